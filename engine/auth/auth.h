@@ -1,0 +1,43 @@
+// Who a token is, what a user may do, and the requests that ask.
+
+#ifndef RECKON_ENGINE_AUTH_AUTH_H_
+#define RECKON_ENGINE_AUTH_AUTH_H_
+
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "engine/context.h"
+#include "engine/kind.h"
+#include "engine/request.h"
+#include "model/api_status.h"
+
+namespace reckon {
+
+// Refuses with 403 unless RBAC lets the request's user do it.
+ApiStatus Authorize(const Request& request, const State& state);
+// The same for a path that is no resource, such as "/version".
+ApiStatus AuthorizePath(const User& user, absl::string_view verb,
+                        absl::string_view path, const State& state);
+// Refuses a Role or binding that would grant more than its writer holds.
+ApiStatus CheckEscalation(const Mutation& mutation);
+
+// The roles and bindings that a new cluster starts with.
+std::vector<Value> InitialPolicy();
+
+// The service account of a token that is still good.
+std::optional<User> AuthenticateToken(absl::string_view token,
+                                      const State& state,
+                                      const Settings& settings, absl::Time now);
+
+// Answers a decoded review of authentication.k8s.io or authorization.k8s.io, or
+// a TokenRequest for the ServiceAccount that the request names.
+ApiStatusOr<Value> AnswerReview(const Kind& kind, const Value& review,
+                                Context& context);
+ApiStatusOr<Value> AnswerTokenRequest(const Value& token_request,
+                                      Context& context);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_AUTH_AUTH_H_

@@ -1,0 +1,43 @@
+// How a cluster is configured.
+
+#ifndef RECKON_ENGINE_SETTINGS_H_
+#define RECKON_ENGINE_SETTINGS_H_
+
+#include <functional>
+#include <set>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// Signs and verifies service-account tokens; the keys stay outside the engine.
+class TokenSigner {
+ public:
+  virtual ~TokenSigner() = default;
+  virtual std::string Sign(const Value& claims) const = 0;
+  // The claims of a token that this signer made.
+  virtual absl::StatusOr<Value> Verify(absl::string_view token) const = 0;
+};
+
+struct Settings {
+  // Whether the built-in actors finish deletions.
+  bool collect = true;
+  // Whether RBAC decides what a request's user may do.
+  bool authorize = true;
+  bool allow_privileged = true;
+  std::string service_cidr = "10.0.0.0/24";
+  int first_node_port = 30000;
+  int last_node_port = 32767;
+  // ServiceAccount is off, as under envtest: nothing makes default accounts.
+  std::set<std::string> disabled_admission_plugins = {"ServiceAccount"};
+  std::string token_issuer = "https://kubernetes.default.svc";
+  // Not owned. Without one, token requests are refused.
+  const TokenSigner* token_signer = nullptr;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_SETTINGS_H_

@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <boost/json/basic_parser_impl.hpp>
+#include <cmath>
+#include <iterator>
+#include <limits>
+
+#include "absl/strings/charconv.h"
+#include "absl/strings/str_cat.h"
+#include "model/check.h"
+#include "model/json.h"
+
+namespace reckon {
+namespace {
+
+using boost::json::error_code;
+using Text = boost::json::string_view;
+
+// Builds a Value from Boost.JSON's parse events, whose names it must use.
+class ValueBuilder {
+ public:
+  static constexpr size_t max_object_size = std::numeric_limits<int>::max();
+  static constexpr size_t max_array_size = max_object_size;
+  static constexpr size_t max_key_size = max_object_size;
+  static constexpr size_t max_string_size = max_object_size;
+
+  explicit ValueBuilder(JsonNotes* notes) : notes_(notes) {}
+
+  Value TakeResult() { return std::move(stack_.back()); }
+
+  bool on_document_begin(error_code&) { return true; }
+  bool on_document_end(error_code&) { return true; }
+  bool on_object_begin(error_code&) { return Open(/*is_object=*/true); }
+  bool on_array_begin(error_code&) { return Open(/*is_object=*/false); }
+
+  bool on_object_end(size_t count, error_code&) {
+    const size_t first = open_.back().first;
+    std::vector<Member> members;
+    members.reserve(count);
+    for (size_t i = first; i < stack_.size(); i += 2) {
+      members.push_back({stack_[i], std::move(stack_[i + 1])});
+    }
+    Value object = Value::Object(std::move(members));
+    if (object.size() != count && notes_ != nullptr) NoteDuplicates();
+    return Close(std::move(object));
+  }
+
+  bool on_array_end(size_t, error_code&) {
+    return Close(Value::Array(std::vector<Value>(
+        std::make_move_iterator(stack_.begin() + open_.back().first),
+        std::make_move_iterator(stack_.end()))));
+  }
+
+  bool on_key_part(Text part, size_t, error_code&) { return AddPart(part); }
+  bool on_string_part(Text part, size_t, error_code&) { return AddPart(part); }
+  bool on_number_part(Text part, error_code&) { return AddPart(part); }
+  bool on_key(Text last, size_t, error_code&) { return Push(Whole(last)); }
+  bool on_string(Text last, size_t, error_code&) { return Push(Whole(last)); }
+  bool on_int64(int64_t number, Text, error_code&) { return Push(number); }
+  bool on_uint64(uint64_t number, Text, error_code&) {
+    return Push(static_cast<double>(number));
+  }
+  bool on_double(double, Text last, error_code& error) {
+    // This Boost's own conversion is not correctly rounded.
+    const absl::string_view digits = Whole(last);
+    double number = 0;
+    const auto parsed = absl::from_chars(digits.begin(), digits.end(), number);
+    if (parsed.ec != std::errc() && std::abs(number) > 1) {
+      error = boost::json::error::exponent_overflow;
+      return false;
+    }
+    return Push(number);
+  }
+  bool on_bool(bool flag, error_code&) { return Push(flag); }
+  bool on_null(error_code&) { return Push(nullptr); }
+  bool on_comment_part(Text, error_code&) { return true; }
+  bool on_comment(Text, error_code&) { return true; }
+
+ private:
+  struct Container {
+    size_t first;  // Its first entry in stack_.
+    bool is_object;
+  };
+
+  bool Open(bool is_object) {
+    open_.push_back({stack_.size(), is_object});
+    return true;
+  }
+
+  bool Close(Value container) {
+    stack_.resize(open_.back().first);
+    open_.pop_back();
+    return Push(std::move(container));
+  }
+
+  bool Push(Value value) {
+    stack_.push_back(std::move(value));
+    parts_.clear();
+    return true;
+  }
+
+  bool AddPart(Text part) {
+    parts_.append(part.data(), part.size());
+    return true;
+  }
+
+  absl::string_view Whole(Text last) {
+    if (parts_.empty()) return {last.data(), last.size()};
+    AddPart(last);
+    return parts_;
+  }
+
+  void NoteDuplicates() {
+    std::string prefix;
+    for (size_t i = 0; i + 1 < open_.size(); ++i) {
+      const size_t child = open_[i + 1].first;
+      if (open_[i].is_object) {
+        absl::StrAppend(&prefix, i == 0 ? "" : ".",
+                        stack_[child - 1].as_string());
+      } else {
+        absl::StrAppend(&prefix, "[", child - open_[i].first, "]");
+      }
+    }
+    if (!prefix.empty()) prefix += '.';
+    std::vector<absl::string_view> keys;
+    for (size_t i = open_.back().first; i < stack_.size(); i += 2) {
+      keys.push_back(stack_[i].as_string());
+    }
+    std::sort(keys.begin(), keys.end());
+    for (size_t i = 1; i < keys.size(); ++i) {
+      if (keys[i] == keys[i - 1] && (i == 1 || keys[i] != keys[i - 2])) {
+        notes_->duplicate_fields.push_back(absl::StrCat(prefix, keys[i]));
+      }
+    }
+  }
+
+  JsonNotes* notes_;
+  std::vector<Value> stack_;  // Keys and values of the open containers.
+  std::vector<Container> open_;
+  std::string parts_;  // Of the string or number being read.
+};
+
+}  // namespace
+
+absl::StatusOr<Value> ParseJson(absl::string_view text, JsonNotes* notes) {
+  boost::json::parse_options options;
+  options.max_depth = kMaxNesting;
+  boost::json::basic_parser<ValueBuilder> parser(options, notes);
+  error_code error;
+  const size_t read =
+      parser.write_some(/*more=*/false, text.data(), text.size(), error);
+  if (!error && read < text.size()) error = boost::json::error::extra_data;
+  if (!error) return parser.handler().TakeResult();
+  if (notes != nullptr) notes->error_offset = read;
+  if (error == boost::json::error::too_deep) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("nested more than ", kMaxNesting, " deep"));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(error.message(), " at byte ", read));
+}
+
+Value Json(absl::string_view literal) {
+  absl::StatusOr<Value> value = ParseJson(literal);
+  if (!value.ok()) {
+    std::fprintf(stderr, "%s: %s\n", value.status().ToString().c_str(),
+                 std::string(literal.substr(0, 500)).c_str());
+  }
+  RECKON_CHECK(value.ok());
+  return *std::move(value);
+}
+
+}  // namespace reckon

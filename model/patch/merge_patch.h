@@ -1,0 +1,18 @@
+// JSON merge patch, RFC 7386.
+
+#ifndef RECKON_MODEL_PATCH_MERGE_PATCH_H_
+#define RECKON_MODEL_PATCH_MERGE_PATCH_H_
+
+#include "model/value.h"
+
+namespace reckon {
+
+// The result shares with `document` every subtree that the patch leaves equal.
+Value ApplyMergePatch(const Value& document, const Value& patch);
+
+// The patch that turns one object into another: {} if they are equal.
+Value CreateMergePatch(const Value& from, const Value& to);
+
+}  // namespace reckon
+
+#endif  // RECKON_MODEL_PATCH_MERGE_PATCH_H_
