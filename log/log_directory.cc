@@ -1,0 +1,185 @@
+#include "log/log_directory.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "model/check.h"
+#include "model/random.h"
+
+namespace reckon {
+namespace {
+
+using Access = LogDirectory::Access;
+
+constexpr char kHeadFile[] = "HEAD";
+constexpr char kMagic[] = "reckon log\n";
+constexpr int kFormat = 1;
+
+// Always of one length, within one disk sector, so it is rewritten in place.
+std::string FormatHead(const HeadRecord& head) {
+  std::string text =
+      absl::StrFormat("%sformat %d\nclosed %d\nevents %020d\nsettled %020d\n",
+                      kMagic, kFormat, head.closed, head.events, head.settled);
+  absl::StrAppend(&text, "check ",
+                  absl::Hex(StableHash(0, text), absl::kZeroPad16), "\n");
+  return text;
+}
+
+bool MayCreate(Access access) {
+  return access == Access::kCreate || access == Access::kWriteOrCreate;
+}
+
+bool Lock(int descriptor, int operation) {
+  while (flock(descriptor, operation) != 0) {
+    if (errno != EINTR) return false;
+  }
+  return true;
+}
+
+bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+}  // namespace
+
+LogDirectory::LogDirectory(std::string path) : path_(std::move(path)) {}
+
+absl::Status LogDirectory::Enter(Access access) {
+  RECKON_RETURN_IF_ERROR(OpenGate(access));
+  RECKON_RETURN_IF_ERROR(OpenHead(access));
+  const bool reading = access == Access::kRead;
+  if (Lock(head_, (reading ? LOCK_SH : LOCK_EX) | LOCK_NB)) {
+    if (reading) Lock(head_, LOCK_UN);
+    return absl::OkStatus();
+  }
+  if (errno != EWOULDBLOCK) return SystemError("lock");
+  if (!reading) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the log ", path_, " is in use by another writer"));
+  }
+  has_other_writer_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status LogDirectory::OpenGate(Access access) {
+  if (MayCreate(access) && !Exists(path_)) {
+    std::error_code error;
+    std::filesystem::create_directories(path_, error);
+    errno = error.value();
+    if (error) return SystemError("create");
+  }
+  gate_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (gate_ < 0) {
+    if (errno == ENOENT) return NoLog();
+    if (errno == ENOTDIR) return Foreign("a log is a directory");
+    return SystemError("open");
+  }
+  if (!Lock(gate_, access == Access::kRead ? LOCK_SH : LOCK_EX)) {
+    return SystemError("lock");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status LogDirectory::OpenHead(Access access) {
+  head_ = openat(gate_, kHeadFile,
+                 (access == Access::kRead ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+  if (head_ >= 0) {
+    if (access != Access::kCreate) return absl::OkStatus();
+    return absl::AlreadyExistsError(absl::StrCat(path_, " already exists"));
+  }
+  if (errno != ENOENT) return SystemError("open");
+  if (Exists(database_path() + "/CURRENT")) {
+    return absl::DataLossError("its HEAD file is missing");
+  }
+  std::error_code error;
+  if (!std::filesystem::is_empty(path_, error)) {
+    return Foreign("it holds other files");
+  }
+  return MayCreate(access) ? StartLog() : NoLog();
+}
+
+absl::Status LogDirectory::StartLog() {
+  if (fchmod(gate_, 0700) != 0) return SystemError("create");
+  head_ = openat(gate_, kHeadFile, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (head_ < 0) return SystemError("create");
+  is_new_ = true;
+  const absl::Status written = WriteHead({}, /*sync=*/true);
+  if (!written.ok()) unlinkat(gate_, kHeadFile, 0);
+  fsync(gate_);
+  return written;
+}
+
+bool LogDirectory::TryGate() { return Lock(gate_, LOCK_EX | LOCK_NB); }
+
+void LogDirectory::LeaveGate() { Lock(gate_, LOCK_UN); }
+
+void LogDirectory::Release() {
+  for (int* descriptor : {&head_, &gate_}) {
+    if (*descriptor < 0) continue;
+    // A forked child's copy of the descriptor would keep the lock.
+    Lock(*descriptor, LOCK_UN);
+    close(std::exchange(*descriptor, -1));
+  }
+}
+
+absl::StatusOr<HeadRecord> LogDirectory::ReadHead() const {
+  char buffer[512] = {};
+  const ssize_t size = pread(head_, buffer, sizeof buffer - 1, 0);
+  if (size < 0) return SystemError("read");
+  const absl::string_view text(buffer, size);
+  if (!absl::StartsWith(text, kMagic) && !Exists(database_path())) {
+    return Foreign("its HEAD file is another program's");
+  }
+  int format = 0;
+  int closed = 0;
+  HeadRecord head;
+  std::sscanf(buffer,
+              "reckon log format %9d closed %1d events %20" SCNu64
+              " settled %20" SCNu64,
+              &format, &closed, &head.events, &head.settled);
+  if (format > kFormat) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the log ", path_, " has format ", format,
+        ", which is newer than this reckon's (", kFormat, "): upgrade reckon"));
+  }
+  head.closed = closed != 0;
+  if (text != FormatHead(head)) {
+    return absl::DataLossError("its HEAD file fails its check");
+  }
+  return head;
+}
+
+absl::Status LogDirectory::WriteHead(const HeadRecord& head, bool sync) {
+  const std::string text = FormatHead(head);
+  if (pwrite(head_, text.data(), text.size(), 0) != std::ssize(text) ||
+      (sync && fdatasync(head_) != 0)) {
+    return SystemError("write to");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status LogDirectory::NoLog() const {
+  return absl::NotFoundError(absl::StrCat("there is no log at ", path_));
+}
+
+absl::Status LogDirectory::Foreign(absl::string_view why) const {
+  return absl::InvalidArgumentError(
+      absl::StrCat(path_, " is not a reckon log: ", why));
+}
+
+absl::Status LogDirectory::SystemError(absl::string_view action) const {
+  return absl::UnavailableError(absl::StrCat(
+      "cannot ", action, " the log ", path_, ": ", std::strerror(errno)));
+}
+
+}  // namespace reckon

@@ -1,0 +1,401 @@
+#include "log/rocks_log.h"
+
+#include <rocksdb/db.h>
+#include <unistd.h>
+
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "log/log_directory.h"
+#include "log/rocks_options.h"
+#include "model/check.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+namespace {
+
+using Access = LogDirectory::Access;
+using Database = std::unique_ptr<rocksdb::DB>;
+using Iterator = std::unique_ptr<rocksdb::Iterator>;
+using rocksdb::WALRecoveryMode;
+
+// The first byte of a key. Big-endian numbers follow it.
+constexpr char kEvent = 'e';     // Sequence.
+constexpr char kPosition = 'p';  // Sequence, resourceVersion; lists snapshots.
+constexpr char kSnapshot = 's';  // Sequence.
+
+// A read of HEAD can catch a live writer halfway through rewriting it.
+constexpr int kRetriesBesideWriter = 5;
+
+void AppendNumber(uint64_t number, std::string& key) {
+  for (int shift = 56; shift >= 0; shift -= 8) {
+    key += static_cast<char>(number >> shift);
+  }
+}
+
+std::string KeyOf(char space, uint64_t sequence) {
+  std::string key(1, space);
+  AppendNumber(sequence, key);
+  return key;
+}
+
+uint64_t NumberAt(rocksdb::Slice key, size_t offset) {
+  uint64_t number = 0;
+  for (size_t i = offset; i < offset + 8 && i < key.size(); ++i) {
+    number = number << 8 | static_cast<unsigned char>(key[i]);
+  }
+  return number;
+}
+
+bool IsIn(char space, const Iterator& cursor) {
+  return cursor->Valid() && cursor->key().starts_with({&space, 1});
+}
+
+Iterator NewIterator(rocksdb::DB& database) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  return Iterator(database.NewIterator(options));
+}
+
+// The errors of these functions are bare causes, for Impl::Damaged.
+
+absl::Status AsCause(const rocksdb::Status& status) {
+  return status.ok() ? absl::OkStatus()
+                     : absl::DataLossError(status.ToString());
+}
+
+absl::StatusOr<Database> OpenToRead(const std::string& path,
+                                    WALRecoveryMode mode) {
+  rocksdb::Options options = RocksOptions();
+  options.wal_recovery_mode = mode;
+  options.paranoid_checks = mode != WALRecoveryMode::kPointInTimeRecovery;
+  rocksdb::DB* database = nullptr;
+  RECKON_RETURN_IF_ERROR(
+      AsCause(rocksdb::DB::OpenForReadOnly(options, path, &database)));
+  return Database(database);
+}
+
+absl::StatusOr<uint64_t> FindHead(rocksdb::DB& database) {
+  const Iterator cursor = NewIterator(database);
+  cursor->SeekForPrev(KeyOf(kEvent, UINT64_MAX));
+  RECKON_RETURN_IF_ERROR(AsCause(cursor->status()));
+  return IsIn(kEvent, cursor) ? NumberAt(cursor->key(), 1) : 0;
+}
+
+// Checks that no event from `first` to `last` is missing. Without a visitor,
+// it does not decode them.
+absl::Status Walk(
+    rocksdb::DB& database, uint64_t first, uint64_t last,
+    std::optional<absl::FunctionRef<bool(const proto::Event&)>> visit) {
+  const Iterator cursor = NewIterator(database);
+  cursor->Seek(KeyOf(kEvent, first));
+  proto::Event event;
+  for (uint64_t sequence = first; sequence <= last; ++sequence) {
+    if (sequence > first) cursor->Next();
+    if (!IsIn(kEvent, cursor) || NumberAt(cursor->key(), 1) != sequence) {
+      RECKON_RETURN_IF_ERROR(AsCause(cursor->status()));
+      return absl::DataLossError(
+          absl::StrCat("event ", sequence, " is missing"));
+    }
+    if (!visit) continue;
+    const rocksdb::Slice bytes = cursor->value();
+    if (!event.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
+        event.sequence() != sequence) {
+      return absl::DataLossError(
+          absl::StrCat("event ", sequence, " cannot be decoded"));
+    }
+    if (!(*visit)(event)) break;
+  }
+  return absl::OkStatus();
+}
+
+// How far a damaged database can be read from its start.
+Position LastGoodPosition(const std::string& path) {
+  Position good;
+  const auto database = OpenToRead(path, WALRecoveryMode::kPointInTimeRecovery);
+  if (!database.ok()) return good;
+  const auto count = [&](const proto::Event& event) {
+    good.sequence = event.sequence();
+    good.resource_version += event.has_write();
+    return true;
+  };
+  Walk(**database, 1, UINT64_MAX, count).IgnoreError();
+  return good;
+}
+
+}  // namespace
+
+struct RocksLog::Impl {
+  explicit Impl(const std::string& path) : directory(path) {}
+
+  static Opened Open(const std::string& path, Access access,
+                     RocksLogOptions options);
+  absl::Status Check(bool to_write);
+  absl::Status CheckEvents(const HeadRecord& recorded, bool to_write);
+  absl::Status StartWriting();
+  absl::Status Write(rocksdb::WriteBatch& batch);
+  void DeleteObsoleteFiles();
+  absl::Status Damaged(const absl::Status& cause) const;
+  absl::Status CannotWrite(absl::string_view cause) const;
+
+  LogDirectory directory;
+  Database database;
+  rocksdb::WriteOptions write_options;
+  bool writable = false;
+  uint64_t head = 0;
+  size_t bytes_since_deletion = 0;
+  std::string notice;
+  // Kept for their memory.
+  rocksdb::WriteBatch appended;
+  std::string encoded;
+};
+
+RocksLog::Opened RocksLog::Impl::Open(const std::string& path, Access access,
+                                      RocksLogOptions options) {
+  auto impl = std::make_unique<Impl>(path);
+  impl->write_options.sync = options.sync;
+  const bool to_write = access != Access::kRead;
+  absl::Status checked = impl->directory.Enter(access);
+  if (checked.ok()) checked = impl->Check(to_write);
+  int retries = impl->directory.has_other_writer() ? kRetriesBesideWriter : 0;
+  while (absl::IsDataLoss(checked) && retries-- > 0) {
+    checked = impl->Check(to_write);
+  }
+  if (absl::IsDataLoss(checked)) return impl->Damaged(checked);
+  RECKON_RETURN_IF_ERROR(checked);
+  if (to_write) RECKON_RETURN_IF_ERROR(impl->StartWriting());
+  impl->directory.LeaveGate();
+  return std::unique_ptr<RocksLog>(new RocksLog(std::move(impl)));
+}
+
+// Opens the database read-only, since opening to write makes a loss permanent.
+absl::Status RocksLog::Impl::Check(bool to_write) {
+  RECKON_ASSIGN_OR_RETURN(const HeadRecord recorded, directory.ReadHead());
+  const std::string current = directory.database_path() + "/CURRENT";
+  if (recorded.closed || recorded.events > 0 ||
+      access(current.c_str(), F_OK) == 0) {
+    return CheckEvents(recorded, to_write);
+  }
+  // It is new, or its creator died before making the database.
+  if (to_write) return absl::OkStatus();
+  return absl::NotFoundError(
+      absl::StrCat("the log ", directory.path(), " was never written"));
+}
+
+absl::Status RocksLog::Impl::CheckEvents(const HeadRecord& recorded,
+                                         bool to_write) {
+  const std::string path = directory.database_path();
+  const bool live = directory.has_other_writer();
+  const bool abandoned = !recorded.closed && !live;
+  constexpr auto kTolerant = WALRecoveryMode::kTolerateCorruptedTailRecords;
+  auto opened = OpenToRead(
+      path, live ? kTolerant : WALRecoveryMode::kAbsoluteConsistency);
+  const bool half_written = abandoned && !opened.ok();
+  if (half_written) opened = OpenToRead(path, kTolerant);
+  RECKON_ASSIGN_OR_RETURN(database, std::move(opened));
+  RECKON_RETURN_IF_ERROR(AsCause(database->VerifyChecksum()));
+  RECKON_ASSIGN_OR_RETURN(head, FindHead(*database));
+
+  if (head < (abandoned ? recorded.settled : recorded.events) ||
+      (recorded.closed && head > recorded.events)) {
+    return absl::DataLossError(absl::StrCat(
+        head < recorded.events ? "it is truncated: " : "", "it ends at event ",
+        head, ", but its writer recorded ", recorded.events));
+  }
+  if (to_write || abandoned) {
+    RECKON_RETURN_IF_ERROR(Walk(*database, 1, head, std::nullopt));
+  }
+  if (abandoned) {
+    notice = absl::StrCat("the log ", directory.path(),
+                          " was not closed by its last writer; ");
+    absl::StrAppend(&notice,
+                    half_written || head < recorded.events
+                        ? "its last append is torn and left out, so it ends at "
+                        : "nothing is lost, and it ends at ",
+                    "event ", head);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RocksLog::Impl::StartWriting() {
+  database.reset();
+  if (!directory.is_new()) {
+    RECKON_RETURN_IF_ERROR(
+        directory.WriteHead({.events = head, .settled = head}, /*sync=*/true));
+  }
+  rocksdb::Options options = RocksOptions();
+  options.create_if_missing = head == 0;
+  rocksdb::DB* opened = nullptr;
+  const rocksdb::Status status =
+      rocksdb::DB::Open(options, directory.database_path(), &opened);
+  if (!status.ok()) return CannotWrite(status.ToString());
+  database.reset(opened);
+  // A file deleted while a reader opens would leave a hole in what it reads.
+  database->DisableFileDeletions().PermitUncheckedError();
+  writable = true;
+  return absl::OkStatus();
+}
+
+absl::Status RocksLog::Impl::Write(rocksdb::WriteBatch& batch) {
+  if (!writable) return CannotWrite("it is not open for writing");
+  const rocksdb::Status status = database->Write(write_options, &batch);
+  if (!status.ok()) return CannotWrite(status.ToString());
+  bytes_since_deletion += batch.GetDataSize();
+  if (bytes_since_deletion > kWriteBufferBytes) DeleteObsoleteFiles();
+  return absl::OkStatus();
+}
+
+// Never waits for a reader: the files can go next time.
+void RocksLog::Impl::DeleteObsoleteFiles() {
+  if (!directory.TryGate()) return;
+  database->EnableFileDeletions(/*force=*/true).PermitUncheckedError();
+  database->DisableFileDeletions().PermitUncheckedError();
+  directory.LeaveGate();
+  bytes_since_deletion = 0;
+}
+
+absl::Status RocksLog::Impl::Damaged(const absl::Status& cause) const {
+  const Position good = LastGoodPosition(directory.database_path());
+  return absl::DataLossError(absl::StrCat(
+      "the log ", directory.path(), " is damaged: ", cause.message(),
+      "; the last good resourceVersion is ", good.resource_version, " (event ",
+      good.sequence, ")"));
+}
+
+absl::Status RocksLog::Impl::CannotWrite(absl::string_view cause) const {
+  return absl::UnavailableError(
+      absl::StrCat("cannot write to the log ", directory.path(), ": ", cause));
+}
+
+RocksLog::RocksLog(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+RocksLog::~RocksLog() { Close().IgnoreError(); }
+
+RocksLog::Opened RocksLog::Create(const std::string& path,
+                                  RocksLogOptions options) {
+  return Impl::Open(path, Access::kCreate, options);
+}
+
+RocksLog::Opened RocksLog::Open(const std::string& path,
+                                RocksLogOptions options) {
+  return Impl::Open(path, Access::kWrite, options);
+}
+
+RocksLog::Opened RocksLog::OpenOrCreate(const std::string& path,
+                                        RocksLogOptions options) {
+  return Impl::Open(path, Access::kWriteOrCreate, options);
+}
+
+RocksLog::Opened RocksLog::OpenReadOnly(const std::string& path) {
+  return Impl::Open(path, Access::kRead, {});
+}
+
+absl::Status RocksLog::Close() {
+  absl::Status closed;
+  if (std::exchange(impl_->writable, false)) {
+    rocksdb::Status status = impl_->database->Flush({});
+    if (status.ok()) {
+      impl_->DeleteObsoleteFiles();
+      status = impl_->database->Close();
+    }
+    const HeadRecord record{
+        .closed = true, .events = head(), .settled = head()};
+    closed = status.ok() ? impl_->directory.WriteHead(record, /*sync=*/true)
+                         : impl_->CannotWrite(status.ToString());
+  }
+  impl_->database.reset();
+  impl_->directory.Release();
+  return closed;
+}
+
+const std::string& RocksLog::notice() const { return impl_->notice; }
+
+uint64_t RocksLog::head() const { return impl_->head; }
+
+absl::Status RocksLog::Append(absl::Span<const proto::Event> events) {
+  if (events.empty()) return absl::OkStatus();
+  rocksdb::WriteBatch& batch = impl_->appended;
+  batch.Clear();
+  HeadRecord record{.events = head(), .settled = head()};
+  for (const proto::Event& event : events) {
+    RECKON_CHECK(event.sequence() == ++record.events);
+    RECKON_CHECK(event.SerializeToString(&impl_->encoded));
+    RECKON_CHECK(batch.Put(KeyOf(kEvent, record.events), impl_->encoded).ok());
+  }
+  RECKON_RETURN_IF_ERROR(impl_->Write(batch));
+  impl_->head = record.events;
+  // The events are in. A HEAD that lags only makes the next check weaker.
+  impl_->directory.WriteHead(record, /*sync=*/false).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status RocksLog::Scan(
+    uint64_t first, absl::FunctionRef<bool(const proto::Event&)> visit) const {
+  RECKON_CHECK(impl_->database != nullptr);
+  const absl::Status walked =
+      Walk(*impl_->database, std::max<uint64_t>(first, 1), head(), visit);
+  return walked.ok() ? walked : impl_->Damaged(walked);
+}
+
+absl::Status RocksLog::PutSnapshot(Position position, absl::string_view bytes) {
+  RECKON_CHECK(position.sequence <= head());
+  std::string listed = KeyOf(kPosition, position.sequence);
+  AppendNumber(position.resource_version, listed);
+  rocksdb::WriteBatch batch;
+  rocksdb::Status status = batch.Put(KeyOf(kSnapshot, position.sequence),
+                                     {bytes.data(), bytes.size()});
+  if (status.ok()) status = batch.Put(listed, "");
+  return status.ok() ? impl_->Write(batch)
+                     : impl_->CannotWrite(status.ToString());
+}
+
+absl::StatusOr<std::vector<Position>> RocksLog::ListSnapshots() const {
+  RECKON_CHECK(impl_->database != nullptr);
+  std::vector<Position> positions;
+  const Iterator cursor = NewIterator(*impl_->database);
+  for (cursor->Seek({&kPosition, 1}); IsIn(kPosition, cursor); cursor->Next()) {
+    const Position position{NumberAt(cursor->key(), 1),
+                            NumberAt(cursor->key(), 9)};
+    if (position.sequence <= head()) positions.push_back(position);
+  }
+  if (!cursor->status().ok()) return impl_->Damaged(AsCause(cursor->status()));
+  return positions;
+}
+
+absl::StatusOr<std::string> RocksLog::ReadSnapshot(Position position) const {
+  RECKON_CHECK(impl_->database != nullptr);
+  std::string bytes;
+  const rocksdb::Status status =
+      impl_->database->Get({}, KeyOf(kSnapshot, position.sequence), &bytes);
+  if (status.IsNotFound()) {
+    return absl::NotFoundError(
+        absl::StrCat("no snapshot at event ", position.sequence));
+  }
+  if (!status.ok()) return impl_->Damaged(AsCause(status));
+  return bytes;
+}
+
+absl::Status CopyToRocksLog(const EventLog& source, const std::string& path) {
+  constexpr size_t kEventsPerAppend = 256;
+  RECKON_ASSIGN_OR_RETURN(const auto copy, RocksLog::Create(path));
+  std::vector<proto::Event> pending;
+  absl::Status appended;
+  RECKON_RETURN_IF_ERROR(source.Scan(1, [&](const proto::Event& event) {
+    pending.push_back(event);
+    if (pending.size() == kEventsPerAppend) {
+      appended = copy->Append(std::exchange(pending, {}));
+    }
+    return appended.ok();
+  }));
+  RECKON_RETURN_IF_ERROR(appended);
+  RECKON_RETURN_IF_ERROR(copy->Append(pending));
+  RECKON_ASSIGN_OR_RETURN(const auto positions, source.ListSnapshots());
+  for (const Position& position : positions) {
+    RECKON_ASSIGN_OR_RETURN(const auto bytes, source.ReadSnapshot(position));
+    RECKON_RETURN_IF_ERROR(copy->PutSnapshot(position, bytes));
+  }
+  return copy->Close();
+}
+
+}  // namespace reckon
