@@ -1,0 +1,71 @@
+#include "cli/terminal.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "model/printable.h"
+
+namespace reckon {
+namespace {
+
+void WriteLine(absl::string_view text, std::FILE* stream) {
+  const std::string line = Printable(text) + "\n";
+  std::fwrite(line.data(), 1, line.size(), stream);
+}
+
+size_t CountCharacters(absl::string_view text) {
+  return std::count_if(text.begin(), text.end(),
+                       [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+}  // namespace
+
+void Print(absl::string_view lines) {
+  for (const absl::string_view line :
+       absl::StrSplit(absl::StripSuffix(lines, "\n"), '\n')) {
+    PrintLine(line);
+  }
+}
+
+void PrintLine(absl::string_view text) { WriteLine(text, stdout); }
+
+void PrintColumns(std::vector<std::vector<std::string>> rows) {
+  constexpr size_t kGap = 3;
+  constexpr size_t kNarrowest = 3;
+  std::vector<size_t> widths;
+  for (std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()), kNarrowest);
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = Printable(row[i]);
+      widths[i] = std::max(widths[i], CountCharacters(row[i]));
+    }
+  }
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += row[i];
+      if (i + 1 == row.size()) break;
+      line.append(widths[i] + kGap - CountCharacters(row[i]), ' ');
+    }
+    PrintLine(line);
+  }
+}
+
+void PrintNote(absl::string_view text) {
+  // Keeps the order of both streams when they go to one place.
+  std::fflush(stdout);
+  WriteLine(text, stderr);
+}
+
+void PrintWarning(absl::string_view text) {
+  PrintNote(absl::StrCat("warning: ", text));
+}
+
+void PrintError(absl::string_view text) {
+  PrintNote(absl::StrCat("error: ", text));
+}
+
+}  // namespace reckon
