@@ -11,6 +11,9 @@ namespace reckon {
 // Refuses as the API server does.
 ApiStatusOr<Value> ApplyJsonPatch(const Value& document, const Value& patch);
 
+// The refusal of a well-formed patch that cannot be applied. It names no cause.
+ApiStatus PatchRejected();
+
 }  // namespace reckon
 
 #endif  // RECKON_MODEL_PATCH_JSON_PATCH_H_

@@ -13,6 +13,10 @@ Value ApplyMergePatch(const Value& document, const Value& patch);
 // The patch that turns one object into another: {} if they are equal.
 Value CreateMergePatch(const Value& from, const Value& to);
 
+// Drops null members at every depth, inside lists too, as a patch does from
+// what it adds. Null items stay.
+Value WithoutNullMembers(const Value& value);
+
 }  // namespace reckon
 
 #endif  // RECKON_MODEL_PATCH_MERGE_PATCH_H_
