@@ -55,6 +55,8 @@ class KindRules {
     // Whether a completed delete answers with the object and not a Status.
     bool delete_returns_object = false;
     bool orphans_by_default = false;
+    // Sent when a delete leaves the choice to that default.
+    std::string orphaning_warning;
     // Whether dependents can hold up its deletion: not so for Events.
     bool collectable = true;
     // ManagedWrite::ignored_fields of the object itself and of its
@@ -151,6 +153,8 @@ struct Kind : Resource {
   // the core group's "events".
   std::string storage;
   std::shared_ptr<const KindRules> rules;
+  // An object of this kind with nothing set.
+  Value blank;
   // Sent with every answer, if the version is deprecated.
   std::string deprecation_warning;
   // Its CustomResourceDefinition, or null.

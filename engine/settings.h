@@ -3,7 +3,7 @@
 #ifndef RECKON_ENGINE_SETTINGS_H_
 #define RECKON_ENGINE_SETTINGS_H_
 
-#include <functional>
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -23,7 +23,8 @@ class TokenSigner {
 };
 
 struct Settings {
-  // Whether the built-in actors finish deletions.
+  // Whether the built-in actors finish deletions. Definitions are cleaned up
+  // regardless, since the API server itself does that.
   bool collect = true;
   // Whether RBAC decides what a request's user may do.
   bool authorize = true;
@@ -34,6 +35,8 @@ struct Settings {
   // ServiceAccount is off, as under envtest: nothing makes default accounts.
   std::set<std::string> disabled_admission_plugins = {"ServiceAccount"};
   std::string token_issuer = "https://kubernetes.default.svc";
+  // The fewest events between two snapshots; 0 takes none.
+  uint64_t snapshot_interval = 20000;
   // Not owned. Without one, token requests are refused.
   const TokenSigner* token_signer = nullptr;
 };

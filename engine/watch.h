@@ -4,6 +4,7 @@
 #define RECKON_ENGINE_WATCH_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@
 #include "model/value.h"
 
 namespace reckon {
+
+class Catalog;
 
 struct WatchEvent {
   enum class Type { kAdded, kModified, kDeleted, kBookmark, kError };
@@ -34,6 +37,8 @@ struct Watch {
   bool initial_events_due = false;
   // After an error, or once its kind is no longer served.
   bool ended = false;
+  // The last one that served its kind, for the events that outlast the kind.
+  std::shared_ptr<const Catalog> catalog;
 };
 
 }  // namespace reckon

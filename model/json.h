@@ -25,9 +25,18 @@ struct JsonNotes {
   size_t error_offset = 0;
 };
 
-// Parses one whole document. An integer beyond 64 signed bits becomes a double.
+struct JsonOptions {
+  int max_nesting = kMaxNesting;
+  // Whether objects under one repeated key merge, as when Go decodes a built-in
+  // kind.
+  bool merge_repeated_objects = false;
+};
+
+// Parses one whole document. As in Go, an integer beyond 64 signed bits becomes
+// a double, and half a surrogate pair becomes U+FFFD.
 absl::StatusOr<Value> ParseJson(absl::string_view text,
-                                JsonNotes* notes = nullptr);
+                                JsonNotes* notes = nullptr,
+                                const JsonOptions& options = {});
 
 // Parses a literal in the program's own source; aborts if it is malformed.
 Value Json(absl::string_view literal);

@@ -1,8 +1,11 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <boost/json/basic_parser_impl.hpp>
 #include <cmath>
 #include <iterator>
 #include <limits>
+#include <map>
 
 #include "absl/strings/charconv.h"
 #include "absl/strings/str_cat.h"
@@ -15,6 +18,40 @@ namespace {
 using boost::json::error_code;
 using Text = boost::json::string_view;
 
+// As Value::Object, but objects that follow each other under one key merge.
+Value MergedObject(std::vector<Member> members) {
+  const Value plain = Value::Object(members);
+  if (plain.size() == members.size()) return plain;
+  std::map<absl::string_view, std::vector<Member>> merged;
+  for (const Member& member : members) {
+    std::vector<Member>& gathered = merged[member.key()];
+    if (!member.value.is_object()) gathered.clear();
+    gathered.insert(gathered.end(), member.value.members().begin(),
+                    member.value.members().end());
+  }
+  std::vector<Member> result;
+  for (const Member& member : plain.members()) {
+    result.push_back(
+        {member.name, member.value.is_object()
+                          ? MergedObject(std::move(merged[member.key()]))
+                          : member.value});
+  }
+  return Value::Object(std::move(result));
+}
+
+// Go reads half a surrogate pair as U+FFFD, where Boost.JSON gives up.
+std::string WithoutLoneSurrogates(absl::string_view text) {
+  static const LazyRE2 kEscape = {
+      R"((?s)([^\\]*)(?:(\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|(\\u[dD][89a-fA-F]\w\w)|(\\.)))",
+      RE2::Latin1};
+  re2::StringPiece rest(text.data(), text.size());
+  std::string mended, plain, pair, half, other;
+  while (RE2::Consume(&rest, *kEscape, &plain, &pair, &half, &other)) {
+    absl::StrAppend(&mended, plain, pair, half.empty() ? "" : "\\ufffd", other);
+  }
+  return mended.append(rest.data(), rest.size());
+}
+
 // Builds a Value from Boost.JSON's parse events, whose names it must use.
 class ValueBuilder {
  public:
@@ -23,7 +60,8 @@ class ValueBuilder {
   static constexpr size_t max_key_size = max_object_size;
   static constexpr size_t max_string_size = max_object_size;
 
-  explicit ValueBuilder(JsonNotes* notes) : notes_(notes) {}
+  ValueBuilder(JsonNotes* notes, bool merge_repeated_objects)
+      : notes_(notes), merge_repeated_objects_(merge_repeated_objects) {}
 
   Value TakeResult() { return std::move(stack_.back()); }
 
@@ -39,7 +77,8 @@ class ValueBuilder {
     for (size_t i = first; i < stack_.size(); i += 2) {
       members.push_back({stack_[i], std::move(stack_[i + 1])});
     }
-    Value object = Value::Object(std::move(members));
+    Value object = merge_repeated_objects_ ? MergedObject(std::move(members))
+                                           : Value::Object(std::move(members));
     if (object.size() != count && notes_ != nullptr) NoteDuplicates();
     return Close(std::move(object));
   }
@@ -134,6 +173,7 @@ class ValueBuilder {
   }
 
   JsonNotes* notes_;
+  bool merge_repeated_objects_;
   std::vector<Value> stack_;  // Keys and values of the open containers.
   std::vector<Container> open_;
   std::string parts_;  // Of the string or number being read.
@@ -141,19 +181,25 @@ class ValueBuilder {
 
 }  // namespace
 
-absl::StatusOr<Value> ParseJson(absl::string_view text, JsonNotes* notes) {
-  boost::json::parse_options options;
-  options.max_depth = kMaxNesting;
-  boost::json::basic_parser<ValueBuilder> parser(options, notes);
+absl::StatusOr<Value> ParseJson(absl::string_view text, JsonNotes* notes,
+                                const JsonOptions& options) {
+  boost::json::parse_options syntax;
+  syntax.max_depth = options.max_nesting;
+  boost::json::basic_parser<ValueBuilder> parser(
+      syntax, notes, options.merge_repeated_objects);
   error_code error;
   const size_t read =
       parser.write_some(/*more=*/false, text.data(), text.size(), error);
   if (!error && read < text.size()) error = boost::json::error::extra_data;
   if (!error) return parser.handler().TakeResult();
+  if (const std::string mended = WithoutLoneSurrogates(text); mended != text) {
+    if (notes != nullptr) *notes = {};
+    return ParseJson(mended, notes, options);
+  }
   if (notes != nullptr) notes->error_offset = read;
   if (error == boost::json::error::too_deep) {
     return absl::InvalidArgumentError(
-        absl::StrCat("nested more than ", kMaxNesting, " deep"));
+        absl::StrCat("nested more than ", options.max_nesting, " deep"));
   }
   return absl::InvalidArgumentError(
       absl::StrCat(error.message(), " at byte ", read));

@@ -1,0 +1,47 @@
+// The fold: how an event changes a state. Stored logs depend on it, so it is
+// frozen; rules belong in deciding.
+
+#ifndef RECKON_ENGINE_FOLD_H_
+#define RECKON_ENGINE_FOLD_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "engine/state.h"
+#include "model/object_key.h"
+#include "model/value.h"
+
+namespace reckon {
+
+namespace proto {
+class Event;
+}
+
+// Applies a write's delta, numbers the change and removes the object if that is
+// due. If the event does not fit the state, the state stays as it was.
+absl::StatusOr<Change> Fold(const proto::Event& write, State& state);
+
+// Whether finalizers, a Namespace's own among them, would hold the object.
+bool HasFinalizers(const ObjectKey& key, const Value& object);
+
+// Whether the object is marked for deletion with nothing left to hold it.
+bool IsDueForRemoval(const ObjectKey& key, const Value& object);
+
+// The only way to change a State: for the fold, and for loading a snapshot.
+class StateEditor {
+ public:
+  explicit StateEditor(State& state) : state_(state) {}
+
+  // Null removes the object.
+  void Set(const ObjectKey& key, Value object);
+  void SetResourceVersion(uint64_t version) {
+    state_.resource_version_ = version;
+  }
+
+ private:
+  State& state_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_FOLD_H_

@@ -1,0 +1,133 @@
+#include "engine/history.h"
+
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "engine/fold.h"
+#include "model/check.h"
+#include "model/delta.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+// Starts from the last snapshot that `is_early` accepts. Snapshots are caches,
+// so one that does not load costs only time; `reckon verify` reports it.
+absl::StatusOr<Moment> StartingPoint(
+    const EventLog& log, absl::FunctionRef<bool(Position)> is_early) {
+  RECKON_ASSIGN_OR_RETURN(const std::vector<Position> snapshots,
+                          log.ListSnapshots());
+  for (auto position = snapshots.rbegin(); position != snapshots.rend();
+       ++position) {
+    if (!is_early(*position)) continue;
+    absl::StatusOr<Moment> moment = LoadSnapshot(log, *position);
+    if (moment.ok()) return moment;
+  }
+  return Moment();
+}
+
+absl::Status ReplayUntil(const EventLog& log, Moment& moment,
+                         absl::FunctionRef<bool()> arrived) {
+  if (arrived()) return absl::OkStatus();
+  return Replay(log, moment,
+                [&](const proto::Event&, const Change*) { return !arrived(); });
+}
+
+}  // namespace
+
+absl::Status Replay(
+    const EventLog& log, Moment& moment,
+    absl::FunctionRef<bool(const proto::Event&, const Change*)> visit) {
+  absl::Status folded;
+  absl::Status status =
+      log.Scan(moment.sequence + 1, [&](const proto::Event& event) {
+        if (!event.has_write()) {
+          moment.sequence = event.sequence();
+          return visit(event, nullptr);
+        }
+        const absl::StatusOr<Change> change = Fold(event, moment.state);
+        if (!change.ok()) {
+          folded = absl::DataLossError(
+              absl::StrCat("event ", event.sequence(),
+                           " cannot be replayed: ", change.status().message()));
+          return false;
+        }
+        moment.sequence = event.sequence();
+        return visit(event, &*change);
+      });
+  status.Update(folded);
+  if (status.ok()) return status;
+  return absl::Status(
+      status.code(),
+      absl::StrCat(status.message(), "; the last good resourceVersion is ",
+                   moment.state.resource_version()));
+}
+
+absl::StatusOr<Moment> MomentAtEvent(const EventLog& log, uint64_t sequence) {
+  if (sequence > log.head()) {
+    return absl::OutOfRangeError(absl::StrCat(
+        "there is no event @", sequence, ": the log ends at @", log.head()));
+  }
+  RECKON_ASSIGN_OR_RETURN(Moment moment,
+                          StartingPoint(log, [&](Position position) {
+                            return position.sequence <= sequence;
+                          }));
+  RECKON_RETURN_IF_ERROR(
+      ReplayUntil(log, moment, [&] { return moment.sequence == sequence; }));
+  return moment;
+}
+
+absl::StatusOr<Moment> MomentAtVersion(const EventLog& log,
+                                       uint64_t resource_version) {
+  // A snapshot at this very version may lie some events past its write.
+  RECKON_ASSIGN_OR_RETURN(Moment moment,
+                          StartingPoint(log, [&](Position position) {
+                            return position.resource_version < resource_version;
+                          }));
+  const auto arrived = [&] {
+    return moment.state.resource_version() == resource_version;
+  };
+  RECKON_RETURN_IF_ERROR(ReplayUntil(log, moment, arrived));
+  if (arrived()) return moment;
+  return absl::OutOfRangeError(
+      absl::StrCat("there is no resourceVersion ", resource_version,
+                   ": the log ends at ", moment.state.resource_version()));
+}
+
+// A snapshot has a line for each object: its resource, a space and its JSON.
+absl::Status SaveSnapshot(EventLog& log, const Moment& moment) {
+  std::string text;
+  moment.state.ForAll([&](const ObjectKey& key, const Value& object) {
+    absl::StrAppend(&text, key.resource, " ");
+    AppendJson(object, text);
+    text += '\n';
+  });
+  return log.PutSnapshot(moment.position(), text);
+}
+
+absl::StatusOr<Moment> LoadSnapshot(const EventLog& log, Position position) {
+  RECKON_ASSIGN_OR_RETURN(const std::string text, log.ReadSnapshot(position));
+  Moment moment{.sequence = position.sequence};
+  StateEditor editor(moment.state);
+  editor.SetResourceVersion(position.resource_version);
+  for (absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    const std::pair<absl::string_view, absl::string_view> parts =
+        absl::StrSplit(line, absl::MaxSplits(' ', 1));
+    const absl::StatusOr<Value> object =
+        ParseJson(parts.second, nullptr, {.max_nesting = kMaxStoredNesting});
+    if (!object.ok()) {
+      return absl::DataLossError(
+          absl::StrCat("the snapshot at event ", position.sequence,
+                       " is damaged: ", object.status().message()));
+    }
+    editor.Set({std::string(parts.first), std::string(NamespaceOf(*object)),
+                std::string(NameOf(*object))},
+               *object);
+  }
+  return moment;
+}
+
+}  // namespace reckon

@@ -1,0 +1,175 @@
+#include "model/delta.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "model/check.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+namespace {
+
+using proto::Edit;
+
+class Differ {
+ public:
+  explicit Differ(proto::Write& write) : write_(write) {}
+
+  void Diff(const Value& from, const Value& to) {
+    if (from.SameAs(to)) return;
+    if (from.is_object() && to.is_object()) {
+      DiffMembers(from.members(), to.members());
+    } else if (from.is_array() && to.is_array()) {
+      DiffItems(from.items(), to.items());
+    } else if (from != to) {
+      Add(Edit::SET, to);
+    }
+  }
+
+ private:
+  // Extends the pointer by one step while it lasts.
+  class Step {
+   public:
+    Step(std::string& pointer, size_t index) : pointer_(pointer) {
+      absl::StrAppend(&pointer, "/", index);
+    }
+    Step(std::string& pointer, absl::string_view key) : pointer_(pointer) {
+      pointer += '/';
+      for (const char c : key) {
+        if (c == '~' || c == '/') pointer += '~';
+        pointer += c == '~' ? '0' : c == '/' ? '1' : c;
+      }
+    }
+    ~Step() { pointer_.resize(length_); }
+
+   private:
+    std::string& pointer_;
+    const size_t length_ = pointer_.size();
+  };
+
+  void Add(Edit::Operation operation, const Value& value) {
+    Edit& edit = *write_.add_edits();
+    edit.set_operation(operation);
+    edit.set_pointer(pointer_);
+    if (operation != Edit::REMOVE) AppendJson(value, *edit.mutable_json());
+  }
+
+  void DiffMembers(absl::Span<const Member> from, absl::Span<const Member> to) {
+    while (!from.empty() || !to.empty()) {
+      const int order = from.empty() ? 1
+                        : to.empty() ? -1
+                        : from[0].name.SameAs(to[0].name)
+                            ? 0
+                            : from[0].key().compare(to[0].key());
+      if (order != 0 || !from[0].value.SameAs(to[0].value)) {
+        const Step step(pointer_, order < 0 ? from[0].key() : to[0].key());
+        if (order == 0) Diff(from[0].value, to[0].value);
+        if (order < 0) Add(Edit::REMOVE, nullptr);
+        if (order > 0) Add(Edit::SET, to[0].value);
+      }
+      if (order <= 0) from.remove_prefix(1);
+      if (order >= 0) to.remove_prefix(1);
+    }
+  }
+
+  void DiffItems(absl::Span<const Value> from, absl::Span<const Value> to) {
+    size_t first = 0;
+    if (from.size() != to.size()) {
+      // What both start and end with stays, so an insertion is one edit.
+      for (; !from.empty() && !to.empty() && from.front() == to.front();
+           ++first) {
+        from.remove_prefix(1);
+        to.remove_prefix(1);
+      }
+      while (!from.empty() && !to.empty() && from.back() == to.back()) {
+        from.remove_suffix(1);
+        to.remove_suffix(1);
+      }
+    }
+    for (size_t i = 0; i < std::max(from.size(), to.size()); ++i) {
+      const Step step(pointer_, first + std::min(i, to.size()));
+      if (i >= to.size()) {
+        Add(Edit::REMOVE, nullptr);
+      } else if (i >= from.size()) {
+        Add(Edit::INSERT, to[i]);
+      } else {
+        Diff(from[i], to[i]);
+      }
+    }
+  }
+
+  proto::Write& write_;
+  std::string pointer_;
+};
+
+absl::Status Misfit(const Edit& edit) {
+  return absl::DataLossError(absl::StrCat("an edit of \"", edit.pointer(),
+                                          "\" does not fit the object"));
+}
+
+// Applies the edit below `value`, where `rest` is what is left of its pointer.
+absl::StatusOr<Value> Apply(const Value& value, absl::string_view rest,
+                            const Edit& edit, Value& operand) {
+  if (rest.empty()) return std::move(operand);
+  const size_t end = std::min(rest.find('/', 1), rest.size());
+  absl::string_view token = rest.substr(1, end - 1);
+  rest.remove_prefix(end);
+  const Edit::Operation operation = rest.empty() ? edit.operation() : Edit::SET;
+
+  if (value.is_object() && operation != Edit::INSERT) {
+    std::string unescaped;
+    if (token.find('~') != token.npos) {
+      token = unescaped =
+          absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
+    }
+    if (operation == Edit::REMOVE) {
+      if (!value.Has(token)) return Misfit(edit);
+      return value.Without(token);
+    }
+    RECKON_ASSIGN_OR_RETURN(Value child,
+                            Apply(value[token], rest, edit, operand));
+    return value.With(token, std::move(child));
+  }
+  size_t index = 0;
+  if (!value.is_array() || !absl::SimpleAtoi(token, &index) ||
+      index >= value.size() + (operation == Edit::INSERT)) {
+    return Misfit(edit);
+  }
+  if (operation == Edit::REMOVE) return value.WithoutItem(index);
+  if (operation == Edit::INSERT)
+    return value.WithInserted(index, std::move(operand));
+  RECKON_ASSIGN_OR_RETURN(Value child,
+                          Apply(value.item(index), rest, edit, operand));
+  return value.WithItem(index, std::move(child));
+}
+
+}  // namespace
+
+void AddDelta(const Value& from, const Value& to, proto::Write& write) {
+  Differ(write).Diff(from, to);
+}
+
+absl::StatusOr<Value> ApplyDelta(Value value, const proto::Write& write) {
+  for (const Edit& edit : write.edits()) {
+    const std::string& pointer = edit.pointer();
+    if (!Edit::Operation_IsValid(edit.operation()) ||
+        (pointer.empty() ? edit.operation() != Edit::SET : pointer[0] != '/')) {
+      return Misfit(edit);
+    }
+    Value operand;
+    if (edit.operation() != Edit::REMOVE) {
+      const auto depth = std::count(pointer.begin(), pointer.end(), '/');
+      RECKON_ASSIGN_OR_RETURN(
+          operand, ParseJson(edit.json(), nullptr,
+                             {.max_nesting = static_cast<int>(std::max<int64_t>(
+                                  kMaxStoredNesting - depth, 0))}));
+    }
+    RECKON_ASSIGN_OR_RETURN(value, Apply(value, pointer, edit, operand));
+  }
+  return value;
+}
+
+}  // namespace reckon
