@@ -38,6 +38,7 @@ struct Schema {
     bool omit_zero = false;
     bool pointer = false;  // In Go, so that zero and absent differ.
     bool patch_retain_keys = false;
+    bool patch_replace = false;  // A strategic patch replaces it whole.
     // Its Protobuf number, after those of the structs that JSON inlines.
     std::vector<int> proto_path;
   };
@@ -60,7 +61,19 @@ struct Schema {
   Type type = Type::kAny;
   // A built-in type's OpenAPI name: "io.k8s.api.core.v1.PodSpec".
   std::string name;
+  // In built-in kinds: "int32", "int64", "double", "byte" (base64), and these
+  // for the Go types that encode themselves:
+  //   kString       "date-time", "micro-time"
+  //   kIntOrString  "int-or-string"
+  //   kAny          "quantity": a string or a number
+  //                 "raw": any JSON, owned whole (RawExtension, FieldsV1, JSON)
+  //                 "schema-or-array", "schema-or-bool", "schema-or-strings":
+  //                 the unions of JSONSchemaProps, which is their `items`
   std::string format;
+  // A built-in type as Go's errors name it: "[]v1.Container".
+  std::string go_type;
+  // The values that OpenAPI lists for a built-in string. Not enforced.
+  std::vector<std::string> documented_values;
   bool nullable = false;
   // Null if there is none. For built-in kinds this is what OpenAPI declares,
   // which completes the keys of list items; their real defaults are code.

@@ -3,9 +3,6 @@
 #ifndef RECKON_MODEL_BUILTIN_TABLE_H_
 #define RECKON_MODEL_BUILTIN_TABLE_H_
 
-#include <string>
-#include <vector>
-
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "model/resource.h"
@@ -20,6 +17,9 @@ absl::Span<const Resource> BuiltinResources();
 // body: Scale, Eviction, Binding, TokenRequest, DeleteOptions. Null if unknown.
 const Schema* FindBuiltinSchema(absl::string_view api_version,
                                 absl::string_view kind);
+
+// By Schema::name. Null if unknown.
+const Schema* FindBuiltinType(absl::string_view name);
 
 const Schema& ObjectMetaSchema();
 

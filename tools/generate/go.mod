@@ -1,0 +1,3 @@
+module reckon/tools/generate
+
+go 1.24
