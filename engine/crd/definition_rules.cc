@@ -1,0 +1,115 @@
+// The rules of the CustomResourceDefinition kind itself.
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "engine/crd/definition_checks.h"
+#include "engine/crd/definition_status.h"
+#include "engine/crd/definitions.h"
+#include "model/crd/schema_checks.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+Value WithStorageVersionNoted(const Value& definition) {
+  const Value& stored = definition["status"]["storedVersions"];
+  for (const Value& version : definition["spec"]["versions"].items()) {
+    if (!version["storage"].as_bool()) continue;
+    if (stored.Contains(version["name"])) break;
+    return definition.WithPath({"status", "storedVersions"},
+                               stored.WithAppended(version["name"]));
+  }
+  return definition;
+}
+
+std::vector<std::string> UnrecognizedFormatsOf(const Value& definition) {
+  std::vector<std::string> formats;
+  for (const Value& version : definition["spec"]["versions"].items()) {
+    for (std::string& format :
+         UnrecognizedFormats(version["schema"]["openAPIV3Schema"])) {
+      if (std::count(formats.begin(), formats.end(), format) > 0) continue;
+      formats.push_back(std::move(format));
+    }
+  }
+  return formats;
+}
+
+void WarnOfNewFormats(const Mutation& mutation) {
+  if (mutation.object["spec"].SameAs(mutation.old["spec"])) return;
+  const std::vector<std::string> known = UnrecognizedFormatsOf(mutation.old);
+  for (const std::string& format : UnrecognizedFormatsOf(mutation.object)) {
+    if (std::count(known.begin(), known.end(), format) > 0) continue;
+    mutation.context.warnings.push_back("unrecognized format " +
+                                        Quoted(format));
+  }
+}
+
+class Rules : public KindRules {
+ public:
+  Rules()
+      : KindRules({.unconditional_update = false,
+                   .ignored_subresource_fields = {"metadata", "spec"}}) {}
+
+  ApiStatus Prepare(Mutation& mutation) const override {
+    SeparateStatus(mutation);
+    if (mutation.subresource == "status") return {};
+    Value& definition = mutation.object;
+    if (definition["spec"] == mutation.old["spec"]) {
+      // Sharing it spares the checks.
+      definition = definition.With("spec", mutation.old["spec"]);
+    } else {
+      definition = WithMetadata(definition, "generation",
+                                GenerationOf(mutation.old) + 1);
+    }
+    definition = WithStorageVersionNoted(definition);
+    return {};
+  }
+
+  void Validate(const Mutation& mutation, FieldErrors& errors) const override {
+    if (mutation.subresource == "status") {
+      return CheckDefinitionStatus(mutation.object, errors);
+    }
+    CheckDefinition(mutation.object, mutation.old, errors);
+    if (errors.empty()) WarnOfNewFormats(mutation);
+  }
+
+  Value BeginDeletion(const Value& object, absl::Time now) const override {
+    return MarkTerminating(object, now);
+  }
+
+ protected:
+  Value Default(const Value& object, const Value& canonical) const override {
+    Value spec = object["spec"];
+    const std::string kind = spec["names"]["kind"].copy_string();
+    if (!kind.empty() && spec["names"]["singular"].empty()) {
+      spec = spec.WithPath({"names", "singular"}, absl::AsciiStrToLower(kind));
+    }
+    if (!kind.empty() && spec["names"]["listKind"].empty()) {
+      spec = spec.WithPath({"names", "listKind"}, kind + "List");
+    }
+    if (spec["conversion"].is_null()) {
+      spec = spec.WithPath({"conversion", "strategy"}, "None");
+    }
+    const Value& service =
+        spec.At({"conversion", "webhook", "clientConfig", "service"});
+    if (service.is_object() && !service.Has("port")) {
+      spec = spec.WithPath(
+          {"conversion", "webhook", "clientConfig", "service", "port"}, 443);
+    }
+    const Value defaulted = object.With("spec", spec);
+    return object["status"]["storedVersions"].empty()
+               ? WithStorageVersionNoted(defaulted)
+               : defaulted;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const KindRules> DefinitionRules() {
+  return std::make_shared<const Rules>();
+}
+
+}  // namespace reckon

@@ -1,0 +1,204 @@
+#include "engine/crd/definition_status.h"
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "engine/catalog.h"
+#include "engine/crd/approval.h"
+#include "engine/crd/definitions.h"
+#include "model/field_error.h"
+#include "model/object.h"
+#include "model/timestamp.h"
+
+namespace reckon {
+namespace {
+
+constexpr char kCleanupFinalizer[] =
+    "customresourcecleanup.apiextensions.k8s.io";
+constexpr char kInitialNamesAccepted[] = "the initial names have been accepted";
+
+struct Condition {
+  absl::string_view type;
+  bool holds;
+  absl::string_view reason;
+  std::string message;
+};
+
+// Its time moves only when its status does.
+Value WithCondition(const Value& definition, const Condition& condition,
+                    absl::Time now) {
+  const Value& all = definition["status"]["conditions"];
+  size_t index = 0;
+  while (index < all.size() &&
+         all.item(index)["type"].as_string() != condition.type) {
+    ++index;
+  }
+  const Value& old = all.item(index);
+  Value next = old.With("type", condition.type)
+                   .With("status", condition.holds ? "True" : "False")
+                   .With("reason", condition.reason)
+                   .With("message", condition.message);
+  if (next == old) return definition;
+  if (next["status"] != old["status"]) {
+    next = next.With("lastTransitionTime", FormatTimestamp(now));
+  }
+  return definition.WithPath(
+      {"status", "conditions"},
+      index < all.size() ? all.WithItem(index, next) : all.WithAppended(next));
+}
+
+// Accepts each requested name that no definition of the group holds.
+class NameNegotiation {
+ public:
+  NameNegotiation(const Value& definition, const State& state)
+      : requested_(definition["spec"]["names"]),
+        accepted_(definition["status"]["acceptedNames"]) {
+    if (requested_ == accepted_) return;
+    state.ForEach(kDefinitions, "", [&](const Value& other) {
+      if (other["spec"]["group"] == definition["spec"]["group"]) {
+        NoteTaken(other["status"]["acceptedNames"]);
+      }
+    });
+    Claim("plural", resources_, "PluralConflict");
+    Claim("singular", resources_, "SingularConflict");
+    Claim("shortNames", resources_, "ShortNamesConflict");
+    Claim("kind", kinds_, "KindConflict");
+    Claim("listKind", kinds_, "ListKindConflict");
+    Claim("categories", {}, "");
+  }
+
+  const Value& accepted() const { return accepted_; }
+  const Condition& outcome() const { return outcome_; }
+
+ private:
+  using Names = std::set<absl::string_view>;
+
+  void NoteTaken(const Value& names) {
+    resources_.insert(
+        {names["plural"].as_string(), names["singular"].as_string()});
+    for (const Value& name : names["shortNames"].items()) {
+      resources_.insert(name.as_string());
+    }
+    kinds_.insert({names["kind"].as_string(), names["listKind"].as_string()});
+  }
+
+  // The field holds one name or a list of them.
+  void Claim(absl::string_view field, const Names& taken,
+             absl::string_view conflict) {
+    const Value& wanted = requested_[field];
+    const Value held = accepted_[field];
+    std::vector<std::string> clashes;
+    for (const Value& name :
+         wanted.is_string() ? absl::MakeSpan(&wanted, 1) : wanted.items()) {
+      if (name != held && !held.Contains(name) &&
+          taken.contains(name.as_string())) {
+        clashes.push_back(Quoted(name.as_string()) + " is already in use");
+      }
+    }
+    if (clashes.empty()) {
+      accepted_ = accepted_.WithPathOrWithout({field}, wanted);
+    } else {
+      outcome_ = {"NamesAccepted", false, conflict, JoinMessages(clashes)};
+    }
+  }
+
+  const Value& requested_;
+  Value accepted_;
+  Names resources_;
+  Names kinds_;
+  Condition outcome_{"NamesAccepted", true, "NoConflicts",
+                     "no conflicts found"};
+};
+
+Value WithNames(const Value& definition, const State& state, absl::Time now) {
+  const NameNegotiation names(definition, state);
+  const Value named = WithCondition(
+      definition.WithPath({"status", "acceptedNames"}, names.accepted()),
+      names.outcome(), now);
+  if (named.SameAs(definition) || ConditionHolds(named, "Established")) {
+    return named;
+  }
+  if (names.outcome().holds) {
+    return WithCondition(
+        named, {"Established", false, "Installing", kInitialNamesAccepted},
+        now);
+  }
+  if (!ConditionOf(named, "Established").is_null()) return named;
+  return WithCondition(
+      named,
+      {"Established", false, "NotAccepted", "not all names are accepted"}, now);
+}
+
+Value WithEstablished(const Value& definition, absl::Time now) {
+  if (!ConditionHolds(definition, "NamesAccepted") ||
+      ConditionHolds(definition, "Established")) {
+    return definition;
+  }
+  return WithCondition(
+      definition,
+      HasInvalidCaBundle(definition)
+          ? Condition{"Established", false, "InvalidCABundle",
+                      "The conversion webhook CABundle is invalid"}
+          : Condition{"Established", true, "InitialNamesAccepted",
+                      kInitialNamesAccepted},
+      now);
+}
+
+Value WithApproval(const Value& definition, absl::Time now) {
+  const Approval approval = ApprovalOf(definition);
+  if (approval.state == Approval::State::kNotNeeded) return definition;
+  return WithCondition(definition,
+                       {"KubernetesAPIApprovalPolicyConformant",
+                        approval.state == Approval::State::kApproved,
+                        approval.reason, approval.message},
+                       now);
+}
+
+Value WithCleanupProgress(const Value& definition, absl::Time now) {
+  if (!IsDeleting(definition)) return definition;
+  return WithCondition(
+      definition,
+      HasFinalizer(definition, kCleanupFinalizer)
+          ? Condition{"Terminating", true, "InstanceDeletionInProgress",
+                      "CustomResource deletion is in progress"}
+          : Condition{"Terminating", false, "InstanceDeletionCompleted",
+                      "removed all instances"},
+      now);
+}
+
+}  // namespace
+
+bool ConditionHolds(const Value& definition, absl::string_view type) {
+  return ConditionOf(definition, type)["status"].as_string() == "True";
+}
+
+Value MarkTerminating(const Value& definition, absl::Time now) {
+  return WithCondition(WithFinalizer(definition, kCleanupFinalizer),
+                       {"Terminating", true, "InstanceDeletionPending",
+                        "CustomResourceDefinition marked for deletion; "
+                        "CustomResource deletion will begin soon"},
+                       now);
+}
+
+bool HasInvalidCaBundle(const Value& definition) {
+  const Value& bundle = definition.At(
+      {"spec", "conversion", "webhook", "clientConfig", "caBundle"});
+  std::string pem;
+  return !bundle.empty() &&
+         !(absl::Base64Unescape(bundle.as_string(), &pem) &&
+           absl::StrContains(pem, "-----BEGIN CERTIFICATE-----"));
+}
+
+Value WithNextStatus(const Value& definition, const State& state,
+                     absl::Time now) {
+  // Watchers see the names accepted first, as a write of its own.
+  Value named = WithNames(definition, state, now);
+  if (!named.SameAs(definition)) return named;
+  return WithCleanupProgress(
+      WithApproval(WithEstablished(definition, now), now), now);
+}
+
+}  // namespace reckon

@@ -1,0 +1,31 @@
+// Whether a definition may have a schema.
+
+#ifndef RECKON_MODEL_CRD_SCHEMA_CHECKS_H_
+#define RECKON_MODEL_CRD_SCHEMA_CHECKS_H_
+
+#include <string>
+#include <vector>
+
+#include "model/crd/custom_schema.h"
+#include "model/field_error.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// Checks a whole openAPIV3Schema, whose path is `path`. With a status
+// subresource, fewer keywords are allowed at its root.
+void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
+                 FieldErrors& errors);
+
+// The formats of strings that nothing checks, once for each use.
+std::vector<std::string> UnrecognizedFormats(const Value& open_api);
+
+// Two stages of CheckSchema. Defaults are checked only in a structural schema.
+void CheckStructural(const CustomSchema& root, const FieldPath& path,
+                     FieldErrors& errors);
+void CheckDefaults(const CustomSchema& root, const FieldPath& path,
+                   FieldErrors& errors);
+
+}  // namespace reckon
+
+#endif  // RECKON_MODEL_CRD_SCHEMA_CHECKS_H_
