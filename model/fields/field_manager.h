@@ -60,6 +60,13 @@ Value ManagedFieldsForScale(const Value& parent, Value::Path replicas_path);
 Value ManagedFieldsFromScale(const Value& parent, const Value& scale,
                              Value::Path replicas_path);
 
+// A manager's name, in a request's options or in an entry.
+void ValidateManagerName(absl::string_view name, const FieldPath& path,
+                         FieldErrors& errors);
+// What TrackUpdate lets through of the entries that a client sent.
+void ValidateManagedFields(const Value& entries, const FieldPath& path,
+                           FieldErrors& errors);
+
 }  // namespace reckon
 
 #endif  // RECKON_MODEL_FIELDS_FIELD_MANAGER_H_

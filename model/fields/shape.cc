@@ -22,10 +22,12 @@ std::string Expected(absl::string_view what, const Value& value) {
 
 // Why a value that is not null is of the wrong type; empty if it is not.
 std::string TypeMisfit(const Schema& schema, const Value& value) {
+  const bool scalar = !value.is_object() && !value.is_array();
   switch (schema.type) {
     case Type::kAny:
     case Type::kIntOrString:
-      return "";
+      if (scalar || schema.format != "quantity") return "";
+      return Expected("any scalar", value);
     case Type::kObject:
       return value.is_object() ? "" : Expected("map", value);
     case Type::kArray:
@@ -40,7 +42,6 @@ std::string TypeMisfit(const Schema& schema, const Value& value) {
     case Type::kString:
       if (value.is_string()) return "";
       if (!schema.format.empty() && schema.format != "byte") {
-        const bool scalar = !value.is_object() && !value.is_array();
         return scalar ? "" : Expected("any scalar", value);
       }
       return absl::StrCat(
@@ -189,7 +190,8 @@ bool Shape::IsDeclaredAtomic() const {
   if (schema_ == nullptr) return false;
   return type() == Type::kArray
              ? schema_->list_type == Schema::ListType::kAtomic
-             : schema_->atomic_map;
+             : schema_->atomic_map ||
+                   (type() == Type::kAny && schema_->format == "raw");
 }
 
 bool Shape::Declares(absl::string_view key) const {
