@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "log/log_directory.h"
 #include "log/rocks_options.h"
 #include "model/check.h"
@@ -61,8 +62,10 @@ Iterator NewIterator(rocksdb::DB& database) {
 // The errors of these functions are bare causes, for Impl::Damaged.
 
 absl::Status AsCause(const rocksdb::Status& status) {
-  return status.ok() ? absl::OkStatus()
-                     : absl::DataLossError(status.ToString());
+  if (status.ok()) return absl::OkStatus();
+  // RocksDB names a missing table by the last name that it tried.
+  return absl::DataLossError(absl::StrReplaceAll(
+      status.ToString(), {{".ldb", ".sst"}, {"Corruption: ", ""}}));
 }
 
 absl::StatusOr<Database> OpenToRead(const std::string& path,
@@ -162,7 +165,12 @@ RocksLog::Opened RocksLog::Impl::Open(const std::string& path, Access access,
   while (absl::IsDataLoss(checked) && retries-- > 0) {
     checked = impl->Check(to_write);
   }
-  if (absl::IsDataLoss(checked)) return impl->Damaged(checked);
+  if (absl::IsDataLoss(checked)) {
+    const Position good = LastGoodPosition(impl->directory.database_path());
+    return absl::DataLossError(absl::StrCat(
+        impl->Damaged(checked).message(), "; the last good resourceVersion is ",
+        good.resource_version, " (event ", good.sequence, ")"));
+  }
   RECKON_RETURN_IF_ERROR(checked);
   if (to_write) RECKON_RETURN_IF_ERROR(impl->StartWriting());
   impl->directory.LeaveGate();
@@ -256,11 +264,8 @@ void RocksLog::Impl::DeleteObsoleteFiles() {
 }
 
 absl::Status RocksLog::Impl::Damaged(const absl::Status& cause) const {
-  const Position good = LastGoodPosition(directory.database_path());
-  return absl::DataLossError(absl::StrCat(
-      "the log ", directory.path(), " is damaged: ", cause.message(),
-      "; the last good resourceVersion is ", good.resource_version, " (event ",
-      good.sequence, ")"));
+  return absl::DataLossError(absl::StrCat("the log ", directory.path(),
+                                          " is damaged: ", cause.message()));
 }
 
 absl::Status RocksLog::Impl::CannotWrite(absl::string_view cause) const {
