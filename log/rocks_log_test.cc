@@ -1,0 +1,312 @@
+#include "log/rocks_log.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rocksdb/db.h>
+
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "log/memory_log.h"
+#include "model/event.pb.h"
+#include "model/random.h"
+
+namespace reckon {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using Code = absl::StatusCode;
+
+// Appends events at once. Those with an even sequence number are writes.
+absl::Status Append(EventLog& log, size_t count, size_t bytes = 100) {
+  std::vector<proto::Event> events(count);
+  for (size_t i = 0; i < count; ++i) {
+    events[i].set_sequence(log.head() + 1 + i);
+    Random random(events[i].sequence());
+    std::string& actor = *events[i].mutable_actor();
+    while (actor.size() < bytes) absl::StrAppend(&actor, random.Next());
+    if (events[i].sequence() % 2 == 0) events[i].mutable_write();
+  }
+  return log.Append(events);
+}
+
+std::vector<std::string> Contents(const EventLog& log, uint64_t first = 1) {
+  std::vector<std::string> contents;
+  const absl::Status scanned = log.Scan(first, [&](const proto::Event& event) {
+    contents.push_back(event.SerializeAsString());
+    return true;
+  });
+  EXPECT_EQ(scanned, absl::OkStatus());
+  const std::vector<Position> positions = log.ListSnapshots().value();
+  for (const Position& at : positions) {
+    contents.push_back(absl::StrCat(at.sequence, " ", at.resource_version, " ",
+                                    log.ReadSnapshot(at).value()));
+  }
+  return contents;
+}
+
+void Overwrite(const fs::path& file, size_t offset, const std::string& bytes) {
+  std::fstream(file, std::ios::in | std::ios::out).seekp(offset) << bytes;
+}
+
+void Shorten(const fs::path& file, size_t bytes) {
+  fs::resize_file(file, fs::file_size(file) - bytes);
+}
+
+class RocksLogTest : public testing::Test {
+ protected:
+  RocksLogTest() {
+    fs::remove_all(scratch_);
+    fs::create_directories(scratch_);
+  }
+
+  // Leaves a log of 1,000 events at path_, as a killed writer would or closed.
+  void Make(bool closed) {
+    const std::string live = scratch_ + "/live";
+    const auto log = RocksLog::Create(live).value();
+    while (log->head() < 1000) ASSERT_TRUE(Append(*log, 2).ok());
+    if (closed) {
+      ASSERT_TRUE(log->Close().ok());
+    }
+    fs::copy(live, path_, fs::copy_options::recursive);
+  }
+
+  fs::path File(absl::string_view part) const {
+    for (const auto& entry : fs::directory_iterator(path_ + "/events")) {
+      if (absl::StrContains(entry.path().filename().string(), part)) {
+        return entry.path();
+      }
+    }
+    ADD_FAILURE() << "no file like " << part;
+    return {};
+  }
+
+  std::map<std::string, std::string> Files() const {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : fs::recursive_directory_iterator(scratch_)) {
+      std::ostringstream bytes;
+      if (entry.is_regular_file()) bytes << std::ifstream(entry.path()).rdbuf();
+      files[entry.path()] = bytes.str();
+    }
+    return files;
+  }
+
+  // Changes the database behind the log's back. A null value deletes.
+  void Tamper(char sequence, const char* value) const {
+    rocksdb::DB* opened = nullptr;
+    ASSERT_TRUE(rocksdb::DB::Open({}, path_ + "/events", &opened).ok());
+    const std::unique_ptr<rocksdb::DB> database(opened);
+    const std::string key = "e" + std::string(7, '\0') + sequence;
+    ASSERT_TRUE(
+        (value ? database->Put({}, key, value) : database->Delete({}, key))
+            .ok());
+  }
+
+  // Neither a reader nor a writer gets in, and no byte changes.
+  void ExpectRefused(Code code, const std::string& cause) const {
+    const auto before = Files();
+    for (const absl::Status& status :
+         {RocksLog::OpenReadOnly(path_).status(),
+          RocksLog::OpenOrCreate(path_).status()}) {
+      EXPECT_EQ(status.code(), code) << status;
+      EXPECT_THAT(status.ToString(), HasSubstr(path_));
+      EXPECT_THAT(status.ToString(), testing::ContainsRegex(cause));
+    }
+    EXPECT_TRUE(Files() == before);
+  }
+
+  const std::string scratch_ = testing::TempDir() + "/rocks_log_test";
+  const std::string path_ = scratch_ + "/log";
+};
+
+TEST_F(RocksLogTest, AgreesWithAMemoryLog) {
+  Random random(7);
+  MemoryLog model;
+  auto log = RocksLog::Create(path_).value();
+  for (int step = 0; step < 400; ++step) {
+    const uint64_t choice = random.Below(40);
+    if (choice == 0) {
+      log.reset();
+      log = RocksLog::Open(path_, {.sync = step % 2 == 0}).value();
+      EXPECT_THAT(log->notice(), IsEmpty());
+    } else if (choice < 3) {
+      ASSERT_EQ(Contents(*RocksLog::OpenReadOnly(path_).value()),
+                Contents(model));
+    } else if (choice < 6) {
+      const uint64_t sequence = random.Below(model.head() + 1);
+      const std::string bytes = absl::StrCat(step);
+      ASSERT_TRUE(log->PutSnapshot({sequence, sequence / 2}, bytes).ok());
+      ASSERT_TRUE(model.PutSnapshot({sequence, sequence / 2}, bytes).ok());
+    } else if (choice < 12) {
+      const uint64_t first = random.Below(model.head() + 3);
+      ASSERT_EQ(Contents(*log, first), Contents(model, first));
+    } else {
+      ASSERT_TRUE(Append(*log, choice % 4).ok());
+      ASSERT_TRUE(Append(model, choice % 4).ok());
+    }
+    ASSERT_EQ(log->head(), model.head());
+  }
+  const std::string copy = scratch_ + "/copy";
+  ASSERT_EQ(CopyToRocksLog(model, copy), absl::OkStatus());
+  EXPECT_EQ(Contents(*RocksLog::OpenReadOnly(copy).value()), Contents(model));
+  EXPECT_EQ(CopyToRocksLog(model, copy).code(), Code::kAlreadyExists);
+}
+
+TEST_F(RocksLogTest, ReadersBesideAWriterMissNothing) {
+  const auto writer = RocksLog::Create(path_).value();
+  std::atomic<uint64_t> acknowledged = 0;
+  constexpr uint64_t kEvents = 1200;  // Enough bytes to flush and delete files.
+  std::thread writing([&] {
+    while (acknowledged < kEvents) {
+      EXPECT_TRUE(Append(*writer, 2, 32 << 10).ok());
+      acknowledged += 2;
+    }
+    EXPECT_TRUE(writer->Close().ok());
+  });
+  for (uint64_t least = 0; least < kEvents;) {
+    least = acknowledged;
+    const auto reader = RocksLog::OpenReadOnly(path_);
+    EXPECT_EQ(reader.status(), absl::OkStatus());
+    if (!reader.ok()) break;
+    EXPECT_GE(Contents(**reader).size(), least);
+    EXPECT_EQ((*reader)->head() % 2, 0);
+    EXPECT_THAT((*reader)->notice(), IsEmpty());
+  }
+  writing.join();
+}
+
+TEST_F(RocksLogTest, ASecondWriterIsToldThatItIsInUse) {
+  const auto first = RocksLog::Create(path_).value();
+  EXPECT_THAT(RocksLog::Open(path_).status().ToString(), HasSubstr("in use"));
+  EXPECT_TRUE(Append(*first, 1).ok());
+  EXPECT_TRUE(first->Close().ok());
+  EXPECT_EQ(RocksLog::Open(path_).value()->head(), 1);
+}
+
+TEST_F(RocksLogTest, AReaderChangesNothing) {
+  EXPECT_EQ(RocksLog::OpenReadOnly(path_).status().code(), Code::kNotFound);
+  EXPECT_FALSE(fs::exists(path_));
+  Make(/*closed=*/false);
+  const auto before = Files();
+  EXPECT_FALSE(Append(*RocksLog::OpenReadOnly(path_).value(), 1).ok());
+  EXPECT_TRUE(Files() == before);
+}
+
+TEST_F(RocksLogTest, FilesArePrivate) {
+  ASSERT_TRUE(Append(*RocksLog::Create(path_).value(), 1).ok());
+  for (const auto& entry : fs::recursive_directory_iterator(scratch_)) {
+    EXPECT_EQ(static_cast<int>(entry.status().permissions()) & 077, 0) << entry;
+  }
+}
+
+TEST_F(RocksLogTest, AKilledWriterLosesNothing) {
+  Make(/*closed=*/false);
+  auto log = RocksLog::Open(path_).value();
+  EXPECT_EQ(log->head(), 1000);
+  EXPECT_THAT(log->notice(), HasSubstr("nothing is lost"));
+  log.reset();
+  EXPECT_THAT(RocksLog::OpenReadOnly(path_).value()->notice(), IsEmpty());
+}
+
+TEST_F(RocksLogTest, ATornAppendIsLeftOutWholeAndReported) {
+  Make(/*closed=*/false);
+  Shorten(File(".log"), 5);
+  auto log = RocksLog::Open(path_).value();
+  EXPECT_EQ(log->head(), 998);
+  EXPECT_THAT(log->notice(), HasSubstr("torn"));
+  EXPECT_TRUE(Append(*log, 1).ok());
+  log.reset();
+  EXPECT_EQ(Contents(*RocksLog::OpenReadOnly(path_).value()).size(), 999);
+}
+
+TEST_F(RocksLogTest, RefusesADamagedWriteAheadLog) {
+  Make(/*closed=*/false);
+  Overwrite(File(".log"), fs::file_size(File(".log")) / 4, "oops");
+  ExpectRefused(Code::kDataLoss,
+                "last good resourceVersion is 12. .event 2...");
+}
+
+TEST_F(RocksLogTest, RefusesATruncatedWriteAheadLog) {
+  Make(/*closed=*/false);
+  Shorten(File(".log"), 1000);
+  ExpectRefused(Code::kDataLoss,
+                "truncated: it ends at event 99.*recorded 1000");
+}
+
+TEST_F(RocksLogTest, RefusesAMissingWriteAheadLog) {
+  Make(/*closed=*/false);
+  fs::remove(File(".log"));
+  ExpectRefused(Code::kDataLoss, "truncated: it ends at event 0");
+}
+
+TEST_F(RocksLogTest, RefusesADamagedTable) {
+  Make(/*closed=*/true);
+  Overwrite(File(".sst"), fs::file_size(File(".sst")) / 2, "oops");
+  ExpectRefused(Code::kDataLoss, "checksum.*last good resourceVersion is 2.. ");
+}
+
+TEST_F(RocksLogTest, RefusesATruncatedOrMissingTable) {
+  Make(/*closed=*/true);
+  Shorten(File(".sst"), 100);
+  ExpectRefused(Code::kDataLoss, "sst");
+  fs::remove(File(".sst"));
+  ExpectRefused(Code::kDataLoss, "sst");
+}
+
+TEST_F(RocksLogTest, RefusesATruncatedManifestOrAMissingDatabase) {
+  Make(/*closed=*/true);
+  Shorten(File("MANIFEST"), 20);
+  ExpectRefused(Code::kDataLoss, "damaged");
+  fs::remove_all(path_ + "/events");
+  ExpectRefused(Code::kDataLoss, "CURRENT");
+}
+
+TEST_F(RocksLogTest, RefusesADamagedOrMissingHead) {
+  Make(/*closed=*/true);
+  Overwrite(path_ + "/HEAD", 50, "7");
+  ExpectRefused(Code::kDataLoss, "HEAD file fails its check.* is 500 ");
+  fs::remove(path_ + "/HEAD");
+  ExpectRefused(Code::kDataLoss, "HEAD file is missing");
+}
+
+TEST_F(RocksLogTest, RefusesANewerFormat) {
+  Make(/*closed=*/true);
+  Overwrite(path_ + "/HEAD", 0, "reckon log\nformat 2");
+  ExpectRefused(Code::kFailedPrecondition, "format 2, which is newer");
+}
+
+TEST_F(RocksLogTest, RefusesWhatIsNoLog) {
+  std::ofstream(path_) << "a file";
+  ExpectRefused(Code::kInvalidArgument, "not a reckon log");
+  fs::remove(path_);
+  fs::create_directory(path_);
+  std::ofstream(path_ + "/CURRENT") << "another database's";
+  ExpectRefused(Code::kInvalidArgument, "not a reckon log");
+  std::ofstream(path_ + "/HEAD") << "ref: refs/heads/main";
+  ExpectRefused(Code::kInvalidArgument, "not a reckon log");
+}
+
+TEST_F(RocksLogTest, NamesAMissingOrUndecodableEvent) {
+  Make(/*closed=*/true);
+  const auto scan = [&] {
+    return RocksLog::OpenReadOnly(path_).value()->Scan(
+        1, [](const proto::Event&) { return true; });
+  };
+  Tamper(9, "\xff");
+  EXPECT_THAT(scan().ToString(), HasSubstr("event 9 cannot be decoded"));
+  Tamper(9, nullptr);
+  EXPECT_THAT(scan().ToString(), HasSubstr("event 9 is missing"));
+  EXPECT_THAT(RocksLog::Open(path_).status().ToString(),
+              HasSubstr("9 is missing; the last good resourceVersion is 4 "));
+}
+
+}  // namespace
+}  // namespace reckon
