@@ -1,0 +1,33 @@
+// The objects in a manifest's text, each with the place that it came from.
+
+#ifndef RECKON_ENGINE_MANIFESTS_MANIFEST_H_
+#define RECKON_ENGINE_MANIFESTS_MANIFEST_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// An object, or the fault found in its place.
+struct Manifest {
+  // "app.yaml:12", or the file alone.
+  std::string Place() const;
+
+  std::string file;
+  int line = 0;  // From 1; 0 for a fault of the whole file.
+  // It has an apiVersion and a kind. Null if there is an error.
+  Value object;
+  std::string error;
+  std::vector<std::string> warnings;
+};
+
+// Reads YAML or JSON documents, and gives the items of a List one by one.
+std::vector<Manifest> ParseManifests(absl::string_view text,
+                                     absl::string_view file);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_MANIFESTS_MANIFEST_H_
