@@ -1,0 +1,21 @@
+// The built-in kinds for which kstatus has rules of their own.
+
+#ifndef RECKON_MODEL_READINESS_KIND_READINESS_H_
+#define RECKON_MODEL_READINESS_KIND_READINESS_H_
+
+#include <optional>
+#include <string>
+
+#include "model/readiness/readiness.h"
+
+namespace reckon {
+
+// Nothing for any other kind.
+std::optional<Readiness> ReadinessByKind(const Value& object, absl::Time now);
+
+// "Ready is False (NoDisk): the volume is full".
+std::string DescribeCondition(const Value& condition);
+
+}  // namespace reckon
+
+#endif  // RECKON_MODEL_READINESS_KIND_READINESS_H_
