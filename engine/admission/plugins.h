@@ -1,0 +1,30 @@
+// The admission plugins that kube-apiserver turns on by default.
+
+#ifndef RECKON_ENGINE_ADMISSION_PLUGINS_H_
+#define RECKON_ENGINE_ADMISSION_PLUGINS_H_
+
+#include "absl/strings/string_view.h"
+#include "engine/admission/admission.h"
+
+namespace reckon {
+
+// Each runs the plugins that the settings leave on, in the server's order.
+ApiStatus RunMutatingPlugins(Admission& admission);
+ApiStatus RunValidatingPlugins(const Admission& admission);
+
+// Refuses the request, naming its object as a plugin does.
+ApiStatus Refuse(const Admission& admission, absl::string_view why);
+
+// LimitRanger, on a Pod or a claim.
+ApiStatus ApplyLimitRangeDefaults(Admission& admission);
+ApiStatus CheckLimitRanges(const Admission& admission);
+
+// The plugins that complete a Pod.
+ApiStatus AdmitServiceAccount(Admission& admission);
+ApiStatus AdmitPriority(Admission& admission);
+ApiStatus AdmitDefaultTolerations(Admission& admission);
+ApiStatus AdmitRuntimeClass(Admission& admission);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_ADMISSION_PLUGINS_H_

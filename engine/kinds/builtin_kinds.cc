@@ -1,0 +1,54 @@
+#include "engine/kinds/builtin_kinds.h"
+
+#include <algorithm>
+
+#include "engine/crd/definitions.h"
+#include "engine/kinds/rules.h"
+#include "model/builtin/table.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+std::shared_ptr<const KindRules> RulesOf(const Resource& resource,
+                                         const RuleBook& book) {
+  if (resource.kind == "CustomResourceDefinition") return DefinitionRules();
+  const std::string versioned =
+      GroupVersion{resource.group, resource.version}.ToString() + " " +
+      resource.kind;
+  const auto own =
+      std::find_if(book.begin(), book.end(), [&](const OwnRules& rules) {
+        return rules.kind == resource.kind || rules.kind == versioned;
+      });
+  return MakeRules(own == book.end() ? OwnRules() : *own, resource.schema);
+}
+
+std::vector<std::shared_ptr<const Kind>> MakeKinds() {
+  RuleBook book;
+  for (const auto add :
+       {AddCluster, AddConfiguration, AddPods, AddServices, AddWorkloads}) {
+    add(book);
+  }
+  std::vector<std::shared_ptr<const Kind>> kinds;
+  for (const Resource& resource : BuiltinResources()) {
+    auto kind = std::make_shared<Kind>(resource, RulesOf(resource, book));
+    if (resource.kind == "Endpoints") {
+      kind->deprecation_warning =
+          "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 "
+          "EndpointSlice";
+    } else if (resource.kind == "ComponentStatus") {
+      kind->deprecation_warning = "v1 ComponentStatus is deprecated in v1.19+";
+    }
+    kinds.push_back(std::move(kind));
+  }
+  return kinds;
+}
+
+}  // namespace
+
+const std::vector<std::shared_ptr<const Kind>>& BuiltinKinds() {
+  static const auto* const kinds = new std::vector(MakeKinds());
+  return *kinds;
+}
+
+}  // namespace reckon

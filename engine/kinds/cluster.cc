@@ -1,0 +1,195 @@
+// Namespaces, Nodes, Leases, PriorityClasses and RuntimeClasses.
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/kinds/addresses.h"
+#include "engine/kinds/checks.h"
+#include "engine/kinds/defaults.h"
+#include "engine/kinds/pod_spec.h"
+#include "engine/kinds/rules.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+Value WithNameLabel(const Value& ns, const Value& canonical) {
+  if (NameOf(ns).empty()) return ns;
+  return ns.WithPath({"metadata", "labels", "kubernetes.io/metadata.name"},
+                     ns["metadata"]["name"]);
+}
+
+ApiStatus PrepareNamespace(Mutation& mutation) {
+  Value& ns = mutation.object;
+  if (mutation.is_create()) {
+    const Value& finalizers = ns["spec"]["finalizers"];
+    if (!finalizers.Contains("kubernetes")) {
+      ns = ns.WithPath({"spec", "finalizers"},
+                       finalizers.WithAppended("kubernetes"));
+    }
+    ns = WithNameLabel(ns, nullptr).WithPath({"status", "phase"}, "Active");
+  } else if (mutation.subresource != "finalize") {
+    KeepOld(mutation, {"spec"});
+  }
+  return {};
+}
+
+void ValidateNamespaceFinalizers(Field ns) {
+  const Field finalizers = ns["spec"]["finalizers"];
+  for (const Field item : finalizers.items()) {
+    const Field name = ns.updating() ? item : finalizers.Holding(item.value());
+    name.Must(CheckQualifiedName);
+    if (!absl::StrContains(name.text(), '/') &&
+        !IsOneOf(name.text(), {"kubernetes", "orphan", "foregroundDeletion"})) {
+      name.Invalid(
+          "name is neither a standard finalizer name nor is it fully "
+          "qualified");
+    }
+  }
+}
+
+void ValidateNamespaceSubresource(Field ns) {
+  if (ns.mutation().subresource == "finalize") {
+    return ValidateNamespaceFinalizers(ns);
+  }
+  const Field phase =
+      ns["status"]["Phase"].Holding(ns.value()["status"]["phase"]);
+  if (!IsDeleting(ns.value()) && phase != "Active") {
+    phase.Invalid("may only be 'Active' if `deletionTimestamp` is empty");
+  } else if (IsDeleting(ns.value()) && phase != "Terminating") {
+    phase.Invalid(
+        "may only be 'Terminating' if `deletionTimestamp` is not empty");
+  }
+}
+
+// podCIDR is the first of podCIDRs, and wins where they differ.
+Value DefaultNode(const Value& node, const Value& canonical) {
+  const Value& range = node["spec"]["podCIDR"];
+  const Value& first = node["spec"]["podCIDRs"].item(0);
+  if (range == first) return node;
+  return range.is_null()
+             ? node.WithPath({"spec", "podCIDR"}, first)
+             : node.WithPath({"spec", "podCIDRs"}, Value::Array({range}));
+}
+
+void ValidateTaints(Field taints) {
+  std::set<std::pair<absl::string_view, absl::string_view>> seen;
+  for (const Field taint : taints.items()) {
+    taint["key"].Must(CheckQualifiedName);
+    taint["value"].Check(CheckLabelValue);
+    ValidateTaintEffect(taint["effect"]);
+    if (seen.emplace(taint["key"].text(), taint["effect"].text()).second)
+      continue;
+    taint.Duplicate();
+    taint.errors().back().detail =
+        "taints must be unique by key and effect pair";
+  }
+}
+
+void ValidateNode(Field node) {
+  const Field spec = node["spec"];
+  ValidateTaints(node["metadata"]["taints"].Holding(spec["taints"].value()));
+  for (absl::string_view list : {"capacity", "allocatable"}) {
+    const Field resources = node["status"][list];
+    for (const Member& entry : resources.value().members()) {
+      ValidateResourceAmount(resources[entry.key()]);
+    }
+  }
+  const Field ranges = spec["podCIDRs"];
+  for (const Field range : ranges.items()) range.Must(CheckCidr);
+  if (ranges.size() > 2 ||
+      (ranges.size() == 2 &&
+       absl::StrContains(ranges.Item(0).text(), ':') ==
+           absl::StrContains(ranges.Item(1).text(), ':'))) {
+    ranges.Invalid("may specify no more than one CIDR for each IP family");
+  }
+  if (!node.updating()) return;
+  std::set<std::pair<absl::string_view, absl::string_view>> addresses;
+  for (const Field address : node["status"]["addresses"].items()) {
+    if (!addresses.emplace(address["type"].text(), address["address"].text())
+             .second) {
+      address.Duplicate();
+    }
+  }
+  if (!ranges.old().empty() && ranges.changed()) {
+    ranges.Forbidden(
+        R"(node updates may not change podCIDR except from "" to valid)");
+  }
+  if (!spec["providerID"].old().empty() && spec["providerID"].changed()) {
+    spec["providerID"].Forbidden(
+        R"(node updates may not change providerID except from "" to valid)");
+  }
+}
+
+void ValidateLease(Field lease) {
+  const Field duration = lease["spec"]["leaseDurationSeconds"];
+  if (duration && duration.number() <= 0)
+    duration.Invalid("must be greater than 0");
+  lease["spec"]["leaseTransitions"].NonNegative();
+}
+
+void ValidatePriorityClass(Field object) {
+  const Field name = object["metadata"]["name"];
+  const Field value = object["value"];
+  if (object.updating()) {
+    if (value.changed()) value.Forbidden("may not be changed in an update.");
+    return object["preemptionPolicy"].Immutable();
+  }
+  if (absl::StartsWith(name.text(), "system-")) {
+    if (name != "system-node-critical" && name != "system-cluster-critical") {
+      name.Forbidden(absl::StrCat(
+          "priority class names with 'system-' prefix are reserved for system "
+          "use only. error: ",
+          name.text(), " is not a known system priority class"));
+    }
+  } else if (value.number() > 1'000'000'000) {
+    value.Forbidden(
+        "maximum allowed value of a user defined priority is 1000000000");
+  }
+  object["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"});
+}
+
+void ValidateRuntimeClass(Field object) {
+  object["handler"].Must(CheckDnsLabel);
+  object["handler"].Immutable();
+  const Value overhead =
+      Value::Object({{"limits", object.value()["overhead"]["podFixed"]}});
+  ValidateResources(object["overhead"].Holding(overhead), nullptr);
+  object["scheduling"]["nodeSelector"].Labels();
+  ValidateTolerations(object["scheduling"]["tolerations"]);
+}
+
+}  // namespace
+
+void AddCluster(RuleBook& book) {
+  book.push_back(
+      {.kind = "Namespace",
+       .traits = {.name_check = CheckDnsLabel, .delete_returns_object = true},
+       .selectable = "status.phase",
+       .defaults = WithNameLabel,
+       .prepare = PrepareNamespace,
+       .validate = ValidateNamespaceFinalizers,
+       .validate_subresource = ValidateNamespaceSubresource,
+       .begin_deletion = [](const Value& ns) {
+         return ns.WithPath({"status", "phase"}, "Terminating");
+       }});
+  book.push_back({.kind = "Node",
+                  .selectable = "spec.unschedulable",
+                  .creates_with_status = true,
+                  .defaults = DefaultNode,
+                  .validate = ValidateNode,
+                  .validate_subresource = ValidateNode});
+  book.push_back(
+      {.kind = "Lease",
+       .traits = {.create_on_update = true, .unconditional_update = false},
+       .validate = ValidateLease});
+  // No change moves its generation on.
+  book.push_back({.kind = "PriorityClass",
+                  .generation = "kind",
+                  .validate = ValidatePriorityClass});
+  book.push_back(
+      {.kind = "RuntimeClass",
+       .traits = {.create_on_update = true, .unconditional_update = false},
+       .validate = ValidateRuntimeClass});
+}
+
+}  // namespace reckon

@@ -1,0 +1,32 @@
+// The defaults of built-in types, wherever in an object they occur.
+
+#ifndef RECKON_ENGINE_KINDS_DEFAULTS_H_
+#define RECKON_ENGINE_KINDS_DEFAULTS_H_
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "model/schema.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// Fills in defaults from the outside in, and drops the fields of features that
+// are off by default. Skips what is shared with `canonical`.
+Value WithDefaults(const Value& value, const Schema& schema,
+                   const Value& canonical);
+
+// Edits that return the very object if they change nothing.
+
+// Sets a member that is absent or null.
+Value WithDefault(const Value& object, absl::string_view key, Value value);
+// Does so for each member of `defaults`.
+Value WithDefaultMembers(const Value& object, const Value& defaults);
+// Sets a member, or removes it if `value` is null, "", [] or {}.
+Value WithUnlessEmpty(const Value& object, absl::string_view key, Value value);
+// Replaces each item of a list member.
+Value WithEachItem(const Value& object, absl::string_view key,
+                   absl::FunctionRef<Value(const Value&)> edit);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_KINDS_DEFAULTS_H_

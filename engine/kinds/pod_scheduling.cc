@@ -1,0 +1,168 @@
+// The checks of affinities, tolerations and spread constraints.
+
+#include "absl/strings/str_cat.h"
+#include "engine/kinds/pod_spec.h"
+
+namespace reckon {
+namespace {
+
+constexpr char kRequired[] = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr char kPreferred[] = "preferredDuringSchedulingIgnoredDuringExecution";
+
+void ValidateNodeExpression(Field expression, bool check_values) {
+  const Field op = expression["operator"];
+  const Field values = expression["values"];
+  if (op == "In" || op == "NotIn") {
+    values.Require("must be specified when `operator` is 'In' or 'NotIn'");
+  } else if (op == "Exists" || op == "DoesNotExist") {
+    values.Forbid(
+        "may not be specified when `operator` is 'Exists' or 'DoesNotExist'");
+  } else if (op != "Gt" && op != "Lt") {
+    op.Invalid("not a valid selector operator");
+  } else if (values.size() != 1) {
+    values.Required(
+        "must be specified single value when `operator` is 'Lt' or 'Gt'");
+  }
+  expression["key"].Must(CheckQualifiedName);
+  if (!check_values) return;
+  for (const Field value : values.items()) value.Must(CheckLabelValue);
+}
+
+void ValidateNodeTerm(Field term, bool check_values) {
+  for (const Field expression : term["matchExpressions"].items()) {
+    ValidateNodeExpression(expression, check_values);
+  }
+  for (const Field match : term["matchFields"].items()) {
+    const Field values = match["values"];
+    if (match["operator"] != "In" && match["operator"] != "NotIn") {
+      match["operator"].Invalid("not a valid selector operator");
+    } else if (values.size() != 1) {
+      values.Required(
+          "must be only one value when `operator` is 'In' or 'NotIn' for node "
+          "field selector");
+    }
+    if (match["key"] != "metadata.name") {
+      match["key"].Invalid("not a valid field selector key");
+      continue;
+    }
+    for (const Field value : values.items()) value.Must(CheckDnsSubdomain);
+  }
+}
+
+void ValidateWeight(Field weight) {
+  if (weight.number() < 1 || weight.number() > 100) {
+    weight.Invalid("must be in the range 1-100");
+  }
+}
+
+void ValidateLabelKeys(Field keys, Field selector) {
+  if (keys && !selector) {
+    return keys.Forbidden(
+        "must not be specified when labelSelector is not set");
+  }
+  for (const Field key : keys.items()) key.Must(CheckQualifiedName);
+}
+
+void ValidatePodTerm(Field term) {
+  term["labelSelector"].Selector();
+  term["namespaceSelector"].Selector();
+  for (const Value& name : term.value()["namespaces"].items()) {
+    term["namespace"].Holding(name).Must(CheckDnsLabel);
+  }
+  ValidateLabelKeys(term["matchLabelKeys"], term["labelSelector"]);
+  ValidateLabelKeys(term["mismatchLabelKeys"], term["labelSelector"]);
+  term["topologyKey"].Require("can not be empty");
+  term["topologyKey"].Must(CheckQualifiedName);
+}
+
+}  // namespace
+
+void ValidateNodeSelector(Field selector) {
+  const Field terms = selector["nodeSelectorTerms"];
+  terms.Require("must have at least one node selector term");
+  for (const Field term : terms.items()) ValidateNodeTerm(term, true);
+}
+
+void ValidateAffinity(Field affinity) {
+  if (affinity.empty()) return;
+  const Field nodes = affinity["nodeAffinity"];
+  if (nodes[kRequired]) ValidateNodeSelector(nodes[kRequired]);
+  for (const Field term : nodes[kPreferred].items()) {
+    ValidateWeight(term["weight"]);
+    ValidateNodeTerm(term["preference"], false);
+  }
+  for (const Field pods :
+       {affinity["podAffinity"], affinity["podAntiAffinity"]}) {
+    for (const Field term : pods[kRequired].items()) ValidatePodTerm(term);
+    for (const Field term : pods[kPreferred].items()) {
+      ValidateWeight(term["weight"]);
+      ValidatePodTerm(term["podAffinityTerm"]);
+    }
+  }
+}
+
+void ValidateTaintEffect(Field effect) {
+  effect.RequireOneOf({"NoSchedule", "PreferNoSchedule", "NoExecute"});
+}
+
+void ValidateTolerations(Field tolerations) {
+  for (const Field toleration : tolerations.items()) {
+    const Field op = toleration["operator"];
+    const Field effect = toleration["effect"];
+    toleration["key"].Check(CheckQualifiedName);
+    if (!toleration["key"] && op != "Exists") {
+      op.Invalid(
+          "operator must be Exists when `key` is empty, which means \"match "
+          "all values and all keys\"");
+    }
+    if (toleration["tolerationSeconds"] && effect != "NoExecute") {
+      effect.Invalid(
+          "effect must be 'NoExecute' when `tolerationSeconds` is set");
+    }
+    const Field value = op.Holding(toleration.value()["value"]);
+    if (!op || op == "Equal") {
+      value.Check(CheckLabelValue);
+    } else if (op != "Exists") {
+      op.NotSupported({"Equal", "Exists"});
+    } else if (value) {
+      value.Invalid("value must be empty when `operator` is 'Exists'");
+    }
+    if (effect) ValidateTaintEffect(effect);
+  }
+}
+
+void ValidateTopologySpread(Field constraints) {
+  for (const Field constraint : constraints.items()) {
+    const Field key = constraint["topologyKey"];
+    const Field action = constraint["whenUnsatisfiable"];
+    if (constraint["maxSkew"].number() <= 0) {
+      constraint["maxSkew"].Invalid("must be greater than zero");
+    }
+    key.Require("can not be empty");
+    action.OneOf({"DoNotSchedule", "ScheduleAnyway"});
+    for (const Value& later :
+         constraints.value().items().subspan(constraint.index() + 1)) {
+      if (later["topologyKey"] == key.value() &&
+          later["whenUnsatisfiable"] == action.value()) {
+        constraint["{topologyKey, whenUnsatisfiable}"].Duplicate(
+            absl::StrCat("{", key.text(), ", ", action.text(), "}"));
+        break;
+      }
+    }
+    if (const Field domains = constraint["minDomains"]) {
+      if (domains.number() <= 0) domains.Invalid("must be greater than zero");
+      if (action != "DoNotSchedule") {
+        domains.Invalid(absl::StrCat(
+            "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ",
+            action.text()));
+      }
+    }
+    constraint["nodeAffinityPolicy"].OneOf({"Honor", "Ignore"});
+    constraint["nodeTaintsPolicy"].OneOf({"Honor", "Ignore"});
+    ValidateLabelKeys(constraint["matchLabelKeys"],
+                      constraint["labelSelector"]);
+    constraint["labelSelector"].Selector();
+  }
+}
+
+}  // namespace reckon

@@ -1,0 +1,235 @@
+#include "engine/kinds/pod_spec.h"
+
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "engine/kinds/addresses.h"
+#include "engine/kinds/checks.h"
+#include "model/quantity.h"
+
+namespace reckon {
+namespace {
+
+void ValidateResourceClaims(Field claims) {
+  TextSet names;
+  for (const Field claim : claims.items()) {
+    if (claim["name"].Require() && claim["name"].Unique(names)) {
+      claim["name"].Must(CheckDnsLabel);
+    }
+    const Field direct = claim["resourceClaimName"];
+    const Field templated = claim["resourceClaimTemplateName"];
+    if (direct && templated) {
+      claim.Invalid(
+          "at most one of `resourceClaimName` or `resourceClaimTemplateName` "
+          "may be specified");
+    } else if (!direct && !templated) {
+      claim.Invalid(
+          "must specify one of: `resourceClaimName`, "
+          "`resourceClaimTemplateName`");
+    }
+    direct.Check(CheckDnsSubdomain);
+    templated.Check(CheckDnsSubdomain);
+  }
+}
+
+void ValidatePodResources(Field spec) {
+  const Field resources = spec["resources"];
+  if (!resources) return;
+  resources["claims"].Forbid(
+      "claims may not be set for Resources at pod-level");
+  ValidateResources(resources, spec["resourceClaims"].value());
+  for (const Field request : resources["requests"].entries()) {
+    Quantity total;
+    for (const Value& container : spec["containers"].value().items()) {
+      total += Quantity::Of(container["resources"]["requests"][request.key()]);
+    }
+    if (total > Quantity::Of(request.value())) {
+      request.Invalid(absl::StrCat(
+          "must be greater than or equal to aggregate container requests of ",
+          total.ToString()));
+    }
+  }
+}
+
+void ValidateHostNetworkPorts(Field spec) {
+  if (!spec["hostNetwork"].flag()) return;
+  for (const Field container : spec["containers"].items()) {
+    for (const Field port : container["ports"].items()) {
+      const Field host = port["hostPort"];
+      if (host && host.number() != port["containerPort"].number()) {
+        host.Invalid("must match `containerPort` when `hostNetwork` is true");
+      }
+    }
+  }
+}
+
+void ValidateDnsConfig(Field spec) {
+  const Field config = spec["dnsConfig"];
+  const Field servers = config["nameservers"];
+  if (spec["dnsPolicy"] == "None") {
+    if (!config) {
+      return config.Required(
+          "must provide `dnsConfig` when `dnsPolicy` is None");
+    }
+    if (!servers.Require(
+            "must provide at least one DNS nameserver when `dnsPolicy` is "
+            "None")) {
+      return;
+    }
+  }
+  if (!config) return;
+  if (servers.size() > 3)
+    servers.Invalid("must not have more than 3 nameservers");
+  for (const Field server : servers.items()) server.Must(CheckIp);
+  const Field searches = config["searches"];
+  if (searches.size() > 32) {
+    searches.Invalid("must not have more than 32 search paths");
+  }
+  for (const Field search : searches.items()) {
+    const absl::string_view domain = absl::StripSuffix(search.text(), ".");
+    if (search == "." ||
+        CheckDnsSubdomain(absl::StrReplaceAll(domain, {{"_", "a"}})).empty()) {
+      continue;
+    }
+    search.Invalid(
+        domain,
+        "a lowercase RFC 1123 subdomain must consist of lower case "
+        "alphanumeric characters, '_', '-' or '.', and must start and end with "
+        "an alphanumeric character (e.g. 'example.com', regex used for "
+        R"(validation is '_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\._?[a-z0-9])"
+        R"(([-_a-z0-9]*[a-z0-9])?)*'))");
+  }
+  for (const Field option : config["options"].items()) {
+    if (option["name"].empty()) option.Required("must not be empty");
+  }
+}
+
+void ValidateGates(Field spec) {
+  for (const Field gate : spec["readinessGates"].items()) {
+    gate["conditionType"].Must(CheckQualifiedName);
+  }
+  TextSet names;
+  for (const Field gate : spec["schedulingGates"].items()) {
+    const Field name = gate.Holding(gate.value()["name"]);
+    name.Must(CheckQualifiedName);
+    name.Unique(names);
+  }
+}
+
+void ValidateHostUsers(Field spec) {
+  if (spec["hostUsers"].value().as_bool(true)) return;
+  constexpr absl::string_view kShared[][2] = {{"hostNetwork", "hostNetwork"},
+                                              {"hostPID", "HostPID"},
+                                              {"hostIPC", "HostIPC"}};
+  for (const auto& [name, reported] : kShared) {
+    if (spec[name].flag())
+      spec[reported].Forbidden("when `hostUsers` is false");
+  }
+}
+
+void ValidateOs(Field spec) {
+  const Field os = spec["os"];
+  if (!os || !os["name"].Require()) return;
+  os.Holding(os.value()["name"]).OneOf({"linux", "windows"});
+  if (os["name"] == "linux") {
+    constexpr char kWhy[] = "windows options cannot be set for a linux pod";
+    spec["securityContext"]["windowsOptions"].Forbid(kWhy);
+    for (const Field container : AllContainers(spec)) {
+      container["securityContext"]["windowsOptions"].Forbid(kWhy);
+    }
+  }
+  if (os["name"] != "windows") return;
+  constexpr char kWhy[] = "cannot be set for a windows pod";
+  const Field context = spec["securityContext"];
+  for (const Field field :
+       {context["appArmorProfile"], context["seLinuxOptions"],
+        spec["hostUsers"], spec["hostPID"], spec["hostIPC"],
+        context["seccompProfile"], context["fsGroup"],
+        context["fsGroupChangePolicy"], context["sysctls"],
+        spec["shareProcessNamespace"], context["runAsUser"],
+        context["runAsGroup"], context["supplementalGroups"]}) {
+    field.Forbid(kWhy);
+  }
+  for (const Field container : AllContainers(spec)) {
+    for (absl::string_view name :
+         {"appArmorProfile", "seLinuxOptions", "seccompProfile", "capabilities",
+          "readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation",
+          "procMount", "runAsUser", "runAsGroup"}) {
+      container["securityContext"][name].Forbid(kWhy);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Field> AllContainers(Field spec) {
+  std::vector<Field> all;
+  for (absl::string_view list :
+       {"initContainers", "containers", "ephemeralContainers"}) {
+    for (const Field container : spec[list].items()) all.push_back(container);
+  }
+  return all;
+}
+
+void ValidatePodSpec(Field spec, const Value& claim_templates) {
+  const VolumeIndex volumes = ValidateVolumes(spec["volumes"], claim_templates);
+  ValidateResourceClaims(spec["resourceClaims"]);
+  ValidateContainers(spec, volumes);
+  ValidatePodResources(spec);
+  ValidateHostNetworkPorts(spec);
+  spec["restartPolicy"].RequireOneOf({"Always", "OnFailure", "Never"});
+  spec["dnsPolicy"].RequireOneOf(
+      {"ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"});
+  spec["nodeSelector"].Labels();
+  ValidatePodSecurity(spec);
+  ValidateAffinity(spec["affinity"]);
+  ValidateDnsConfig(spec);
+  ValidateGates(spec);
+  ValidateTopologySpread(spec["topologySpreadConstraints"]);
+  ValidateHostUsers(spec);
+  spec["serviceAccountName"].Check(CheckDnsSubdomain);
+  spec["nodeName"].Check(CheckDnsSubdomain);
+  spec["activeDeadlineSeconds"].Between(1, std::numeric_limits<int32_t>::max());
+  spec["hostname"].Check(CheckDnsLabel);
+  spec["subdomain"].Check(CheckDnsLabel);
+  ValidateTolerations(spec["tolerations"]);
+  for (const Field alias : spec["hostAliases"].items()) {
+    alias["ip"].Must(CheckIp);
+    for (const Field host : alias["hostnames"].items()) {
+      host.Must(CheckDnsSubdomain);
+    }
+  }
+  spec["priorityClassName"].Check(CheckDnsSubdomain);
+  spec["runtimeClassName"].Check(CheckDnsSubdomain);
+  spec["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"});
+  ValidateOs(spec);
+}
+
+void ValidatePodAnnotations(Field annotations) {
+  const Field cost =
+      annotations.Key("controller.kubernetes.io/pod-deletion-cost");
+  int32_t number = 0;
+  if (cost && (!absl::SimpleAtoi(cost.text(), &number) ||
+               cost != absl::StrCat(number))) {
+    cost.Invalid("must be a 32bit integer");
+  }
+}
+
+void ValidatePodTemplate(Field pod_template, const Value& claim_templates) {
+  if (pod_template.untouched()) return;
+  const Value& metadata = pod_template.value()["metadata"];
+  pod_template["labels"].Holding(metadata["labels"]).Labels();
+  const Field annotations =
+      pod_template["annotations"].Holding(metadata["annotations"]);
+  annotations.Annotations();
+  ValidatePodAnnotations(annotations);
+  ValidatePodSpec(pod_template["spec"], claim_templates);
+  pod_template["spec"]["ephemeralContainers"].Forbid(
+      "ephemeral containers not allowed in pod template");
+}
+
+}  // namespace reckon

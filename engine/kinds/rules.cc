@@ -1,0 +1,158 @@
+#include "engine/kinds/rules.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_split.h"
+#include "engine/kinds/defaults.h"
+#include "model/json.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+using Steps = std::vector<absl::string_view>;
+
+bool OnlyBookkeepingChanges(const Mutation& mutation) {
+  const Value& old = mutation.old;
+  if (mutation.object.size() != old.size()) return false;
+  for (const Member& member : mutation.object.members()) {
+    const Value& before = old[member.key()];
+    if (member.key() != "metadata" && !member.value.SameAs(before) &&
+        !(before.is_string() && member.value == before)) {
+      return false;
+    }
+  }
+  return AnnotationsOf(mutation.object).SameAs(AnnotationsOf(old));
+}
+
+class BuiltinRules : public KindRules {
+ public:
+  BuiltinRules(OwnRules own, const Schema* schema)
+      : KindRules(own.traits), own_(std::move(own)), schema_(schema) {
+    for (absl::string_view path :
+         absl::StrSplit(own_.generation, ' ', absl::SkipEmpty())) {
+      generation_.push_back(absl::StrSplit(path, '.'));
+    }
+    for (absl::string_view entry :
+         absl::StrSplit(own_.selectable, ' ', absl::SkipEmpty())) {
+      const size_t sign = entry.find('=');
+      selectable_.push_back(
+          {entry.substr(0, sign), absl::StrSplit(entry.substr(sign + 1), '.')});
+    }
+  }
+
+  ApiStatus Prepare(Mutation& mutation) const override {
+    if (!own_.creates_with_status || !mutation.is_create()) {
+      SeparateStatus(mutation);
+    }
+    if (own_.prepare != nullptr) {
+      if (ApiStatus status = own_.prepare(mutation); !status.ok())
+        return status;
+    }
+    if (MovesGeneration(mutation)) {
+      mutation.object = WithMetadata(mutation.object, "generation",
+                                     GenerationOf(mutation.old) + 1);
+    }
+    return {};
+  }
+
+  void Validate(const Mutation& mutation, FieldErrors& errors) const override {
+    const auto validate = mutation.subresource.empty()
+                              ? own_.validate
+                              : own_.validate_subresource;
+    if (validate == nullptr || OnlyBookkeepingChanges(mutation)) return;
+    Findings findings{mutation, errors};
+    findings.steps.reserve(256);
+    validate(Field(findings));
+    if (!errors.empty()) return;
+    for (std::string& warning : findings.warnings) {
+      mutation.context.warnings.push_back(std::move(warning));
+    }
+  }
+
+  ApiStatusOr<Value> FromStored(const Kind& kind, const Value& stored,
+                                Context& context) const override {
+    return own_.from_stored == nullptr ? stored : own_.from_stored(stored);
+  }
+
+  ApiStatusOr<Value> ToStored(const Kind& kind, const Value& object,
+                              Context& context) const override {
+    return own_.to_stored == nullptr ? object : own_.to_stored(object);
+  }
+
+  std::optional<int64_t> GracePeriod(
+      const Value& object, std::optional<int64_t> asked) const override {
+    if (own_.grace_period == nullptr) return std::nullopt;
+    return own_.grace_period(object, asked);
+  }
+
+  Value BeginDeletion(const Value& object, absl::Time now) const override {
+    return own_.begin_deletion == nullptr ? object
+                                          : own_.begin_deletion(object);
+  }
+
+  std::optional<std::string> SelectableField(
+      const Value& object, absl::string_view field) const override {
+    for (const auto& [label, path] : selectable_) {
+      if (label != field) continue;
+      const Value& value = object.At(path);
+      if (value.is_string()) return value.copy_string();
+      if (!value.is_null()) return ToJson(value);
+      const Schema* type = SchemaAt(path);
+      if (type == nullptr) return "";
+      return type->type == Schema::Type::kBoolean   ? "false"
+             : type->type == Schema::Type::kInteger ? "0"
+                                                    : "";
+    }
+    return std::nullopt;
+  }
+
+ protected:
+  Value Default(const Value& object, const Value& canonical) const override {
+    return WithDefaults(
+        own_.defaults == nullptr ? object : own_.defaults(object, canonical),
+        *schema_, canonical);
+  }
+
+ private:
+  const Schema* SchemaAt(const Steps& path) const {
+    const Schema* schema = schema_;
+    for (absl::string_view step : path) {
+      if (schema != nullptr) schema = schema->MemberSchema(step);
+    }
+    return schema;
+  }
+
+  bool MovesGeneration(const Mutation& mutation) const {
+    if (mutation.subresource == "status") return false;
+    for (const Steps& path : generation_) {
+      const Value& now = mutation.object.At(path);
+      const Value& before = mutation.old.At(path);
+      if (mutation.is_create() ||
+          (!now.SameAs(before) &&
+           !SemanticallyEqual(now, before, SchemaAt(path)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  OwnRules own_;
+  const Schema* schema_;
+  std::vector<Steps> generation_;
+  std::vector<std::pair<absl::string_view, Steps>> selectable_;
+};
+
+}  // namespace
+
+std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema) {
+  return std::make_shared<const BuiltinRules>(std::move(own), schema);
+}
+
+void KeepOld(Mutation& mutation, Value::Path path) {
+  mutation.object =
+      mutation.object.WithPathOrWithout(path, mutation.old.At(path));
+}
+
+}  // namespace reckon

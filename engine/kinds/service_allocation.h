@@ -1,0 +1,23 @@
+// A Service's addresses and node ports. What is taken is what the cluster's
+// other Services hold, so there is no allocator to keep in step with the log.
+
+#ifndef RECKON_ENGINE_KINDS_SERVICE_ALLOCATION_H_
+#define RECKON_ENGINE_KINDS_SERVICE_ALLOCATION_H_
+
+#include "engine/kind.h"
+#include "engine/kinds/field.h"
+
+namespace reckon {
+
+// Keeps what an update leaves out, allocates what is missing, and drops what
+// only the Service's former type needed.
+ApiStatus AllocateService(Mutation& mutation);
+
+// Of a Service's spec.
+void ValidateClusterIps(Field spec);
+bool NeedsHealthCheckPort(const Value& spec);
+bool IsExternallyAccessible(const Value& spec);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_KINDS_SERVICE_ALLOCATION_H_
