@@ -1,0 +1,113 @@
+#include "engine/timeline/edit_summary.h"
+
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "model/delta.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+namespace {
+
+using proto::Edit;
+
+constexpr size_t kEditsShown = 4;
+constexpr size_t kValueBytes = 60;
+
+bool IsBookkeeping(absl::string_view pointer) {
+  return absl::StartsWith(pointer, "/metadata/managedFields") ||
+         absl::StartsWith(pointer, "/metadata/deletion") ||
+         pointer == "/metadata/generation" ||
+         absl::EndsWith(pointer, "~1last-applied-configuration");
+}
+
+// A Secret's annotations can hold a copy of its data.
+bool IsSecret(const ObjectKey& key, absl::string_view pointer) {
+  return key.resource == "secrets" &&
+         (!absl::StartsWith(pointer, "/metadata/") ||
+          absl::StartsWith(pointer, "/metadata/annotations"));
+}
+
+std::string Shortened(std::string json) {
+  if (json.size() <= kValueBytes) return json;
+  size_t end = kValueBytes;
+  while (end > 0 && (json[end] & 0xc0) == 0x80) --end;
+  json.resize(end);
+  return json + "...";
+}
+
+// Where a pointer leads in an object.
+struct Target {
+  std::string path;
+  std::string list_path;  // If it is an item of a list.
+  Value value;
+};
+
+Target Follow(const Value& object, absl::string_view pointer) {
+  Target target{.value = object};
+  if (pointer.empty()) return target;
+  for (absl::string_view token : absl::StrSplit(pointer.substr(1), '/')) {
+    size_t index = 0;
+    if (target.value.is_array() && absl::SimpleAtoi(token, &index)) {
+      target.list_path = target.path;
+      target.value = target.value.item(index);
+      // A condition is better known by its type than by its place.
+      const bool by_type = absl::EndsWith(target.path, "conditions") &&
+                           target.value["type"].is_string();
+      absl::StrAppend(&target.path, "[",
+                      by_type ? target.value["type"].as_string() : token, "]");
+      continue;
+    }
+    const std::string key =
+        absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
+    target.list_path.clear();
+    target.value = target.value[key];
+    absl::StrAppend(&target.path, target.path.empty() ? "" : ".", key);
+  }
+  return target;
+}
+
+std::string DescribeEdit(const Edit& edit, const Value& before, bool hidden) {
+  const Target old = Follow(before, edit.pointer());
+  const bool is_removal = edit.operation() == Edit::REMOVE;
+  if (is_removal && (hidden || old.list_path.empty())) {
+    return old.path + " removed";
+  }
+  if (hidden) return old.path + " changed";
+  const std::string was = Shortened(ToJson(old.value));
+  const std::string now = Shortened(edit.json());
+  if (is_removal) return absl::StrCat(old.list_path, " -= ", was);
+  if (edit.operation() == Edit::INSERT) {
+    return absl::StrCat(old.list_path, " += ", now);
+  }
+  return old.value.is_null() ? absl::StrCat(old.path, " = ", now)
+                             : absl::StrCat(old.path, " ", was, " -> ", now);
+}
+
+}  // namespace
+
+std::string SummarizeEdits(const proto::Write& write, const Change& change) {
+  std::vector<std::string> shown;
+  size_t count = 0;
+  Value object = change.previous;
+  for (const Edit& edit : write.edits()) {
+    if (IsBookkeeping(edit.pointer()) || ++count > kEditsShown) continue;
+    shown.push_back(
+        DescribeEdit(edit, object, IsSecret(change.key, edit.pointer())));
+    // The next edit's indexes count from this one's result.
+    proto::Write step;
+    *step.add_edits() = edit;
+    object = ApplyDelta(object, step).value_or(object);
+  }
+  if (count > kEditsShown) {
+    shown.push_back(absl::StrCat("and ", count - kEditsShown, " more"));
+  }
+  return absl::StrJoin(shown, ", ");
+}
+
+}  // namespace reckon
