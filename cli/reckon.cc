@@ -2,8 +2,13 @@
 
 #include <vector>
 
+#include "cli/apply.h"
 #include "cli/command.h"
 #include "cli/command_line.h"
+#include "cli/get.h"
+#include "cli/log.h"
+#include "cli/status.h"
+#include "cli/verify.h"
 
 namespace reckon {
 namespace {
@@ -13,8 +18,13 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
       .name = "reckon",
       .summary =
           "An event-sourced simulation engine for Kubernetes controllers.",
+      .examples = {"reckon apply cluster.log -f manifests/",
+                   "reckon log cluster.log", "reckon get --help"},
   };
-  const std::vector<Command> commands = {};
+  const std::vector<Command> commands = {
+      ApplyCommand(),  GetCommand(),    LogCommand(),
+      StatusCommand(), VerifyCommand(),
+  };
   return RunCommandLine(program, commands, argc, argv);
 }
 

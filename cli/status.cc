@@ -1,0 +1,145 @@
+#include "cli/status.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "cli/cluster.h"
+#include "cli/terminal.h"
+#include "engine/timeline/describe.h"
+#include "model/check.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "model/object.h"
+#include "model/readiness/readiness.h"
+
+namespace reckon {
+namespace {
+
+struct Judged {
+  Value object;
+  Readiness readiness;
+};
+
+// The version to read a resource in. The stored one needs no webhook.
+const Kind* KindToRead(const Catalog& catalog, const ObjectKey& key,
+                       const Value& stored) {
+  const Kind* kind = catalog.FindKind(stored["apiVersion"].as_string(),
+                                      stored["kind"].as_string());
+  return kind != nullptr ? kind : catalog.FindStorage(key.resource);
+}
+
+std::vector<Judged> JudgeAll(const Cluster& cluster, const Catalog& catalog,
+                             bool strict) {
+  std::vector<Judged> judged;
+  const State& state = cluster.engine->state();
+  state.ForAll([&](const ObjectKey& key, const Value& stored) {
+    const Kind* kind = KindToRead(catalog, key, stored);
+    Readiness readiness{Verdict::kUnknown, "no version of its kind is served"};
+    if (kind != nullptr) {
+      const Response served = cluster.engine->Read({.verb = Verb::kGet,
+                                                    .group = kind->group,
+                                                    .version = kind->version,
+                                                    .resource = kind->plural,
+                                                    .ns = key.ns,
+                                                    .name = key.name},
+                                                   state);
+      readiness.reason = std::string(served.status().message());
+      if (served.ok()) {
+        readiness = ReadinessOf(served.body,
+                                {.now = cluster.time,
+                                 .schema = kind->schema,
+                                 .has_status_subresource =
+                                     kind->FindSubresource("status") != nullptr,
+                                 .strict = strict});
+      }
+    }
+    judged.push_back({stored, std::move(readiness)});
+  });
+  return judged;
+}
+
+void ShowJson(const std::vector<Judged>& judged, Position position) {
+  std::vector<Value> items;
+  for (const auto& [object, readiness] : judged) {
+    items.push_back(Value::Object({{"apiVersion", object["apiVersion"]},
+                                   {"kind", object["kind"]},
+                                   {"namespace", NamespaceOf(object)},
+                                   {"name", NameOf(object)},
+                                   {"status", VerdictName(readiness.verdict)},
+                                   {"reason", readiness.reason}}));
+  }
+  Print(ToIndentedJson(
+      Value::Object({{"resourceVersion", position.resource_version},
+                     {"event", position.sequence},
+                     {"items", Value::Array(std::move(items))}})));
+}
+
+// The last resourceVersion that making the new cluster took.
+absl::StatusOr<uint64_t> EndOfBootstrap(const EventLog& log) {
+  uint64_t writes = 0;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    writes += IsBootstrap(event) && event.has_write();
+    return IsBootstrap(event);
+  }));
+  return writes;
+}
+
+void ShowTable(const std::vector<Judged>& judged, uint64_t changed_after) {
+  std::vector<std::vector<std::string>> rows = {
+      {"NAMESPACE", "KIND", "NAME", "STATUS", "REASON"}};
+  for (const auto& [object, readiness] : judged) {
+    if (ResourceVersionOf(object) <= changed_after) continue;
+    rows.push_back({std::string(NamespaceOf(object)),
+                    object["kind"].copy_string(), std::string(NameOf(object)),
+                    std::string(VerdictName(readiness.verdict)),
+                    readiness.reason});
+  }
+  const size_t left_out = judged.size() + 1 - rows.size();
+  if (rows.size() > 1) PrintColumns(std::move(rows));
+  if (left_out > 0) {
+    PrintNote(
+        absl::StrCat("Left out: ", left_out,
+                     " objects that every cluster has. --all shows them."));
+  }
+}
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_ASSIGN_OR_RETURN(
+      const Cluster cluster,
+      Cluster::Open(arguments.Get("LOG"), arguments.Get("--at")));
+  const std::vector<Judged> judged =
+      JudgeAll(cluster, *cluster.engine->catalog(), arguments.Has("--strict"));
+  if (arguments.Has("--output")) {
+    ShowJson(judged, cluster.engine->position());
+    return Exit::kSuccess;
+  }
+  RECKON_ASSIGN_OR_RETURN(const uint64_t seeded, EndOfBootstrap(*cluster.log));
+  ShowTable(judged, arguments.Has("--all") ? 0 : seeded);
+  return Exit::kSuccess;
+}
+
+}  // namespace
+
+Command StatusCommand() {
+  return {
+      .name = "status",
+      .summary = "Print each object's readiness, with the reason",
+      .parameters = {LogParameter(),
+                     AtParameter(),
+                     {.names = "--strict",
+                      .help = "Count an object that no controller has reported "
+                              "on as Unknown, not Current",
+                      .takes = Parameter::Takes::kNothing},
+                     {.names = "--all",
+                      .help = "Also the objects that every cluster starts with",
+                      .takes = Parameter::Takes::kNothing},
+                     {.names = "-o,--output",
+                      .help = "One JSON document, with no object left out",
+                      .choices = {"json"}}},
+      .examples = {"reckon status cluster.log",
+                   "reckon status cluster.log --at @240 --strict"},
+      .run = Run,
+  };
+}
+
+}  // namespace reckon

@@ -1,0 +1,51 @@
+#include "cli/verify.h"
+
+#include "cli/cluster.h"
+#include "cli/terminal.h"
+#include "engine/timeline/verify.h"
+#include "model/check.h"
+#include "model/json.h"
+
+namespace reckon {
+namespace {
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(const Verified verified, VerifyLog(*log));
+  const std::vector<Member> facts = {
+      {"events", verified.head.sequence},
+      {"resourceVersion", verified.head.resource_version},
+      {"objects", verified.objects},
+      {"snapshots", verified.snapshots},
+      {"state", "sha256:" + verified.state_digest},
+      {"history", "sha256:" + verified.history_digest}};
+  if (arguments.Has("--output")) {
+    Print(ToIndentedJson(Value::Object(facts)));
+    return Exit::kSuccess;
+  }
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [name, value] : facts) {
+    rows.push_back({name.copy_string(),
+                    value.is_string() ? value.copy_string() : ToJson(value)});
+  }
+  PrintColumns(rows);
+  return Exit::kSuccess;
+}
+
+}  // namespace
+
+Command VerifyCommand() {
+  return {
+      .name = "verify",
+      .summary =
+          "Replay a log from nothing, check its snapshots and print digests",
+      .parameters = {LogParameter(),
+                     {.names = "-o,--output",
+                      .help = "One JSON document",
+                      .choices = {"json"}}},
+      .examples = {"reckon verify cluster.log"},
+      .run = Run,
+  };
+}
+
+}  // namespace reckon
