@@ -5,6 +5,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/kind.h"
+#include "engine/read.h"
 #include "engine/request.h"
 #include "engine/transaction.h"
 #include "model/api_status.h"
@@ -14,7 +15,7 @@ namespace reckon {
 // Answer the transaction's request.
 ApiStatusOr<Response> Delete(Transaction& transaction, const Kind& kind);
 ApiStatusOr<Response> DeleteCollection(Transaction& transaction,
-                                       const Kind& kind);
+                                       const Kind& kind, Past past);
 
 // Deletes an object with these DeleteOptions on behalf of another request, such
 // as an eviction, which has passed admission itself.

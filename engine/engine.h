@@ -24,6 +24,9 @@
 
 namespace reckon {
 
+// The actor of the objects that a new cluster starts with.
+inline constexpr char kBootstrapActor[] = "bootstrap";
+
 // Where an engine gets its time and randomness.
 class Environment {
  public:

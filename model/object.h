@@ -26,6 +26,10 @@ const Value& ControllerOf(const Value& object);
 // The entry of status.conditions with this type.
 const Value& ConditionOf(const Value& object, absl::string_view type);
 
+// Through these a delete tells the garbage collector its policy.
+inline constexpr absl::string_view kOrphanFinalizer = "orphan";
+inline constexpr absl::string_view kForegroundFinalizer = "foregroundDeletion";
+
 // Whether deletionTimestamp is set.
 bool IsDeleting(const Value& object);
 bool HasFinalizer(const Value& object, absl::string_view finalizer);

@@ -15,8 +15,32 @@
 
 namespace reckon {
 
+// Something that a user may or may not do: to a resource, or to a path.
+struct Access {
+  // "pods", or "pods/status".
+  std::string FullResource() const {
+    return resource + (subresource.empty() ? "" : "/") + subresource;
+  }
+
+  std::string verb;
+  std::string group;
+  std::string resource;
+  std::string subresource;
+  std::string ns;
+  std::string name;
+  std::string path;
+};
+
+// Refuses with 403 unless RBAC grants the access.
+ApiStatus AuthorizeAccess(const User& user, const Access& access,
+                          const State& state);
 // Refuses with 403 unless RBAC lets the request's user do it.
 ApiStatus Authorize(const Request& request, const State& state);
+// As that, if the settings ask for authorization.
+inline ApiStatus Authorize(const Request& request, const Context& context) {
+  return context.settings.authorize ? Authorize(request, context.state)
+                                    : ApiStatus();
+}
 // The same for a path that is no resource, such as "/version".
 ApiStatus AuthorizePath(const User& user, absl::string_view verb,
                         absl::string_view path, const State& state);

@@ -1,0 +1,229 @@
+#include "engine/actors/garbage_collector.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+std::string IndexPrefix(absl::string_view owner_uid) {
+  return absl::StrCat(owner_uid, "\n");
+}
+
+std::string IndexKey(const Value& reference, const ObjectKey& dependent) {
+  return IndexPrefix(reference["uid"].as_string()) + dependent.ToString();
+}
+
+bool AwaitsDependents(const Value& object) {
+  return IsDeleting(object) && HasFinalizer(object, kForegroundFinalizer);
+}
+
+// Where a reference points: nothing for an unknown kind, or for a namespaced
+// owner of a cluster-scoped object. Such references are never acted on.
+std::optional<ObjectKey> OwnerKey(const Value& reference,
+                                  const ObjectKey& dependent,
+                                  const Catalog& catalog) {
+  const Kind* kind = catalog.FindKind(reference["apiVersion"].as_string(),
+                                      reference["kind"].as_string());
+  if (kind == nullptr || (kind->namespaced && dependent.ns.empty()))
+    return std::nullopt;
+  return kind->KeyOf(dependent.ns, reference["name"].as_string());
+}
+
+Value WithOwners(const Value& object, std::vector<Value> references) {
+  return WithMetadata(
+      object, "ownerReferences",
+      references.empty() ? Value() : Value::Array(std::move(references)));
+}
+
+Value WithoutOwner(const Value& object, absl::string_view uid) {
+  std::vector<Value> kept;
+  for (const Value& reference : OwnerReferencesOf(object).items()) {
+    if (reference["uid"].as_string() != uid) kept.push_back(reference);
+  }
+  return WithOwners(object, std::move(kept));
+}
+
+Value WithoutBlocking(const Value& object) {
+  std::vector<Value> references;
+  for (const Value& reference : OwnerReferencesOf(object).items()) {
+    references.push_back(reference["blockOwnerDeletion"].as_bool()
+                             ? reference.With("blockOwnerDeletion", false)
+                             : reference);
+  }
+  return WithOwners(object, std::move(references));
+}
+
+}  // namespace
+
+void GarbageCollector::Observe(const Change& change, const Catalog& catalog,
+                               Wake wake) {
+  const bool deleted = change.type == Change::Type::kDeleted;
+  const Value& before = OwnerReferencesOf(change.previous);
+  const Value after = deleted ? Value() : OwnerReferencesOf(change.object);
+  if (!before.SameAs(after)) {
+    Reindex(change.key, before, after);
+    wake(change.key);
+    for (const Value& reference : before.items()) {
+      if (const auto owner = OwnerKey(reference, change.key, catalog))
+        wake(*owner);
+    }
+  }
+  const auto wake_dependent =
+      [&](absl::string_view, const ObjectKey& dependent) { wake(dependent); };
+  // References to a kind that was unknown may resolve now.
+  if (change.key.resource == kDefinitions)
+    dependents_.ForEachWithPrefix("", wake_dependent);
+  if (!deleted && !IsDeleting(change.object)) return;
+  wake(change.key);
+  if (deleted || AwaitsDependents(change.object)) {
+    dependents_.ForEachWithPrefix(IndexPrefix(UidOf(change.object)),
+                                  wake_dependent);
+  }
+  if (deleted && HasDependents(UidOf(change.object)))
+    deleted_owners_.Set(UidOf(change.object), {});
+}
+
+void GarbageCollector::Reindex(const ObjectKey& key, const Value& before,
+                               const Value& after) {
+  for (const Value& reference : before.items())
+    dependents_.Erase(IndexKey(reference, key));
+  for (const Value& reference : after.items())
+    dependents_.Set(IndexKey(reference, key), key);
+  for (const Value& reference : before.items()) {
+    const absl::string_view uid = reference["uid"].as_string();
+    if (!HasDependents(uid)) deleted_owners_.Erase(uid);
+  }
+}
+
+bool GarbageCollector::HasDependents(absl::string_view uid) const {
+  const std::string prefix = IndexPrefix(uid);
+  bool found = false;
+  dependents_.ForEachFrom(prefix,
+                          [&](absl::string_view index_key, const ObjectKey&) {
+                            found = absl::StartsWith(index_key, prefix);
+                            return false;
+                          });
+  return found;
+}
+
+const ObjectKey* GarbageCollector::FindDependent(
+    const Value& owner, const State& state,
+    absl::FunctionRef<bool(const Value&, const Value&)> wanted) const {
+  const std::string prefix = IndexPrefix(UidOf(owner));
+  const ObjectKey* found = nullptr;
+  dependents_.ForEachFrom(
+      prefix, [&](absl::string_view index_key, const ObjectKey& key) {
+        if (!absl::StartsWith(index_key, prefix)) return false;
+        const Value& dependent = state.Get(key);
+        for (const Value& reference : OwnerReferencesOf(dependent).items()) {
+          if (reference["uid"].as_string() == UidOf(owner) &&
+              wanted(dependent, reference))
+            found = &key;
+        }
+        return found == nullptr;
+      });
+  return found;
+}
+
+Step GarbageCollector::Next(const ObjectKey& key,
+                            const Cluster& cluster) const {
+  const Value& object = cluster.state.Get(key);
+  return IsDeleting(object) ? NextForOwner(key, object, cluster)
+                            : NextForDependent(key, object, cluster);
+}
+
+Step GarbageCollector::NextForOwner(const ObjectKey& key, const Value& object,
+                                    const Cluster& cluster) const {
+  const auto release = [&](absl::string_view finalizer) {
+    return PatchStep(cluster, key.resource, object,
+                     WithoutFinalizer(object, finalizer));
+  };
+  if (HasFinalizer(object, kOrphanFinalizer)) {
+    const ObjectKey* next = FindDependent(
+        object, cluster.state, [](const Value&, const Value&) { return true; });
+    if (next == nullptr) return release(kOrphanFinalizer);
+    const Value& dependent = cluster.state.Get(*next);
+    return PatchStep(cluster, next->resource, dependent,
+                     WithoutOwner(dependent, UidOf(object)));
+  }
+  const auto blocks = [](const Value&, const Value& reference) {
+    return reference["blockOwnerDeletion"].as_bool();
+  };
+  if (!AwaitsDependents(object) ||
+      FindDependent(object, cluster.state, blocks) != nullptr)
+    return std::nullopt;
+  // Dependents that do not block are still deleted while the owner waits, which
+  // matters if another finalizer then keeps it.
+  Step step;
+  FindDependent(
+      object, cluster.state, [&](const Value& dependent, const Value&) {
+        const Kind* kind = cluster.catalog.FindKind(
+            dependent["apiVersion"].as_string(), dependent["kind"].as_string());
+        if (kind == nullptr || IsDeleting(dependent)) return false;
+        step = NextForDependent(
+            kind->KeyOf(NamespaceOf(dependent), NameOf(dependent)), dependent,
+            cluster);
+        return step.has_value();
+      });
+  return step.has_value() ? step : release(kForegroundFinalizer);
+}
+
+GarbageCollector::Owner GarbageCollector::Classify(
+    const Value& reference, const ObjectKey& dependent,
+    const Cluster& cluster) const {
+  const absl::string_view uid = reference["uid"].as_string();
+  const std::optional<ObjectKey> key =
+      OwnerKey(reference, dependent, cluster.catalog);
+  if (!key.has_value()) {
+    const bool kind_is_gone =
+        cluster.catalog.FindKind(reference["apiVersion"].as_string(),
+                                 reference["kind"].as_string()) == nullptr;
+    return kind_is_gone && deleted_owners_.Find(uid) != nullptr
+               ? Owner::kGone
+               : Owner::kUnknown;
+  }
+  const Value& owner = cluster.state.Get(*key);
+  return UidOf(owner) != uid       ? Owner::kGone
+         : AwaitsDependents(owner) ? Owner::kWaiting
+                                   : Owner::kPresent;
+}
+
+Step GarbageCollector::NextForDependent(const ObjectKey& key,
+                                        const Value& object,
+                                        const Cluster& cluster) const {
+  std::vector<Value> present;
+  bool awaited = false;
+  for (const Value& reference : OwnerReferencesOf(object).items()) {
+    const Owner owner = Classify(reference, key, cluster);
+    if (owner == Owner::kUnknown) return std::nullopt;
+    if (owner == Owner::kPresent) present.push_back(reference);
+    awaited |= owner == Owner::kWaiting;
+  }
+  if (present.size() == OwnerReferencesOf(object).items().size())
+    return std::nullopt;
+  if (!present.empty())
+    return PatchStep(cluster, key.resource, object,
+                     WithOwners(object, std::move(present)));
+
+  if (awaited && HasDependents(UidOf(object))) {
+    // A dependent that waits already may close a cycle, which must not block.
+    const auto waits = [](const Value& dependent, const Value&) {
+      return AwaitsDependents(dependent);
+    };
+    if (FindDependent(object, cluster.state, waits) != nullptr) {
+      if (Step unblock =
+              PatchStep(cluster, key.resource, object, WithoutBlocking(object)))
+        return unblock;
+    }
+    return DeleteStep(cluster, key.resource, object, "Foreground");
+  }
+  return DeleteStep(cluster, key.resource, object,
+                    HasFinalizer(object, kOrphanFinalizer) ? "Orphan"
+                    : HasFinalizer(object, kForegroundFinalizer)
+                        ? "Foreground"
+                        : "Background");
+}
+
+}  // namespace reckon

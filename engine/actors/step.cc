@@ -1,0 +1,70 @@
+#include "engine/actors/step.h"
+
+#include "absl/strings/match.h"
+#include "model/object.h"
+#include "model/patch/merge_patch.h"
+
+namespace reckon {
+namespace {
+
+Step RequestFor(const Cluster& cluster, absl::string_view storage,
+                const Value& object, Verb verb, Value body,
+                absl::string_view subresource) {
+  const Kind* kind = cluster.catalog.FindStorage(storage);
+  if (kind == nullptr) return std::nullopt;
+  // The stored version needs no conversion webhook, which may be gone.
+  const Kind* as_stored =
+      cluster.catalog.FindKind(object["apiVersion"].as_string(), kind->kind);
+  if (as_stored != nullptr && as_stored->storage == storage) kind = as_stored;
+  return Request{.verb = verb,
+                 .group = kind->group,
+                 .version = kind->version,
+                 .resource = kind->plural,
+                 .subresource = std::string(subresource),
+                 .ns = std::string(NamespaceOf(object)),
+                 .name = std::string(NameOf(object)),
+                 .body = std::move(body)};
+}
+
+}  // namespace
+
+Step DeleteStep(const Cluster& cluster, absl::string_view storage,
+                const Value& object, absl::string_view policy) {
+  const Value options =
+      Value::Object({{"preconditions", Value::Object({{"uid", UidOf(object)}})},
+                     {"propagationPolicy", policy}});
+  return RequestFor(cluster, storage, object, Verb::kDelete, options, "");
+}
+
+Step PatchStep(const Cluster& cluster, absl::string_view storage,
+               const Value& object, const Value& wanted,
+               absl::string_view subresource) {
+  const Value patch = CreateMergePatch(object, wanted);
+  if (patch.empty()) return std::nullopt;
+  return RequestFor(cluster, storage, object, Verb::kPatch,
+                    WithMetadata(patch, "resourceVersion",
+                                 object["metadata"]["resourceVersion"]),
+                    subresource);
+}
+
+Step UpdateStep(const Cluster& cluster, absl::string_view storage,
+                const Value& wanted, absl::string_view subresource) {
+  return RequestFor(cluster, storage, wanted, Verb::kUpdate, wanted,
+                    subresource);
+}
+
+Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
+                    absl::string_view ns) {
+  const std::string prefix = State::PlaceOf(ns, "");
+  Step step;
+  cluster.state.collection(storage).ForEachFrom(
+      prefix, [&](absl::string_view place, const Value& object) {
+        if (!absl::StartsWith(place, prefix)) return false;
+        if (IsDeleting(object)) return true;
+        step = DeleteStep(cluster, storage, object, "Background");
+        return false;
+      });
+  return step;
+}
+
+}  // namespace reckon

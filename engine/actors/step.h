@@ -1,0 +1,43 @@
+// What the built-in actors share: they look at a cluster and name one request.
+
+#ifndef RECKON_ENGINE_ACTORS_STEP_H_
+#define RECKON_ENGINE_ACTORS_STEP_H_
+
+#include <optional>
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "engine/catalog.h"
+#include "engine/request.h"
+#include "engine/state.h"
+
+namespace reckon {
+
+struct Cluster {
+  const State& state;
+  const Catalog& catalog;
+  absl::Time now;
+};
+
+// An actor's next request; nothing if it has no work on that object.
+using Step = std::optional<Request>;
+
+// These give nothing if the object's kind is not served. Each acts only on the
+// very object that the actor saw.
+Step DeleteStep(const Cluster& cluster, absl::string_view storage,
+                const Value& object, absl::string_view policy);
+// A merge patch that turns the object into `wanted`.
+Step PatchStep(const Cluster& cluster, absl::string_view storage,
+               const Value& object, const Value& wanted,
+               absl::string_view subresource = "");
+Step UpdateStep(const Cluster& cluster, absl::string_view storage,
+                const Value& wanted, absl::string_view subresource);
+
+// Deletes the first object of a resource (in `ns`, if given) that is not being
+// deleted yet.
+Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
+                    absl::string_view ns);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_ACTORS_STEP_H_

@@ -1,0 +1,45 @@
+// RBAC: the rules that bind a user, and what they allow.
+
+#ifndef RECKON_ENGINE_AUTH_RBAC_H_
+#define RECKON_ENGINE_AUTH_RBAC_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "engine/auth/auth.h"
+#include "engine/state.h"
+
+namespace reckon {
+
+inline constexpr char kRbacGroup[] = "rbac.authorization.k8s.io";
+
+// Whether the user may do anything, whatever the roles say.
+bool IsSuperuser(const User& user);
+
+bool RuleAllows(const Value& rule, const Access& access);
+
+// Visits the rules of the role that a binding in `ns` refers to, those that it
+// aggregates included. Says whether the role exists.
+bool ForEachRuleOfRole(const Value& role_ref, absl::string_view ns,
+                       const State& state,
+                       absl::FunctionRef<void(const Value& rule)> visit);
+
+// Visits each rule that binds the user everywhere or in `ns`, with its binding
+// and the subject that is the user.
+void ForEachRuleOfUser(
+    const User& user, absl::string_view ns, const State& state,
+    absl::FunctionRef<void(const Value& rule, const Value& binding,
+                           const Value& subject)>
+        visit);
+
+// Why the access is allowed, as a review words it; nothing if it is not.
+std::optional<std::string> FindGrant(const User& user, const Access& access,
+                                     const State& state);
+
+std::string ServiceAccountUser(absl::string_view ns, absl::string_view name);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_AUTH_RBAC_H_

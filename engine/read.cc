@@ -1,0 +1,182 @@
+#include "engine/read.h"
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/options.h"
+#include "engine/scale.h"
+#include "model/json.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+std::optional<std::string> FieldOf(const Kind& kind, const Value& object,
+                                   absl::string_view field) {
+  if (field == "metadata.name") return std::string(NameOf(object));
+  if (field == "metadata.namespace") return std::string(NamespaceOf(object));
+  return kind.rules->SelectableField(object, field);
+}
+
+ApiStatus UnknownField(const Kind& kind, absl::string_view field) {
+  // Kinds with selectable fields of their own word it differently.
+  for (absl::string_view own :
+       {"status.phase", "spec.unschedulable", "type", "status.replicas",
+        "status.successful", "spec.type", "reason", "spec.signerName",
+        "spec.driver"}) {
+    if (kind.is_custom() || FieldOf(kind, nullptr, own).has_value()) {
+      return ApiStatus::BadRequest(
+          absl::StrCat("field label not supported: ", field));
+    }
+  }
+  return ApiStatus::BadRequest(
+      absl::StrCat(Quoted(field),
+                   " is not a known field selector: only \"metadata.name\", "
+                   "\"metadata.namespace\""));
+}
+
+// Where a list starts: a moment, and a place in the collection then.
+struct Page {
+  uint64_t resource_version = 0;  // 0 for the present.
+  std::string start;
+};
+
+std::string EncodeToken(const Page& page) {
+  return absl::WebSafeBase64Escape(
+      ToJson(Value::Object({{"rv", page.resource_version},
+                            {"start", page.start},
+                            {"v", "meta.k8s.io/v1"}})));
+}
+
+ApiStatusOr<Page> DecodeToken(absl::string_view token, uint64_t current) {
+  std::string text;
+  const Value fields = absl::WebSafeBase64Unescape(token, &text)
+                           ? ParseJson(text).value_or(nullptr)
+                           : nullptr;
+  const int64_t version = fields["rv"].as_int();
+  if (version <= 0 || static_cast<uint64_t>(version) > current ||
+      fields["start"].as_string().empty()) {
+    return ApiStatus::BadRequest(
+        "invalid continue token: continue key is not valid");
+  }
+  return Page{static_cast<uint64_t>(version), fields["start"].copy_string()};
+}
+
+ApiStatusOr<Page> RequestedPage(const Request& request, uint64_t current) {
+  const RequestOptions& options = request.options;
+  RECKON_ASSIGN_OR_RETURN(const uint64_t version, RequestedVersion(request));
+  if (!options.continue_token.empty()) {
+    if (version == 0) return DecodeToken(options.continue_token, current);
+    return ApiStatus::BadRequest(
+        "specifying resource version is not allowed when using continue");
+  }
+  RECKON_RETURN_IF_ERROR(CheckVersionReached(version, current));
+  const bool exact =
+      options.resource_version_match == "Exact" ||
+      (options.resource_version_match.empty() && options.limit > 0);
+  return Page{exact ? version : 0};
+}
+
+ApiStatusOr<Value> ListPage(const Kind& kind, Context& context,
+                            const Filter& filter, const State& state,
+                            absl::string_view start) {
+  const RequestOptions& options = context.request.options;
+  // The real server answers version 0 from a cache that does not page.
+  const bool paged = options.limit > 0 && (options.resource_version != "0" ||
+                                           !options.continue_token.empty());
+  const bool countable =
+      options.label_selector.empty() && options.field_selector.empty();
+  const std::string prefix = State::PlaceOf(context.request.ns, "");
+  std::vector<Value> items;
+  std::string next;
+  int64_t remaining = 0;
+  ApiStatus status;
+  state.collection(kind.storage)
+      .ForEachFrom(
+          std::max<absl::string_view>(prefix, start),
+          [&](absl::string_view place, const Value& stored) {
+            if (!absl::StartsWith(place, prefix)) return false;
+            if (paged && static_cast<int64_t>(items.size()) == options.limit) {
+              if (remaining++ == 0) next = std::string(place);
+              return countable;
+            }
+            ApiStatusOr<Value> object = kind.Serve(stored, context);
+            status = object.status();
+            if (object.ok() && filter.Matches(*object))
+              items.push_back(*std::move(object));
+            return object.ok();
+          });
+  RECKON_RETURN_IF_ERROR(status);
+
+  Value metadata = Value::Object(
+      {{"resourceVersion", absl::StrCat(state.resource_version())}});
+  if (kind.is_custom()) metadata = metadata.With("continue", "");
+  if (remaining > 0) {
+    metadata = metadata.With("continue",
+                             EncodeToken({state.resource_version(), next}));
+    if (countable) metadata = metadata.With("remainingItemCount", remaining);
+  }
+  return Value::Object({{"apiVersion", kind.api_version},
+                        {"items", Value::Array(std::move(items))},
+                        {"kind", kind.list_kind},
+                        {"metadata", std::move(metadata)}});
+}
+
+}  // namespace
+
+ApiStatusOr<Filter> Filter::Parse(const Kind& kind, const Request& request) {
+  Filter filter(kind);
+  absl::StatusOr<LabelSelector> labels =
+      LabelSelector::Parse(request.options.label_selector);
+  if (!labels.ok()) return ApiStatus::BadRequest(labels.status().message());
+  filter.labels_ = *std::move(labels);
+  absl::StatusOr<std::vector<FieldRequirement>> fields =
+      ParseFieldSelector(request.options.field_selector);
+  if (!fields.ok()) return ApiStatus::BadRequest(fields.status().message());
+  filter.fields_ = *std::move(fields);
+  for (const FieldRequirement& requirement : filter.fields_) {
+    if (!FieldOf(kind, nullptr, requirement.field).has_value())
+      return UnknownField(kind, requirement.field);
+  }
+  if (!request.name.empty())
+    filter.fields_.push_back({"metadata.name", true, request.name});
+  return filter;
+}
+
+bool Filter::Matches(const Value& served) const {
+  for (const FieldRequirement& requirement : fields_) {
+    if ((FieldOf(*kind_, served, requirement.field) == requirement.value) !=
+        requirement.equal)
+      return false;
+  }
+  return labels_.Matches(LabelsOf(served));
+}
+
+ApiStatusOr<Value> Get(const Kind& kind, Context& context) {
+  const Request& request = context.request;
+  RECKON_ASSIGN_OR_RETURN(const uint64_t version, RequestedVersion(request));
+  RECKON_RETURN_IF_ERROR(
+      CheckVersionReached(version, context.state.resource_version()));
+  const Value& stored = context.state.Get(kind.KeyOf(request.ns, request.name));
+  if (stored.is_null())
+    return ApiStatus::NotFound(kind.AsResource(request.name));
+  RECKON_ASSIGN_OR_RETURN(Value object, kind.Serve(stored, context));
+  return request.subresource == "scale" ? ScaleOf(kind, object) : object;
+}
+
+ApiStatusOr<Value> List(const Kind& kind, Context& context, Past past) {
+  RECKON_ASSIGN_OR_RETURN(const Filter filter,
+                          Filter::Parse(kind, context.request));
+  RECKON_RETURN_IF_ERROR(ValidateListOptions(context.request));
+  const uint64_t current = context.state.resource_version();
+  RECKON_ASSIGN_OR_RETURN(const Page page,
+                          RequestedPage(context.request, current));
+  if (page.resource_version == 0 || page.resource_version == current) {
+    return ListPage(kind, context, filter, context.state, page.start);
+  }
+  const absl::StatusOr<State> then = past(page.resource_version);
+  if (!then.ok()) return ApiStatus::Internal(then.status().message());
+  return ListPage(kind, context, filter, *then, page.start);
+}
+
+}  // namespace reckon

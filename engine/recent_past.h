@@ -1,0 +1,49 @@
+// The past of a live cluster: its latest changes from memory, the rest by
+// replay.
+
+#ifndef RECKON_ENGINE_RECENT_PAST_H_
+#define RECKON_ENGINE_RECENT_PAST_H_
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/history.h"
+
+namespace reckon {
+
+// Memory is bounded, yet no resourceVersion ever expires.
+class RecentPast {
+ public:
+  // `now` is the state at the log's end.
+  RecentPast(const EventLog& log, State now)
+      : log_(log), base_(std::move(now)) {}
+
+  // `after` is the state that the change leads to.
+  void Add(Change change, State after);
+
+  absl::StatusOr<State> StateAt(uint64_t resource_version) const;
+
+  // Visits the changes after `after` up to `last`, which must exist.
+  absl::Status ForEachChange(uint64_t after, uint64_t last,
+                             absl::FunctionRef<void(const Change&)> visit);
+
+ private:
+  struct Entry {
+    Change change;
+    State after;
+  };
+
+  const EventLog& log_;
+  State base_;  // Before the first entry.
+  std::deque<Entry> entries_;
+  // Where the last replay stopped: a watcher that lags asks for more from
+  // there.
+  std::optional<Moment> cursor_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_RECENT_PAST_H_
