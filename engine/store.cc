@@ -2,7 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "engine/auth/escalation.h"
+#include "engine/auth/auth.h"
 #include "engine/catalog.h"
 #include "engine/fold.h"
 #include "engine/options.h"

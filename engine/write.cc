@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/admission/admission.h"
-#include "engine/auth/rbac.h"
+#include "engine/auth/auth.h"
 #include "engine/catalog.h"
 #include "engine/decode.h"
 #include "engine/options.h"
