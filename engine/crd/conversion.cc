@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "model/crd/validation.h"
+#include "model/go_format.h"
 #include "model/metadata_validation.h"
 #include "model/object.h"
 #include "model/type_name.h"
@@ -66,13 +67,13 @@ absl::StatusOr<Value> MergeMetadata(Value metadata, const Value& converted) {
     const Value& map = converted[field];
     if (map == metadata[field]) continue;
     if (!map.is_null() && !map.is_object()) {
-      return Failure("invalid metadata.", field, " of type ", map.type_name(),
+      return Failure("invalid metadata.", field, " of type ", GoTypeName(map),
                      " in converted object");
     }
     for (const Member& member : map.members()) {
       if (member.value.is_string()) continue;
       return Failure("metadata.", field, "[", member.key(),
-                     "] must be a string, but is ", member.value.type_name(),
+                     "] must be a string, but is ", GoTypeName(member.value),
                      " in converted object");
     }
     FieldErrors errors;

@@ -6,14 +6,13 @@
 #include <utility>
 
 #include "absl/hash/hash.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/crd/conversion.h"
-#include "engine/crd/definition_status.h"
 #include "model/crd/canonical.h"
 #include "model/crd/validation.h"
+#include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -31,38 +30,42 @@ const Value& AtDotted(const Value& object, absl::string_view path) {
   return *value;
 }
 
-// Go's complaint about a value of the wrong type at one of the scale's paths.
-std::string AccessorError(absl::string_view path, const Value& value,
-                          absl::string_view wanted) {
-  constexpr absl::string_view kGoTypes[] = {"<nil>",
-                                            "bool",
-                                            "int64",
-                                            "float64",
-                                            "string",
-                                            "[]interface {}",
-                                            "map[string]interface {}"};
-  return absl::StrCat(".", path, " accessor error: ",
-                      value.is_string() ? value.copy_string() : ToJson(value),
-                      " is of the type ",
-                      kGoTypes[static_cast<int>(value.type())], ", expected ",
-                      wanted);
+// Why the scale cannot read a value of this type at the path, in Go's words.
+// Empty if it can, or if there is none.
+std::string AccessorError(const Value& object, absl::string_view path,
+                          const Value& example) {
+  const auto complaint = [](absl::string_view where, const Value& value,
+                            absl::string_view wanted) {
+    return absl::StrCat(where, " accessor error: ", GoText(value),
+                        " is of the type ", GoTypeName(value), ", expected ",
+                        wanted);
+  };
+  std::string walked;
+  const Value* value = &object;
+  for (const absl::string_view key : absl::StrSplit(path, '.')) {
+    absl::StrAppend(&walked, ".", key);
+    if (!value->is_object() && !value->is_null()) {
+      return complaint(walked, *value, "map[string]interface{}");
+    }
+    value = value->Find(key);
+    if (value == nullptr) return "";
+  }
+  return value->type() == example.type()
+             ? ""
+             : complaint(walked, *value, GoTypeName(example));
 }
 
 void CheckReplicas(const Value& object, const std::string& path,
                    FieldErrors& errors) {
   constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
-  const Value& replicas = AtDotted(object, path);
-  const auto complain = [&](absl::string_view why) {
-    errors.push_back(
-        FieldError::Invalid(FieldPath("." + path), replicas.as_int(), why));
-  };
-  if (!replicas.is_null() && !replicas.is_int()) {
-    complain(AccessorError(path, replicas, "int64"));
-  } else if (replicas.as_int() < 0) {
-    complain("should be a non-negative integer");
-  } else if (replicas.as_int() > kMost) {
-    complain(absl::StrCat("should be less than or equal to ", kMost));
+  const int64_t replicas = AtDotted(object, path).as_int();
+  std::string why = AccessorError(object, path, 0);
+  if (replicas < 0) why = "should be a non-negative integer";
+  if (replicas > kMost) {
+    why = absl::StrCat("should be less than or equal to ", kMost);
   }
+  if (why.empty()) return;
+  errors.push_back(FieldError::Invalid(FieldPath("." + path), replicas, why));
 }
 
 void CheckScale(const Mutation& mutation, const ScalePaths& paths,
@@ -71,29 +74,11 @@ void CheckScale(const Mutation& mutation, const ScalePaths& paths,
     CheckReplicas(mutation.object, paths.spec_replicas, errors);
   }
   CheckReplicas(mutation.object, paths.status_replicas, errors);
-  const Value& selector = AtDotted(mutation.object, paths.selector);
-  if (!paths.selector.empty() && !selector.is_null() && !selector.is_string()) {
-    errors.push_back(
-        FieldError::Invalid(FieldPath("." + paths.selector), "",
-                            AccessorError(paths.selector, selector, "string")));
-  }
-}
-
-// Built-in kinds refuse these names.
-void WarnOfNewFinalizers(const Mutation& mutation) {
-  for (const Value& finalizer : FinalizersOf(mutation.object).items()) {
-    const absl::string_view name = finalizer.as_string();
-    if (absl::StrContains(name, '/') || name == "orphan" ||
-        name == "foregroundDeletion" || name == "kubernetes" ||
-        HasFinalizer(mutation.old, name)) {
-      continue;
-    }
-    mutation.context.warnings.push_back(absl::StrCat(
-        "metadata.finalizers: ", Quoted(name),
-        ": prefer a domain-qualified finalizer name ",
-        absl::StrContains(name, '.') ? "including a path (/) " : "",
-        "to avoid accidental conflicts with other finalizer writers"));
-  }
+  if (paths.selector.empty()) return;
+  const std::string why = AccessorError(mutation.object, paths.selector, "");
+  if (why.empty()) return;
+  errors.push_back(
+      FieldError::Invalid(FieldPath("." + paths.selector), "", why));
 }
 
 bool EqualButForMetadata(const Value& left, const Value& right) {
@@ -139,8 +124,7 @@ class Rules : public KindRules {
       : KindRules(TraitsOf(versions[index].spec)),
         versions_(std::move(versions)),
         readers_(versions_.size()),
-        own_(versions_[index]),
-        terminating_(ConditionHolds(definition, "Terminating")) {
+        own_(versions_[index]) {
     const Value& conversion = definition["spec"]["conversion"];
     const bool by_webhook = conversion["strategy"].as_string() == "Webhook";
     for (const CustomVersion& version : versions_) {
@@ -166,11 +150,6 @@ class Rules : public KindRules {
 
   ApiStatus Prepare(Mutation& mutation) const override {
     Value& object = mutation.object;
-    if (terminating_ && mutation.is_create()) {
-      return ApiStatus::Forbidden(
-          mutation.kind.AsResource(NameOf(object)),
-          "create not allowed while custom resource definition is terminating");
-    }
     if (mutation.subresource == "status") {
       object = WithMetadata(WithStatusOf(object, mutation.old), "managedFields",
                             object["metadata"]["managedFields"]);
@@ -205,7 +184,6 @@ class Rules : public KindRules {
       ValidateEmbeddedResources(object, schema, FieldPath(), errors);
     }
     ValidateUniqueLists(object, mutation.old, schema, errors);
-    if (errors.empty()) WarnOfNewFinalizers(mutation);
   }
 
   // Defaults are those of the version that the object was stored in.
@@ -262,7 +240,6 @@ class Rules : public KindRules {
   const std::vector<StoredReader> readers_;  // One for each version.
   const CustomVersion& own_;
   const CustomVersion* storage_ = &own_;
-  const bool terminating_;
   // False if a served object may lack this version's defaults.
   bool served_with_defaults_ = true;
 };

@@ -154,8 +154,10 @@ class Canonicalizer {
                                   const Value& canonical_parent, Keep keep,
                                   const Trail& parent_trail) {
     const absl::string_view key = member.key();
-    const Trail trail = parent_trail.Child(key);
     const CustomSchema* schema = parent.ForMember(key);
+    const Trail trail = schema != nullptr && schema == parent.values
+                            ? parent_trail.Key(key)
+                            : parent_trail.Child(key);
     const bool is_resource_field = parent.is_resource && IsResourceField(key);
     if (is_resource_field && !parent.embedded_resource) return member.value;
     if (member.value.is_null() && schema != nullptr && !schema->nullable &&
@@ -170,7 +172,7 @@ class Canonicalizer {
     }
     if (schema == nullptr && !parent.allows_any_member.has_value()) {
       if (keep != Keep::kDeclared) return member.value;
-      pruned_.push_back(trail.path().text());
+      pruned_.push_back(trail.dotted_path().text());
       return std::nullopt;
     }
     return WalkSlot(member.value, schema, canonical,

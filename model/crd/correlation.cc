@@ -37,7 +37,7 @@ const Value* OldItems::Find(const Value& item, size_t index) {
 
 bool IsUnchanged(const Value& value, const Value& old,
                  const CustomSchema& schema) {
-  if (value.SameAs(old) && !schema.has_undeclared_members) return true;
+  if (!schema.has_undeclared_members && value == old) return true;
   if (value.type() != old.type() || value.size() != old.size()) {
     return value == old;
   }

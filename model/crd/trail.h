@@ -30,6 +30,13 @@ class Trail {
   }
   FieldPath path(absl::string_view child) const { return path().Child(child); }
 
+  // With a dot before a map's key too.
+  FieldPath dotted_path() const {
+    if (parent_ == nullptr) return FieldPath(name_);
+    const FieldPath above = parent_->dotted_path();
+    return step_ == Step::kIndex ? above.Index(index_) : above.Child(name_);
+  }
+
  private:
   enum class Step { kChild, kKey, kIndex };
 

@@ -15,6 +15,7 @@
 #include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
+#include "model/type_name.h"
 #include "model/timestamp.h"
 
 namespace reckon {
@@ -23,14 +24,6 @@ namespace {
 constexpr absl::string_view kLastApplied =
     "kubectl.kubernetes.io/last-applied-configuration";
 constexpr size_t kMaxAnnotationBytes = 256 << 10;
-
-// "apps/v1, Kind=Deployment".
-std::string DescribeType(const Value& object) {
-  const GroupVersion type =
-      GroupVersion::Parse(object["apiVersion"].as_string());
-  return absl::StrCat(type.group, "/", type.version,
-                      ", Kind=", object["kind"].as_string());
-}
 
 ApiStatus CheckFits(const ManagedWrite& write, const Value& object,
                     bool is_live) {

@@ -1,0 +1,231 @@
+# The corners of CustomResourceDefinitions: what they may not say, their conditions and their end.
+# `only: *causes` leaves out the summary message, which lists several causes in no fixed order.
+crds:
+  widget: &crd
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: "widgets.${group}"}
+    spec: &spec
+      group: ${group}
+      scope: Namespaced
+      names: {plural: widgets, kind: Widget, shortNames: [wg, wd]}
+      versions:
+      - &v1
+        name: v1
+        served: true
+        storage: true
+        schema:
+          openAPIV3Schema:
+            type: object
+            properties:
+              spec: {type: object, properties: {size: {type: integer}, labels: {type: object, additionalProperties: {type: string}}}}
+  two-defaults:
+    <<: *crd
+    spec:
+      <<: *spec
+      versions:
+      - <<: *v1
+        schema: {openAPIV3Schema: {type: object, properties: {shape: {type: string}, color: {type: string, default: red}}}}
+      - &v2
+        name: v2
+        served: true
+        storage: false
+        schema: {openAPIV3Schema: {type: object, properties: {shape: {type: string, default: round}, color: {type: string}}}}
+
+cases:
+- name: a definition needs a group, a scope, names and a schema
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, spec: {versions: [{name: V1, storage: true}]}}
+    only: &causes [kind, reason, details]
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, scope: Global, preserveUnknownFields: true, names: {plural: widgets, singular: A, kind: A b, listKind: A b, shortNames: [W], categories: ["1"]}}}
+    only: *causes
+
+- name: the group and plural never change, nor the scope and kind once established
+  crds: [widget]
+  steps:
+  - &established
+    GET: ${crds}/widgets.${group}
+    until: {body.status.conditions.1.status: "True"}
+    only: [status]
+  - PATCH: ${crds}/widgets.${group}
+    type: merge
+    body: {spec: {group: "x.${group}", scope: Cluster, names: {plural: gadgets, kind: Gadget}}}
+    only: *causes
+
+- name: subresources, columns and warnings are checked, under the spec where all versions agree
+  steps:
+  - POST: ${crds}
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - &faulty
+          <<: *v1
+          deprecationWarning: soon
+          subresources: {scale: {specReplicasPath: .status.size, statusReplicasPath: status.size, labelSelectorPath: .selector}}
+          additionalPrinterColumns: [{name: "", type: "", jsonPath: ""}, {name: Size, type: int, format: big, jsonPath: spec.size}]
+          selectableFields: [{jsonPath: ""}, {jsonPath: spec.size}, {jsonPath: ".spec['size']"}, {jsonPath: .spec.}, {jsonPath: .spec.labels.a}, {jsonPath: .spec.labels.a}]
+    only: *causes
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, versions: [*faulty, {<<: *v1, name: v2, storage: false, deprecated: true, deprecationWarning: "a\nb"}]}}
+    only: *causes
+
+- name: a conversion webhook needs the Webhook strategy, an https address and a known review version
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: None, webhook: {conversionReviewVersions: [v1], clientConfig: {url: "https://127.0.0.1"}}}}}
+    only: *causes
+  - {POST: "${crds}", body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook}}}, only: *causes}
+  - {POST: "${crds}", body: {<<: *crd, spec: {<<: *spec, conversion: {}}}, only: *causes}
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v2, v2, V], clientConfig: {url: "http://me@127.0.0.1/a?b#c"}}}}}
+    only: *causes
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: a, port: 0, path: "x//B"}}}}}}
+    only: *causes
+  - POST: ${crds}?dryRun=All
+    body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: b}}}}}}
+    only: [spec.conversion]
+
+- name: a definition whose caBundle holds no certificate is not established
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {caBundle: Cg==, service: {name: a, namespace: b}}}}}}
+    only: [metadata.name]
+  - {GET: "${crds}/widgets.${group}", until: {body.status.conditions.1.reason: InvalidCABundle}, only: [status]}
+  - {GET: "${custom}/widgets", only: [code]}
+
+- name: the extensions must fit the types that they mark
+  steps:
+  - POST: ${crds}
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - <<: *v1
+          schema:
+            openAPIV3Schema:
+              type: object
+              nullable: true
+              properties:
+                kind: {type: integer}
+                a: {type: string, x-kubernetes-list-type: bag, x-kubernetes-map-type: flat, x-kubernetes-list-map-keys: [a]}
+                b: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k, k], items: {type: object, nullable: true, properties: {k: {type: object, nullable: true}}}}
+                c: {type: array, x-kubernetes-list-type: set, items: {type: array, x-kubernetes-list-type: set, items: {type: "null"}}}
+                d: {x-kubernetes-embedded-resource: true, x-kubernetes-int-or-string: true, additionalProperties: true}
+                e: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], items: {type: string}}
+    only: *causes
+
+- name: alternatives may only constrain what is declared outside them
+  steps:
+  - POST: ${crds}
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - <<: *v1
+          schema:
+            openAPIV3Schema:
+              type: object
+              anyOf: [{description: d, nullable: true, default: {}, properties: {missing: {}, metadata: {}, port: {items: {}}}}]
+              not: {additionalProperties: true, x-kubernetes-preserve-unknown-fields: true}
+              properties:
+                port: {x-kubernetes-int-or-string: true, allOf: [{anyOf: [{type: integer}, {type: string}]}, {pattern: "a**"}]}
+                p: {type: string, pattern: "(a"}
+                q: {type: string, pattern: "[a"}
+                r: {type: string, pattern: '\1'}
+                s: {type: string, pattern: "a{1001}"}
+                t: {type: string, pattern: "(?<name>a)"}
+                u: {type: string, pattern: "(?<=a)b"}
+                v: {type: string, pattern: '\u0041'}
+    only: *causes
+
+- name: some keywords of JSON Schema are not supported
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, $schema: "http://json-schema.org/draft-04/schema#"}}}]}}
+  - POST: ${crds}
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - <<: *v1
+          schema:
+            openAPIV3Schema:
+              id: a
+              definitions: {a: {}}
+              patternProperties: {a: {}}
+              properties: {a: {items: [{}], additionalItems: true, dependencies: {a: [b]}, x-kubernetes-preserve-unknown-fields: false}}
+    only: *causes
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, minProperties: 1}}}]}}
+    only: [reason, details.causes.0.field, details.causes.0.reason, details.causes.1]
+
+- name: defaults may not reach the root's metadata, and must leave embedded metadata valid
+  steps:
+  - POST: ${crds}
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - <<: *v1
+          schema:
+            openAPIV3Schema:
+              type: object
+              properties:
+                metadata: {type: object, properties: {name: {type: string, default: a}}}
+                part:
+                  type: object
+                  x-kubernetes-embedded-resource: true
+                  default: {kind: Part}
+                  properties: {kind: {type: string, default: a b}, metadata: {type: object, properties: {name: {type: string, default: a/b}}}}
+                list: {type: array, items: {type: integer, maximum: 1}, default: [2]}
+    only: *causes
+
+- name: a string format that nothing checks draws a warning when it is introduced
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, properties: {a: {type: string, format: colour}, b: {type: integer, format: huge}}}}}]}}
+    only: [metadata.name]
+  - PATCH: ${crds}/widgets.${group}
+    type: json
+    body: [{op: add, path: /spec/versions/0/schema/openAPIV3Schema/properties/c, value: {type: string, format: int32}}]
+    only: [metadata.generation]
+
+- name: names that are free are accepted beside short names that are taken
+  crds: [widget]
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, metadata: {name: "gadgets.${group}"}, spec: {<<: *spec, names: {plural: gadgets, kind: Gadget, shortNames: [wg, gd, widget], categories: [all]}}}
+    only: [status]
+  - {GET: "${crds}/gadgets.${group}", until: {body.status.conditions.0.reason: ShortNamesConflict}, only: [status]}
+  - {PATCH: "${crds}/gadgets.${group}", type: merge, body: {spec: {names: {shortNames: [gd]}}}, only: [metadata.generation]}
+  - {GET: "${crds}/gadgets.${group}", until: {body.status.conditions.1.status: "True"}, only: [status]}
+
+- name: a version's defaults apply when it is written, and the storage version's when it is read
+  crds: [two-defaults]
+  steps:
+  - {POST: "${custom}/widgets", body: &a {apiVersion: "${group}/v1", kind: Widget, metadata: {name: a}}}
+  - {GET: "/apis/${group}/v2/namespaces/${ns}/widgets/a"}
+  - {PATCH: "/apis/${group}/v2/namespaces/${ns}/widgets/a", type: merge, body: {metadata: {labels: {x: y}}}}
+  - {POST: "/apis/${group}/v2/namespaces/${ns}/widgets", body: {<<: *a, apiVersion: "${group}/v2", metadata: {name: b}}}
+
+- name: a terminating definition refuses new objects and waits for the finalizers of the old
+  crds: [widget]
+  steps:
+  - {POST: "${custom}/widgets", body: {<<: *a, metadata: {name: a, finalizers: [example.com/f]}}}
+  - {DELETE: "${crds}/widgets.${group}", only: [metadata, status]}
+  - {GET: "${crds}/widgets.${group}", until: {body.status.conditions.2.reason: InstanceDeletionInProgress}, only: [status]}
+  - {GET: "${custom}/widgets/a", until: {body.metadata.deletionGracePeriodSeconds: 0}, only: [metadata.finalizers]}
+  - {POST: "${custom}/widgets", body: {<<: *a, metadata: {name: b}}}
+  - {GET: "/apis/${group}/v1", until: {body.resources.0.verbs.4: watch}, only: [resources.0.verbs]}
+  - {DELETE: "${crds}/widgets.${group}", only: [kind, metadata.finalizers]}
+  - {PATCH: "${custom}/widgets/a", type: merge, body: {metadata: {finalizers: null}}, only: [metadata.name]}
+  - {GET: "${crds}/widgets.${group}", until: {code: 404}}
