@@ -4,14 +4,39 @@
 #include "absl/strings/str_join.h"
 #include "cli/cluster.h"
 #include "cli/terminal.h"
-#include "engine/manifests/apply.h"
 #include "engine/manifests/files.h"
 #include "model/check.h"
 
 namespace reckon {
 namespace {
 
-Exit Report(absl::Span<const Applied> results) {
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_ASSIGN_OR_RETURN(const std::vector<Manifest> manifests,
+                          ReadSomeManifests(arguments.All("--filename")));
+  RECKON_ASSIGN_OR_RETURN(
+      const auto log,
+      OpenLogToWrite(arguments.Get("LOG"), {.sync = arguments.Has("--sync")}));
+  RECKON_ASSIGN_OR_RETURN(auto engine, Engine::Open(*log, RealEnvironment()));
+  RECKON_ASSIGN_OR_RETURN(
+      const std::vector<Applied> results,
+      ApplyManifests(*engine, manifests, {.ns = arguments.Get("--namespace")}));
+  const Exit exit = ReportApplied(results);
+  engine.reset();
+  RECKON_RETURN_IF_ERROR(log->Close());
+  return exit;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
+    absl::Span<const std::string> paths) {
+  std::vector<Manifest> manifests = ReadManifests(paths);
+  if (!manifests.empty()) return manifests;
+  return absl::InvalidArgumentError(
+      absl::StrCat("no objects in ", absl::StrJoin(paths, ", ")));
+}
+
+Exit ReportApplied(absl::Span<const Applied> results) {
   size_t refused = 0;
   for (const Applied& result : results) {
     for (const std::string& warning : result.warnings) {
@@ -31,28 +56,6 @@ Exit Report(absl::Span<const Applied> results) {
   }
   return Exit::kRefused;
 }
-
-absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  const std::vector<std::string>& paths = arguments.All("--filename");
-  const std::vector<Manifest> manifests = ReadManifests(paths);
-  if (manifests.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("no objects in ", absl::StrJoin(paths, ", ")));
-  }
-  RECKON_ASSIGN_OR_RETURN(
-      const auto log,
-      OpenLogToWrite(arguments.Get("LOG"), {.sync = arguments.Has("--sync")}));
-  RECKON_ASSIGN_OR_RETURN(auto engine, Engine::Open(*log, RealEnvironment()));
-  RECKON_ASSIGN_OR_RETURN(
-      const std::vector<Applied> results,
-      ApplyManifests(*engine, manifests, {.ns = arguments.Get("--namespace")}));
-  const Exit exit = Report(results);
-  engine.reset();
-  RECKON_RETURN_IF_ERROR(log->Close());
-  return exit;
-}
-
-}  // namespace
 
 Command ApplyCommand() {
   return {

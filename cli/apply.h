@@ -3,11 +3,21 @@
 #ifndef RECKON_CLI_APPLY_H_
 #define RECKON_CLI_APPLY_H_
 
+#include <string>
+#include <vector>
+
 #include "cli/command.h"
+#include "engine/manifests/apply.h"
 
 namespace reckon {
 
 Command ApplyCommand();
+
+// For every command that takes -f. Paths that hold no object are an error.
+absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
+    absl::Span<const std::string> paths);
+// Prints what became of each manifest. Gives kRefused if any was.
+Exit ReportApplied(absl::Span<const Applied> results);
 
 }  // namespace reckon
 

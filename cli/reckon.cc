@@ -5,8 +5,11 @@
 #include "cli/apply.h"
 #include "cli/command.h"
 #include "cli/command_line.h"
+#include "cli/envtest_assets.h"
+#include "cli/envtest_stand_ins.h"
 #include "cli/get.h"
 #include "cli/log.h"
+#include "cli/serve.h"
 #include "cli/status.h"
 #include "cli/verify.h"
 
@@ -14,6 +17,7 @@ namespace reckon {
 namespace {
 
 absl::StatusOr<Exit> Run(int argc, char** argv) {
+  if (auto stood_in = RunStandIn(argc, argv)) return *stood_in;
   const Command program = {
       .name = "reckon",
       .summary =
@@ -22,8 +26,8 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),  GetCommand(),    LogCommand(),
-      StatusCommand(), VerifyCommand(),
+      ApplyCommand(),  GetCommand(),   LogCommand(),           StatusCommand(),
+      VerifyCommand(), ServeCommand(), EnvtestAssetsCommand(),
   };
   return RunCommandLine(program, commands, argc, argv);
 }

@@ -1,6 +1,9 @@
 #include "engine/admission/plugins.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
+#include "engine/admission/plugin_names.h"
 #include "model/json.h"
 #include "model/object.h"
 #include "model/quantity.h"
@@ -224,6 +227,12 @@ ApiStatus Refuse(const Admission& admission, absl::string_view why) {
     name = admission.object["metadata"]["generateName"].as_string();
   return ApiStatus::Forbidden(
       admission.kind.AsResource(name.empty() ? "Unknown" : name), why);
+}
+
+bool IsOptionalPlugin(absl::string_view name) {
+  const auto named = [name](const auto& plugin) { return plugin.name == name; };
+  return std::any_of(std::begin(kMutating), std::end(kMutating), named) ||
+         std::any_of(std::begin(kValidating), std::end(kValidating), named);
 }
 
 ApiStatus RunMutatingPlugins(Admission& admission) {

@@ -1,0 +1,40 @@
+// What the flags that envtest gives kube-apiserver mean for reckon.
+
+#ifndef RECKON_CLI_ENVTEST_FLAGS_H_
+#define RECKON_CLI_ENVTEST_FLAGS_H_
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/settings.h"
+
+namespace reckon {
+
+// Names and values, of "--a=b", "--a b" and "--a" (which is "true"). Any name
+// is taken, since a test may pass any of the real programs' hundreds.
+using GoFlags = std::vector<std::pair<std::string, std::string>>;
+absl::StatusOr<GoFlags> SplitFlags(absl::Span<const std::string> arguments);
+
+struct ApiServerFlags {
+  std::string address = "127.0.0.1";
+  int port = 6443;
+  // Paths. The last three may be empty.
+  std::string certificate_file;
+  std::string key_file;
+  std::string client_authority_file;
+  std::string signing_key_file;
+  std::string token_file;
+  Settings settings;
+  // One for each flag that would change the real server's answers and does not
+  // change reckon's.
+  std::vector<std::string> warnings;
+};
+
+absl::StatusOr<ApiServerFlags> ReadApiServerFlags(const GoFlags& flags);
+
+}  // namespace reckon
+
+#endif  // RECKON_CLI_ENVTEST_FLAGS_H_

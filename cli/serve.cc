@@ -1,0 +1,207 @@
+#include "cli/serve.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "cli/apply.h"
+#include "cli/cluster.h"
+#include "cli/serve_kubeconfig.h"
+#include "cli/terminal.h"
+#include "engine/manifests/apply.h"
+#include "model/check.h"
+#include "server/http/openssl.h"
+#include "server/http/tls.h"
+#include "server/server.h"
+#include "server/token_signer.h"
+
+namespace reckon {
+namespace {
+
+absl::Status CheckUsage(const Arguments& arguments) {
+  if (!arguments.Has("--at")) return absl::OkStatus();
+  if (!arguments.Has("LOG")) return UsageError("--at needs a LOG");
+  if (arguments.Has("--filename")) {
+    return UsageError("--at serves the past, which -f cannot change");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ListenOptions> WhereToListen(const Arguments& arguments) {
+  ListenOptions listen;
+  listen.address = arguments.Get("--bind-address", listen.address);
+  if (!absl::SimpleAtoi(arguments.Get("--port", "0"), &listen.port) ||
+      listen.port < 0 || listen.port > 65535) {
+    return UsageError("--port must be a number from 0 to 65535");
+  }
+  return listen;
+}
+
+std::string UrlOf(const std::string& address, int port) {
+  const bool everywhere = address == "0.0.0.0" || address == "::";
+  return absl::StrCat("https://",
+                      HostAndPort(everywhere ? "localhost" : address, port));
+}
+
+absl::StatusOr<std::string> LogPath(const Arguments& arguments) {
+  if (arguments.Has("LOG")) return arguments.Get("LOG");
+  const absl::string_view given = absl::NullSafeStringView(getenv("TMPDIR"));
+  const absl::string_view parent = given.empty() ? "/tmp" : given;
+  std::string path = absl::StrCat(parent, "/reckon-XXXXXX");
+  if (mkdtemp(path.data()) != nullptr) return path;
+  return absl::InternalError(
+      absl::StrCat("cannot make a log in ", parent, ": ", strerror(errno)));
+}
+
+// The engine to serve, and the log that it needs.
+struct Source {
+  std::unique_ptr<EventLog> read;
+  std::unique_ptr<RocksLog> written;
+  std::unique_ptr<Engine> engine;
+};
+
+absl::StatusOr<Source> OpenSource(const Arguments& arguments,
+                                  const std::string& path, Settings settings) {
+  Source source;
+  if (arguments.Has("--at")) {
+    RECKON_ASSIGN_OR_RETURN(source.read, OpenLogToRead(path));
+    RECKON_ASSIGN_OR_RETURN(Moment moment,
+                            MomentAt(*source.read, arguments.Get("--at")));
+    settings.collect = false;
+    source.engine = Engine::View(*source.read, std::move(moment),
+                                 RealEnvironment(), std::move(settings));
+    return source;
+  }
+  RECKON_ASSIGN_OR_RETURN(
+      source.written, OpenLogToWrite(path, {.sync = arguments.Has("--sync")}));
+  RECKON_ASSIGN_OR_RETURN(
+      source.engine,
+      Engine::Open(*source.written, RealEnvironment(), std::move(settings)));
+  return source;
+}
+
+// Gives kRefused, having said why, if the server should not start.
+absl::StatusOr<Exit> Apply(Engine& engine, absl::Span<const Manifest> manifests,
+                           WebhookCaller& webhooks) {
+  RECKON_ASSIGN_OR_RETURN(
+      const std::vector<Applied> results,
+      ApplyManifests(engine, manifests, {.webhooks = &webhooks}));
+  return ReportApplied(results);
+}
+
+// Until a signal comes.
+absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
+                           ListenOptions listen,
+                           absl::Span<const Manifest> manifests,
+                           KubeconfigFile& kubeconfig) {
+  const ServingCertificate certificate = NewServingCertificate(listen.address);
+  listen.tls = {certificate.certificate, certificate.key};
+  const std::string token = NewSecret();
+  Server server(
+      transport, engine,
+      {.listen = listen,
+       .tokens = {{token, {.name = "admin", .groups = {"system:masters"}}}},
+       .on_failure = [](const absl::Status& s) { PrintError(s.message()); }});
+  RECKON_ASSIGN_OR_RETURN(const int port, server.Listen());
+  const auto start = [&]() -> absl::StatusOr<Exit> {
+    if (!manifests.empty()) {
+      RECKON_ASSIGN_OR_RETURN(const Exit applied,
+                              Apply(engine, manifests, server.webhooks()));
+      if (applied != Exit::kSuccess) return applied;
+    }
+    const std::string url = UrlOf(listen.address, port);
+    PrintNote(absl::StrCat("serving resourceVersion ",
+                           engine.state().resource_version(), " at ", url));
+    RECKON_RETURN_IF_ERROR(
+        kubeconfig.Publish(url, certificate.authority, token));
+    return Exit::kSuccess;
+  };
+  absl::StatusOr<Exit> started = Exit::kSuccess;
+  // On a fiber, since a manifest may meet a webhook.
+  transport.Spawn([&] {
+    started = start();
+    if (!started.ok() || *started != Exit::kSuccess) transport.Stop();
+  });
+  transport.Run();
+  return started;
+}
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_RETURN_IF_ERROR(CheckUsage(arguments));
+  RECKON_ASSIGN_OR_RETURN(ListenOptions listen, WhereToListen(arguments));
+  KubeconfigFile kubeconfig(arguments.Get("--kubeconfig"));
+  RECKON_RETURN_IF_ERROR(kubeconfig.Check());
+  std::vector<Manifest> manifests;
+  if (arguments.Has("--filename")) {
+    RECKON_ASSIGN_OR_RETURN(manifests,
+                            ReadSomeManifests(arguments.All("--filename")));
+  }
+
+  // Before the log is open, so that no signal can leave it unclosed.
+  Transport transport;
+  const std::unique_ptr<TokenSigner> signer = NewTokenSigner();
+  RECKON_ASSIGN_OR_RETURN(const std::string path, LogPath(arguments));
+  RECKON_ASSIGN_OR_RETURN(Source source,
+                          OpenSource(arguments, path,
+                                     {.collect = !arguments.Has("--no-collect"),
+                                      .token_signer = signer.get()}));
+  PrintNote(absl::StrCat("log: ", path, source.read ? " (read-only)" : ""));
+  kubeconfig.Withdraw();
+  absl::StatusOr<Exit> exit = Serve(transport, *source.engine,
+                                    std::move(listen), manifests, kubeconfig);
+  source.engine.reset();
+  if (source.written) RECKON_RETURN_IF_ERROR(source.written->Close());
+  return exit;
+}
+
+}  // namespace
+
+Command ServeCommand() {
+  using Takes = Parameter::Takes;
+  return {
+      .name = "serve",
+      .summary = "Serve the Kubernetes API of a log, to kubectl or any client",
+      .parameters =
+          {{.names = "LOG",
+            .help = "The log to make or carry on (default: a new one under "
+                    "$TMPDIR)"},
+           {.names = "--kubeconfig",
+            .help =
+                "Written once the server is ready, and removed when it ends",
+            .value_name = "FILE",
+            .required = true},
+           {.names = "--port",
+            .help = "The port to listen on (default: a free one)",
+            .value_name = "N"},
+           {.names = "--bind-address",
+            .help = "The address to listen on (default: 127.0.0.1)",
+            .value_name = "IP"},
+           {.names = "-f,--filename",
+            .help = "Manifests to apply first, as `reckon apply` does",
+            .value_name = "PATH",
+            .takes = Takes::kMany},
+           {.names = "--at",
+            .help = "Serve this resourceVersion, or @N for the Nth event, "
+                    "read-only",
+            .value_name = "RV"},
+           {.names = "--no-collect",
+            .help = "Leave dependents and terminating namespaces, as envtest "
+                    "does",
+            .takes = Takes::kNothing},
+           {.names = "--sync",
+            .help = "Make each write survive a loss of power",
+            .takes = Takes::kNothing}},
+      .examples = {"reckon serve cluster.log --kubeconfig kubeconfig -f crds/",
+                   "# Let kubectl look at the past.",
+                   "reckon serve cluster.log --kubeconfig past --at 250"},
+      .run = Run,
+  };
+}
+
+}  // namespace reckon

@@ -1,0 +1,102 @@
+#include "cli/serve_kubeconfig.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
+#include "engine/manifests/files.h"
+#include "model/yaml/yaml.h"
+
+namespace reckon {
+namespace {
+
+constexpr char kTemplate[] = R"(apiVersion: v1
+kind: Config
+clusters:
+- name: reckon
+  cluster:
+    server: "$0"
+    certificate-authority-data: $1
+users:
+- name: reckon
+  user:
+    token: "$2"
+contexts:
+- name: reckon
+  context:
+    cluster: reckon
+    user: reckon
+current-context: reckon
+)";
+
+// Whether the text is a manifest, or a kubeconfig that is not only reckon's.
+bool IsWorthKeeping(absl::string_view text) {
+  const absl::StatusOr<std::vector<YamlDocument>> documents = ParseYaml(text);
+  if (!documents.ok() || documents->empty()) return false;
+  const Value& first = documents->front().value;
+  for (const Value& cluster : first["clusters"].items()) {
+    if (cluster["name"] != "reckon") return true;
+  }
+  return first.Has("kind") && first["kind"] != "Config";
+}
+
+}  // namespace
+
+KubeconfigFile::~KubeconfigFile() {
+  if (!published_.empty() && ReadInput(path_).value_or("") == published_) {
+    Withdraw();
+  }
+}
+
+absl::Status KubeconfigFile::Check() const {
+  const auto refusal = [this](absl::string_view why) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("--kubeconfig ", path_, ": ", why));
+  };
+  if (path_.empty() || path_ == "-") return refusal("it must name a file");
+  struct stat found{};
+  if (lstat(path_.c_str(), &found) != 0) {
+    const std::string directory =
+        absl::StrCat(path_.substr(0, path_.rfind('/') + 1), ".");
+    return access(directory.c_str(), W_OK) == 0
+               ? absl::OkStatus()
+               : refusal("its directory is missing or cannot be written");
+  }
+  if (!S_ISREG(found.st_mode)) return refusal("it is not a plain file");
+  const absl::StatusOr<std::string> text = ReadInput(path_);
+  if (!text.ok()) return refusal(text.status().message());
+  return IsWorthKeeping(*text)
+             ? refusal("reckon did not write it, and will not replace it")
+             : absl::OkStatus();
+}
+
+void KubeconfigFile::Withdraw() const { unlink(path_.c_str()); }
+
+absl::Status KubeconfigFile::Publish(absl::string_view url,
+                                     absl::string_view authority,
+                                     absl::string_view token) {
+  published_ =
+      absl::Substitute(kTemplate, url, absl::Base64Escape(authority), token);
+  std::string draft = path_ + ".XXXXXX";
+  const int file = mkstemp(draft.data());
+  const bool done = file >= 0 &&
+                    write(file, published_.data(), published_.size()) ==
+                        std::ssize(published_) &&
+                    rename(draft.c_str(), path_.c_str()) == 0;
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (done) return absl::OkStatus();
+  if (file >= 0) unlink(draft.c_str());
+  return absl::InternalError(
+      absl::StrCat("cannot write ", path_, ": ", strerror(cause)));
+}
+
+}  // namespace reckon

@@ -1,0 +1,38 @@
+// The file that tells clients where a server is and how to get in.
+
+#ifndef RECKON_CLI_SERVE_KUBECONFIG_H_
+#define RECKON_CLI_SERVE_KUBECONFIG_H_
+
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace reckon {
+
+// The file exists only while its server answers, so a script can wait for it.
+class KubeconfigFile {
+ public:
+  explicit KubeconfigFile(std::string path) : path_(std::move(path)) {}
+  KubeconfigFile(const KubeconfigFile&) = delete;
+  // Removes the file, if it is still what Publish wrote.
+  ~KubeconfigFile();
+
+  // Refuses a path in no directory, or whose replacement would lose something:
+  // another cluster's kubeconfig, or anything but a plain file.
+  absl::Status Check() const;
+  // Removes what an earlier server left.
+  void Withdraw() const;
+  // Makes the file appear whole, and private. `authority` is in PEM.
+  absl::Status Publish(absl::string_view url, absl::string_view authority,
+                       absl::string_view token);
+
+ private:
+  std::string path_;
+  std::string published_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_CLI_SERVE_KUBECONFIG_H_

@@ -1,0 +1,425 @@
+#include "server/http/transport.h"
+
+#include <sys/resource.h>
+
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/error.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <csignal>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "server/http/fiber_loop.h"
+#include "server/http/tls.h"
+
+namespace reckon {
+namespace {
+
+namespace http = boost::beast::http;
+using Tcp = asio::ip::tcp;
+using Socket = FiberSocket::lowest_layer_type;
+using Acceptor = Tcp::acceptor::rebind_executor<FiberLoop::Executor>::other;
+
+constexpr int kMaxConnections = 4096;
+constexpr size_t kReadBytes = 16 << 10;
+constexpr size_t kMaxAnswerBytes = 64 << 20;
+constexpr absl::Duration kHandshakeTime = absl::Seconds(30);
+// Longer than Go's 90 seconds, so that its clients close first.
+constexpr absl::Duration kIdleTime = absl::Minutes(5);
+// For a request's body, an answer, or one piece of a stream.
+constexpr absl::Duration kTransferTime = absl::Minutes(5);
+constexpr absl::Duration kLingerTime = absl::Seconds(5);
+
+absl::string_view View(boost::beast::string_view text) {
+  return {text.data(), text.size()};
+}
+
+// A socket, with TLS once it is secured.
+class Connection {
+ public:
+  Connection(FiberLoop& loop, Socket socket)
+      : socket_(loop, std::move(socket)) {}
+
+  FiberSocket& socket() { return socket_; }
+
+  SSL* Secure(asio::ssl::context& context) {
+    return tls_.emplace(socket_, context).native_handle();
+  }
+
+  ErrorCode Handshake(asio::ssl::stream_base::handshake_type side) {
+    ErrorCode error;
+    tls_->handshake(side, error);
+    return error;
+  }
+
+  ErrorCode Write(absl::string_view bytes) {
+    ErrorCode error;
+    const asio::const_buffer buffer(bytes.data(), bytes.size());
+    tls_ ? asio::write(*tls_, buffer, error)
+         : asio::write(socket_, buffer, error);
+    return error;
+  }
+
+  // Feeds the parser until it has the header, or with `whole` the message.
+  template <bool kIsRequest>
+  ErrorCode Read(http::basic_parser<kIsRequest>& parser, bool whole) {
+    parser.eager(whole);
+    while (!(whole ? parser.is_done() : parser.is_header_done())) {
+      ErrorCode error = http::error::need_more;
+      if (unread_.size() > 0) {
+        unread_.consume(parser.put(unread_.data(), error));
+      }
+      if (error == http::error::need_more) error = Fill();
+      const bool closed = error == asio::error::eof ||
+                          error == asio::ssl::error::stream_truncated;
+      if (closed && parser.is_header_done()) parser.put_eof(error);
+      if (error) return error;
+    }
+    return {};
+  }
+
+  // Closing with input unread would reset the connection, and lose the answer.
+  void Linger() {
+    socket_.Allow(kLingerTime);
+    do {
+      unread_.clear();
+    } while (!Fill());
+  }
+
+ private:
+  ErrorCode Fill() {
+    // Beast sets no limit on a chunk's first line or on trailers.
+    const size_t allowed = kMaxHeaderBytes - unread_.size();
+    if (allowed == 0) return http::error::header_limit;
+    ErrorCode error;
+    const asio::mutable_buffer room =
+        unread_.prepare(std::min(kReadBytes, allowed));
+    unread_.commit(tls_ ? tls_->read_some(room, error)
+                        : socket_.read_some(room, error));
+    return error;
+  }
+
+  FiberSocket socket_;
+  std::optional<asio::ssl::stream<FiberSocket&>> tls_;
+  boost::beast::flat_buffer unread_;
+};
+
+// The status line and the headers, but for the body's framing.
+std::string HeadOf(const HttpResponse& response) {
+  std::string head = absl::StrCat(
+      "HTTP/1.1 ", response.code, " ",
+      View(http::obsolete_reason(http::int_to_status(response.code))),
+      "\r\nContent-Type: ", response.content_type,
+      "\r\nCache-Control: no-cache, private"
+      "\r\nX-Content-Type-Options: nosniff\r\n");
+  for (const auto& [name, value] : response.headers) {
+    absl::StrAppend(&head, name, ": ");
+    for (char c : value) head += absl::ascii_iscntrl(c) ? ' ' : c;
+    head += "\r\n";
+  }
+  return head;
+}
+
+// Answers the requests of one connection, in turn.
+class Session {
+ public:
+  Session(FiberLoop& loop, Socket socket, const Transport::Handler& handler)
+      : loop_(loop), connection_(loop, std::move(socket)), handler_(handler) {}
+
+  void Run(asio::ssl::context* tls) {
+    connection_.socket().Tune();
+    if (tls != nullptr) {
+      const SSL* ssl = connection_.Secure(*tls);
+      connection_.socket().Allow(kHandshakeTime);
+      if (connection_.Handshake(asio::ssl::stream_base::server)) return;
+      certificate_ = ClientCertificateOf(ssl);
+    }
+    while (AnswerOne()) {
+    }
+  }
+
+ private:
+  using Parser = http::request_parser<http::string_body>;
+
+  // Says whether the connection may carry another request.
+  bool AnswerOne() {
+    Parser parser;
+    const ErrorCode error = Receive(parser);
+    const bool too_large = error == http::error::body_limit;
+    if (error == http::error::header_limit) {
+      return Reject(431, absl::StrCat("the header is longer than ",
+                                      kMaxHeaderBytes, " bytes"));
+    }
+    if (error && !too_large) {
+      const ErrorCode syntax = http::error::bad_method;
+      return error.category() == syntax.category() &&
+             Reject(400, error.message());
+    }
+    auto& message = parser.get();
+    HttpRequest request{.method = std::string(message.method_string()),
+                        .body_too_large = too_large,
+                        .certificate = certificate_};
+    if (absl::Status status = request.SetTarget(View(message.target()));
+        !status.ok()) {
+      return Reject(400, status.message());
+    }
+    for (const auto& field : message) {
+      request.headers.emplace_back(field.name_string(), field.value());
+    }
+    if (!too_large) request.body = std::move(message.body());
+    const bool keep_open =
+        !too_large && message.version() == 11 && message.keep_alive();
+    const bool sent =
+        Send(handler_(request), request.method != "HEAD", keep_open);
+    if (too_large) connection_.Linger();
+    return sent && keep_open;
+  }
+
+  ErrorCode Receive(Parser& parser) {
+    parser.header_limit(kMaxHeaderBytes);
+    parser.body_limit(kMaxBodyBytes);
+    connection_.socket().Allow(kIdleTime);
+    if (ErrorCode error = connection_.Read(parser, /*whole=*/false)) {
+      return error;
+    }
+    connection_.socket().Allow(kTransferTime);
+    if (absl::EqualsIgnoreCase(View(parser.get()[http::field::expect]),
+                               "100-continue")) {
+      connection_.Write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    return connection_.Read(parser, /*whole=*/true);
+  }
+
+  bool Reject(int code, absl::string_view why) {
+    Send(HttpResponse::Text(code, absl::StrCat(why, "\n")), /*with_body=*/true,
+         /*keep_open=*/false);
+    connection_.Linger();
+    return false;
+  }
+
+  bool Send(const HttpResponse& response, bool with_body, bool keep_open) {
+    std::string bytes = HeadOf(response);
+    if (!keep_open) bytes += "Connection: close\r\n";
+    if (response.stream != nullptr) {
+      bytes += "Transfer-Encoding: chunked\r\n\r\n";
+      return Write(bytes) && (!with_body || Stream(*response.stream));
+    }
+    absl::StrAppend(&bytes, "Content-Length: ", response.body.size(),
+                    "\r\n\r\n");
+    if (with_body) bytes += response.body;
+    return Write(bytes);
+  }
+
+  bool Stream(BodyStream& stream) {
+    struct Idle {
+      FiberLoop::Timer timer;
+      bool client_left = false;
+    };
+    const auto idle =
+        std::make_shared<Idle>(FiberLoop::Timer(loop_.executor()));
+    Socket& socket = connection_.socket().lowest_layer();
+    // All that a client has to say during a stream is that it is leaving.
+    socket.async_wait(Socket::wait_read, [idle](ErrorCode) {
+      idle->client_left = true;
+      idle->timer.cancel();
+    });
+    while (!idle->client_left && !loop_.stopped()) {
+      const uint64_t wakes = loop_.wakes();
+      const BodyStream::Piece piece = stream.Next(absl::Now());
+      if (!piece.bytes.empty() &&
+          !Write(absl::StrCat(absl::Hex(piece.bytes.size()), "\r\n",
+                              piece.bytes, "\r\n"))) {
+        return false;
+      }
+      if (piece.last) {
+        ErrorCode ignored;
+        socket.cancel(ignored);
+        return Write("0\r\n\r\n");
+      }
+      // Either step may have been suspended, and so have missed a wake.
+      const bool missed = wakes != loop_.wakes() || idle->client_left;
+      loop_.Sleep(idle->timer, missed ? absl::InfinitePast() : piece.next);
+    }
+    return false;
+  }
+
+  bool Write(absl::string_view bytes) {
+    connection_.socket().Allow(kTransferTime);
+    return !connection_.Write(bytes);
+  }
+
+  FiberLoop& loop_;
+  Connection connection_;
+  const Transport::Handler& handler_;
+  std::optional<ClientCertificate> certificate_;
+};
+
+struct Listener {
+  Acceptor acceptor;
+  Transport::Handler handler;
+  std::optional<asio::ssl::context> tls;
+  int connections = 0;
+};
+
+void Accept(FiberLoop& loop, Listener& listener) {
+  const auto closing = loop.OnStop([&] { listener.acceptor.close(); });
+  FiberLoop::Timer pause(loop.executor());
+  while (!loop.stopped()) {
+    const auto socket = std::make_shared<Socket>(loop.executor());
+    if (listener.connections >= kMaxConnections ||
+        loop.Await([&](FiberLoop::Yield token) {
+          listener.acceptor.async_accept(*socket, token);
+        })) {
+      // Clients wait in the backlog until a connection closes.
+      loop.Sleep(pause, absl::Now() + absl::Milliseconds(50));
+      continue;
+    }
+    ++listener.connections;
+    loop.Spawn([&loop, &listener, socket] {
+      Session(loop, std::move(*socket), listener.handler)
+          .Run(listener.tls ? &*listener.tls : nullptr);
+      --listener.connections;
+    });
+  }
+}
+
+// The usual soft limit of 1,024 is less than kMaxConnections.
+void RaiseOpenFileLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+ErrorCode Dial(FiberLoop& loop, FiberSocket& socket, const HttpsPost& post) {
+  ErrorCode error;
+  const asio::ip::address address = asio::ip::make_address(post.host, error);
+  if (!error) return socket.Connect(Tcp::endpoint(address, post.port));
+  Tcp::resolver resolver(loop.executor());
+  Tcp::resolver::results_type found;
+  error = loop.Await([&](FiberLoop::Yield token) {
+    found = resolver.async_resolve(post.host, absl::StrCat(post.port),
+                                   Tcp::resolver::numeric_service, token);
+  });
+  for (const auto& entry : found) {
+    error = socket.Connect(entry.endpoint());
+    if (!error) break;
+  }
+  return error;
+}
+
+// Worded as Go's client words it, since tests look for these phrases.
+absl::Status CallFailure(absl::string_view step, const ErrorCode& error) {
+  if (error == boost::beast::error::timeout) {
+    return absl::DeadlineExceededError("context deadline exceeded");
+  }
+  return absl::UnavailableError(
+      absl::StrCat(step, ": ", absl::AsciiStrToLower(error.message())));
+}
+
+}  // namespace
+
+struct Transport::Impl {
+  FiberLoop loop;
+  asio::signal_set signals{loop.executor(), SIGTERM, SIGINT};
+  std::list<Listener> listeners;
+};
+
+Transport::Transport() : impl_(std::make_unique<Impl>()) {
+  RaiseOpenFileLimit();
+  impl_->signals.async_wait([this](ErrorCode, int) { Stop(); });
+}
+
+Transport::~Transport() {
+  Stop();
+  Run();
+}
+
+absl::StatusOr<int> Transport::Listen(const ListenOptions& options,
+                                      Handler handler) {
+  Listener listener{Acceptor(impl_->loop.executor()), std::move(handler)};
+  if (options.tls) {
+    listener.tls.emplace(asio::ssl::context::tls_server);
+    absl::Status status =
+        ConfigureServer(listener.tls->native_handle(), options.tls->certificate,
+                        options.tls->key, options.tls->client_authority);
+    if (!status.ok()) return status;
+  }
+  try {
+    listener.acceptor = Acceptor(
+        impl_->loop.executor(),
+        Tcp::endpoint(asio::ip::make_address(options.address), options.port));
+  } catch (const boost::system::system_error& error) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot listen on ", options.address, " port ",
+                     options.port, ": ", error.code().message()));
+  }
+  Listener& kept = impl_->listeners.emplace_back(std::move(listener));
+  Spawn([this, &kept] { Accept(impl_->loop, kept); });
+  return kept.acceptor.local_endpoint().port();
+}
+
+void Transport::Spawn(std::function<void()> task) {
+  impl_->loop.Spawn(std::move(task));
+}
+
+void Transport::Run() { impl_->loop.Run(); }
+
+void Transport::Stop() {
+  impl_->loop.Stop();
+  impl_->signals.cancel();
+}
+
+void Transport::Wake() { impl_->loop.Wake(); }
+
+bool Transport::Sleep(absl::Time deadline) {
+  FiberLoop::Timer timer(impl_->loop.executor());
+  impl_->loop.Sleep(timer, deadline);
+  return !impl_->loop.stopped();
+}
+
+absl::StatusOr<HttpResponse> Transport::Post(const HttpsPost& post) {
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  absl::Status status = ConfigureClient(context.native_handle(), post.trusted);
+  if (!status.ok()) return status;
+  Connection connection(impl_->loop, Socket(impl_->loop.executor()));
+  connection.socket().Allow(post.timeout);
+  if (ErrorCode error = Dial(impl_->loop, connection.socket(), post)) {
+    return CallFailure(
+        absl::StrCat("dial tcp ", HostAndPort(post.host, post.port),
+                     ": connect"),
+        error);
+  }
+  connection.socket().Tune();
+  SSL* ssl = connection.Secure(context);
+  ExpectServerName(ssl, post.server_name);
+  if (ErrorCode error = connection.Handshake(asio::ssl::stream_base::client)) {
+    status = CheckServerCertificate(ssl);
+    return status.ok() ? CallFailure("tls", error) : status;
+  }
+  http::response_parser<http::string_body> parser;
+  parser.header_limit(kMaxHeaderBytes);
+  parser.body_limit(kMaxAnswerBytes);
+  ErrorCode error = connection.Write(absl::StrCat(
+      "POST ", post.target,
+      " HTTP/1.1\r\nHost: ", HostAndPort(post.server_name, post.port),
+      "\r\nUser-Agent: reckon\r\nConnection: close"
+      "\r\nAccept: application/json\r\nContent-Type: application/json"
+      "\r\nContent-Length: ",
+      post.json.size(), "\r\n\r\n", post.json));
+  if (!error) error = connection.Read(parser, /*whole=*/true);
+  if (error) return CallFailure("no answer", error);
+  auto& answer = parser.get();
+  return HttpResponse{
+      .code = static_cast<int>(answer.result_int()),
+      .content_type = std::string(answer[http::field::content_type]),
+      .body = std::move(answer.body())};
+}
+
+}  // namespace reckon

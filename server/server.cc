@@ -1,0 +1,65 @@
+#include "server/server.h"
+
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "server/api/format.h"
+#include "server/api/route.h"
+
+namespace reckon {
+namespace {
+
+// For chores that a webhook refused, and after a failure of the log.
+constexpr absl::Duration kRetryInterval = absl::Seconds(1);
+
+}  // namespace
+
+Server::Server(Transport& transport, Engine& engine, ServerOptions options)
+    : transport_(transport),
+      engine_(engine),
+      options_(std::move(options)),
+      webhooks_(transport, engine),
+      api_(engine, &webhooks_, options_.on_failure) {
+  // Watches and chores then run on their own fibers, after the write's answer.
+  engine_.SetObserver([this](const Change&) { transport_.Wake(); });
+}
+
+Server::~Server() { engine_.SetObserver(nullptr); }
+
+absl::StatusOr<int> Server::Listen() {
+  absl::StatusOr<int> port = transport_.Listen(
+      options_.listen,
+      [this](const HttpRequest& http) { return Handle(http); });
+  if (port.ok()) transport_.Spawn([this] { RunChores(); });
+  return port;
+}
+
+HttpResponse Server::Handle(const HttpRequest& http) {
+  const absl::Time now = absl::Now();
+  ApiStatusOr<User> user = Authenticate(http, options_.tokens, engine_, now);
+  if (!user.ok()) return EncodeRefusal(user.status());
+  HttpResponse response = api_.Handle(
+      http, {.actor = ActorOf(http), .user = *std::move(user)}, now);
+  if (!options_.notices.empty() && RouteOf(http)) {
+    AddWarnings(std::exchange(options_.notices, {}), response);
+  }
+  return response;
+}
+
+void Server::RunChores() {
+  absl::Time next_retry = absl::InfinitePast();
+  bool failed = false;
+  while (transport_.Sleep(next_retry)) {
+    if (const absl::Time now = absl::Now(); now >= next_retry) {
+      engine_.RetryRefusedChores();
+      next_retry = now + kRetryInterval;
+      failed = false;
+    }
+    if (failed || !engine_.HasChores()) continue;
+    const absl::Status status = engine_.Settle(&webhooks_);
+    failed = !status.ok();
+    if (failed && options_.on_failure) options_.on_failure(status);
+  }
+}
+
+}  // namespace reckon

@@ -1,0 +1,55 @@
+// An engine on the network: authentication, the API, webhooks and chores.
+
+#ifndef RECKON_SERVER_SERVER_H_
+#define RECKON_SERVER_SERVER_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/engine.h"
+#include "server/api/api.h"
+#include "server/authentication.h"
+#include "server/http/transport.h"
+#include "server/webhook_client.h"
+
+namespace reckon {
+
+struct ServerOptions {
+  ListenOptions listen;
+  std::vector<StaticToken> tokens;
+  // Sent as warnings to the first client that asks for a resource.
+  std::vector<std::string> notices;
+  // Hears of each failure of reckon or its storage. The server carries on.
+  std::function<void(const absl::Status&)> on_failure;
+};
+
+// Serves while the transport runs. The engine must outlive it, and it the
+// transport's Run.
+class Server {
+ public:
+  Server(Transport& transport, Engine& engine, ServerOptions options);
+  Server(const Server&) = delete;
+  ~Server();
+
+  // Gives the port.
+  absl::StatusOr<int> Listen();
+
+  // For requests that this process makes, on one of the transport's fibers.
+  WebhookCaller& webhooks() { return webhooks_; }
+
+ private:
+  HttpResponse Handle(const HttpRequest& http);
+  void RunChores();
+
+  Transport& transport_;
+  Engine& engine_;
+  ServerOptions options_;
+  WebhookClient webhooks_;
+  Api api_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_SERVER_SERVER_H_

@@ -1,0 +1,163 @@
+#include "server/webhook_client.h"
+
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
+#include <optional>
+#include <string>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "model/json.h"
+#include "model/object.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kHttpsPort = 443;
+
+// The entry of a Service's, slice's or subset's `ports` with this field.
+const Value& FindPort(const Value& holder, absl::string_view field,
+                      const Value& wanted) {
+  static const Value kNone;
+  for (const Value& port : holder["ports"].items()) {
+    if (port[field] == wanted || (port[field].empty() && wanted == "")) {
+      return port;
+    }
+  }
+  return kNone;
+}
+
+// Points `post` at an address behind a port of a Service, if it has any.
+void ChooseEndpoint(const Value& service, const Value& port_name,
+                    const State& state, HttpsPost& post) {
+  const auto offer = [&](const Value& holder, const Value& address) {
+    const Value& port = FindPort(holder, "name", port_name)["port"];
+    if (!post.host.empty() || port.is_null()) return;
+    post.host = address.copy_string();
+    post.port = static_cast<int>(port.as_int());
+  };
+  state.ForEach(
+      "endpointslices.discovery.k8s.io", NamespaceOf(service),
+      [&](const Value& slice) {
+        if (LabelsOf(slice)["kubernetes.io/service-name"] != NameOf(service)) {
+          return;
+        }
+        for (const Value& endpoint : slice["endpoints"].items()) {
+          if (endpoint["conditions"]["ready"].as_bool(true)) {
+            offer(slice, endpoint["addresses"].item(0));
+          }
+        }
+      });
+  const Value& endpoints =
+      state.Get({"endpoints", std::string(NamespaceOf(service)),
+                 std::string(NameOf(service))});
+  for (const Value& subset : endpoints["subsets"].items()) {
+    offer(subset, subset["addresses"].item(0)["ip"]);
+  }
+}
+
+absl::Status AimAtService(const Value& reference, const State& state,
+                          HttpsPost& post) {
+  const std::string name = reference["name"].copy_string();
+  const std::string ns = reference["namespace"].copy_string();
+  const Value& service = state.Get({"services", ns, name});
+  if (service.is_null()) {
+    return absl::NotFoundError(
+        absl::StrCat("service ", ToJson(name), " not found"));
+  }
+  post.host = service["spec"]["type"] == "ExternalName"
+                  ? service["spec"]["externalName"].copy_string()
+                  : "";
+  if (const Value& port = FindPort(service["spec"], "port", post.port);
+      post.host.empty() && !port.is_null()) {
+    ChooseEndpoint(service, port["name"].as_string(), state, post);
+  }
+  if (!post.host.empty()) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("no endpoints available for service ", ToJson(name)));
+}
+
+// Where a call goes, as the real server would name it.
+absl::StatusOr<boost::urls::url> UrlOf(const WebhookCall& call) {
+  const Value& service = call.client_config["service"];
+  const std::string text =
+      service.is_null()
+          ? call.client_config["url"].copy_string()
+          : absl::StrCat("https://", service["name"].as_string(), ".",
+                         service["namespace"].as_string(),
+                         ".svc:", service["port"].as_int(kHttpsPort),
+                         service["path"].as_string());
+  const auto parsed = boost::urls::parse_uri(text);
+  if (!parsed || parsed->scheme_id() != boost::urls::scheme::https) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(ToJson(text), " is not an https URL"));
+  }
+  boost::urls::url url = *parsed;
+  // Go cleans the path, and envtest counts on that: it writes "//path".
+  const std::string path(url.encoded_path());
+  const std::string clean =
+      absl::StrJoin(absl::StrSplit(path, '/', absl::SkipEmpty()), "/");
+  url.set_encoded_path(absl::StrCat(
+      "/", clean, !clean.empty() && path.back() == '/' ? "/" : ""));
+  url.set_encoded_query(absl::StrCat(
+      "timeout=",
+      absl::ToInt64Seconds(absl::Ceil(call.timeout, absl::Seconds(1))), "s"));
+  return url;
+}
+
+absl::StatusOr<Value> ReviewOf(const HttpResponse& answer) {
+  constexpr size_t kQuotedBytes = 2048;
+  if (answer.code == 404) {
+    return absl::NotFoundError(ApiStatus::NoSuchResource().message());
+  }
+  if (answer.code < 200 || answer.code > 206) {
+    return absl::UnavailableError(absl::StrCat(
+        "an error on the server (", ToJson(answer.body.substr(0, kQuotedBytes)),
+        ") has prevented the request from succeeding"));
+  }
+  absl::StatusOr<Value> review = ParseJson(answer.body);
+  if (review.ok()) return review;
+  return absl::InvalidArgumentError(
+      absl::StrCat("couldn't get version/kind; json parse error: ",
+                   review.status().message()));
+}
+
+}  // namespace
+
+absl::StatusOr<HttpsPost> WebhookPost(const WebhookCall& call,
+                                      const State& state) {
+  const absl::StatusOr<boost::urls::url> url = UrlOf(call);
+  if (!url.ok()) return url.status();
+  HttpsPost post{.host = url->host_address(),
+                 .port = url->has_port() ? url->port_number() : kHttpsPort,
+                 .server_name = url->host_address(),
+                 .target = std::string(url->encoded_target()),
+                 .json = ToJson(call.review),
+                 .timeout = call.timeout};
+  if (!absl::Base64Unescape(call.client_config["caBundle"].as_string(),
+                            &post.trusted)) {
+    return absl::InvalidArgumentError("the caBundle is not base64");
+  }
+  if (const Value& service = call.client_config["service"];
+      !service.is_null()) {
+    absl::Status status = AimAtService(service, state, post);
+    if (!status.ok()) return status;
+  }
+  return post;
+}
+
+absl::StatusOr<Value> WebhookClient::Call(const WebhookCall& call) {
+  const absl::StatusOr<boost::urls::url> url = UrlOf(call);
+  if (!url.ok()) return url.status();
+  const absl::StatusOr<HttpsPost> post = WebhookPost(call, engine_.state());
+  const absl::StatusOr<HttpResponse> answer =
+      post.ok() ? transport_.Post(*post) : post.status();
+  if (answer.ok()) return ReviewOf(*answer);
+  return absl::Status(answer.status().code(),
+                      absl::StrCat("Post ", ToJson(url->c_str()), ": ",
+                                   answer.status().message()));
+}
+
+}  // namespace reckon
