@@ -82,14 +82,17 @@ std::vector<Column> CustomColumns(const Value& printer_columns) {
 // Null unless the value suits the column's type.
 Value CustomCell(const Value& value, absl::string_view type, absl::Time now) {
   if (type == "string") {
+    if (value.is_null()) return "<no value>";
     return value.is_array() || value.is_object() ? GoJson(value)
                                                  : GoText(value);
   }
   if (type == "date" && value.is_string()) return cells::Age(value, now);
   if (type == "integer" && value.is_double()) {
     constexpr double kInt64Limit = 0x1p63;
-    if (std::abs(value.as_double()) >= kInt64Limit) return nullptr;
-    return static_cast<int64_t>(value.as_double());
+    // Go's conversion overflows to the least integer.
+    const double number = value.as_double();
+    return static_cast<int64_t>(std::abs(number) < kInt64Limit ? number
+                                                               : -kInt64Limit);
   }
   const bool suits =
       type == "boolean" ? value.is_bool() : type != "date" && value.is_number();

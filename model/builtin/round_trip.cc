@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "model/builtin/go_text.h"
 #include "model/go_format.h"
@@ -33,6 +34,21 @@ std::string PathOf(const Place& place, bool fields_only) {
   if (fields_only && place.owner == nullptr) return path;
   if (place.index) return absl::StrCat(path, "[", *place.index, "]");
   return absl::StrCat(path, path.empty() ? "" : ".", place.key);
+}
+
+absl::Status WrongType(absl::string_view found, absl::string_view go_type,
+                       const Place& place) {
+  const Place* field = &place;
+  while (field != nullptr && field->owner == nullptr) field = field->parent;
+  std::string target = "value";
+  if (field != nullptr) {
+    const std::string& owner = field->owner->go_type;
+    target = absl::StrCat("struct field ", owner.substr(owner.find('.') + 1),
+                          ".", PathOf(*field, /*fields_only=*/true));
+  }
+  return absl::InvalidArgumentError(absl::StrCat("json: cannot unmarshal ",
+                                                 found, " into Go ", target,
+                                                 " of type ", go_type));
 }
 
 // `value` itself if it already is this text.
@@ -110,14 +126,18 @@ class Decoder {
              const Place& place);
   Value Integer(const Value& value, absl::string_view go_type,
                 const Place& place);
-  Value String(const Value& value, const Schema& schema, const Place& place);
-  Value Time(const Value& value, bool micro);
+  Value Bytes(const Value& value, const Place& place);
+  Value IntOrString(const Value& value, const Place& place);
+  Value Time(const Value& value, const Schema& schema, const Place& place);
   Value Amount(const Value& value);
   Value SchemaUnion(const Value& value, const Schema& schema,
                     const Value& canonical, const Place& place);
 
   Value Mismatch(absl::string_view found, absl::string_view go_type,
-                 const Place& place);
+                 const Place& place) {
+    if (mismatch_.ok()) mismatch_ = WrongType(found, go_type, place);
+    return nullptr;
+  }
   Value Fail(const absl::Status& status) {
     fatal_.Update(status);
     return nullptr;
@@ -141,11 +161,14 @@ Value Decoder::Decode(const Value& value, const Schema& schema,
       if (!value.is_array() && !value.is_null()) break;
       return List(value, *schema.items, canonical, place);
     case Type::kString:
-      return String(value, schema, place);
+      if (!schema.name.empty()) return Time(value, schema, place);
+      if (!schema.format.empty()) return Bytes(value, place);
+      if (!value.is_string() && !value.is_null()) break;
+      return value.is_null() ? Value("") : value;
     case Type::kInteger:
       return Integer(value, schema.go_type, place);
     case Type::kIntOrString:
-      return value.is_string() ? value : Integer(value, "int32", place);
+      return value.is_string() ? value : IntOrString(value, place);
     case Type::kNumber:
       if (!value.is_number() && !value.is_null()) break;
       return value.is_null() ? Value(0) : value;
@@ -231,10 +254,12 @@ Value Decoder::Integer(const Value& value, absl::string_view go_type,
   if (value.is_null()) return 0;
   if (!value.is_number())
     return Mismatch(GoJsonTypeName(value), go_type, place);
-  if (value.is_int() &&
-      (go_type == "int64" || std::in_range<int32_t>(value.as_int()))) {
-    return value;
-  }
+  const bool fits =
+      go_type == "int64" ||
+      (go_type == "int32" ? std::in_range<int32_t>(value.as_int())
+                          : std::in_range<uint8_t>(value.as_int()));
+  if (value.is_int() && fits) return value;
+  // Go quotes the number as it was sent, where 1.0 is no integer.
   std::string literal = ToJson(value);
   const bool was_fraction = value.is_double() && literal.size() < 19;
   if (was_fraction && literal.find_first_of(".e") == std::string::npos) {
@@ -243,22 +268,36 @@ Value Decoder::Integer(const Value& value, absl::string_view go_type,
   return Mismatch(absl::StrCat("number ", literal), go_type, place);
 }
 
-Value Decoder::String(const Value& value, const Schema& schema,
-                      const Place& place) {
-  const bool is_time = !schema.name.empty();
-  if (value.is_null()) return is_time ? value : Value("");
-  if (!value.is_string()) {
-    return Mismatch(GoJsonTypeName(value), is_time ? "string" : schema.go_type,
-                    place);
+Value Decoder::Bytes(const Value& value, const Place& place) {
+  if (value.is_array()) {
+    std::string bytes;
+    for (const Value& item : value.items()) {
+      bytes += static_cast<char>(Integer(item, "uint8", place).as_int());
+    }
+    return absl::Base64Escape(bytes);
   }
-  if (schema.format.empty()) return value;
-  if (is_time) return Time(value, schema.format == "micro-time");
+  if (!value.is_string() && !value.is_null()) {
+    return Mismatch(GoJsonTypeName(value), "[]uint8", place);
+  }
   const absl::StatusOr<std::string> text = CanonicalBase64(value.as_string());
   mismatch_.Update(text.status());
   return text.ok() ? Respelled(value, *text) : nullptr;
 }
 
-Value Decoder::Time(const Value& value, bool micro) {
+Value Decoder::IntOrString(const Value& value, const Place& place) {
+  Decoder inner(nullptr);
+  Value number = inner.Integer(value, "int32", place);
+  fatal_.Update(inner.status());
+  return number;
+}
+
+Value Decoder::Time(const Value& value, const Schema& schema,
+                    const Place& place) {
+  if (value.is_null()) return value;
+  if (!value.is_string()) {
+    return Fail(WrongType(GoJsonTypeName(value), "string", place));
+  }
+  const bool micro = schema.format == "micro-time";
   // The start of the year 1.
   constexpr absl::Time kGoZeroTime = absl::FromUnixSeconds(-62135596800);
   const absl::StatusOr<absl::Time> time = ParseGoTime(value.as_string(), micro);
@@ -296,23 +335,6 @@ Value Decoder::SchemaUnion(const Value& value, const Schema& schema,
   }
   fatal_.Update(inner.status());
   return result;
-}
-
-Value Decoder::Mismatch(absl::string_view found, absl::string_view go_type,
-                        const Place& place) {
-  if (!mismatch_.ok()) return nullptr;
-  const Place* field = &place;
-  while (field != nullptr && field->owner == nullptr) field = field->parent;
-  std::string target = "value";
-  if (field != nullptr) {
-    const std::string& owner = field->owner->go_type;
-    target = absl::StrCat("struct field ", owner.substr(owner.find('.') + 1),
-                          ".", PathOf(*field, /*fields_only=*/true));
-  }
-  mismatch_ = absl::InvalidArgumentError(
-      absl::StrCat("json: cannot unmarshal ", found, " into Go ", target,
-                   " of type ", go_type));
-  return nullptr;
 }
 
 }  // namespace
