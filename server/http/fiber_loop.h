@@ -50,6 +50,8 @@ class FiberLoop {
   uint64_t wakes() const { return wakes_; }
 
   void Spawn(std::function<void()> task) {
+    // Asio starts a fiber at once, inside the one that spawns it.
+    Yield* spawner = running_;
     asio::spawn(
         executor(), std::allocator_arg,
         boost::context::protected_fixedsize_stack(kStackBytes),
@@ -61,6 +63,7 @@ class FiberLoop {
         [](const std::exception_ptr& thrown) {
           if (thrown) std::rethrow_exception(thrown);
         });
+    running_ = spawner;
   }
 
   // Suspends the running fiber for the operation that `start` begins with the
