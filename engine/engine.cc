@@ -103,7 +103,9 @@ struct Engine::Impl {
     const absl::Status appended = Append(absl::MakeSpan(outcome.events));
     // Reads go on when the disk is full, though they leave no trace then.
     if (!appended.ok())
-      return outcome.events.front().has_read() ? absl::OkStatus() : appended;
+      return outcome.events.front().ask().verb() <= proto::Ask::WATCH
+                 ? absl::OkStatus()
+                 : appended;
     if (!outcome.changes.empty()) head.state = std::move(outcome.state);
     for (size_t i = 0; i < outcome.changes.size(); ++i) {
       auto& [change, after] = outcome.changes[i];
