@@ -70,10 +70,11 @@ void CheckFinalizerDomains(const Mutation& mutation, FieldErrors& errors) {
                               "name is neither a standard finalizer name nor "
                               "is it fully qualified"));
     } else if (mutation.kind.is_custom() && !HasFinalizer(mutation.old, name)) {
-      mutation.context.warnings.push_back(
-          absl::StrCat("metadata.finalizers: ", Quoted(name),
-                       ": prefer a domain-qualified finalizer name to avoid "
-                       "accidental conflicts with other finalizer writers"));
+      mutation.context.warnings.push_back(absl::StrCat(
+          "metadata.finalizers: ", Quoted(name),
+          ": prefer a domain-qualified finalizer name ",
+          absl::StrContains(name, '.') ? "including a path (/) " : "",
+          "to avoid accidental conflicts with other finalizer writers"));
     }
   }
 }

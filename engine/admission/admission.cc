@@ -1,15 +1,19 @@
 #include "engine/admission/admission.h"
 
 #include "engine/admission/plugins.h"
+#include "engine/admission/webhooks.h"
 
 namespace reckon {
 
 ApiStatus AdmitMutating(Admission& admission) {
-  return RunMutatingPlugins(admission);
+  const auto run_plugins = [&] { return RunMutatingPlugins(admission); };
+  RECKON_RETURN_IF_ERROR(run_plugins());
+  return CallMutatingWebhooks(admission, run_plugins);
 }
 
 ApiStatus AdmitValidating(const Admission& admission) {
-  return RunValidatingPlugins(admission);
+  RECKON_RETURN_IF_ERROR(RunValidatingPlugins(admission));
+  return CallValidatingWebhooks(admission);
 }
 
 }  // namespace reckon

@@ -1,0 +1,225 @@
+#include "engine/admission/webhooks.h"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "engine/admission/webhook_match.h"
+#include "engine/admission/webhook_review.h"
+#include "engine/crd/conversion.h"
+#include "model/builtin/round_trip.h"
+#include "model/builtin/table.h"
+#include "model/patch/json_patch.h"
+#include "model/type_name.h"
+
+namespace reckon {
+namespace {
+
+constexpr absl::string_view kMutating =
+    "mutatingwebhookconfigurations.admissionregistration.k8s.io";
+constexpr absl::string_view kValidating =
+    "validatingwebhookconfigurations.admissionregistration.k8s.io";
+
+std::vector<Value> WebhooksFor(const Admission& admission,
+                               absl::string_view configurations) {
+  std::vector<Value> webhooks;
+  // Else a broken webhook could keep itself from being removed.
+  if (admission.kind.group == "admissionregistration.k8s.io") return webhooks;
+  admission.context.state.ForEach(
+      configurations, "", [&](const Value& configuration) {
+        const absl::Span<const Value> own = configuration["webhooks"].items();
+        webhooks.insert(webhooks.end(), own.begin(), own.end());
+      });
+  return webhooks;
+}
+
+// Whether it is the resource's own object, and not a Scale or the like.
+bool IsOfKind(const Value& object, const Kind& kind) {
+  return object["apiVersion"].as_string() == kind.api_version &&
+         object["kind"].as_string() == kind.kind;
+}
+
+ApiStatusOr<Value> Convert(const Value& object, const Kind& from,
+                           const Kind& to, Context& context) {
+  if (&from == &to || !IsOfKind(object, from)) return object;
+  // Not by way of storage, whose schema would prune it.
+  ApiStatusOr<Value> converted =
+      from.is_custom() ? ConvertCustomObject(object, to.api_version,
+                                             from.definition, context)
+                       : from.rules->ToStored(from, object, context);
+  if (converted.ok() && !from.is_custom()) {
+    converted = to.Serve(*converted, context);
+  }
+  if (converted.ok()) return converted;
+  return ApiStatus::Internal(converted.status().message());
+}
+
+// Nothing if the webhook is not to be called.
+ApiStatusOr<std::optional<WebhookView>> ViewFor(const Value& webhook,
+                                                const Admission& admission) {
+  using Optional = std::optional<WebhookView>;
+  RECKON_ASSIGN_OR_RETURN(const Kind* kind, MatchWebhook(webhook, admission));
+  if (kind == nullptr) return Optional();
+  WebhookView view{admission, *kind};
+  RECKON_ASSIGN_OR_RETURN(view.object, Convert(admission.object, admission.kind,
+                                               *kind, admission.context));
+  RECKON_ASSIGN_OR_RETURN(view.old, Convert(admission.old, admission.kind,
+                                            *kind, admission.context));
+  RECKON_ASSIGN_OR_RETURN(const bool met, MeetsConditions(webhook, view));
+  return met ? Optional(std::move(view)) : Optional();
+}
+
+// Unknown fields are dropped without a warning.
+ApiStatusOr<Value> Decode(const Value& object, const Kind& kind,
+                          const Value& canonical) {
+  absl::StatusOr<Value> decoded =
+      IsOfKind(object, kind)
+          ? kind.rules->Decode(kind, object, canonical, nullptr)
+          : RoundTrip(object,
+                      *FindBuiltinSchema(object["apiVersion"].as_string(),
+                                         object["kind"].as_string()),
+                      canonical, nullptr);
+  if (!decoded.ok()) return ApiStatus::Internal(decoded.status().message());
+  return *std::move(decoded);
+}
+
+// Names the operation at fault, which a client's own patch is never told.
+std::string WhyPatchFails(Value object, const Value& patch) {
+  for (const Value& operation : patch.items()) {
+    // Copies made one at a time would escape the limit on their size.
+    if (operation["op"].as_string() == "copy") break;
+    const ApiStatusOr<Value> next =
+        ApplyJsonPatch(object, Value::Array({operation}));
+    if (!next.ok()) {
+      return absl::StrCat(operation["op"].as_string(),
+                          " operation does not apply: doc is missing path: ",
+                          Quoted(operation["path"].as_string()),
+                          ": missing value");
+    }
+    object = *next;
+  }
+  return "the patch does not apply";
+}
+
+// The patched object, canonical and in the request's version.
+ApiStatusOr<Value> Patched(const Value& webhook, const WebhookView& view,
+                           const Value& patch) {
+  const Admission& admission = view.admission;
+  const std::string culprit =
+      "admission webhook " + Quoted(webhook["name"].as_string());
+  if (view.object.is_null()) {
+    return ApiStatus::Internal(culprit +
+                               " attempted to modify the object, which is not "
+                               "supported for this operation");
+  }
+  const ApiStatusOr<Value> patched = ApplyJsonPatch(view.object, patch);
+  if (!patched.ok()) {
+    return ApiStatus::Internal(patched.status().IsInvalid()
+                                   ? WhyPatchFails(view.object, patch)
+                                   : patched.status().message());
+  }
+  if (DescribeType(*patched) != DescribeType(view.object)) {
+    return ApiStatus::Internal(absl::StrCat(
+        culprit, " changed the object's type to ", DescribeType(*patched)));
+  }
+  Value object = *patched;
+  if (&view.kind != &admission.kind) {
+    if (!view.kind.is_custom()) {
+      RECKON_ASSIGN_OR_RETURN(object, Decode(object, view.kind, view.object));
+    }
+    RECKON_ASSIGN_OR_RETURN(
+        object, Convert(object, view.kind, admission.kind, admission.context));
+  }
+  return Decode(object, admission.kind, admission.object);
+}
+
+// The mutating webhooks of one request, and which of them is owed another call.
+class Mutators {
+ public:
+  Mutators(Admission& admission, std::vector<Value> webhooks)
+      : admission_(admission),
+        webhooks_(std::move(webhooks)),
+        turns_(webhooks_.size(), Turn::kDue) {}
+
+  ApiStatus Run(absl::FunctionRef<ApiStatus()> rerun_plugins) {
+    RECKON_RETURN_IF_ERROR(RunRound());
+    if (!changed_) return {};
+    const Value before = admission_.object;
+    RECKON_RETURN_IF_ERROR(rerun_plugins());
+    if (admission_.object != before) NoteChange();
+    return RunRound();
+  }
+
+ private:
+  enum class Turn { kDue, kIfChanged, kOver };
+
+  ApiStatus RunRound() {
+    for (size_t i = 0; i < webhooks_.size(); ++i) {
+      if (turns_[i] != Turn::kDue) continue;
+      turns_[i] = Turn::kOver;
+      const Value& webhook = webhooks_[i];
+      RECKON_ASSIGN_OR_RETURN(const std::optional<WebhookView> view,
+                              ViewFor(webhook, admission_));
+      if (!view.has_value()) continue;
+      RECKON_RETURN_IF_ERROR(Call(webhook, *view));
+      if (webhook["reinvocationPolicy"].as_string() == "IfNeeded") {
+        turns_[i] = Turn::kIfChanged;
+      }
+    }
+    return {};
+  }
+
+  ApiStatus Call(const Value& webhook, const WebhookView& view) {
+    RECKON_ASSIGN_OR_RETURN(const Value patch,
+                            Review(webhook, view, /*mutating=*/true));
+    if (patch.empty()) return {};
+    const ApiStatusOr<Value> object = Patched(webhook, view, patch);
+    admission_.context.webhook_effects.push_back(
+        {.name = webhook["name"].copy_string(),
+         .patch = patch,
+         .message = std::string(object.status().message()),
+         .refused = !object.ok()});
+    if (!object.ok() || *object == admission_.object) return object.status();
+    admission_.object = *object;
+    NoteChange();
+    return {};
+  }
+
+  void NoteChange() {
+    changed_ = true;
+    for (Turn& turn : turns_) {
+      if (turn == Turn::kIfChanged) turn = Turn::kDue;
+    }
+  }
+
+  Admission& admission_;
+  const std::vector<Value> webhooks_;
+  std::vector<Turn> turns_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+ApiStatus CallMutatingWebhooks(Admission& admission,
+                               absl::FunctionRef<ApiStatus()> rerun_plugins) {
+  return Mutators(admission, WebhooksFor(admission, kMutating))
+      .Run(rerun_plugins);
+}
+
+ApiStatus CallValidatingWebhooks(const Admission& admission) {
+  std::vector<std::pair<Value, WebhookView>> calls;
+  for (const Value& webhook : WebhooksFor(admission, kValidating)) {
+    RECKON_ASSIGN_OR_RETURN(const std::optional<WebhookView> view,
+                            ViewFor(webhook, admission));
+    if (view.has_value()) calls.emplace_back(webhook, *view);
+  }
+  ApiStatus first_refusal;
+  for (const auto& [webhook, view] : calls) {
+    const ApiStatus status = Review(webhook, view, /*mutating=*/false).status();
+    if (first_refusal.ok()) first_refusal = status;
+  }
+  return first_refusal;
+}
+
+}  // namespace reckon
