@@ -16,6 +16,9 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
+// More than a request can hold. Defaults within defaults multiply.
+constexpr int kMaxValues = 1 << 21;
+
 absl::StatusOr<Value> TypedMetadata(const Value& metadata,
                                     const Value& canonical, const Trail& trail,
                                     Paths& unknown_fields) {
@@ -79,6 +82,13 @@ class Canonicalizer {
   // With no schema, no member is declared.
   Value Walk(const Value& value, const CustomSchema* schema,
              const Value& canonical, Keep keep, const Trail& trail) {
+    if (++visited_ > kMaxValues) {
+      if (status_.ok()) {
+        status_ = absl::InvalidArgumentError(
+            "the schema's defaults make the object too large");
+      }
+      return value;
+    }
     if (value.is_double() && purpose_ == Purpose::kRead) {
       return AsStorageReadsIt(value);
     }
@@ -200,6 +210,7 @@ class Canonicalizer {
   }
 
   const Purpose purpose_;
+  int64_t visited_ = 0;
   Paths pruned_;
   Paths pruned_metadata_;
   absl::Status status_;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "absl/strings/str_replace.h"
 #include "model/builtin/table.h"
 #include "re2/re2.h"
 
@@ -89,10 +90,7 @@ class Document {
       node.multiple_of = factor.as_double();
     }
     if (const Value& text = source["pattern"]; !text.empty()) {
-      node.pattern =
-          &patterns_
-               .try_emplace(text.as_string(), text.copy_string(), RE2::Quiet)
-               .first->second;
+      node.pattern = CompilePattern(text.as_string());
     }
     node.format_check = FindFormat(node.format);
     node.allowed_values = source["enum"];
@@ -101,6 +99,17 @@ class Document {
     node.any_of = CompileEach(source["anyOf"]);
     node.one_of = CompileEach(source["oneOf"]);
     if (source["not"].is_object()) node.negated = Compile(source["not"]);
+  }
+
+  const RE2* CompilePattern(absl::string_view text) {
+    std::optional<RE2>& pattern = patterns_[text];
+    if (pattern.has_value()) return &*pattern;
+    pattern.emplace(std::string(text), RE2::Quiet);
+    // Go also names a group as (?<name>...).
+    if (pattern->error_arg() == "(?<") {
+      pattern.emplace(absl::StrReplaceAll(text, {{"(?<", "(?P<"}}), RE2::Quiet);
+    }
+    return &*pattern;
   }
 
   std::vector<const CustomSchema*> CompileEach(const Value& sources) {
@@ -162,7 +171,7 @@ class Document {
   }
 
   std::deque<CustomSchema> nodes_;
-  std::map<absl::string_view, RE2> patterns_;
+  std::map<absl::string_view, std::optional<RE2>> patterns_;
   const Schema text_{.type = Schema::Type::kString};
   const Schema anything_{.nullable = true, .preserve_unknown_fields = true};
 };

@@ -95,6 +95,20 @@ TEST(DecodeTest, ReadsWholeNumbersAsIntegers) {
           .is_int());
 }
 
+TEST(DecodeTest, RefusesDefaultsThatMultiplyWithoutEnd) {
+  Value schema = Json(R"({"type": "object"})");
+  for (int depth = 0; depth < 30; ++depth) {
+    schema = Value().WithPath(
+        {"properties", "a"},
+        Json(R"({"default": [{}, {}, {}, {}]})").With("items", schema));
+  }
+  EXPECT_EQ(DecodeCustomObject(Value::Object(), *CompileSchema(schema), nullptr,
+                               nullptr)
+                .status()
+                .message(),
+            "the schema's defaults make the object too large");
+}
+
 TEST(ValidateTest, ExcusesOnlyWhatIsUnchanged) {
   const Value old = Json(R"({"a": 2, "b": [{"a": 1, "b": "y"}]})");
   EXPECT_THAT(

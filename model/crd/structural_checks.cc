@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "model/crd/schema_checks.h"
 #include "model/crd/trail.h"
 #include "model/json.h"
@@ -52,6 +53,8 @@ std::string ComplaintAbout(const RE2& pattern) {
       break;
     case RE2::ErrorBadNamedCapture:
       problem = "invalid named capture";
+      // Undoes the respelling of a lookbehind.
+      absl::StrReplaceAll({{"(?P<=", "(?<="}, {"(?P<!", "(?<!"}}, &part);
       break;
     default:
       part = pattern.pattern();
@@ -210,7 +213,7 @@ class StructuralChecker {
         });
     if (node.pattern != nullptr && !node.pattern->ok()) {
       errors_.push_back(FieldError::Invalid(
-          trail.path("pattern"), node.pattern->pattern(),
+          trail.path("pattern"), node.source["pattern"],
           "must be a valid regular expression, but isn't: " +
               ComplaintAbout(*node.pattern)));
     }

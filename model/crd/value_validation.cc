@@ -177,7 +177,8 @@ class Validator {
     } else if (pattern != nullptr &&
                !RE2::PartialMatch({text.data(), text.size()}, *pattern)) {
       Invalid(at, at.value,
-              absl::StrCat("should match '", pattern->pattern(), "'"));
+              absl::StrCat("should match '",
+                           at.schema.source["pattern"].as_string(), "'"));
     }
   }
 
