@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from tests.differential import edits
-from tests.differential.grammar import Grammar, Json, Kind, draw
+import edits
+from grammar import Grammar, Json, Kind, draw
 
 MANAGERS = ("one", "one", "two", "two", "three", "kubectl")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -133,7 +133,7 @@ class Author:
             return {"spec": {"replicas": -1 if self.chance(0.03) else self.random.randrange(4)}}
         rule = {"metadata": self.grammar.metadata, **self.kind.object}
         if self.subresource == "status":
-            rule["status"] = rule.pop("status?")
+            rule["status"] = rule.pop("status~")
         return draw(self.random, rule, self.presence)
 
     def fragment(self, nulls: float) -> Json:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from random import Random
 
-from tests.differential.grammar import Json
+from grammar import Json
 
 Place = tuple[str | int, ...]
 # What identifies an item, in the lists that kinds.yaml has.
@@ -31,15 +31,17 @@ def merge_key(item: Json) -> str | None:
 
 
 def thinned(random: Random, value: Json, nulls: float = 0.0) -> Json:
-    """A part of `value`, with some members set to null. List items keep their keys."""
+    """A part of `value`, with some members set to null. List items keep their keys, and owners stay whole."""
     if isinstance(value, list):
         return [
-            {**thinned(random, item, nulls), key: item[key]} if (key := merge_key(item)) else item for item in value
+            item if (key := merge_key(item)) in (None, "uid") else {**thinned(random, item, nulls), key: item[key]}
+            for item in value
         ]
     if not isinstance(value, dict) or not value:
         return value
     kept = random.sample(sorted(value), min(len(value), random.choice((1, 1, 2, 3))))
-    return {key: None if random.random() < nulls else thinned(random, value[key], nulls) for key in kept}
+    nulled = [key for key in kept if random.random() < (nulls / 10 if key == "metadata" else nulls)]
+    return {key: None if key in nulled else thinned(random, value[key], nulls) for key in kept}
 
 
 def overlaid(base: Json, top: Json) -> Json:

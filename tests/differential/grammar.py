@@ -56,9 +56,9 @@ def draw(random: Random, rule: Json, presence: float = 0.5) -> Json:
     """A fresh value, in which each optional key appears with the chance `presence`."""
     if isinstance(rule, dict):
         return {
-            key.removesuffix("?"): draw(random, inner, presence)
+            key.removesuffix("~"): draw(random, inner, presence)
             for key, inner in rule.items()
-            if not key.endswith("?") or random.random() < presence
+            if not key.endswith("~") or random.random() < presence
         }
     if isinstance(rule, list):
         return [draw(random, item, presence) for item in rule]

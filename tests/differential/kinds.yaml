@@ -1,6 +1,6 @@
 # What the differential test writes: for each kind, a grammar of objects.
 #
-#   key?        is present about half of the time
+#   key~        is present about half of the time
 #   !one [...]  is one of the choices
 #   !some [...] is a list of some of them, in any order
 #   !rare [a, b, ...] is a, but now and then one of the others, which are mostly invalid
@@ -12,8 +12,8 @@ parts:
 - &count !rare [!one [0, 1, 2, 3], -1]
 - &flag !one [true, false]
 - &words !some [p, q, r]
-- &map {a?: *word, b?: *word, c?: *word}
-- &labels {l?: !rare [*word, "not valid", ""], m?: *word, example.com/n?: *word}
+- &map {a~: *word, b~: *word, c~: *word}
+- &labels {l~: !rare [*word, "not valid", ""], m~: *word, example.com/n~: *word}
 - &time "2020-01-01T00:00:00Z"
 - &status !one ["True", "False"]
 - &conditions !some
@@ -21,69 +21,69 @@ parts:
   - {type: Synced, status: *status, reason: Fine, message: *word, lastTransitionTime: *time}
 - &selector {matchLabels: {app: !rare [a, b]}}
 - &any-selector
-  matchLabels?: *map
-  matchExpressions?: !some [{key: a, operator: !rare [In, Exists, Near], values: [*word]}, {key: b, operator: Exists}]
+  matchLabels~: *map
+  matchExpressions~: !some [{key: a, operator: !rare [In, Exists, Near], values: [*word]}, {key: b, operator: Exists}]
 - &cpu !rare [!one [100m, "0.5", 1, 1000m], lots]
 - &container
   name: main
   image: !rare [!one ["a:1", "a:2", "a"], ""]
-  args?: *words
-  env?: !rare
-  - !some [{name: A, value?: *word}, {name: B, value: *word}, {name: C, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]
+  args~: *words
+  env~: !rare
+  - !some [{name: A, value~: *word}, {name: B, value: *word}, {name: C, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]
   - [{name: A, value: p}, {name: A, value: q}]
-  ports?: !some [{containerPort: !rare [80, 0], name?: web}, {containerPort: 443, protocol?: !rare [!one [TCP, UDP], ICMP]}]
-  resources?: {requests?: {cpu?: *cpu, memory?: !one [1Gi, 1024Mi, 1e6]}, limits?: {cpu: !rare [2, 1m]}}
+  ports~: !some [{containerPort: !rare [80, 0], name~: web}, {containerPort: 443, protocol~: !rare [!one [TCP, UDP], ICMP]}]
+  resources~: {requests~: {cpu~: *cpu, memory~: !one [1Gi, 1024Mi, 1e6]}, limits~: {cpu: !rare [2, 1m]}}
 - &sidecar
   name: !rare [side, main, Side]
   image: "b:1"
-  readinessProbe?: {httpGet: {port: !one [80, web], path?: /p}, periodSeconds?: *count}
-  securityContext?: {runAsNonRoot?: *flag}
+  readinessProbe~: {httpGet: {port: !one [80, web], path~: /p}, periodSeconds~: *count}
+  securityContext~: {runAsNonRoot~: *flag}
 - &pod
   containers: !one [[*container], [*container], [*container, *sidecar], [*sidecar, *container]]
-  nodeSelector?: *map
-  terminationGracePeriodSeconds?: !one [0, 5]
-  tolerations?: !some [{key: a, operator: Exists}, {key: b, value: *word, effect: !rare [NoSchedule, Never]}]
-  volumes?: !some [!one [{name: v, emptyDir: {}}, {name: v, secret: {secretName: s}}], {name: w, configMap: {name: *word}}]
-- &template {metadata: {labels: {app: a, l?: *word}, annotations?: *map}, spec: *pod}
+  nodeSelector~: *map
+  terminationGracePeriodSeconds~: !one [0, 5]
+  tolerations~: !some [{key: a, operator: Exists}, {key: b, value: *word, effect: !rare [NoSchedule, Never]}]
+  volumes~: !some [!one [{name: v, emptyDir: {}}, {name: v, secret: {secretName: s}}], {name: w, configMap: {name: *word}}]
+- &template {metadata: {labels: {app: a, l~: *word}, annotations~: *map}, spec: *pod}
 - &job
-  parallelism?: *count
-  backoffLimit?: *count
-  suspend?: *flag
+  parallelism~: *count
+  backoffLimit~: *count
+  suspend~: *flag
   template: {spec: {containers: [{name: main, image: !rare ["a:1", "a:2"]}], restartPolicy: !rare [Never, OnFailure, Always]}}
 - &claim
   accessModes: !rare [[ReadWriteOnce], [ReadWriteMany], [], [Sometimes]]
   resources: {requests: {storage: !rare [!one [1Gi, 1024Mi], 2Gi, "0"]}}
 - &rules !some
   - {apiGroups: [""], resources: [pods], verbs: !rare [!one [[get], [get, list]], []]}
-  - {apiGroups: [apps], resources: ["*"], resourceNames?: *words, verbs: ["*"]}
+  - {apiGroups: [apps], resources: ["*"], resourceNames~: *words, verbs: ["*"]}
 - &backend {service: {name: *word, port: !rare [!one [{number: 80}, {name: web}], {}]}}
 - &widget
   spec:
-    replicas?: *count
-    size?: !rare [*count, 11, 1.5]
-    color?: !rare [!one [red, blue], green, null]
-    note?: !one [p, null]
-    port?: !one [80, web]
-    args?: *words
-    tags?: !rare [*words, [p, p]]
-    parts?: !rare [!some [{name: p, size?: *count}, {name: q, color?: *word}, {name: r, size?: *count, color?: *word}], [{name: p}, {name: p}], [{size: 1}]]
-    ports?: !some [{port: 53, name?: *word}, {port: 53, protocol: UDP}, {port: 100, protocol?: TCP}]
-    options?: *map
-    selector?: *map
-    tuning?: {level?: *count, mode?: *word}
-    source?: {url: *word, branch?: *word}
-    groups?: {a?: {size?: *count, tags?: *words}, b?: {size: *count}}
-    free?: &free {a?: &anything !one [1, p, null, [], {}, [1, {k: 2}], {k?: *word, deep?: *map}], b?: *anything}
-    embedded?: {apiVersion: v1, kind: Thing, metadata?: {name?: *word, labels?: *labels}, spec?: *map}
-  status?: {phase?: *word, replicas?: *count, conditions?: !some [{type: Ready, status?: *status}, {type: Synced, status: *status}]}
+    replicas~: *count
+    size~: !rare [*count, 11, 1.5]
+    color~: !rare [!one [red, blue], green, null]
+    note~: !one [p, null]
+    port~: !one [80, web]
+    args~: *words
+    tags~: !rare [*words, [p, p]]
+    parts~: !rare [!some [{name: p, size~: *count}, {name: q, color~: *word}, {name: r, size~: *count, color~: *word}], [{name: p}, {name: p}], [{size: 1}]]
+    ports~: !some [{port: 53, name~: *word}, {port: 53, protocol: UDP}, {port: 100, protocol~: TCP}]
+    options~: *map
+    selector~: *map
+    tuning~: {level~: *count, mode~: *word}
+    source~: {url: *word, branch~: *word}
+    groups~: {a~: {size~: *count, tags~: *words}, b~: {size: *count}}
+    free~: &free {a~: &anything !one [1, p, null, [], {}, [1, {k: 2}], {k~: *word, deep~: *map}], b~: *anything}
+    embedded~: {apiVersion: v1, kind: Thing, metadata~: {name~: *word, labels~: *labels}, spec~: *map}
+  status~: {phase~: *word, replicas~: *count, conditions~: !some [{type: Ready, status~: *status}, {type: Synced, status: *status}]}
 
 metadata:
-  labels?: *labels
-  annotations?: *map
-  finalizers?: !rare [!some [example.com/a, example.com/b], [plain], [orphan]]
-  ownerReferences?: !some
-  - {apiVersion: example.com/v1, kind: Owner, name: *word, uid: owner-1, controller?: *flag}
-  - {apiVersion: example.com/v1, kind: Owner, name: o, uid: !rare [owner-2, "", owner-1], blockOwnerDeletion?: true}
+  labels~: *labels
+  annotations~: *map
+  finalizers~: !rare [!some [example.com/a, example.com/b], [plain], [orphan]]
+  ownerReferences~: !some
+  - {apiVersion: example.com/v1, kind: Owner, name: *word, uid: owner-1, controller~: *flag}
+  - {apiVersion: example.com/v1, kind: Owner, name: o, uid: !rare [owner-2, "", owner-1], blockOwnerDeletion~: true}
 
 # `versions` are apiVersions. `weight` is 1 unless given.
 kinds:
@@ -91,15 +91,15 @@ kinds:
   plural: configmaps
   versions: [v1]
   weight: 3
-  object: {data?: *map, binaryData?: {z: !rare [cA==, cQ==, "!"]}, immutable?: !rare [false, true]}
+  object: {data~: *map, binaryData~: {z: !rare [cA==, cQ==, "!"]}, immutable~: !rare [false, true]}
 - kind: Secret
   plural: secrets
   versions: [v1]
-  object: {data?: {a?: cA==, b?: !one [cQ==, cg==]}, stringData?: *map, type?: !rare [Opaque, kubernetes.io/tls, example.com/t]}
+  object: {data~: {a~: cA==, b~: !one [cQ==, cg==]}, stringData~: *map, type~: !rare [Opaque, kubernetes.io/tls, example.com/t]}
 - kind: ServiceAccount
   plural: serviceaccounts
   versions: [v1]
-  object: {secrets?: !some [{name: p}, {name: q}], imagePullSecrets?: !some [{name: p}, {name: q}], automountServiceAccountToken?: *flag}
+  object: {secrets~: !some [{name: p}, {name: q}], imagePullSecrets~: !some [{name: p}, {name: q}], automountServiceAccountToken~: *flag}
 - kind: Service
   plural: services
   versions: [v1]
@@ -107,19 +107,19 @@ kinds:
   subresources: [status]
   object:
     spec:
-      type?: !rare [!one [ClusterIP, ClusterIP, NodePort, LoadBalancer], ExternalName, Other]
-      selector?: *map
-      sessionAffinity?: !one [None, ClientIP]
-      ports: !some [{name: web, port: 80, targetPort?: !one [8080, web]}, {name: tls, port: !rare [443, 0]}, {name: dns, port: 53, protocol?: UDP}]
-    status?: {conditions?: *conditions}
+      type~: !rare [!one [ClusterIP, ClusterIP, NodePort, LoadBalancer], ExternalName, Other]
+      selector~: *map
+      sessionAffinity~: !one [None, ClientIP]
+      ports: !some [{name: web, port: 80, targetPort~: !one [8080, web]}, {name: tls, port: !rare [443, 0]}, {name: dns, port: 53, protocol~: UDP}]
+    status~: {conditions~: *conditions}
 - kind: Pod
   plural: pods
   versions: [v1]
   weight: 2
   subresources: [status]
   object:
-    spec: {<<: *pod, nodeName?: n, activeDeadlineSeconds?: !one [10, 20]}
-    status?: {phase?: !one [Pending, Running, Succeeded], message?: *word, conditions?: *conditions}
+    spec: {<<: *pod, nodeName~: n, activeDeadlineSeconds~: !one [10, 20]}
+    status~: {phase~: !one [Pending, Running, Succeeded], message~: *word, conditions~: *conditions}
 - kind: PodTemplate
   plural: podtemplates
   versions: [v1]
@@ -128,7 +128,7 @@ kinds:
   plural: persistentvolumeclaims
   versions: [v1]
   subresources: [status]
-  object: {spec: {<<: *claim, volumeName?: v}, status?: {phase?: !one [Pending, Bound], capacity?: {storage: 1Gi}}}
+  object: {spec: {<<: *claim, volumeName~: v}, status~: {phase~: !one [Pending, Bound], capacity~: {storage: 1Gi}}}
 - kind: Deployment
   plural: deployments
   versions: [apps/v1]
@@ -138,15 +138,15 @@ kinds:
     spec:
       selector: *selector
       template: *template
-      replicas?: *count
-      paused?: *flag
-      strategy?: !one [{type: Recreate}, {type?: RollingUpdate, rollingUpdate: {maxSurge?: !one [1, 50%], maxUnavailable?: !rare [1, 0, 200%]}}]
-    status?: {replicas: 3, readyReplicas?: *count, observedGeneration?: *count, conditions?: *conditions}
+      replicas~: *count
+      paused~: *flag
+      strategy~: !one [{type: Recreate}, {type~: RollingUpdate, rollingUpdate: {maxSurge~: !one [1, 50%], maxUnavailable~: !rare [1, 0, 200%]}}]
+    status~: {replicas: 3, readyReplicas~: *count, observedGeneration~: *count, conditions~: *conditions}
 - kind: ReplicaSet
   plural: replicasets
   versions: [apps/v1]
   subresources: [status, scale]
-  object: {spec: {selector: *selector, template: *template, replicas?: *count}, status?: {replicas: 3, readyReplicas?: *count}}
+  object: {spec: {selector: *selector, template: *template, replicas~: *count}, status~: {replicas: 3, readyReplicas~: *count}}
 - kind: StatefulSet
   plural: statefulsets
   versions: [apps/v1]
@@ -155,47 +155,47 @@ kinds:
     spec:
       selector: *selector
       template: *template
-      replicas?: *count
+      replicas~: *count
       serviceName: !rare [s, t]
-      updateStrategy?: !one [{type: OnDelete}, {type?: RollingUpdate, rollingUpdate?: {partition: *count}}]
-      volumeClaimTemplates?: [{metadata: {name: data}, spec: *claim}]
-    status?: {replicas: 3, currentRevision?: *word}
+      updateStrategy~: !one [{type: OnDelete}, {type~: RollingUpdate, rollingUpdate~: {partition: *count}}]
+      volumeClaimTemplates~: [{metadata: {name: data}, spec: *claim}]
+    status~: {replicas: 3, currentRevision~: *word}
 - kind: DaemonSet
   plural: daemonsets
   versions: [apps/v1]
   subresources: [status]
-  object: {spec: {selector: *selector, template: *template, minReadySeconds?: *count}, status?: {numberReady?: *count}}
+  object: {spec: {selector: *selector, template: *template, minReadySeconds~: *count}, status~: {numberReady~: *count}}
 - kind: Job
   plural: jobs
   versions: [batch/v1]
   subresources: [status]
-  object: {spec: *job, status?: {active?: *count, succeeded?: *count}}
+  object: {spec: *job, status~: {active~: *count, succeeded~: *count}}
 - kind: CronJob
   plural: cronjobs
   versions: [batch/v1]
   subresources: [status]
   object:
-    spec: {schedule: !rare [!one ["0 * * * *", "@daily"], often], concurrencyPolicy?: !rare [Forbid, Never], jobTemplate: {spec: *job}}
-    status?: {lastScheduleTime?: *time}
+    spec: {schedule: !rare [!one ["0 * * * *", "@daily"], often], concurrencyPolicy~: !rare [Forbid, Never], jobTemplate: {spec: *job}}
+    status~: {lastScheduleTime~: *time}
 - kind: Lease
   plural: leases
   versions: [coordination.k8s.io/v1]
-  object: {spec?: {holderIdentity?: *word, leaseDurationSeconds?: *count, renewTime?: "2020-01-01T00:00:00.000000Z"}}
+  object: {spec~: {holderIdentity~: *word, leaseDurationSeconds~: *count, renewTime~: "2020-01-01T00:00:00.000000Z"}}
 - kind: Role
   plural: roles
   versions: [rbac.authorization.k8s.io/v1]
-  object: {rules?: *rules}
+  object: {rules~: *rules}
 - kind: RoleBinding
   plural: rolebindings
   versions: [rbac.authorization.k8s.io/v1]
   object:
-    roleRef: {kind: !rare [Role, Other], name: !rare [p, q], apiGroup?: rbac.authorization.k8s.io}
-    subjects?: !some [{kind: User, name: *word}, {kind: ServiceAccount, name: p, namespace?: n}]
+    roleRef: {kind: !rare [Role, Other], name: !rare [p, q], apiGroup~: rbac.authorization.k8s.io}
+    subjects~: !some [{kind: User, name: *word}, {kind: ServiceAccount, name: p, namespace~: n}]
 - kind: ClusterRole
   plural: clusterroles
   versions: [rbac.authorization.k8s.io/v1]
   clustered: true
-  object: {rules?: *rules}
+  object: {rules~: *rules}
 - kind: Ingress
   plural: ingresses
   versions: [networking.k8s.io/v1]
@@ -203,24 +203,24 @@ kinds:
   object:
     spec:
       defaultBackend: *backend
-      rules?: [{host?: !rare [a.example.com, "A B"], http: {paths: [{path: !rare [/p, p], pathType: Prefix, backend: *backend}]}}]
-    status?: {loadBalancer: {ingress?: [{hostname: *word}]}}
+      rules~: [{host~: !rare [a.example.com, "A B"], http: {paths: [{path: !rare [/p, p], pathType: Prefix, backend: *backend}]}}]
+    status~: {loadBalancer: {ingress~: [{hostname: *word}]}}
 - kind: NetworkPolicy
   plural: networkpolicies
   versions: [networking.k8s.io/v1]
-  object: {spec: {podSelector?: *any-selector, ingress?: [{ports?: [{port: !one [80, web]}]}], egress?: [{}], policyTypes?: !some [Ingress, Egress]}}
+  object: {spec: {podSelector~: *any-selector, ingress~: [{ports~: [{port: !one [80, web]}]}], egress~: [{}], policyTypes~: !some [Ingress, Egress]}}
 - kind: PodDisruptionBudget
   plural: poddisruptionbudgets
   versions: [policy/v1]
   subresources: [status]
-  object: {spec: {selector?: *any-selector, minAvailable?: !rare [!one [1, 50%], -1]}, status?: {currentHealthy?: *count, conditions?: *conditions}}
+  object: {spec: {selector~: *any-selector, minAvailable~: !rare [!one [1, 50%], -1]}, status~: {currentHealthy~: *count, conditions~: *conditions}}
 - kind: HorizontalPodAutoscaler
   plural: horizontalpodautoscalers
   versions: [autoscaling/v2]
   subresources: [status]
   object:
-    spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: *word}, minReplicas?: !rare [1, 2, 9], maxReplicas: !one [3, 4]}
-    status?: {desiredReplicas: *count}
+    spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: *word}, minReplicas~: !rare [1, 2, 9], maxReplicas: !one [3, 4]}
+    status~: {desiredReplicas: *count}
 - kind: Widget
   plural: widgets
   versions: ["${group}/v1"]
@@ -241,7 +241,7 @@ kinds:
   crd: blob
   weight: 3
   clustered: true
-  object: {spec?: *free, status?: *free, other?: *anything}
+  object: {spec~: *free, status~: *free, other~: *anything}
 
 crds:
   widget: &definition
