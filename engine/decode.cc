@@ -22,6 +22,11 @@ absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
   RECKON_ASSIGN_OR_RETURN(
       Value decoded,
       kind.rules->Decode(kind, object, canonical, &unknown_fields));
+  // A Go struct tells [] from nothing, and [] asks to clear the entries.
+  if (const Value& entries = object["metadata"]["managedFields"];
+      entries.is_array() && entries.empty() && !kind.is_custom()) {
+    decoded = WithMetadata(decoded, "managedFields", entries);
+  }
   if (unknown_fields.empty() && request.syntax_complaints.empty())
     return decoded;
 

@@ -5,9 +5,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
+#include "model/fields/field_manager.h"
 
 namespace reckon {
 namespace {
@@ -22,18 +22,6 @@ void ValidateDryRun(const Value& dry_run, FieldErrors& errors) {
     if (item.as_string() == "All") continue;
     errors.push_back(FieldError::NotSupported("dryRun", dry_run, {"All"}));
     return;
-  }
-}
-
-void ValidateFieldManager(absl::string_view manager, FieldErrors& errors) {
-  if (manager.size() > kMaxManagerBytes)
-    errors.push_back(FieldError::TooLong("fieldManager", kMaxManagerBytes));
-  for (size_t i = 0; i < manager.size(); ++i) {
-    if (!absl::ascii_iscntrl(manager[i])) continue;
-    errors.push_back(FieldError::Invalid(
-        "fieldManager", manager,
-        absl::StrFormat("invalid character U+%04X (at position %d)", manager[i],
-                        i)));
   }
 }
 
@@ -92,7 +80,7 @@ ApiStatus ValidateWriteOptions(const Request& request) {
           "force", "may not be specified for non-apply patch"));
     }
   }
-  ValidateFieldManager(options.field_manager, errors);
+  ValidateManagerName(options.field_manager, "fieldManager", errors);
   if (!options.dry_run.empty())
     ValidateDryRun(Value::Strings(options.dry_run), errors);
   const std::string& validation = options.field_validation;

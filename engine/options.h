@@ -11,8 +11,6 @@
 
 namespace reckon {
 
-inline constexpr size_t kMaxManagerBytes = 128;
-
 // Of a create, update or patch.
 ApiStatus ValidateWriteOptions(const Request& request);
 

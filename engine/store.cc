@@ -6,6 +6,7 @@
 #include "engine/catalog.h"
 #include "engine/fold.h"
 #include "engine/options.h"
+#include "model/fields/field_manager.h"
 #include "model/object.h"
 #include "model/timestamp.h"
 
@@ -89,6 +90,8 @@ ApiStatus Validate(const Mutation& mutation) {
                    kind.rules->traits().name_check, path, errors);
   if (!mutation.is_create())
     ValidateMetadataUpdate(metadata, mutation.old["metadata"], path, errors);
+  ValidateManagedFields(metadata["managedFields"], "metadata.managedFields",
+                        errors);
   CheckFinalizerDomains(mutation, errors);
   kind.rules->Validate(mutation, errors);
   // Whatever else a kind allows, its objects must be reachable by a path.

@@ -9,6 +9,7 @@
 #include "engine/scale.h"
 #include "engine/store.h"
 #include "model/fields/field_manager.h"
+#include "model/go_format.h"
 #include "model/object.h"
 #include "model/patch/json_patch.h"
 #include "model/patch/merge_patch.h"
@@ -122,12 +123,9 @@ class Writer {
     }
     if (patch.is_object()) return ApplyMergePatch(live_, patch);
     if (patch.is_null()) return ApiStatus::BadRequest("Invalid JSON Patch");
-    return ApiStatus::BadRequest(
-        absl::StrCat("error decoding patch: json: cannot unmarshal ",
-                     patch.is_number() ? "number"
-                     : patch.is_bool() ? "bool"
-                                       : patch.type_name(),
-                     " into Go value of type map[string]interface {}"));
+    return ApiStatus::BadRequest(absl::StrCat(
+        "error decoding patch: json: cannot unmarshal ", GoJsonTypeName(patch),
+        " into Go value of type map[string]interface {}"));
   }
 
   ManagedWrite Ownership() {

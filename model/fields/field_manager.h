@@ -17,6 +17,8 @@
 
 namespace reckon {
 
+inline constexpr size_t kMaxManagerBytes = 128;
+
 // An object in another API version, with that version's schema.
 struct VersionedObject {
   Value object;

@@ -11,7 +11,6 @@
 namespace reckon {
 namespace {
 
-constexpr size_t kMaxManagerBytes = 128;
 constexpr size_t kMaxSubresourceBytes = 256;
 
 // Of one character in UTF-8.
