@@ -30,6 +30,29 @@ absl::string_view TextOf(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
+// libyaml notices these only a line or two on, and in words that hide them.
+std::string LikelySlip(absl::string_view text, int first_line, int fault_line) {
+  constexpr std::pair<absl::string_view, absl::string_view> kStarts[] = {
+      {"```", "is a Markdown fence"},
+      {"//", "starts with //, but a comment starts with #"},
+      {"{{", "is a template that was not rendered"}};
+  int number = first_line - 1;
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (++number > fault_line) break;
+    if (number < fault_line - 2) continue;
+    if (absl::StrContains(line, "\xc2\xa0")) {
+      return absl::StrCat("; line ", number, " has a no-break space");
+    }
+    line = absl::StripLeadingAsciiWhitespace(line);
+    for (const auto& [start, slip] : kStarts) {
+      if (absl::StartsWith(line, start)) {
+        return absl::StrCat("; line ", number, " ", slip);
+      }
+    }
+  }
+  return "";
+}
+
 // kubectl passes every number through JSON text, so 1e3 and 1.0 are integers.
 Value WithWholeNumbers(const Value& value) {
   if (value.is_double()) return Json(ToJson(value));
@@ -125,7 +148,7 @@ class EventReader {
         *parser_.buffer.pointer == '\t') {
       absl::StrAppend(&cause, "; indent with spaces, not tabs");
     }
-    Fail(line, cause);
+    Fail(line, cause + LikelySlip(text_, first_line_, line));
   }
 
   // Reads the node that starts at the current event, as JSON can hold it.

@@ -110,7 +110,19 @@ TEST(ParseYaml, NamesTheLineAndCause) {
   for (const Case& each : cases) {
     EXPECT_THAT(Read(each.given), StartsWith(each.wanted));
   }
-  EXPECT_THAT(Read("a:\n\tb: 1"), HasSubstr("not tabs"));
+}
+
+TEST(ParseYaml, PointsOutCommonSlips) {
+  const Case cases[] = {
+      {"a:\n\tb: 1", "indent with spaces, not tabs"},
+      {"a:\u00a01\nb: 2", "line 1 has a no-break space"},
+      {"```yaml\na: 1\n```", "line 1 is a Markdown fence"},
+      {"// mine\n{\n\"a\": 1}", "line 1 starts with //"},
+      {"a: 1\n{{- if .b }}\nb: 2", "line 2 is a template"},
+  };
+  for (const Case& each : cases) {
+    EXPECT_THAT(Read(each.given), HasSubstr(each.wanted));
+  }
 }
 
 TEST(ParseYaml, BoundsNestingAndAliases) {
