@@ -61,21 +61,35 @@ std::vector<std::pair<int, const Manifest*>> InStages(
   return staged;
 }
 
+// Such as a Namespace that is only a name.
+bool ClaimsNothing(const Value& object) {
+  return object.Without("apiVersion").Without("kind").size() == 1 &&
+         object["metadata"].Without("namespace").size() == 1;
+}
+
+bool IsUnmanaged(const Value& stored) {
+  return !stored.is_null() && stored["metadata"]["managedFields"].empty();
+}
+
 std::string NoSuchKind(const Catalog& catalog, const Value& object) {
   const absl::string_view name = object["kind"].as_string();
+  const absl::string_view version = object["apiVersion"].as_string();
   std::vector<std::string> served;
+  bool is_built_in_group = false;
   for (const auto& kind : catalog.kinds()) {
+    is_built_in_group |= kind->api_version == version && !kind->is_custom();
     if (absl::EqualsIgnoreCase(kind->kind, name)) {
       served.push_back(absl::StrCat(kind->kind, " in ", kind->api_version));
     }
   }
-  return absl::StrCat(
-      "no matches for kind \"", name, "\" in version \"",
-      object["apiVersion"].as_string(), "\"; ",
-      !served.empty() ? absl::StrCat("there is ", absl::StrJoin(served, ", "))
-      : name == "Kustomization"
-          ? "apply the output of `kubectl kustomize` instead"
-          : "apply its CustomResourceDefinition too");
+  const std::string cause = absl::StrCat("no matches for kind \"", name,
+                                         "\" in version \"", version, "\"; ");
+  if (!served.empty()) return cause + "there is " + absl::StrJoin(served, ", ");
+  if (is_built_in_group) return cause + "check its spelling";
+  if (absl::StartsWith(version, "kustomize.config.k8s.io/")) {
+    return cause + "apply the output of `kubectl kustomize` instead";
+  }
+  return cause + "apply its CustomResourceDefinition too";
 }
 
 class Applier {
@@ -99,6 +113,12 @@ class Applier {
 
     result.name = TypedName(*kind, NameOf(object));
     const Request request = RequestFor(*kind, object);
+    if (ClaimsNothing(object) && IsUnmanaged(engine_.state().Get(
+                                     kind->KeyOf(request.ns, request.name)))) {
+      // The server would only add a manager named before-first-apply.
+      result.outcome = Outcome::kUnchanged;
+      return absl::OkStatus();
+    }
     const uint64_t before = engine_.position().resource_version;
     RECKON_ASSIGN_OR_RETURN(const Response response,
                             engine_.Handle(request, options_.webhooks));

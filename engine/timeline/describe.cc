@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "engine/engine.h"
 #include "engine/timeline/edit_summary.h"
 #include "model/event.pb.h"
 #include "model/object.h"
@@ -265,6 +266,8 @@ std::string TimelineHeading() {
                          "WHAT HAPPENED");
 }
 
-bool IsBootstrap(const Event& event) { return event.actor() == "bootstrap"; }
+bool IsBootstrap(const Event& event) {
+  return event.actor() == kBootstrapActor;
+}
 
 }  // namespace reckon

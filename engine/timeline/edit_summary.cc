@@ -1,11 +1,8 @@
 #include "engine/timeline/edit_summary.h"
 
-#include <vector>
-
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "model/delta.h"
@@ -16,13 +13,15 @@ namespace {
 
 using proto::Edit;
 
-constexpr size_t kEditsShown = 4;
+// Edits past this length are only counted.
+constexpr size_t kSummaryBytes = 60;
 constexpr size_t kValueBytes = 60;
 
 bool IsBookkeeping(absl::string_view pointer) {
   return absl::StartsWith(pointer, "/metadata/managedFields") ||
          absl::StartsWith(pointer, "/metadata/deletion") ||
          pointer == "/metadata/generation" ||
+         absl::EndsWith(pointer, "/lastTransitionTime") ||
          absl::EndsWith(pointer, "~1last-applied-configuration");
 }
 
@@ -92,22 +91,25 @@ std::string DescribeEdit(const Edit& edit, const Value& before, bool hidden) {
 }  // namespace
 
 std::string SummarizeEdits(const proto::Write& write, const Change& change) {
-  std::vector<std::string> shown;
-  size_t count = 0;
+  std::string summary;
+  size_t unshown = 0;
   Value object = change.previous;
   for (const Edit& edit : write.edits()) {
-    if (IsBookkeeping(edit.pointer()) || ++count > kEditsShown) continue;
-    shown.push_back(
+    if (IsBookkeeping(edit.pointer())) continue;
+    if (summary.size() > kSummaryBytes) {
+      ++unshown;
+      continue;
+    }
+    absl::StrAppend(
+        &summary, summary.empty() ? "" : ", ",
         DescribeEdit(edit, object, IsSecret(change.key, edit.pointer())));
     // The next edit's indexes count from this one's result.
     proto::Write step;
     *step.add_edits() = edit;
     object = ApplyDelta(object, step).value_or(object);
   }
-  if (count > kEditsShown) {
-    shown.push_back(absl::StrCat("and ", count - kEditsShown, " more"));
-  }
-  return absl::StrJoin(shown, ", ");
+  if (unshown > 0) absl::StrAppend(&summary, ", and ", unshown, " more");
+  return summary;
 }
 
 }  // namespace reckon
