@@ -31,9 +31,15 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
     absl::Span<const std::string> paths) {
   std::vector<Manifest> manifests = ReadManifests(paths);
-  if (!manifests.empty()) return manifests;
+  for (const Manifest& manifest : manifests) {
+    if (manifest.error.empty()) return manifests;
+  }
+  // Stopping here keeps a mistyped path from leaving a new log behind.
+  for (const Manifest& manifest : manifests) {
+    PrintError(absl::StrCat(manifest.Place(), ": ", manifest.error));
+  }
   return absl::InvalidArgumentError(
-      absl::StrCat("no objects in ", absl::StrJoin(paths, ", ")));
+      absl::StrCat("no objects to apply in ", absl::StrJoin(paths, ", ")));
 }
 
 Exit ReportApplied(absl::Span<const Applied> results) {

@@ -41,7 +41,7 @@ void Declare(const Parameter& parameter, CLI::App& app) {
   const std::string value = parameter.choices.empty()
                                 ? parameter.value_name
                                 : absl::StrJoin(parameter.choices, "|");
-  option->option_text(value.empty() ? " " : value);
+  option->type_name(value)->option_text(value.empty() ? " " : value);
 }
 
 absl::StatusOr<Arguments> Collect(const Command& command, const CLI::App& app) {
@@ -54,6 +54,8 @@ absl::StatusOr<Arguments> Collect(const Command& command, const CLI::App& app) {
       if (name != parameter.names && absl::StartsWith(value, "=")) {
         value.erase(0, 1);
       }
+      // Most likely a shell variable that was not set.
+      if (value.empty()) return UsageError(absl::StrCat(name, " is empty"));
       if (!choices.empty() &&
           !std::count(choices.begin(), choices.end(), value)) {
         return UsageError(absl::StrCat(name, " cannot be \"", value,
@@ -90,6 +92,13 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
       Declare(parameter, *sub);
     }
     names.push_back(command.name);
+  }
+  if (argc > 1 && argv[1] == absl::string_view("help")) {
+    const char* const words[] = {
+        argv[0],
+        argc > 2 && argv[2] != absl::string_view("help") ? argv[2] : "--help",
+        "--help"};
+    return RunCommandLine(program, commands, std::size(words), words);
   }
   if (argc > 1 && argv[1][0] != '-' &&
       !std::count(names.begin(), names.end(), argv[1])) {
