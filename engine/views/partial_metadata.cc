@@ -11,6 +11,16 @@ Value ToPartialMetadata(const Value& object) {
                         {"metadata", object["metadata"]}});
 }
 
+Value ToListMetadata(const Value& object_or_list) {
+  Value metadata = Value::Object();
+  for (const char* key :
+       {"resourceVersion", "continue", "remainingItemCount"}) {
+    const Value& value = object_or_list["metadata"][key];
+    if (!value.is_null() && value != "") metadata = metadata.With(key, value);
+  }
+  return metadata;
+}
+
 Value ToPartialMetadataList(const Value& list) {
   std::vector<Value> items;
   items.reserve(list["items"].size());
@@ -19,6 +29,7 @@ Value ToPartialMetadataList(const Value& list) {
   }
   return ToPartialMetadata(list)
       .With("kind", "PartialObjectMetadataList")
+      .With("metadata", ToListMetadata(list))
       .With("items", items.empty() ? Value() : Value::Array(std::move(items)));
 }
 

@@ -180,16 +180,10 @@ Value ToTable(const Kind& kind, const Value& object_or_list,
     }
     rows.push_back(std::move(row));
   }
-  Value metadata = Value::Object();
-  for (const char* key :
-       {"resourceVersion", "continue", "remainingItemCount"}) {
-    metadata =
-        metadata.WithPathOrWithout({key}, object_or_list["metadata"][key]);
-  }
   return Value::Object(
       {{"apiVersion", "meta.k8s.io/v1"},
        {"kind", "Table"},
-       {"metadata", metadata},
+       {"metadata", ToListMetadata(object_or_list)},
        {"columnDefinitions", Value::Array(std::move(definitions))},
        {"rows",
         is_default && rows.empty() ? Value() : Value::Array(std::move(rows))}});

@@ -69,15 +69,11 @@ std::string ContainersReason(const Value& pod, std::string reason) {
       all.begin(), all.end(),
       [](const Value& status) { return !StoppedReason(status).empty(); });
   if (stopped != all.end()) reason = StoppedReason(*stopped);
-  if (reason != "Completed") return reason;
-  const bool serving = std::any_of(all.begin(), all.end(), IsServing);
-  if (serving && Holds(pod, "Ready")) return "Running";
-  for (const Value& status : all) {
-    if (status["state"]["terminated"]["exitCode"].as_int() != 0) {
-      return StoppedReason(status);
-    }
+  if (reason != "Completed" ||
+      std::none_of(all.begin(), all.end(), IsServing)) {
+    return reason;
   }
-  return serving ? "NotReady" : reason;
+  return Holds(pod, "Ready") ? "Running" : "NotReady";
 }
 
 std::string Percent(const Value& number, absl::string_view otherwise) {

@@ -236,7 +236,7 @@ const Schema* Table::LeafSchema(absl::string_view type, Words options) {
   }
   if (plain) return plain_scalars_[type] = Add(*std::move(scalar));
   if (fallback) scalar->default_value = Json(*fallback);
-  for (std::string& value : values) absl::StrReplaceAll({{"+", " "}}, &value);
+  for (std::string& value : values) absl::StrReplaceAll({{"%20", " "}}, &value);
   scalar->documented_values = std::move(values);
   return Add(*std::move(scalar));
 }

@@ -116,7 +116,7 @@ func propertyWords(property *schema) (line words) {
 	line.option("map", property.MapType)
 	line.option("patch", property.PatchStrategy)
 	line.option("mergekey", property.PatchMergeKey)
-	line.option("enum", strings.ReplaceAll(strings.Join(property.leaf().Enum, ","), " ", "+"))
+	line.option("enum", strings.ReplaceAll(strings.Join(property.leaf().Enum, ","), " ", "%20"))
 	if text := string(property.Default); text != "{}" {
 		line.option("default", text)
 	}

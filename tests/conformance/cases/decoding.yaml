@@ -20,7 +20,7 @@ cases:
           - {name: h, emptyDir: {sizeLimit: 0.25}}
           - {name: i, emptyDir: {sizeLimit: M}}
           - {name: j, emptyDir: {sizeLimit: 007Mi}}
-          - {name: k, emptyDir: {sizeLimit: 123456789012345678901234}}
+          - {name: k, emptyDir: {sizeLimit: "123456789012345678901234"}}
           - {name: l, emptyDir: {sizeLimit: 1.5Gi}}
 
 - name: a malformed quantity is refused for its form, suffix or number
