@@ -30,7 +30,10 @@ std::shared_ptr<const KindRules> RulesOf(const Resource& resource,
 std::vector<std::shared_ptr<const Kind>> MakeKinds() {
   RuleBook book;
   for (const auto add :
-       {AddCluster, AddConfiguration, AddPods, AddServices, AddWorkloads}) {
+       {AddAutoscalers, AddCertificates, AddClaims, AddCluster,
+        AddConfiguration, AddEndpoints, AddEvents, AddJobs, AddNetworking,
+        AddPods, AddPolicies, AddRoles, AddServices, AddStorage, AddUnenforced,
+        AddWebhooks, AddWorkloads}) {
     add(book);
   }
   std::vector<std::shared_ptr<const Kind>> kinds;

@@ -28,6 +28,8 @@ bool IsCountedResource(absl::string_view name) {
              "services.nodeports", "services.loadbalancers"});
 }
 
+}  // namespace
+
 bool IsStandardResource(absl::string_view name) {
   return IsCountedResource(name) || absl::StartsWith(name, "hugepages-") ||
          absl::StartsWith(name, "requests.hugepages-") ||
@@ -36,8 +38,6 @@ bool IsStandardResource(absl::string_view name) {
                         "requests.ephemeral-storage", "limits.cpu",
                         "limits.memory", "limits.ephemeral-storage"});
 }
-
-}  // namespace
 
 Complaints CheckPortName(absl::string_view text) {
   Complaints complaints;

@@ -48,6 +48,7 @@ void ValidateAtMostWhole(Field amount);
 void ValidateResourceName(Field entry);
 // Of one entry of a resource list.
 void ValidateResourceAmount(Field entry);
+bool IsStandardResource(absl::string_view name);
 // Whether it is a third party's, such as "example.com/gpu".
 bool IsExtendedResource(absl::string_view name);
 

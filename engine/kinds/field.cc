@@ -139,10 +139,10 @@ void Field::Add(FieldError::Type type, absl::string_view detail) const {
   if (value().is_string()) {
     shown = Quoted(text());
   } else if (*this) {
-    shown = GoJson(value(), schema());
+    shown = GoStruct(value(), schema());
   } else if (const Schema* parent = SchemaAt(findings_->steps[step_].parent)) {
     if (const Schema::Field* declared = parent->FindField(key())) {
-      shown = declared->pointer ? "null" : GoJson(nullptr, declared->schema);
+      shown = declared->pointer ? "null" : GoStruct(nullptr, declared->schema);
     }
   }
   errors().push_back({type, path().text(), shown, std::string(detail)});

@@ -225,7 +225,7 @@ class Printer {
 
 }  // namespace
 
-std::string GoJson(const Value& value, const Schema* schema) {
+std::string GoStruct(const Value& value, const Schema* schema) {
   return Printer(false).Print(value, schema);
 }
 

@@ -12,7 +12,7 @@ namespace reckon {
 
 // Compact JSON with Go's field names, order and zero values. A null value is
 // its type's zero. Without a schema, plain JSON.
-std::string GoJson(const Value& value, const Schema* schema);
+std::string GoStruct(const Value& value, const Schema* schema);
 
 // A unified diff of the two in that form, indented.
 std::string GoDiff(const Value& before, const Value& after,

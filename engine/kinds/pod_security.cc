@@ -25,7 +25,7 @@ void ValidateSeccomp(Field profile) {
     if (file) {
       file.errors().push_back(
           {FieldError::Type::kInvalid, file.path().text(),
-           GoJson(profile.value(), profile.schema()),
+           GoStruct(profile.value(), profile.schema()),
            "can only be set when seccomp type is Localhost"});
     }
   } else if (!file) {

@@ -10,6 +10,7 @@
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
 #include "model/quantity.h"
+#include "model/selector.h"
 
 namespace reckon {
 namespace {
@@ -207,6 +208,16 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   spec["runtimeClassName"].Check(CheckDnsSubdomain);
   spec["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"});
   ValidateOs(spec);
+}
+
+bool ValidateSelectsTemplate(Field spec) {
+  const absl::StatusOr<LabelSelector> selector =
+      LabelSelector::FromValue(spec["selector"].value());
+  const Field labels = spec["template"]["metadata"]["labels"];
+  if (selector.ok() && !selector->Matches(labels.value())) {
+    labels.Invalid("`selector` does not match template `labels`");
+  }
+  return selector.ok();
 }
 
 void ValidatePodAnnotations(Field annotations) {

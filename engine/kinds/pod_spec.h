@@ -17,6 +17,8 @@ void ValidatePodSpec(Field spec, const Value& claim_templates = nullptr);
 // Skips a template that an update leaves untouched.
 void ValidatePodTemplate(Field pod_template,
                          const Value& claim_templates = nullptr);
+// Of a spec with `selector` and `template`. False if the former is malformed.
+bool ValidateSelectsTemplate(Field spec);
 void ValidatePodAnnotations(Field annotations);
 // Of a Pod or a template: what is deprecated, or probably a mistake.
 void WarnOfPod(Field pod);

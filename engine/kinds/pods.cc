@@ -196,9 +196,8 @@ ApiStatus PreparePod(Mutation& mutation) {
       KeepOld(mutation, {"status", "qosClass"});
     }
   } else if (!mutation.subresource.empty()) {
-    mutation.object = WithMetadata(mutation.old, "managedFields",
-                                   mutation.object["metadata"]["managedFields"])
-                          .With("spec", SpecAfter(mutation));
+    mutation.object = mutation.object.With("spec", SpecAfter(mutation));
+    KeepOldMetadata(mutation);
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "engine/catalog.h"
 #include "engine/kinds/defaults.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -26,6 +27,23 @@ bool OnlyBookkeepingChanges(const Mutation& mutation) {
   return AnnotationsOf(mutation.object).SameAs(AnnotationsOf(old));
 }
 
+const char* ZeroText(const Schema* schema) {
+  if (schema == nullptr) return "";
+  if (schema->type == Schema::Type::kBoolean) return "false";
+  return schema->type == Schema::Type::kInteger ? "0" : "";
+}
+
+void Run(void (*validate)(Field), const Mutation& mutation,
+         FieldErrors& errors) {
+  Findings findings{mutation, errors};
+  findings.steps.reserve(256);
+  validate(Field(findings));
+  if (!errors.empty()) return;
+  for (std::string& warning : findings.warnings) {
+    mutation.context.warnings.push_back(std::move(warning));
+  }
+}
+
 class BuiltinRules : public KindRules {
  public:
   BuiltinRules(OwnRules own, const Schema* schema)
@@ -43,7 +61,9 @@ class BuiltinRules : public KindRules {
   }
 
   ApiStatus Prepare(Mutation& mutation) const override {
-    if (!own_.creates_with_status || !mutation.is_create()) {
+    // An approval is a write to the status.
+    if (mutation.is_create() ? !own_.creates_with_status
+                             : mutation.subresource != "approval") {
       SeparateStatus(mutation);
     }
     if (own_.prepare != nullptr) {
@@ -62,13 +82,13 @@ class BuiltinRules : public KindRules {
                               ? own_.validate
                               : own_.validate_subresource;
     if (validate == nullptr || OnlyBookkeepingChanges(mutation)) return;
-    Findings findings{mutation, errors};
-    findings.steps.reserve(256);
-    validate(Field(findings));
-    if (!errors.empty()) return;
-    for (std::string& warning : findings.warnings) {
-      mutation.context.warnings.push_back(std::move(warning));
-    }
+    if (own_.to_stored == nullptr) return Run(validate, mutation, errors);
+    Run(validate,
+        {*mutation.context.catalog.FindStorage(mutation.kind.storage),
+         mutation.subresource, own_.to_stored(mutation.object),
+         mutation.is_create() ? nullptr : own_.to_stored(mutation.old),
+         mutation.context},
+        errors);
   }
 
   ApiStatusOr<Value> FromStored(const Kind& kind, const Value& stored,
@@ -94,18 +114,15 @@ class BuiltinRules : public KindRules {
 
   std::optional<std::string> SelectableField(
       const Value& object, absl::string_view field) const override {
+    std::optional<std::string> unset;
     for (const auto& [label, path] : selectable_) {
       if (label != field) continue;
       const Value& value = object.At(path);
-      if (value.is_string()) return value.copy_string();
-      if (!value.is_null()) return ToJson(value);
-      const Schema* type = SchemaAt(path);
-      if (type == nullptr) return "";
-      return type->type == Schema::Type::kBoolean   ? "false"
-             : type->type == Schema::Type::kInteger ? "0"
-                                                    : "";
+      if (!value.empty()) return value.copy_string();
+      if (value.is_int() || value.is_bool()) return ToJson(value);
+      unset = ZeroText(SchemaAt(path));
     }
-    return std::nullopt;
+    return unset;
   }
 
  protected:
@@ -125,7 +142,10 @@ class BuiltinRules : public KindRules {
   }
 
   bool MovesGeneration(const Mutation& mutation) const {
-    if (mutation.subresource == "status") return false;
+    if (mutation.subresource == "status" ||
+        (mutation.is_create() && own_.first_generation == 0)) {
+      return false;
+    }
     for (const Steps& path : generation_) {
       const Value& now = mutation.object.At(path);
       const Value& before = mutation.old.At(path);
@@ -153,6 +173,13 @@ std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema) {
 void KeepOld(Mutation& mutation, Value::Path path) {
   mutation.object =
       mutation.object.WithPathOrWithout(path, mutation.old.At(path));
+}
+
+void KeepOldMetadata(Mutation& mutation) {
+  for (absl::string_view name :
+       {"labels", "annotations", "finalizers", "ownerReferences"}) {
+    KeepOld(mutation, {"metadata", name});
+  }
 }
 
 }  // namespace reckon

@@ -21,7 +21,9 @@ struct OwnRules {
   // The dotted paths whose change moves the generation, between spaces. A kind
   // with none has no generation.
   absl::string_view generation;
-  // What a field selector may name, between spaces: "path", or "label=path".
+  int first_generation = 1;
+  // What a field selector may name, between spaces: "path", or "label=path". Of
+  // two with one label, the first that is set counts.
   absl::string_view selectable;
   // Whether a create stores the status that it was sent.
   bool creates_with_status = false;
@@ -36,7 +38,7 @@ struct OwnRules {
   // For a write to any subresource.
   void (*validate_subresource)(Field object) = nullptr;
 
-  // As in KindRules.
+  // As in KindRules. With these two, the checks see the stored form.
   Value (*from_stored)(const Value& stored) = nullptr;
   Value (*to_stored)(const Value& object) = nullptr;
   int64_t (*grace_period)(const Value& object,
@@ -48,6 +50,8 @@ std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema);
 
 // Gives the mutation's object the old one's value at this path.
 void KeepOld(Mutation& mutation, Value::Path path);
+// For a subresource that may change no metadata but field ownership.
+void KeepOldMetadata(Mutation& mutation);
 
 // The families of kinds, each in the file of its name.
 using RuleBook = std::vector<OwnRules>;

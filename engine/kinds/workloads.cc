@@ -10,7 +10,6 @@
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
 #include "model/object.h"
-#include "model/selector.h"
 
 namespace reckon {
 namespace {
@@ -32,17 +31,6 @@ void ValidateRunsForever(Field spec, absl::string_view kind) {
   pod["restartPolicy"].OneOf({"Always"});
   pod["activeDeadlineSeconds"].Forbid(
       absl::StrCat("activeDeadlineSeconds in ", kind, " is not Supported"));
-}
-
-// Says whether the selector is well formed.
-bool ValidateSelectsTemplate(Field spec) {
-  const absl::StatusOr<LabelSelector> selector =
-      LabelSelector::FromValue(spec["selector"].value());
-  const Field labels = spec["template"]["metadata"]["labels"];
-  if (selector.ok() && !selector->Matches(labels.value())) {
-    labels.Invalid("`selector` does not match template `labels`");
-  }
-  return selector.ok();
 }
 
 void ValidateReplicaTemplate(Field spec) {

@@ -1,0 +1,202 @@
+// CertificateSigningRequests.
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+
+#include <memory>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "engine/kinds/checks.h"
+#include "engine/kinds/defaults.h"
+#include "engine/kinds/rules.h"
+#include "model/object.h"
+#include "model/timestamp.h"
+
+namespace reckon {
+namespace {
+
+constexpr absl::string_view kUsages[] = {"any",
+                                         "cert sign",
+                                         "client auth",
+                                         "code signing",
+                                         "content commitment",
+                                         "crl sign",
+                                         "data encipherment",
+                                         "decipher only",
+                                         "digital signature",
+                                         "email protection",
+                                         "encipher only",
+                                         "ipsec end system",
+                                         "ipsec tunnel",
+                                         "ipsec user",
+                                         "key agreement",
+                                         "key encipherment",
+                                         "microsoft sgc",
+                                         "netscape sgc",
+                                         "ocsp signing",
+                                         "s/mime",
+                                         "server auth",
+                                         "signing",
+                                         "timestamping"};
+
+// Whether the text holds a PEM block that `read` can parse.
+template <typename Parsed>
+bool Parses(const Value& base64,
+            Parsed* (*read)(BIO*, Parsed**, pem_password_cb*, void*),
+            void (*release)(Parsed*)) {
+  std::string pem;
+  absl::Base64Unescape(base64.as_string(), &pem);
+  const std::unique_ptr<BIO, decltype(&BIO_free)> input(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  // Without a callback, an encrypted block would prompt on the terminal.
+  const auto no_password = [](char*, int, int, void*) { return 0; };
+  const std::unique_ptr<Parsed, decltype(release)> parsed(
+      read(input.get(), nullptr, no_password, nullptr), release);
+  ERR_clear_error();
+  return parsed != nullptr;
+}
+
+bool IsVerdict(const Value& condition) {
+  return IsOneOf(condition["type"].as_string(), {"Approved", "Denied"});
+}
+
+Value WithRequester(const Value& sent, const std::optional<User>& caller) {
+  const User user = caller.value_or(User());
+  Value spec = WithUnlessEmpty(sent, "username", user.name);
+  spec = WithUnlessEmpty(spec, "uid", user.uid);
+  spec = WithUnlessEmpty(spec, "groups", Value::Strings(user.groups));
+  return WithUnlessEmpty(spec, "extra", user.extra);
+}
+
+// /status may change all conditions but the verdicts.
+Value WithOldVerdicts(const Value& conditions, const Value& old) {
+  Value result;
+  for (const Value& condition : old.items()) {
+    if (IsVerdict(condition)) result = result.WithAppended(condition);
+  }
+  for (const Value& condition : conditions.items()) {
+    if (!IsVerdict(condition)) result = result.WithAppended(condition);
+  }
+  return result;
+}
+
+ApiStatus PrepareRequest(Mutation& mutation) {
+  Value& request = mutation.object;
+  if (mutation.is_create()) {
+    request = request.With(
+        "spec",
+        WithRequester(request["spec"], mutation.context.request.caller.user));
+    return {};
+  }
+  KeepOld(mutation, {"spec"});
+  if (mutation.subresource.empty()) return {};
+  const Value& old = mutation.old["status"];
+  const Value& sent = request["status"];
+  const Value status =
+      mutation.subresource == "approval"
+          ? WithUnlessEmpty(old, "conditions", sent["conditions"])
+          : WithUnlessEmpty(
+                sent, "conditions",
+                WithOldVerdicts(sent["conditions"], old["conditions"]));
+  const Value now = FormatTimestamp(mutation.context.now);
+  request = request.With(
+      "status", WithEachItem(status, "conditions", [&](const Value& item) {
+        const Value& former =
+            ConditionOf(mutation.old, item["type"].as_string());
+        return WithDefault(
+            WithDefault(item, "lastUpdateTime", now), "lastTransitionTime",
+            former["status"] == item["status"] ? former["lastTransitionTime"]
+                                               : now);
+      }));
+  return {};
+}
+
+void ValidateSigner(Field signer) {
+  if (!signer.Require()) return;
+  const std::vector<absl::string_view> parts =
+      absl::StrSplit(signer.text(), '/');
+  if (parts.size() != 2) {
+    return signer.Invalid(
+        "must be a fully qualified domain and path of the form "
+        "'example.com/signer-name'");
+  }
+  if (!absl::StrContains(parts[0], '.')) {
+    signer.Invalid(
+        parts[0],
+        "should be a domain with at least two segments separated by dots");
+  }
+  if (signer == "kubernetes.io/legacy-unknown") {
+    signer.Invalid("the legacy signerName is not allowed via this API version");
+  }
+}
+
+void ValidateRequest(Field object) {
+  if (object.updating()) return;
+  const Field spec = object["spec"];
+  if (!Parses(spec["request"].value(), PEM_read_bio_X509_REQ, X509_REQ_free)) {
+    spec["request"].Invalid("PEM block type must be CERTIFICATE REQUEST");
+  }
+  spec["usages"].Require();
+  TextSet seen;
+  for (const Field usage : spec["usages"].items()) usage.OneOf(kUsages);
+  for (const Field usage : spec["usages"].items()) usage.Unique(seen);
+  ValidateSigner(spec["signerName"]);
+  if (const Field seconds = spec["expirationSeconds"];
+      seconds && seconds.number() < 600) {
+    seconds.Invalid(
+        "may not specify a duration less than 600 seconds (10 minutes)");
+  }
+}
+
+void ValidateRequestStatus(Field object) {
+  const Field conditions = object["status"]["conditions"];
+  TextSet types;
+  for (const Field condition : conditions.items()) {
+    const Field type = condition["type"];
+    type.Require();
+    if (IsVerdict(condition.value()) || type == "Failed") {
+      condition["status"].RequireOneOf({"True"});
+    } else {
+      condition["status"].RequireOneOf({"False", "True", "Unknown"});
+    }
+    if (IsVerdict(condition.value()) &&
+        types.contains(type == "Denied" ? "Approved" : "Denied")) {
+      conditions.Invalid(
+          type.value(),
+          "Approved and Denied conditions are mutually exclusive");
+    }
+    type.Unique(types);
+  }
+  const Field certificate = object["status"]["certificate"];
+  if (certificate &&
+      !Parses(certificate.value(), PEM_read_bio_X509, X509_free)) {
+    certificate.Invalid("<certificate data>",
+                        "must contain at least one CERTIFICATE PEM block");
+  }
+  for (absl::string_view type : {"Approved", "Denied", "Failed"}) {
+    if (ConditionOf(object.old(), type).is_null() || types.contains(type))
+      continue;
+    conditions.Forbidden(absl::StrCat(
+        "updates may not remove a condition of type ", Quoted(type)));
+  }
+  if (!certificate.old().is_null() && certificate.changed()) {
+    certificate.Forbidden(
+        "updates may not modify existing certificate content");
+  }
+}
+
+}  // namespace
+
+void AddCertificates(RuleBook& book) {
+  book.push_back({.kind = "CertificateSigningRequest",
+                  .traits = {.name_check = CheckPathSegment},
+                  .selectable = "spec.signerName",
+                  .prepare = PrepareRequest,
+                  .validate = ValidateRequest,
+                  .validate_subresource = ValidateRequestStatus});
+}
+
+}  // namespace reckon

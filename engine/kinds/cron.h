@@ -1,0 +1,19 @@
+// The syntax of a CronJob's schedule and time zone.
+
+#ifndef RECKON_ENGINE_KINDS_CRON_H_
+#define RECKON_ENGINE_KINDS_CRON_H_
+
+#include "absl/strings/string_view.h"
+#include "model/names.h"
+
+namespace reckon {
+
+Complaints CheckSchedule(absl::string_view text);
+
+// Knows the database's areas, such as "Europe/", but not their cities: a
+// decision may not depend on the machine's zone files.
+Complaints CheckTimeZone(absl::string_view text);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_KINDS_CRON_H_

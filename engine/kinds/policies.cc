@@ -1,0 +1,156 @@
+// PodDisruptionBudgets, LimitRanges and ResourceQuotas.
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/kinds/checks.h"
+#include "engine/kinds/rules.h"
+#include "model/quantity.h"
+
+namespace reckon {
+namespace {
+
+void ValidateBudget(Field object) {
+  const Field spec = object["spec"];
+  if (spec["minAvailable"] && spec["maxUnavailable"]) {
+    spec.Invalid("minAvailable and maxUnavailable cannot be both set");
+  }
+  for (const Field bound : {spec["minAvailable"], spec["maxUnavailable"]}) {
+    ValidateCountOrPercent(bound);
+    ValidateAtMostWhole(bound);
+  }
+  spec["selector"].Selector();
+  spec["unhealthyPodEvictionPolicy"].OneOf({"AlwaysAllow", "IfHealthyBudget"});
+}
+
+void ValidateBudgetStatus(Field object) {
+  const Field status = object["status"];
+  ValidateConditions(status["conditions"]);
+  for (absl::string_view count : {"disruptionsAllowed", "currentHealthy",
+                                  "desiredHealthy", "expectedPods"}) {
+    status[count].NonNegative();
+  }
+}
+
+void ValidateLimitsOf(Field item, absl::string_view resource) {
+  struct Order {
+    absl::string_view low, low_noun, high, high_noun, blamed;
+  };
+  constexpr Order kOrders[] = {
+      {"min", "min", "max", "max", "min"},
+      {"min", "min", "defaultRequest", "default request", "defaultRequest"},
+      {"defaultRequest", "default request", "max", "max", "defaultRequest"},
+      {"defaultRequest", "default request", "default", "default limit",
+       "defaultRequest"},
+      {"min", "min", "default", "default", "default"},
+      {"default", "default", "max", "max", "default"}};
+  for (const Order& order : kOrders) {
+    const Field low = item[order.low].Key(resource);
+    const Field high = item[order.high].Key(resource);
+    if (!low || !high ||
+        Quantity::Of(low.value()) <= Quantity::Of(high.value()))
+      continue;
+    // Those on `default` show the minimum, whichever is at fault.
+    const Value& shown =
+        item.value()[order.blamed == "default" ? "min" : order.blamed]
+                    [resource];
+    item[order.blamed].Key(resource).Invalid(
+        shown.is_null() ? "0" : shown,
+        absl::StrCat(order.low_noun, " value ", low.text(), " is greater than ",
+                     order.high_noun, " value ", high.text()));
+  }
+  const Field ratio = item["maxLimitRequestRatio"].Key(resource);
+  if (ratio && Quantity::Of(ratio.value()) < Quantity(1)) {
+    ratio.Invalid(absl::StrCat("ratio ", ratio.text(), " is less than 1"));
+  }
+}
+
+void ValidateLimitRange(Field object) {
+  TextSet types;
+  for (const Field item : object["spec"]["limits"].items()) {
+    const Field type = item["type"];
+    type.Must(CheckQualifiedName);
+    if (!type.empty() && !absl::StrContains(type.text(), '/') &&
+        !IsOneOf(type.text(), {"Pod", "Container", "PersistentVolumeClaim"})) {
+      type.Invalid("must be a standard limit type or fully qualified");
+    }
+    type.Unique(types);
+    if (type == "Pod") {
+      item["default"].Forbid("may not be specified when `type` is 'Pod'");
+      item["defaultRequest"].Forbid(
+          "may not be specified when `type` is 'Pod'");
+    }
+    if (type == "PersistentVolumeClaim" && !item["min"]["storage"] &&
+        !item["max"]["storage"]) {
+      item["limits"].Required(
+          "either minimum or maximum storage value is required, but neither "
+          "was provided");
+    }
+    TextSet resources;
+    for (absl::string_view list :
+         {"max", "min", "default", "defaultRequest", "maxLimitRequestRatio"}) {
+      for (const Field entry : item[list].entries()) {
+        ValidateResourceName(entry);
+        resources.insert(entry.key());
+      }
+    }
+    for (absl::string_view resource : resources)
+      ValidateLimitsOf(item, resource);
+  }
+}
+
+void ValidateQuotaAmounts(Field amounts) {
+  for (const Field entry : amounts.entries()) {
+    ValidateResourceName(entry);
+    if (!absl::StrContains(entry.key(), '/') &&
+        (entry.key() == "storage" || !IsStandardResource(entry.key()))) {
+      entry.Invalid(entry.key(), "must be a standard resource for quota");
+    }
+    ValidateResourceAmount(entry);
+  }
+}
+
+void ValidateQuota(Field object) {
+  ValidateQuotaAmounts(object["spec"]["hard"]);
+  const Field scopes = object["spec"]["scopes"];
+  for (const Value& scope : scopes.value().items()) {
+    if (IsOneOf(scope.as_string(),
+                {"Terminating", "NotTerminating", "BestEffort", "NotBestEffort",
+                 "PriorityClass", "CrossNamespacePodAffinity",
+                 "VolumeAttributesClass"})) {
+      continue;
+    }
+    scopes.Invalid("unsupported scope");
+  }
+  scopes.Immutable();
+}
+
+// A real cluster enforces a quota only once its controller has filled in the
+// status, so that is where the two would part.
+void ValidateQuotaStatus(Field object) {
+  ValidateQuotaAmounts(object["status"]["hard"]);
+  ValidateQuotaAmounts(object["status"]["used"]);
+  if (object["status"]["hard"].changed()) {
+    object.WarnPlainly(
+        "reckon stores this ResourceQuota, but does not enforce it");
+  }
+}
+
+}  // namespace
+
+void AddPolicies(RuleBook& book) {
+  book.push_back({.kind = "PodDisruptionBudget",
+                  .traits = {.name_check = CheckPathSegment,
+                             .unconditional_update = false},
+                  .generation = "spec",
+                  .validate = ValidateBudget,
+                  .validate_subresource = ValidateBudgetStatus});
+  book.push_back({.kind = "LimitRange",
+                  .traits = {.create_on_update = true},
+                  .validate = ValidateLimitRange});
+  book.push_back({.kind = "ResourceQuota",
+                  .traits = {.delete_returns_object = true},
+                  .validate = ValidateQuota,
+                  .validate_subresource = ValidateQuotaStatus});
+}
+
+}  // namespace reckon

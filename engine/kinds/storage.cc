@@ -1,0 +1,137 @@
+// The kinds of storage.k8s.io.
+
+#include "absl/strings/str_cat.h"
+#include "engine/kinds/checks.h"
+#include "engine/kinds/pod_spec.h"
+#include "engine/kinds/rules.h"
+
+namespace reckon {
+namespace {
+
+void ValidateParameters(Field parameters) {
+  if (parameters.value().Has(""))
+    parameters.Invalid("", "field can not be empty.");
+}
+
+void ForbidUpdates(Field object, Choices names) {
+  for (absl::string_view name : names) {
+    if (!object[name].changed()) continue;
+    object[name].Forbidden(
+        absl::StrCat("updates to ", name, " are forbidden."));
+  }
+}
+
+void ValidateStorageClass(Field object) {
+  object["provisioner"].Require(CheckQualifiedNameInAnyCase);
+  ValidateParameters(object["parameters"]);
+  if (!object["reclaimPolicy"].empty())
+    object["reclaimPolicy"].OneOf({"Delete", "Retain"});
+  object["volumeBindingMode"].OneOf({"Immediate", "WaitForFirstConsumer"});
+  for (const Field term : object["allowedTopologies"].items()) {
+    TextSet keys;
+    for (const Field expression : term["matchLabelExpressions"].items()) {
+      expression["values"].Require();
+      expression["key"].Must(CheckQualifiedName);
+      expression["key"].Unique(keys);
+    }
+  }
+  ForbidUpdates(object, {"parameters", "provisioner", "reclaimPolicy"});
+  object["volumeBindingMode"].Immutable();
+}
+
+void ValidateAttributesClass(Field object) {
+  object["driverName"].Require(CheckQualifiedNameInAnyCase);
+  object["parameters"].Require("must contain at least one key/value pair");
+  ValidateParameters(object["parameters"]);
+  ForbidUpdates(object, {"driverName", "parameters"});
+}
+
+void ValidateAttachment(Field object) {
+  const Field spec = object["spec"];
+  const Field source = spec["source"];
+  spec["attacher"].Require();
+  if (source.empty()) {
+    source.Required(
+        "must specify exactly one of inlineVolumeSpec and "
+        "persistentVolumeName");
+  } else if (source.size() > 1) {
+    source.Forbidden(
+        "must specify exactly one of inlineVolumeSpec and "
+        "persistentVolumeName");
+  } else if (const Field volume = source["persistentVolumeName"]) {
+    volume.Require("must specify non empty persistentVolumeName");
+  }
+  spec["nodeName"].Must(CheckDnsSubdomain);
+  spec.Immutable();
+}
+
+// Its /status keeps all metadata, too.
+ApiStatus PrepareAttachment(Mutation& mutation) {
+  if (mutation.subresource == "status") KeepOldMetadata(mutation);
+  return {};
+}
+
+void ValidateDriver(Field object) {
+  const Field spec = object["spec"];
+  spec["fsGroupPolicy"].OneOf({"File", "None", "ReadWriteOnceWithFSType"});
+  const Field modes = spec["volumeLifecycleModes"];
+  for (const Value& mode : modes.value().items()) {
+    modes.Holding(mode).OneOf({"Persistent", "Ephemeral"});
+  }
+  if (spec["attachRequired"].changed()) {
+    spec["attachedRequired"].Invalid(spec["attachRequired"].value(),
+                                     "field is immutable");
+  }
+  modes.Immutable();
+}
+
+void ValidateDriversOfNode(Field object) {
+  TextSet names;
+  for (const Field driver : object["spec"]["drivers"].items()) {
+    driver["name"].Require();
+    driver["nodeID"].Require();
+    driver["allocatable"]["count"].NonNegative();
+    driver["name"].Unique(names);
+  }
+}
+
+void ValidateCapacity(Field object) {
+  object["nodeTopology"].Selector();
+  object["storageClassName"].Must(CheckDnsSubdomain);
+  object["capacity"].NonNegative();
+  object["nodeTopology"].Immutable();
+  object["storageClassName"].Immutable();
+}
+
+}  // namespace
+
+void AddStorage(RuleBook& book) {
+  const KindRules::Traits returned = {.delete_returns_object = true};
+  const KindRules::Traits versioned = {.unconditional_update = false,
+                                       .delete_returns_object = true};
+  KindRules::Traits attachment = versioned;
+  attachment.ignored_subresource_fields = {"metadata", "spec"};
+  book.push_back({.kind = "StorageClass",
+                  .traits = returned,
+                  .validate = ValidateStorageClass});
+  book.push_back({.kind = "VolumeAttributesClass",
+                  .traits = returned,
+                  .validate = ValidateAttributesClass});
+  book.push_back({.kind = "VolumeAttachment",
+                  .traits = attachment,
+                  .prepare = PrepareAttachment,
+                  .validate = ValidateAttachment});
+  book.push_back({.kind = "CSIDriver",
+                  .traits = versioned,
+                  .generation = "spec",
+                  .first_generation = 0,
+                  .validate = ValidateDriver});
+  book.push_back({.kind = "CSINode",
+                  .traits = versioned,
+                  .validate = ValidateDriversOfNode});
+  book.push_back({.kind = "CSIStorageCapacity",
+                  .traits = {.unconditional_update = false},
+                  .validate = ValidateCapacity});
+}
+
+}  // namespace reckon
