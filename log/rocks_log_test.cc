@@ -191,6 +191,15 @@ TEST_F(RocksLogTest, ASecondWriterIsToldThatItIsInUse) {
   EXPECT_EQ(RocksLog::Open(path_).value()->head(), 1);
 }
 
+TEST_F(RocksLogTest, ShortWritersDoNotPileUpFiles) {
+  constexpr int kWriters = 50;
+  for (int i = 0; i < kWriters; ++i) {
+    ASSERT_TRUE(Append(*RocksLog::OpenOrCreate(path_).value(), 1).ok());
+  }
+  EXPECT_LT(Files().size(), kWriters);
+  EXPECT_EQ(Contents(*RocksLog::OpenReadOnly(path_).value()).size(), kWriters);
+}
+
 TEST_F(RocksLogTest, AReaderChangesNothing) {
   EXPECT_EQ(RocksLog::OpenReadOnly(path_).status().code(), Code::kNotFound);
   EXPECT_FALSE(fs::exists(path_));

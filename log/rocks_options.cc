@@ -65,6 +65,10 @@ rocksdb::Options RocksOptions() {
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kLZ4Compression;
   options.write_buffer_size = kWriteBufferBytes;
+  // Each close leaves a small table. Levelled compaction never merges tables
+  // whose keys do not overlap, so they would pile up.
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  options.level0_file_num_compaction_trigger = 8;
   options.allow_concurrent_memtable_write = false;
   options.allow_fallocate = false;
   // A reader opens every file at once, so the writer may then delete them.
