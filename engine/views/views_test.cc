@@ -155,6 +155,23 @@ TEST_F(ViewsTest, EveryKindFillsItsColumnsEvenForABlankObject) {
   }
 }
 
+// No recorded case can hold these, since reckon warns when they are written.
+TEST_F(ViewsTest, QuotasShowTheirUseAndPolicyBindingsTheirParameters) {
+  const auto cells = [&](const char* storage, const char* object) {
+    const Value table = ToTable(*catalog_.FindStorage(storage), Json(object),
+                                IncludeObject::kNone, absl::UnixEpoch());
+    return table["rows"].item(0)["cells"];
+  };
+  EXPECT_EQ(cells("resourcequotas", R"({"status": {"used": {"pods": "1"},
+              "hard": {"pods": "5", "limits.cpu": "2", "requests.cpu": "1"}}})"),
+            Value::Array({"", "pods: 1/5, requests.cpu: 0/1", "limits.cpu: 0/2",
+                          "<unknown>"}));
+  EXPECT_EQ(
+      cells("validatingadmissionpolicybindings.admissionregistration.k8s.io",
+            R"({"spec": {"policyName": "a", "paramRef": {"name": "p"}}})"),
+      Value::Array({"", "a", "*/p", "<unknown>"}));
+}
+
 TEST_F(ViewsTest, AgesGrowCoarser) {
   const Value object = Value().WithPath({"metadata", "creationTimestamp"},
                                         FormatTimestamp(absl::UnixEpoch()));

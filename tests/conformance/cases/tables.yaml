@@ -240,7 +240,7 @@ cases:
     body: {metadata: {name: "${ns}"}, spec: {controller: a.b/c, parameters: {apiGroup: a.b, kind: K, name: p}}}
   - {GET: "/apis/networking.k8s.io/v1/ingressclasses/${ns}", headers: *table, only: *of-4-but-3}
 
-- name: configuration shows its size, and a quota its use
+- name: configuration shows its size, holder or subjects
   steps:
   - {POST: "${core}/configmaps", only: [kind], body: {metadata: {name: a}, data: {a: b}, binaryData: {c: YQ==}}}
   - {GET: "${core}/configmaps/a", headers: *table, only: *of-3-but-2}
@@ -259,12 +259,6 @@ cases:
   - GET: /apis/rbac.authorization.k8s.io/v1/namespaces/${ns}/rolebindings/a
     headers: *table
     only: &of-6-but-2 [rows.0.cells.0, rows.0.cells.1, rows.0.cells.3, rows.0.cells.4, rows.0.cells.5, rows.0.cells.6]
-  - {POST: "${core}/resourcequotas", only: [kind], body: {metadata: {name: a}, spec: {}}}
-  - PATCH: ${core}/resourcequotas/a/status
-    type: merge
-    only: [kind]
-    body: {status: {hard: {pods: 5, limits.cpu: 2, requests.cpu: 1}, used: {pods: 1}}}
-  - {GET: "${core}/resourcequotas/a", headers: *table, only: *of-4-but-3}
 
 - name: an Event shows alike through both groups
   steps:
@@ -341,7 +335,7 @@ cases:
       nodeInfo: {kubeletVersion: v1, osImage: os, kernelVersion: k, architecture: arm64}}}
   - {GET: "/api/v1/nodes/${ns}", headers: *table, only: *of-10-but-3}
 
-- name: classes, policies and claims show what they refer to
+- name: classes, webhooks and claims show what they refer to
   steps:
   - {POST: "/apis/scheduling.k8s.io/v1/priorityclasses", only: [kind], body: {metadata: {name: "${ns}"}, value: 7}}
   - GET: /apis/scheduling.k8s.io/v1/priorityclasses/${ns}
@@ -353,11 +347,6 @@ cases:
     only: [kind]
     body: {metadata: {name: "${ns}"}, webhooks: []}
   - {GET: "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${ns}", headers: *table, only: *of-3-but-2}
-  - POST: /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings
-    only: [kind]
-    body: {metadata: {name: "${ns}"}, spec: {policyName: "${ns}", validationActions: [Audit],
-      paramRef: {name: p, parameterNotFoundAction: Allow}}}
-  - {GET: "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/${ns}", headers: *table, only: *of-4-but-3}
   - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims", only: [kind], body: {metadata: {name: a}, spec: {}}}
   - {GET: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims/a", headers: *table, only: *of-3-but-2}
 
