@@ -145,6 +145,21 @@ TEST_F(Reckon, AnExportAppliesElsewhereWithItsOwnersIntact) {
   EXPECT_THAT(Run("apply N -f orphan.yaml").err, HasSubstr("deleted at once"));
 }
 
+TEST_F(Reckon, AnExportedJobGetsANewSelector) {
+  Write("in.yaml", R"(
+apiVersion: batch/v1
+kind: Job
+metadata: {name: j}
+spec:
+  template:
+    spec: {restartPolicy: Never, containers: [{name: a, image: a}]}
+)");
+  Out("apply L -f in.yaml");
+  Write("export.yaml", Out("get L job j -o yaml"));
+  EXPECT_EQ(Out("apply M -f export.yaml"), "job.batch/j created\n");
+  EXPECT_EQ(Out("apply M -f export.yaml"), "job.batch/j unchanged\n");
+}
+
 TEST_F(Reckon, GetNamesKindsAsKubectlDoes) {
   ApplySample();
   for (const char* words :

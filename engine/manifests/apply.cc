@@ -31,6 +31,24 @@ constexpr absl::string_view kServersFields[] = {
     "managedFields", "creationTimestamp",         "deletionTimestamp",
     "selfLink",      "deletionGracePeriodSeconds"};
 
+Value WithoutOldCluster(const Kind& kind, Value object) {
+  // A Job's generated selector and labels hold its UID.
+  if (kind.storage == "jobs.batch" && !UidOf(object).empty() &&
+      !object["spec"]["manualSelector"].as_bool()) {
+    object = object.WithoutPath({"spec", "selector"});
+    for (const char* label :
+         {"controller-uid", "batch.kubernetes.io/controller-uid"}) {
+      object =
+          object.WithoutPath({"metadata", "labels", label})
+              .WithoutPath({"spec", "template", "metadata", "labels", label});
+    }
+  }
+  for (const absl::string_view field : kServersFields) {
+    object = WithMetadata(object, field, nullptr);
+  }
+  return object;
+}
+
 // Each manifest with its stage. Within a stage they keep their order.
 std::vector<std::pair<int, const Manifest*>> InStages(
     absl::Span<const Manifest> manifests) {
@@ -176,8 +194,11 @@ class Applier {
     if (ns.empty()) ns = options_.ns.empty() ? "default" : options_.ns;
     if (!kind.namespaced) ns.clear();
     object = WithMetadata(object, "namespace", ns.empty() ? Value() : ns);
-    for (const absl::string_view field : kServersFields) {
-      object = WithMetadata(object, field, nullptr);
+    object = WithoutOldCluster(kind, object);
+    // The server ignores it, yet would count applying it again as a change.
+    if (kind.FindSubresource("status") != nullptr &&
+        !engine_.state().Get(kind.KeyOf(ns, NameOf(object))).is_null()) {
+      object = object.Without("status");
     }
     Value owners = OwnerReferencesOf(object);
     for (size_t i = 0; i < owners.items().size(); ++i) {
