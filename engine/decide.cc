@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "engine/admission/admission.h"
 #include "engine/auth/auth.h"
 #include "engine/catalog.h"
@@ -56,6 +57,12 @@ ApiStatus CheckRoute(const Kind& kind, const Request& request) {
   if ((!kind.namespaced && !request.ns.empty()) ||
       (spans_namespaces && !request.name.empty()))
     return ApiStatus::NoSuchResource();
+  if (const Complaints complaints = CheckPathSegment(request.name);
+      !complaints.empty()) {
+    return ApiStatus::BadRequest(
+        absl::StrCat("Name parameter invalid: ", Quoted(request.name), ": ",
+                     absl::StrJoin(complaints, ";")));
+  }
   if (!request.subresource.empty()) return CheckSubresource(kind, request);
   const bool reads_many =
       request.verb == Verb::kList || request.verb == Verb::kWatch;

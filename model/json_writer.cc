@@ -41,6 +41,19 @@ void AppendDouble(double number, std::string& out) {
   const double size = std::abs(number);
   const bool scientific = size != 0 && (size < 1e-6 || size >= 1e21);
   char digits[40];
+  if (!scientific && (number >= 0x1p63 || number < -0x1p63)) {
+    // Go pads the shortest digits with zeros, where C++ writes the exact ones.
+    const std::string shortest(digits,
+                               std::to_chars(digits, std::end(digits), size,
+                                             std::chars_format::scientific)
+                                   .ptr);
+    const size_t exponent = shortest.find('e');
+    std::string whole = shortest.substr(0, exponent);
+    std::erase(whole, '.');
+    whole.resize(std::stoi(shortest.substr(exponent + 1)) + 1, '0');
+    out += number < 0 ? "-" + whole : whole;
+    return;
+  }
   char* end = std::to_chars(digits, std::end(digits), number,
                             scientific ? std::chars_format::scientific
                                        : std::chars_format::fixed)

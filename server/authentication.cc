@@ -139,7 +139,7 @@ Impersonation ImpersonationOf(const HttpRequest& http) {
 
 ApiStatusOr<User> Authenticate(const HttpRequest& http,
                                const std::vector<StaticToken>& tokens,
-                               Engine& engine, absl::Time now) {
+                               const Engine& engine, absl::Time now) {
   if (!http.certificate && BearerToken(http).empty()) {
     return AdmitAnonymous(http);
   }

@@ -24,7 +24,7 @@ struct StaticToken {
 // with 401. With none, only health and version are allowed, whatever RBAC says.
 ApiStatusOr<User> Authenticate(const HttpRequest& http,
                                const std::vector<StaticToken>& tokens,
-                               Engine& engine, absl::Time now);
+                               const Engine& engine, absl::Time now);
 
 }  // namespace reckon
 

@@ -27,7 +27,11 @@ Value ToPartialMetadataList(const Value& list) {
   for (const Value& item : list["items"].items()) {
     items.push_back(ToPartialMetadata(item));
   }
+  // Unlike a custom resource's list, this one leaves out an empty token.
+  Value metadata = list["metadata"];
+  if (metadata["continue"].empty()) metadata = metadata.Without("continue");
   return ToPartialMetadata(list)
+      .With("metadata", std::move(metadata))
       .With("kind", "PartialObjectMetadataList")
       .With("metadata", ToListMetadata(list))
       .With("items", items.empty() ? Value() : Value::Array(std::move(items)));

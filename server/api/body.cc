@@ -1,5 +1,7 @@
 #include "server/api/body.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -28,11 +30,32 @@ constexpr std::pair<absl::string_view, PatchType> kPatchTypes[] = {
     {"application/strategic-merge-patch+json", PatchType::kStrategic},
 };
 
+bool Deletes(const Request& request) {
+  return request.verb == Verb::kDelete ||
+         request.verb == Verb::kDeleteCollection;
+}
+
+// Go's YAML library leaves out what it was reading, and counts the lines of a
+// parser's errors, though not of a scanner's, from 0.
+std::string YamlComplaint(absl::string_view error) {
+  static const RE2 kError(R"(line (\d+): (.*?) while (parsing|scanning) .*)");
+  int line = 0;
+  std::string problem;
+  std::string stage;
+  if (!RE2::FullMatch(std::string(error), kError, &line, &problem, &stage)) {
+    return absl::StrCat("yaml: ", error);
+  }
+  if (line == 1) return absl::StrCat("yaml: ", problem);
+  return absl::StrCat("yaml: line ", stage == "parsing" ? line - 1 : line, ": ",
+                      problem);
+}
+
 // These set the request's body, and give what is wrong with the text or "".
 
-std::string ReadJson(absl::string_view text, Request& request) {
+std::string ReadJson(absl::string_view text, Request& request,
+                     const JsonOptions& options = {}) {
   JsonNotes notes;
-  absl::StatusOr<Value> value = ParseJson(text, &notes);
+  absl::StatusOr<Value> value = ParseJson(text, &notes, options);
   if (!value.ok()) {
     const std::string complaint = JsonSyntaxComplaint(text, notes.error_offset);
     return complaint.empty() ? std::string(value.status().message())
@@ -55,9 +78,7 @@ std::string ReadYaml(absl::string_view text, Request& request) {
     return "";
   }
   absl::StatusOr<std::vector<YamlDocument>> documents = ParseYaml(text);
-  if (!documents.ok()) {
-    return absl::StrCat("yaml: ", documents.status().message());
-  }
+  if (!documents.ok()) return YamlComplaint(documents.status().message());
   if (documents->empty()) return "";
   YamlDocument& first = documents->front();
   request.body = first.value;
@@ -96,15 +117,22 @@ std::string TypeMetaComplaint(const Value& body) {
 }
 
 std::string ReadObject(absl::string_view type, absl::string_view text,
-                       Request& request) {
-  std::string complaint = type == kJsonType   ? ReadJson(text, request)
+                       const Kind& kind, Request& request) {
+  // Go reads a repeated key into the struct or map that the first one filled.
+  const JsonOptions options{.merge_repeated_objects = !kind.is_custom()};
+  std::string complaint = type == kJsonType   ? ReadJson(text, request, options)
                           : type == kYamlType ? ReadYaml(text, request)
                                               : ReadProtobuf(text, request);
   if (!complaint.empty() && type != kJsonType) return complaint;
   if (complaint.empty()) complaint = TypeMetaComplaint(request.body);
   if (!complaint.empty()) return absl::StrCat(kNoTypeMeta, complaint);
   if (request.body.is_null()) request.body = Value::Object();
-  return "";
+  // The engine would refuse this too, but could not quote the text as it came.
+  const bool whole =
+      kind.is_custom() && request.subresource != "scale" && !Deletes(request);
+  return whole && request.body["kind"].empty()
+             ? absl::StrCat("Object 'Kind' is missing in '", text, "'")
+             : "";
 }
 
 // The start of a body, as the real server quotes it.
@@ -126,17 +154,15 @@ ApiStatus UnknownFormat(const std::vector<absl::string_view>& accepted) {
 
 ApiStatus DecodeObject(const HttpRequest& http, const Kind& kind,
                        Request& request) {
-  const bool deletes =
-      request.verb == Verb::kDelete || request.verb == Verb::kDeleteCollection;
-  if (deletes && http.body.empty()) return {};
+  if (Deletes(request) && http.body.empty()) return {};
   std::string type = MediaTypeOf(http.Header("Content-Type"));
   if (type.empty()) type = kJsonType;
   if (type != kJsonType && type != kYamlType && type != kProtobufType) {
     return UnknownFormat({kJsonType, kYamlType, kProtobufType});
   }
-  const std::string complaint = ReadObject(type, http.body, request);
+  const std::string complaint = ReadObject(type, http.body, kind, request);
   if (complaint.empty()) return {};
-  if (deletes) return ApiStatus::Unclassified(complaint);
+  if (Deletes(request)) return ApiStatus::Unclassified(complaint);
   const Subresource* subresource = kind.FindSubresource(request.subresource);
   return ApiStatus::BadRequest(
       absl::StrCat("the object provided is unrecognized (must be of type ",

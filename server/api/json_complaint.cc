@@ -60,6 +60,10 @@ absl::string_view Expectation(const Place& place) {
 }
 
 std::string InvalidCharacter(absl::string_view rest, absl::string_view where) {
+  // Go ends the text with a space, which only a literal or a number minds.
+  if (rest.empty() && absl::StrContains(where, "literal") &&
+      !absl::StrContains(where, "string"))
+    rest = " ";
   if (rest.empty()) return "unexpected end of JSON input";
   return absl::StrCat(
       "invalid character '",

@@ -3,7 +3,6 @@
 import base64
 import json
 import ssl
-import subprocess
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from certificates import issue
 from conform import Json, Server
 
 Handler = Callable[[Json], Json]
@@ -45,28 +45,23 @@ class Api:
             connection.close()
 
 
-def make_certificate(directory: Path, name: str) -> tuple[Path, Path]:
-    certificate, key = directory / f"{name}.crt", directory / f"{name}.key"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=webhook"
-    subprocess.run(
-        ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key],
-        check=True,
-        capture_output=True,
-    )
-    return certificate, key
-
-
 class WebhookServer:
     """A handler gets a review's request, and gives its response or an HTTP status to fail with."""
 
     def __init__(self, directory: Path) -> None:
         handlers: dict[str, Handler] = {}
         self.handlers = handlers
-        self.certificate, key = make_certificate(directory, "webhook")
+        targets: list[str] = []
+        self.targets = targets
+        # Callers are told to trust only the leaf, as envtest tells them.
+        authority = issue(directory / "authority", "/CN=authority")
+        leaf = issue(directory / "webhook", "/CN=webhook", authority, "IP:127.0.0.1,DNS:hook.default.svc")
+        self.certificate = leaf.certificate
 
         class Endpoint(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                targets.append(self.requestline.split()[1])
                 request = review.pop("request")
                 response = handlers[urlsplit(self.path).path]({**request, "reviewVersion": review["apiVersion"]})
                 failed = isinstance(response, int)
@@ -84,7 +79,7 @@ class WebhookServer:
                 pass
 
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(self.certificate, key)
+        tls.load_cert_chain(leaf.certificate, leaf.key)
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
         self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()

@@ -13,7 +13,8 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import Api, WebhookServer, make_certificate
+from certificates import issue
+from harness import Api, WebhookServer
 from served import scratch, serve
 
 ADMISSION = "/apis/admissionregistration.k8s.io/v1"
@@ -212,7 +213,7 @@ class WebhooksTest(unittest.TestCase):
     def test_the_failure_policy_decides_after_an_error_a_timeout_or_a_strange_certificate(self):
         released = threading.Event()
         self.addCleanup(released.set)
-        stranger, _ = make_certificate(self.directory, "stranger")
+        stranger = issue(self.directory / "stranger", "/CN=stranger").certificate
         faults = {
             "error": self.hook(lambda _: 500),
             "slow": self.hook(lambda _: released.wait(20) and ALLOW, timeoutSeconds=1),
