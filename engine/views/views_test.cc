@@ -156,7 +156,7 @@ TEST_F(ViewsTest, EveryKindFillsItsColumnsEvenForABlankObject) {
 }
 
 // No recorded case can hold these, since reckon warns when they are written.
-TEST_F(ViewsTest, QuotasShowTheirUseAndPolicyBindingsTheirParameters) {
+TEST_F(ViewsTest, QuotasPolicyBindingsAndClaimsHaveTheirOwnCells) {
   const auto cells = [&](const char* storage, const char* object) {
     const Value table = ToTable(*catalog_.FindStorage(storage), Json(object),
                                 IncludeObject::kNone, absl::UnixEpoch());
@@ -170,6 +170,8 @@ TEST_F(ViewsTest, QuotasShowTheirUseAndPolicyBindingsTheirParameters) {
       cells("validatingadmissionpolicybindings.admissionregistration.k8s.io",
             R"({"spec": {"policyName": "a", "paramRef": {"name": "p"}}})"),
       Value::Array({"", "a", "*/p", "<unknown>"}));
+  EXPECT_EQ(cells("resourceclaims.resource.k8s.io", "{}"),
+            Value::Array({"", "pending", "<unknown>"}));
 }
 
 TEST_F(ViewsTest, AgesGrowCoarser) {

@@ -335,7 +335,7 @@ cases:
       nodeInfo: {kubeletVersion: v1, osImage: os, kernelVersion: k, architecture: arm64}}}
   - {GET: "/api/v1/nodes/${ns}", headers: *table, only: *of-10-but-3}
 
-- name: classes, webhooks and claims show what they refer to
+- name: classes and webhook configurations show their settings
   steps:
   - {POST: "/apis/scheduling.k8s.io/v1/priorityclasses", only: [kind], body: {metadata: {name: "${ns}"}, value: 7}}
   - GET: /apis/scheduling.k8s.io/v1/priorityclasses/${ns}
@@ -347,8 +347,6 @@ cases:
     only: [kind]
     body: {metadata: {name: "${ns}"}, webhooks: []}
   - {GET: "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${ns}", headers: *table, only: *of-3-but-2}
-  - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims", only: [kind], body: {metadata: {name: a}, spec: {}}}
-  - {GET: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims/a", headers: *table, only: *of-3-but-2}
 
 - name: a printer column's cell is null unless the value suits its type
   crds: [gauge]
