@@ -93,14 +93,19 @@ ApiStatus Validate(const Mutation& mutation) {
   ValidateManagedFields(metadata["managedFields"], "metadata.managedFields",
                         errors);
   CheckFinalizerDomains(mutation, errors);
+  const size_t metadata_warnings = mutation.context.warnings.size();
   kind.rules->Validate(mutation, errors);
   // Whatever else a kind allows, its objects must be reachable by a path.
   if (errors.empty() && mutation.is_create())
     ValidateName(NameOf(mutation.object), CheckPathSegment, path.Child("name"),
                  errors);
   if (errors.empty()) return {};
-  // Only an object that passes is warned about.
-  mutation.context.warnings.resize(earlier_warnings);
+  // Only an object that passes is warned about, but for the ratcheted rules of
+  // a custom one.
+  std::vector<std::string>& warnings = mutation.context.warnings;
+  warnings.erase(
+      warnings.begin() + earlier_warnings,
+      kind.is_custom() ? warnings.begin() + metadata_warnings : warnings.end());
   return ApiStatus::Invalid({kind.group, mutation.object["kind"].as_string(),
                              NameOf(mutation.object)},
                             errors);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/crd/conversion.h"
+#include "model/cel/rules.h"
 #include "model/crd/canonical.h"
 #include "model/crd/validation.h"
 #include "model/go_format.h"
@@ -184,6 +185,9 @@ class Rules : public KindRules {
       ValidateEmbeddedResources(object, schema, FieldPath(), errors);
     }
     ValidateUniqueLists(object, mutation.old, schema, errors);
+    // Compiled on the first write, so that opening a log does not pay for it.
+    std::call_once(cel_once_, [&] { cel_ = cel::Rules::Of(own_.schema); });
+    cel_->Validate(object, mutation.old, errors, mutation.context.warnings);
   }
 
   // Defaults are those of the version that the object was stored in.
@@ -239,6 +243,8 @@ class Rules : public KindRules {
   const std::vector<CustomVersion> versions_;
   const std::vector<StoredReader> readers_;  // One for each version.
   const CustomVersion& own_;
+  mutable std::once_flag cel_once_;
+  mutable std::shared_ptr<const cel::Rules> cel_;
   const CustomVersion* storage_ = &own_;
   // False if a served object may lack this version's defaults.
   bool served_with_defaults_ = true;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "absl/strings/escaping.h"
@@ -10,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/cel/shape.h"
 #include "model/cel/text.h"
+#include "model/field_error.h"
 
 namespace reckon::cel {
 namespace {
@@ -19,12 +19,16 @@ using Form = Shape::Form;
 constexpr int64_t kFirstSecond = -62135596800;  // Of the year 1.
 constexpr int64_t kLastSecond = 253402300799;   // Of the year 9999.
 
-// A long double holds every 64-bit integer exactly.
-long double Widened(const Datum& number) {
-  static_assert(std::numeric_limits<long double>::digits >= 64);
-  if (number.kind() == Kind::kInt) return number.as_int();
-  if (number.kind() == Kind::kUint) return number.as_uint();
-  return number.as_double();
+// Integers compare exactly with each other, and as doubles with a double.
+std::partial_ordering CompareNumbers(const Datum& left, const Datum& right) {
+  const auto as_double = [](const Datum& number) {
+    return number.kind() == Kind::kDouble
+               ? number.as_double()
+               : static_cast<double>(number.as_wide());
+  };
+  if (left.kind() == Kind::kDouble || right.kind() == Kind::kDouble)
+    return as_double(left) <=> as_double(right);
+  return left.as_wide() <=> right.as_wide();
 }
 
 bool CanBeKey(const Datum& key) { return std::is_eq(Compare(key, key)); }
@@ -178,8 +182,16 @@ Datum Datum::ViewText(const Value& value, const Shape& shape) {
       is_date ? ParseMoment(absl::StrCat(text, "T00:00:00Z"))
               : ParseMoment(text);
   if (moment) return Timestamp(moment->time, moment->offset_minutes);
-  return invalid(is_date ? "date formatted string"
-                         : "date-time formatted string");
+  if (is_date) return invalid("date formatted string");
+  // The schema's check lets a small t or z pass. This is Go's complaint.
+  const absl::string_view time = absl::ClippedSubstr(text, 10);
+  return Error(absl::StrCat(
+      "Invalid date-time formatted string ", text, ": parsing time ",
+      Quoted(text),
+      absl::StartsWith(time, "T")
+          ? ": extra text: " + Quoted(absl::ClippedSubstr(time, 9))
+          : absl::StrCat(R"( as "2006-01-02T15:04:05": cannot parse )",
+                         Quoted(time), R"( as "T")")));
 }
 
 size_t Datum::size() const {
@@ -416,8 +428,7 @@ bool operator==(const Datum& left, const Datum& right) {
 }
 
 std::partial_ordering Compare(const Datum& left, const Datum& right) {
-  if (left.is_number() && right.is_number())
-    return Widened(left) <=> Widened(right);
+  if (left.is_number() && right.is_number()) return CompareNumbers(left, right);
   if (left.kind() != right.kind()) return std::partial_ordering::unordered;
   switch (left.kind()) {
     case Kind::kBool:

@@ -78,6 +78,10 @@ class Datum {
   // Each of these needs the right kind.
   int64_t as_int() const { return bits_; }  // Or a duration's nanoseconds.
   uint64_t as_uint() const { return static_cast<uint64_t>(bits_); }
+  // Any integer, signed or not.
+  __int128 as_wide() const {
+    return kind_ == Kind::kUint ? __int128{as_uint()} : __int128{bits_};
+  }
   double as_double() const { return std::bit_cast<double>(bits_); }
   absl::Time as_time() const;
   int offset_minutes() const { return offset_minutes_; }

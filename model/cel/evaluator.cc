@@ -119,7 +119,9 @@ class Evaluator {
                     node.form == Form::kOptionalSelect);
       case Form::kHas: {
         const Datum found = Step(Follow(node.children[0]), node.field, true);
-        return found.is_error() ? found : Datum::Bool(found.has_content());
+        if (found.is_error()) return found;
+        cost_ += !found.has_content();  // Unlike x.?y, it pays for a miss.
+        return Datum::Bool(found.has_content());
       }
       case Form::kCall:
         return Call(node);
@@ -136,8 +138,8 @@ class Evaluator {
     if (owner.kind() == Kind::kOptional) {
       return owner.has_content() ? Step(owner.content(), key, true) : owner;
     }
-    ++cost_;
     std::optional<Datum> found = Lookup(owner, key);
+    cost_ += found || !is_optional;
     if (is_optional)
       return found ? Datum::Some(*std::move(found)) : Datum::None();
     if (found) return *std::move(found);

@@ -41,7 +41,6 @@ constexpr Spelling kSpellings[] = {
     {"exists", 2, 1, Macro::kExists},
     {"exists_one", 1, 1, Macro::kExistsOne},
     {"exists_one", 2, 1, Macro::kExistsOne},
-    {"existsOne", 1, 1, Macro::kExistsOne},
     {"existsOne", 2, 1, Macro::kExistsOne},
     {"filter", 1, 1, Macro::kFilter},
     {"map", 1, 1, Macro::kMap},

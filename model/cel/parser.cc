@@ -9,6 +9,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "model/cel/lexer.h"
 #include "model/cel/macros.h"
@@ -225,7 +226,10 @@ class Parser {
   Node Call(Node call) {
     call.form = Form::kCall;
     call.offset = Next().offset;
-    if (Peek().text != ")") {
+    if (Peek().kind == Token::Kind::kEnd) {
+      Unexpected("mismatched",
+                 absl::StrReplaceAll(kOperandStarts, {{"'(',", "'(', ')',"}}));
+    } else if (Peek().text != ")") {
       do Adopt(call, Conditional());
       while (Take(","));
     }

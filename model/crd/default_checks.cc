@@ -30,8 +30,9 @@ std::string ComplaintAbout(const Value& resource) {
   return JoinErrors(errors);
 }
 
-void CheckDefault(const CustomSchema& node, const Surround& surround,
-                  const FieldPath& path, FieldErrors& errors) {
+void CheckDefault(const CustomSchema& node, const cel::Rules& rules,
+                  const Surround& surround, const FieldPath& path,
+                  FieldErrors& errors) {
   const Value& value = node.default_value;
   if (surround != nullptr) {
     if (const std::string why = ComplaintAbout(surround(value)); !why.empty()) {
@@ -50,21 +51,23 @@ void CheckDefault(const CustomSchema& node, const Surround& surround,
     ValidateEmbeddedResources(value, node, path, errors);
     if (errors.size() > before) return;
   }
+  const size_t before = errors.size();
   ValidateValue(value, nullptr, node, path, errors);
+  if (errors.size() == before) rules.CheckDefault(node, path, errors);
 }
 
-void CheckBelow(const CustomSchema& node, Surround surround, const Trail& trail,
-                FieldErrors& errors) {
+void CheckBelow(const CustomSchema& node, const cel::Rules& rules,
+                Surround surround, const Trail& trail, FieldErrors& errors) {
   if (!node.has_defaults) return;
   if (node.is_resource) surround = nullptr;
   if (!node.default_value.is_null()) {
-    CheckDefault(node, surround, trail.path("default"), errors);
+    CheckDefault(node, rules, surround, trail.path("default"), errors);
   }
   if (node.elements != nullptr) {
     const Surround as_item = [&](const Value& value) {
       return surround(Value::Array({value}));
     };
-    CheckBelow(*node.elements, surround ? as_item : nullptr,
+    CheckBelow(*node.elements, rules, surround ? as_item : nullptr,
                trail.Child("items"), errors);
   }
   for (const CustomSchema::Property& property : node.properties) {
@@ -75,16 +78,16 @@ void CheckBelow(const CustomSchema& node, Surround surround, const Trail& trail,
     };
     const bool inside =
         surround || (node.is_resource && IsResourceField(property.name));
-    CheckBelow(*property.schema, inside ? as_member : nullptr,
+    CheckBelow(*property.schema, rules, inside ? as_member : nullptr,
                trail.Child("properties").Key(property.name), errors);
   }
 }
 
 }  // namespace
 
-void CheckDefaults(const CustomSchema& root, const FieldPath& path,
-                   FieldErrors& errors) {
-  CheckBelow(root, nullptr, Trail(path.text()), errors);
+void CheckDefaults(const CustomSchema& root, const cel::Rules& rules,
+                   const FieldPath& path, FieldErrors& errors) {
+  CheckBelow(root, rules, nullptr, Trail(path.text()), errors);
 }
 
 }  // namespace reckon

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "model/cel/rules.h"
 #include "model/crd/formats.h"
 #include "model/crd/trail.h"
 
@@ -331,14 +332,20 @@ void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
   }
   KeywordChecker keywords;
   keywords.Check(open_api, {.is_root = true}, Trail(path.text()));
+  std::shared_ptr<const cel::Rules> rules;
+  bool is_sound = false;
   if (keywords.readable()) {
     const std::shared_ptr<const CustomSchema> root = CompileSchema(open_api);
+    rules = cel::Rules::Of(root);
     const size_t before = errors.size();
     CheckStructural(*root, path, errors);
-    if (errors.size() == before) CheckDefaults(*root, path, errors);
+    if (errors.size() == before) CheckDefaults(*root, *rules, path, errors);
+    is_sound = errors.size() == before;
   }
   errors.insert(errors.end(), keywords.errors().begin(),
                 keywords.errors().end());
+  if (rules != nullptr) rules->CheckFields(path, errors);
+  if (is_sound) rules->CheckExpressions(path, errors);
   if (errors.size() == at_start && keywords.names_dialect()) {
     errors.push_back(FieldError::Invalid(
         path, "", "OpenAPIV3Schema 'schema' is not supported"));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/cel/rules.h"
 #include "model/crd/custom_schema.h"
 #include "model/field_error.h"
 #include "model/value.h"
@@ -23,8 +24,8 @@ std::vector<std::string> UnrecognizedFormats(const Value& open_api);
 // Two stages of CheckSchema. Defaults are checked only in a structural schema.
 void CheckStructural(const CustomSchema& root, const FieldPath& path,
                      FieldErrors& errors);
-void CheckDefaults(const CustomSchema& root, const FieldPath& path,
-                   FieldErrors& errors);
+void CheckDefaults(const CustomSchema& root, const cel::Rules& rules,
+                   const FieldPath& path, FieldErrors& errors);
 
 }  // namespace reckon
 

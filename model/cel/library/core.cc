@@ -21,11 +21,6 @@ Datum Overflow(Kind kind) {
                                           : "integer overflow");
 }
 
-__int128 Wide(const Datum& integer) {
-  if (integer.kind() == Kind::kUint) return integer.as_uint();
-  return integer.as_int();
-}
-
 // An int, a uint or a duration, if the number fits.
 Datum Narrow(Kind kind, __int128 number) {
   if (kind == Kind::kUint) {
@@ -48,7 +43,7 @@ Datum Minus(const Arguments& args) {
   if (kind == Kind::kDouble)
     return Datum::Double(args[0].as_double() - args[1].as_double());
   if (kind != Kind::kTimestamp)
-    return Narrow(kind, Wide(args[0]) - Wide(args[1]));
+    return Narrow(kind, args[0].as_wide() - args[1].as_wide());
   if (args[1].kind() == Kind::kDuration)
     return Shifted(args[0], -absl::Nanoseconds(args[1].as_int()));
   const absl::Duration span = args[0].as_time() - args[1].as_time();
@@ -62,7 +57,7 @@ Datum Times(const Arguments& args) {
   if (kind == Kind::kDouble)
     return Datum::Double(args[0].as_double() * args[1].as_double());
   __int128 product;
-  if (__builtin_mul_overflow(Wide(args[0]), Wide(args[1]), &product))
+  if (__builtin_mul_overflow(args[0].as_wide(), args[1].as_wide(), &product))
     return Overflow(kind);
   return Narrow(kind, product);
 }
@@ -72,19 +67,19 @@ Datum Quotient(const Arguments& args) {
   if (kind == Kind::kDouble)
     return Datum::Double(args[0].as_double() / args[1].as_double());
   if (args[1].as_int() == 0) return Datum::Error("division by zero");
-  return Narrow(kind, Wide(args[0]) / Wide(args[1]));
+  return Narrow(kind, args[0].as_wide() / args[1].as_wide());
 }
 
 Datum Remainder(const Arguments& args) {
   if (args[1].as_int() == 0) return Datum::Error("modulus by zero");
   if (Datum quotient = Quotient(args); quotient.is_error()) return quotient;
-  return Narrow(args[0].kind(), Wide(args[0]) % Wide(args[1]));
+  return Narrow(args[0].kind(), args[0].as_wide() % args[1].as_wide());
 }
 
 Datum Negation(const Arguments& args) {
   if (args[0].kind() == Kind::kDouble)
     return Datum::Double(-args[0].as_double());
-  return Narrow(Kind::kInt, -Wide(args[0]));
+  return Narrow(Kind::kInt, -args[0].as_wide());
 }
 
 Datum ConcatenatedText(const Arguments& args) {
@@ -161,7 +156,7 @@ Datum ToInteger(const Arguments& args) {
     return fits ? Narrow(kKind, static_cast<__int128>(number))
                 : Overflow(kKind);
   }
-  if (from.kind() != Kind::kString) return Narrow(kKind, Wide(from));
+  if (from.kind() != Kind::kString) return Narrow(kKind, from.as_wide());
   const absl::string_view text = from.text();
   std::conditional_t<kKind == Kind::kInt, int64_t, uint64_t> number;
   if (!IsBare(text) || !absl::SimpleAtoi(text, &number) ||
@@ -174,7 +169,7 @@ Datum ToInteger(const Arguments& args) {
 Datum ToDouble(const Arguments& args) {
   if (args[0].kind() == Kind::kDouble) return args[0];
   if (args[0].kind() != Kind::kString)
-    return Datum::Double(static_cast<double>(Wide(args[0])));
+    return Datum::Double(static_cast<double>(args[0].as_wide()));
   const absl::string_view text = args[0].text();
   double number;
   if (!IsBare(text) || !absl::SimpleAtod(text, &number) ||
@@ -343,7 +338,7 @@ Datum Sum(const Datum& left, const Datum& right) {
   if (left.kind() != right.kind()) return NoSuchOverload();
   if (left.kind() == Kind::kDouble)
     return Datum::Double(left.as_double() + right.as_double());
-  return Narrow(left.kind(), Wide(left) + Wide(right));
+  return Narrow(left.kind(), left.as_wide() + right.as_wide());
 }
 
 void AddOperators(FunctionTable& table) {
