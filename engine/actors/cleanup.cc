@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {
@@ -16,29 +15,6 @@ struct Remainder {
   std::map<std::string, int> resources;
   std::map<std::string, int> finalizers;
 };
-
-Value WithCondition(const Value& object, absl::string_view type, bool holds,
-                    absl::string_view reason, absl::string_view message,
-                    absl::Time now) {
-  const Value& conditions = object["status"]["conditions"];
-  size_t index = 0;
-  while (index < conditions.size() &&
-         conditions.item(index)["type"].as_string() != type)
-    ++index;
-  Value condition = conditions.item(index)
-                        .With("type", type)
-                        .With("reason", reason)
-                        .With("message", message);
-  if (const Value status = holds ? "True" : "False";
-      condition["status"] != status) {
-    condition = condition.With("status", status)
-                    .With("lastTransitionTime", FormatTimestamp(now));
-  }
-  return object.WithPath({"status", "conditions"},
-                         index < conditions.size()
-                             ? conditions.WithItem(index, condition)
-                             : conditions.WithAppended(condition));
-}
 
 std::string Counted(const std::map<std::string, int>& counts,
                     absl::string_view link) {

@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
+#include "model/timestamp.h"
 
 namespace reckon {
 namespace {
@@ -53,6 +54,13 @@ Step UpdateStep(const Cluster& cluster, absl::string_view storage,
                     subresource);
 }
 
+Step CreateStep(const Cluster& cluster, absl::string_view storage,
+                const Value& object) {
+  Step step = RequestFor(cluster, storage, object, Verb::kCreate, object, "");
+  if (step.has_value()) step->name.clear();
+  return step;
+}
+
 Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
                     absl::string_view ns) {
   const std::string prefix = State::PlaceOf(ns, "");
@@ -65,6 +73,30 @@ Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
         return false;
       });
   return step;
+}
+
+Value WithCondition(const Value& object, absl::string_view type, bool holds,
+                    absl::string_view reason, absl::string_view message,
+                    absl::Time now) {
+  const Value& conditions = object["status"]["conditions"];
+  size_t index = 0;
+  while (index < conditions.size() &&
+         conditions.item(index)["type"].as_string() != type)
+    ++index;
+  Value condition =
+      conditions.item(index)
+          .With("type", type)
+          .WithPathOrWithout({"reason"}, reason.empty() ? Value() : reason)
+          .WithPathOrWithout({"message"}, message.empty() ? Value() : message);
+  if (const Value status = holds ? "True" : "False";
+      condition["status"] != status) {
+    condition = condition.With("status", status)
+                    .With("lastTransitionTime", FormatTimestamp(now));
+  }
+  return object.WithPath({"status", "conditions"},
+                         index < conditions.size()
+                             ? conditions.WithItem(index, condition)
+                             : conditions.WithAppended(condition));
 }
 
 }  // namespace reckon

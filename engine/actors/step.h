@@ -32,11 +32,19 @@ Step PatchStep(const Cluster& cluster, absl::string_view storage,
                absl::string_view subresource = "");
 Step UpdateStep(const Cluster& cluster, absl::string_view storage,
                 const Value& wanted, absl::string_view subresource);
+Step CreateStep(const Cluster& cluster, absl::string_view storage,
+                const Value& object);
 
 // Deletes the first object of a resource (in `ns`, if given) that is not being
 // deleted yet.
 Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
                     absl::string_view ns);
+
+// Sets an entry of status.conditions. Its transition time moves only if its
+// status does. An empty reason or message is left out.
+Value WithCondition(const Value& object, absl::string_view type, bool holds,
+                    absl::string_view reason, absl::string_view message,
+                    absl::Time now);
 
 }  // namespace reckon
 

@@ -1,0 +1,104 @@
+// What the workload models share. Like the engine's built-in actors, a model
+// keeps no memory: it looks at one object and names the next request.
+
+#ifndef RECKON_SIM_WORKLOADS_MODEL_H_
+#define RECKON_SIM_WORKLOADS_MODEL_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/actors/step.h"
+#include "sim/workloads/config.h"
+
+namespace reckon {
+
+inline constexpr char kPods[] = "pods";
+inline constexpr char kNodes[] = "nodes";
+inline constexpr char kClaims[] = "persistentvolumeclaims";
+inline constexpr char kVolumes[] = "persistentvolumes";
+inline constexpr char kDeployments[] = "deployments.apps";
+inline constexpr char kReplicaSets[] = "replicasets.apps";
+inline constexpr char kStatefulSets[] = "statefulsets.apps";
+inline constexpr char kDaemonSets[] = "daemonsets.apps";
+inline constexpr char kRevisions[] = "controllerrevisions.apps";
+inline constexpr char kJobs[] = "jobs.batch";
+
+// One look at the cluster.
+struct Look : Cluster {
+  // Whether the time has come. If not, the model looks again then.
+  bool Reached(absl::Time time) {
+    if (time > now) wake = std::min(wake, time);
+    return time <= now;
+  }
+
+  const WorkloadConfig& config;
+  absl::Time wake = absl::InfiniteFuture();
+};
+
+// The models. The object may be gone.
+Step NextForDeployment(const ObjectKey& key, Look& look);
+Step NextForReplicaSet(const ObjectKey& key, Look& look);
+Step NextForStatefulSet(const ObjectKey& key, Look& look);
+Step NextForDaemonSet(const ObjectKey& key, Look& look);
+Step NextForJob(const ObjectKey& key, Look& look);
+Step NextForClaim(const ObjectKey& key, Look& look);
+Step NextForVolume(const ObjectKey& key, Look& look);
+Step NextForScheduler(const ObjectKey& key, Look& look);
+Step NextForKubelet(const ObjectKey& key, Look& look);
+
+// Makes the configured Nodes, unless the cluster has others.
+Step NextNode(const Look& look);
+// Whether a Pod with this spec may run on the node.
+bool FitsNode(const Value& pod_spec, const Value& node);
+
+// The distant past if the value is no timestamp.
+absl::Time TimeOf(const Value& timestamp);
+// A number, or a percentage of `total`.
+int64_t Scaled(const Value& amount, int64_t total, bool round_up);
+
+bool HasEnded(const Value& pod);
+bool IsReady(const Value& pod);
+// Ready for at least the owner's minReadySeconds.
+bool IsAvailable(const Value& pod, const Value& owner, Look& look);
+
+// The objects that `owner` controls, oldest first. If one is to be adopted or
+// released first, that is `step`.
+struct Claimed {
+  std::vector<Value> objects;
+  Step step;
+};
+Claimed Claim(const Value& owner, absl::string_view storage, const Look& look);
+
+Value ControllerReference(const Value& owner);
+// A Pod from the template, owned by `owner` and named after it.
+Value NewPod(const Value& owner, const Value& pod_template);
+Value WithLabel(const Value& object, absl::string_view key, Value value);
+Value WithAnnotation(const Value& object, absl::string_view key, Value value);
+// Ten characters that name a template.
+std::string HashOf(const Value& pod_template);
+
+// Writes the status of `wanted`, in which zero counts need not be left out.
+Step StatusStep(const Look& look, absl::string_view storage,
+                const Value& object, const Value& wanted);
+
+// The history of a StatefulSet's or DaemonSet's template.
+struct Revisions {
+  // The one of that name; null if there is none.
+  Value Named(absl::string_view name) const;
+
+  std::vector<Value> all;
+  Value latest;  // Of the present template. Null while `step` makes it.
+  Step step;
+};
+// `hash_label` is the label under which a new revision carries its hash.
+Revisions RevisionsOf(const Value& owner, absl::string_view hash_label,
+                      const Look& look);
+// Deletes the oldest revision past the owner's limit that `is_live` rejects.
+Step TrimRevisions(const Value& owner, const Revisions& revisions,
+                   absl::FunctionRef<bool(const Value&)> is_live,
+                   const Look& look);
+
+}  // namespace reckon
+
+#endif  // RECKON_SIM_WORKLOADS_MODEL_H_

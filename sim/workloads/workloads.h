@@ -1,0 +1,77 @@
+// Models of the controllers, scheduler and kubelet that run workloads, so that
+// an operator which waits for its children can finish. See docs/workloads.md.
+
+#ifndef RECKON_SIM_WORKLOADS_WORKLOADS_H_
+#define RECKON_SIM_WORKLOADS_WORKLOADS_H_
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/engine.h"
+#include "sim/workloads/config.h"
+
+namespace reckon {
+
+// Shaped like the engine's chores: nothing happens until a task is run, and its
+// writes are ordinary events. Copyable.
+class Workloads {
+ public:
+  struct Task {
+    enum class Actor {
+      kDeployment,
+      kReplicaSet,
+      kStatefulSet,
+      kDaemonSet,
+      kJob,
+      kClaim,
+      kVolume,
+      kScheduler,
+      kKubelet
+    };
+
+    friend auto operator<=>(const Task&, const Task&) = default;
+
+    // As the log names it: "deployment-controller", "kubelet" and so on.
+    absl::string_view actor_name() const;
+
+    Actor actor;
+    ObjectKey key;
+  };
+
+  // Takes up the objects that `state` has already.
+  Workloads(WorkloadConfig config, const State& state);
+
+  // Must hear of every later change, those of its own tasks included.
+  void Observe(const Change& change);
+
+  // The tasks that have a request to make now, in a stable order.
+  std::vector<Task> Tasks(const Engine& engine, absl::Time now);
+
+  // Makes at most one request. One that is refused is tried again a few times,
+  // ever later, and whenever something that concerns it changes.
+  absl::Status Run(const Task& task, Engine& engine, absl::Time now,
+                   WebhookCaller* webhooks = nullptr);
+
+  // As of the last call to Tasks: when time alone may bring another task.
+  std::optional<absl::Time> NextWake() const;
+
+ private:
+  void WakeFor(const ObjectKey& key, const Value& object);
+  void WakeOwners(const ObjectKey& key, const Value& object);
+  void WakeGroups(const State& state);
+
+  WorkloadConfig config_;
+  std::set<Task> woken_;  // Not looked at since something changed.
+  // Stand for every object of a resource, in one namespace if they have it.
+  std::set<Task> woken_groups_;
+  std::set<Task> ready_;
+  std::map<Task, absl::Time> timers_;
+  std::map<Task, int> refusals_;  // In a row.
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_SIM_WORKLOADS_WORKLOADS_H_
