@@ -163,16 +163,21 @@ void CheckSelectableFields(const Value& fields, const Value& open_api,
   }
 }
 
+// The server's internal form moves a field on which all versions agree up into
+// the spec, and reports it once, there.
+bool IsShared(const Value& versions, absl::string_view field) {
+  return std::all_of(versions.items().begin(), versions.items().end(),
+                     [&](const Value& version) {
+                       return version[field] == versions.item(0)[field];
+                     });
+}
+
 // Calls check(version, the path of its `field`) for each version that has the
-// field. The server's internal form moves a field on which all versions agree
-// up into the spec, as `shared_name`, and reports it once, there.
+// field; if it is shared, once, as spec.SHARED_NAME.
 template <typename Check>
 void ForEachDistinct(const Value& versions, absl::string_view field,
                      absl::string_view shared_name, const Check& check) {
-  const Value& first = versions.item(0);
-  const bool shared = std::all_of(
-      versions.items().begin(), versions.items().end(),
-      [&](const Value& version) { return version[field] == first[field]; });
+  const bool shared = IsShared(versions, field);
   for (size_t i = 0; i < (shared ? 1 : versions.size()); ++i) {
     if (versions.item(i)[field].empty()) continue;
     check(versions.item(i),
@@ -184,6 +189,7 @@ void ForEachDistinct(const Value& versions, absl::string_view field,
 }  // namespace
 
 void CheckVersions(const Value& versions, FieldErrors& errors) {
+  const bool shares_schema = IsShared(versions, "schema");
   bool any_has_status = false;
   for (size_t i = 0; i < versions.size(); ++i) {
     const Value& version = versions.item(i);
@@ -198,7 +204,7 @@ void CheckVersions(const Value& versions, FieldErrors& errors) {
   ForEachDistinct(versions, "schema", "validation",
                   [&](const Value& version, const FieldPath& path) {
                     CheckSchema(version["schema"]["openAPIV3Schema"],
-                                path.text() == "spec.validation"
+                                shares_schema
                                     ? any_has_status
                                     : version["subresources"].Has("status"),
                                 path.Child("openAPIV3Schema"), errors);
@@ -217,12 +223,23 @@ void CheckVersions(const Value& versions, FieldErrors& errors) {
                       CheckColumn(columns.item(i), path.Index(i), errors);
                     }
                   });
-  ForEachDistinct(versions, "selectableFields", "selectableFields",
-                  [&](const Value& version, const FieldPath& path) {
-                    CheckSelectableFields(version["selectableFields"],
-                                          version["schema"]["openAPIV3Schema"],
-                                          path, errors);
-                  });
+  ForEachDistinct(
+      versions, "selectableFields", "selectableFields",
+      [&](const Value& version, const FieldPath& path) {
+        // The server looks for their schema only where they themselves ended
+        // up.
+        if (IsShared(versions, "selectableFields") == shares_schema) {
+          return CheckSelectableFields(version["selectableFields"],
+                                       version["schema"]["openAPIV3Schema"],
+                                       path, errors);
+        }
+        errors.push_back(FieldError::Invalid(
+            path, "",
+            shares_schema
+                ? "may only be set when `version.schema.openAPIV3Schema` is "
+                  "not included"
+                : "may only be set when validations.schema is included"));
+      });
 }
 
 }  // namespace reckon

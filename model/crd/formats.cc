@@ -13,7 +13,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/civil_time.h"
-#include "model/names.h"
 #include "re2/re2.h"
 
 namespace reckon {
@@ -214,8 +213,6 @@ constexpr std::pair<Text, FormatCheck> kFormats[] = {
     {"isbn", [](Text text) { return IsIsbn10(text) || IsIsbn13(text); }},
     {"isbn10", IsIsbn10},
     {"isbn13", IsIsbn13},
-    {"k8slongname", [](Text text) { return CheckDnsSubdomain(text).empty(); }},
-    {"k8sshortname", [](Text text) { return CheckDnsLabel(text).empty(); }},
     {"mac", Matches<kMac>},
     {"password", [](Text) { return true; }},
     {"rgbcolor", Matches<kRgbColor>},

@@ -354,6 +354,8 @@ class Validator {
     errors_.push_back(FieldError::Invalid(
         PathOf(at.trail), shown,
         absl::StrCat(at.trail.path().text(), " in body ", why)));
+    if (shown.is_double())
+      errors_.back().value = FormatFloat(shown.as_double());
   }
 
   void WrongType(const Place& at, absl::string_view wanted,

@@ -96,7 +96,6 @@ cases:
     body: {<<: *crd, spec: {<<: *spec, conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {caBundle: Cg==, service: {name: a, namespace: b}}}}}}
     only: [metadata.name]
   - {GET: "${crds}/widgets.${group}", until: {body.status.conditions.1.reason: InvalidCABundle}, only: [status]}
-  - {GET: "${custom}/widgets", only: [code]}
 
 - name: the extensions must fit the types that they mark
   steps:
@@ -192,7 +191,7 @@ cases:
 - name: a string format that nothing checks draws a warning when it is introduced
   steps:
   - POST: ${crds}
-    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, properties: {a: {type: string, format: colour}, b: {type: integer, format: huge}}}}}]}}
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, properties: {a: {type: string, format: colour}, b: {type: integer, format: huge}, d: {type: string, format: k8s-short-name}}}}}]}}
     only: [metadata.name]
   - PATCH: ${crds}/widgets.${group}
     type: json
@@ -229,3 +228,126 @@ cases:
   - {DELETE: "${crds}/widgets.${group}", only: [kind, metadata.finalizers]}
   - {PATCH: "${custom}/widgets/a", type: merge, body: {metadata: {finalizers: null}}, only: [metadata.name]}
   - {GET: "${crds}/widgets.${group}", until: {code: 404}}
+
+- name: selectable fields must differ between versions just where the schemas do
+  steps:
+  - POST: ${crds}?dryRun=All
+    body:
+      <<: *crd
+      spec:
+        <<: *spec
+        versions:
+        - {<<: *v1, selectableFields: &shape [{jsonPath: .shape}], schema: {openAPIV3Schema: {type: object, properties: {shape: {type: string}}}}}
+        - {<<: *v2, selectableFields: *shape}
+    only: *causes
+  - POST: ${crds}?dryRun=All
+    body: {<<: *crd, spec: {<<: *spec, versions: [*v1, {<<: *v2, selectableFields: *shape}]}}
+    only: [kind]
+
+- name: an object keeps its stored version until it is next written
+  crds: [two-defaults]
+  steps:
+  - {POST: "${custom}/widgets", body: *a}
+  - PATCH: ${crds}/widgets.${group}
+    type: json
+    body: [{op: replace, path: /spec/versions/0/storage, value: false}, {op: replace, path: /spec/versions/1/storage, value: true}]
+    only: [status.storedVersions]
+  - {POST: "${custom}/widgets?dryRun=All", body: {<<: *a, metadata: {name: b}}, until: {body.shape: round}}
+  - {GET: "${custom}/widgets/a"}
+  - {PATCH: "${custom}/widgets/a", type: merge, body: {}}
+  - {PATCH: "${custom}/widgets/a", type: merge, body: {}}
+
+- name: a storage version that is not served still holds the objects
+  crds: [two-defaults]
+  steps:
+  - {POST: "${custom}/widgets", body: *a}
+  - {PATCH: "${crds}/widgets.${group}", type: json, body: [{op: replace, path: /spec/versions/0/served, value: false}], only: [metadata.generation]}
+  - {GET: "${custom}/widgets/a", until: {code: 404}}
+  - {PATCH: "/apis/${group}/v2/namespaces/${ns}/widgets/a", type: merge, body: {color: blue}}
+  - {GET: "/apis/${group}", until: {body.preferredVersion.version: v2, body.versions.1: null}}
+  - {DELETE: "${crds}/widgets.${group}", only: [kind]}
+  - {GET: "${crds}/widgets.${group}", until: {code: 404}}
+
+- name: a definition that serves no version can be deleted with its objects
+  crds: [widget]
+  steps:
+  - {POST: "${custom}/widgets", body: *a}
+  - {PATCH: "${crds}/widgets.${group}", type: json, body: [{op: replace, path: /spec/versions/0/served, value: false}], only: [metadata.generation]}
+  - {GET: "${custom}/widgets/a", until: {code: 404}}
+  - {DELETE: "${crds}/widgets.${group}", only: [kind]}
+  - {GET: "${crds}/widgets.${group}", until: {code: 404}}
+  - {POST: "${crds}", body: *crd, only: [kind]}
+  - {GET: "${custom}/widgets", until: {code: 200}}
+
+- name: a finalizer of its own keeps a definition after its objects are gone
+  crds: [widget]
+  steps:
+  - *established
+  - {PATCH: "${crds}/widgets.${group}", type: merge, body: {metadata: {finalizers: [example.com/f]}}, only: [metadata.generation]}
+  - {DELETE: "${crds}/widgets.${group}?propagationPolicy=Foreground", only: [metadata.finalizers]}
+  - {GET: "${crds}/widgets.${group}", until: {body.status.conditions.2.status: "False"}, only: [status, metadata.finalizers]}
+  - {POST: "${custom}/widgets?dryRun=All", body: *a, until: {code: 201}}
+  - {DELETE: "${crds}/widgets.${group}", only: [metadata]}
+  - {PATCH: "${crds}/widgets.${group}", type: merge, body: {metadata: {finalizers: null}}, only: [kind]}
+  - {GET: "${crds}/widgets.${group}", until: {code: 404}}
+
+- name: an approved definition in a protected group says so in a condition
+  steps:
+  - POST: ${crds}
+    body: {<<: *crd, metadata: {name: "widgets.${ns}.k8s.io", annotations: {api-approved.kubernetes.io: soon}}, spec: &protected {<<: *spec, group: "${ns}.k8s.io"}}
+  - POST: ${crds}
+    body: {<<: *crd, metadata: {name: "widgets.${ns}.k8s.io", annotations: {api-approved.kubernetes.io: "https://example.com/1"}}, spec: *protected}
+    only: [kind]
+  - {PATCH: "${crds}/widgets.${ns}.k8s.io", type: merge, body: {metadata: {annotations: null}}}
+
+- name: a definition is stored without its empty parts and unknown keywords
+  steps:
+  - POST: ${crds}?dryRun=All
+    body:
+      <<: *crd
+      status: {storedVersions: [v0], acceptedNames: {plural: x, kind: X}}
+      spec:
+        <<: *spec
+        preserveUnknownFields: false
+        conversion: {strategy: None, webhook: {conversionReviewVersions: []}}
+        versions:
+        - <<: *v1
+          subresources: {}
+          additionalPrinterColumns: []
+          schema:
+            openAPIV3Schema:
+              type: object
+              required: []
+              readOnly: true
+              properties:
+                a: {type: number, minimum: 1.0, default: null, nullable: false, example: {x: 1}, enum: []}
+                b: {type: array, items: {type: string, deprecated: true}}
+                c: {type: object, properties: {}, additionalProperties: {type: string, const: x}}
+  - POST: ${crds}?dryRun=All
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: [object, "null"]}}}]}}
+  - POST: ${crds}?dryRun=All
+    body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {openAPIV3Schema: {type: object, properties: {a: null, b: {type: array, items: []}}}}}]}}
+    only: *causes
+  - {POST: "${crds}?dryRun=All", body: {<<: *crd, spec: {<<: *spec, versions: [{<<: *v1, schema: {}}]}}}
+
+- name: a status subresource that is added later takes over the status
+  crds: [two-defaults]
+  steps:
+  - {POST: "${custom}/widgets", body: *a}
+  - {GET: "${custom}/widgets/a/status"}
+  - {PATCH: "${crds}/widgets.${group}", type: json, body: [{op: add, path: /spec/versions/0/subresources, value: {status: {}}}], only: [metadata.generation]}
+  - {GET: "${custom}/widgets/a/status", until: {code: 200}}
+  - {GET: "/apis/${group}/v2/namespaces/${ns}/widgets/a/status"}
+  - {PATCH: "${custom}/widgets/a/status", type: merge, body: {status: {x: 1}, color: blue}}
+
+- name: a body of another kind, or with malformed metadata, is refused
+  crds: [widget]
+  steps:
+  - {POST: "${custom}/widgets", body: {<<: *a, kind: Gadget, spec: {size: x}, extra: 1}}
+  - {POST: "${custom}/widgets", body: {<<: *a, metadata: {name: a, labels: {x: 1}}}}
+  - {POST: "${custom}/widgets", body: {<<: *a, metadata: a}}
+  - {POST: "${custom}/widgets", body: {<<: *a, metadata: null}}
+  - {POST: "${custom}/widgets?fieldValidation=Strict", body: {<<: *a, metadata: {name: a, z: 1}, spec: {b: 1, a: 1}, extra: 1}}
+  - {POST: "${custom}/widgets", body: *a}
+  - {PATCH: "${custom}/widgets/a", type: merge, body: {kind: Gadget}}
+  - {PATCH: "${custom}/widgets/a", type: merge, body: {apiVersion: "${group}/v2"}}
