@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/admission/admission.h"
+#include "engine/catalog.h"
 #include "engine/fold.h"
 #include "engine/options.h"
 #include "model/object.h"
@@ -36,9 +37,10 @@ class Deletion {
     if (!IsDeleting(stored_)) {
       const Value begun = kind_.rules->BeginDeletion(stored_, context_.now);
       if (!begun.SameAs(stored_)) {
-        return Keep(WithMetadata(WithPolicyFinalizer(begun),
-                                 "deletionTimestamp",
-                                 FormatTimestamp(context_.now)));
+        // A definition's first delete takes no notice of the policy.
+        return Keep(WithMetadata(
+            key_.resource == kDefinitions ? begun : WithPolicyFinalizer(begun),
+            "deletionTimestamp", FormatTimestamp(context_.now)));
       }
     } else if (HasFinalizers(key_,
                              WithMetadata(stored_, "finalizers", nullptr))) {

@@ -219,7 +219,8 @@ class Writer {
   }
 
   ApiStatusOr<Response> AdmitAndCreate(const Value& object) {
-    if (IsDeleting(kind_.definition)) {
+    if (ConditionOf(kind_.definition, "Terminating")["status"].as_string() ==
+        "True") {
       return ApiStatus::Forbidden(
           kind_.AsResource(NameOf(object)),
           "create not allowed while custom resource definition is terminating");

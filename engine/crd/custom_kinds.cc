@@ -92,8 +92,16 @@ std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition) {
   if (!ConditionHolds(definition, "Established")) return kinds;
   const std::vector<CustomVersion> versions =
       VersionsByPriority(definition["spec"]);
+  // Its objects are cleaned up through the API, which takes some version.
+  const bool lends_storage_version =
+      ConditionHolds(definition, "Terminating") &&
+      std::none_of(versions.begin(), versions.end(), [](const auto& version) {
+        return version.spec["served"].as_bool();
+      });
   for (size_t i = 0; i < versions.size(); ++i) {
-    if (!versions[i].spec["served"].as_bool()) continue;
+    const Value& version = versions[i].spec;
+    if (!version[lends_storage_version ? "storage" : "served"].as_bool())
+      continue;
     auto kind = std::make_shared<Kind>(ResourceOf(definition, versions[i]),
                                        CustomRules(definition, versions, i));
     kind->deprecation_warning = DeprecationWarning(versions, i, kind->kind);

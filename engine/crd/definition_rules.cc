@@ -93,6 +93,11 @@ class Rules : public KindRules {
     if (spec["conversion"].is_null()) {
       spec = spec.WithPath({"conversion", "strategy"}, "None");
     }
+    if (const Value& webhook = spec["conversion"]["webhook"];
+        !webhook.Has("clientConfig") &&
+        webhook["conversionReviewVersions"].empty()) {
+      spec = spec.WithoutPath({"conversion", "webhook"});
+    }
     const Value& service =
         spec.At({"conversion", "webhook", "clientConfig", "service"});
     if (service.is_object() && !service.Has("port")) {
