@@ -82,6 +82,17 @@ void CheckScale(const Mutation& mutation, const ScalePaths& paths,
       FieldError::Invalid(FieldPath("." + paths.selector), "", why));
 }
 
+FieldErrors WrongType(const Value& object, const Kind& kind) {
+  FieldErrors errors;
+  for (const char* field : {"kind", "apiVersion"}) {
+    const Value& wanted = kind.blank[field];
+    if (object[field] == wanted) continue;
+    errors.push_back(FieldError::Invalid(field, object[field].as_string(),
+                                         "must be " + wanted.copy_string()));
+  }
+  return errors;
+}
+
 bool EqualButForMetadata(const Value& left, const Value& right) {
   return std::equal(
       left.members().begin(), left.members().end(), right.members().begin(),
@@ -142,6 +153,12 @@ class Rules : public KindRules {
   absl::StatusOr<Value> Decode(
       const Kind& kind, const Value& object, const Value& canonical,
       std::vector<std::string>* unknown_fields) const override {
+    // Validate refuses it, and the schema has nothing to say about it.
+    if (object["kind"].as_string() != kind.kind) {
+      const auto any = CompileSchema(
+          Json(R"({"x-kubernetes-preserve-unknown-fields": true})"));
+      return DecodeCustomObject(object, *any, nullptr, unknown_fields);
+    }
     return DecodeCustomObject(
         object, *own_.schema,
         served_with_defaults_ ? canonical
@@ -169,6 +186,10 @@ class Rules : public KindRules {
   void Validate(const Mutation& mutation, FieldErrors& errors) const override {
     const CustomSchema& schema = *own_.schema;
     const Value& object = mutation.object;
+    if (FieldErrors wrong = WrongType(object, mutation.kind); !wrong.empty()) {
+      errors = std::move(wrong);
+      return;
+    }
     const bool status_only = mutation.subresource == "status";
     if (!status_only) {
       ValidateValue(object, mutation.is_create() ? nullptr : &mutation.old,
