@@ -9,28 +9,38 @@
 #include "model/builtin/table.h"
 #include "model/json.h"
 #include "model/object.h"
+#include "model/object_edit.h"
 
 namespace reckon {
 namespace {
 
-// Decodes an object that claims to be of this kind. The error is the decoder's.
-absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
-                             const Value& object, const Value& canonical) {
+bool IsPatch(const Request& request, PatchType type) {
+  return request.verb == Verb::kPatch && request.patch_type == type;
+}
+
+// What strict decoding holds against the request's own text.
+std::vector<std::string> SyntaxComplaints(const Request& request) {
+  std::vector<std::string> complaints = request.syntax_complaints;
+  if (!IsPatch(request, PatchType::kJson)) return complaints;
+  for (size_t i = 0; i < request.body.items().size(); ++i) {
+    for (const Member& member : request.body.item(i).members()) {
+      const absl::string_view key = member.key();
+      if (key == "op" || key == "path" || key == "from" || key == "value")
+        continue;
+      complaints.push_back("unknown field " +
+                           Quoted(absl::StrCat("[", i, "].", key)));
+    }
+  }
+  for (std::string& complaint : complaints) complaint.insert(0, "json patch ");
+  return complaints;
+}
+
+// Warns or refuses, as the request's fieldValidation says.
+absl::Status Complain(Transaction& transaction,
+                      std::vector<std::string> unknown_fields) {
   Context& context = transaction.context();
   const Request& request = context.request;
-  std::vector<std::string> unknown_fields;
-  RECKON_ASSIGN_OR_RETURN(
-      Value decoded,
-      kind.rules->Decode(kind, object, canonical, &unknown_fields));
-  // A Go struct tells [] from nothing, and [] asks to clear the entries.
-  if (const Value& entries = object["metadata"]["managedFields"];
-      entries.is_array() && entries.empty() && !kind.is_custom()) {
-    decoded = WithMetadata(decoded, "managedFields", entries);
-  }
-  if (unknown_fields.empty() && request.syntax_complaints.empty())
-    return decoded;
-
-  std::vector<std::string> complaints = request.syntax_complaints;
+  std::vector<std::string> complaints = SyntaxComplaints(request);
   // The real decoder complains in the order of the text, where metadata leads.
   std::stable_partition(unknown_fields.begin(), unknown_fields.end(),
                         [](const std::string& path) {
@@ -38,8 +48,7 @@ absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
                         });
   for (const std::string& path : unknown_fields) {
     transaction.NoteDropped(path);
-    if (request.verb != Verb::kPatch ||
-        request.patch_type != PatchType::kApply) {
+    if (!IsPatch(request, PatchType::kApply)) {
       complaints.push_back(absl::StrCat("unknown field ", Quoted(path)));
     }
   }
@@ -51,7 +60,62 @@ absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
     context.warnings.insert(context.warnings.end(), complaints.begin(),
                             complaints.end());
   }
-  return decoded;
+  return absl::OkStatus();
+}
+
+// `applied`, with the defaults that `decoded` has gained but without its
+// losses.
+Value WithDefaults(const Value& applied, const Value& decoded) {
+  if (applied.is_null() || applied.SameAs(decoded)) return decoded;
+  if (applied.is_array()) {
+    std::vector<Value> items;
+    for (const Value& item : applied.items()) {
+      items.push_back(WithDefaults(item, decoded.item(items.size())));
+    }
+    return ArraySharing(applied, std::move(items));
+  }
+  if (!applied.is_object()) return applied;
+  ObjectEdit edit(applied);
+  for (const Member& member : decoded.members()) {
+    edit.Set(member.name, WithDefaults(applied[member.key()], member.value));
+  }
+  return std::move(edit).Finish();
+}
+
+// Decodes an object that claims to be of this kind. The error is the decoder's.
+absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
+                             const Value& object, const Value& canonical) {
+  std::vector<std::string> unknown_fields;
+  RECKON_ASSIGN_OR_RETURN(
+      Value decoded,
+      kind.rules->Decode(kind, object, canonical, &unknown_fields));
+  RECKON_RETURN_IF_ERROR(Complain(transaction, std::move(unknown_fields)));
+  if (kind.is_custom()) {
+    // What an apply merged is only defaulted. Its nulls reach validation, and
+    // its empty labels storage.
+    if (!IsPatch(transaction.context().request, PatchType::kApply))
+      return decoded;
+    return WithDefaults(object, decoded)
+        .WithPathOrWithout({"metadata"}, object["metadata"]);
+  }
+  // A Go struct tells [] from nothing, and [] asks to clear the entries.
+  const Value& entries = object["metadata"]["managedFields"];
+  return entries.is_array() && entries.empty()
+             ? WithMetadata(decoded, "managedFields", entries)
+             : decoded;
+}
+
+// Without an apiVersion, the real server decodes a patched object as its
+// internal type, which knows none of its fields.
+absl::StatusOr<Value> DecodeVersionless(Transaction& transaction,
+                                        const Kind& kind, const Value& object) {
+  std::vector<std::string> unknown_fields;
+  for (const Member& member : object.members()) {
+    if (member.key() != "kind" && member.key() != "apiVersion")
+      unknown_fields.emplace_back(member.key());
+  }
+  RECKON_RETURN_IF_ERROR(Complain(transaction, std::move(unknown_fields)));
+  return kind.blank;
 }
 
 // A built-in object may leave out what the path says.
@@ -151,8 +215,12 @@ ApiStatusOr<Value> DecodePatched(Transaction& transaction, const Kind& kind,
     complaint = TypeMismatch(object, kind);
   }
   if (complaint.empty()) {
+    const bool versionless = !kind.is_custom() &&
+                             patched["apiVersion"].empty() &&
+                             request.patch_type != PatchType::kStrategic;
     const absl::StatusOr<Value> decoded =
-        Decode(transaction, kind, object, live);
+        versionless ? DecodeVersionless(transaction, kind, object)
+                    : Decode(transaction, kind, object, live);
     if (decoded.ok()) return *decoded;
     complaint = std::string(decoded.status().message());
   }

@@ -61,6 +61,13 @@ class Writer {
 
   ApiStatusOr<Response> Patch() {
     const bool apply = request_.patch_type == PatchType::kApply;
+    if (request_.patch_type == PatchType::kStrategic && kind_.is_custom()) {
+      return ApiStatus(
+          415, "UnsupportedMediaType",
+          "the body of the request was in an unknown format - accepted media "
+          "types include: application/json-patch+json, "
+          "application/merge-patch+json, application/apply-patch+yaml");
+    }
     RECKON_RETURN_IF_ERROR(Load(/*may_create=*/apply));
     RECKON_ASSIGN_OR_RETURN(const Value patched, ApplyPatch());
     RECKON_ASSIGN_OR_RETURN(
@@ -108,16 +115,11 @@ class Writer {
       case PatchType::kJson:
         return ApplyJsonPatch(live_, patch);
       case PatchType::kApply:
+        RECKON_RETURN_IF_ERROR(CheckScaleTakesApply());
         return Apply(Ownership(), live_, patch,
                      request_.options.force.value_or(false));
       case PatchType::kStrategic:
-        if (!body_kind_.is_custom())
-          return ApplyStrategicPatch(live_, patch, *body_kind_.schema);
-        return ApiStatus(
-            415, "UnsupportedMediaType",
-            "the body of the request was in an unknown format - accepted media "
-            "types include: application/json-patch+json, "
-            "application/merge-patch+json, application/apply-patch+yaml");
+        return ApplyStrategicPatch(live_, patch, *body_kind_.schema);
       case PatchType::kMerge:
         break;
     }
@@ -126,6 +128,20 @@ class Writer {
     return ApiStatus::BadRequest(absl::StrCat(
         "error decoding patch: json: cannot unmarshal ", GoJsonTypeName(patch),
         " into Go value of type map[string]interface {}"));
+  }
+
+  // The real server cannot make up a first owner for a custom kind's Scale.
+  ApiStatus CheckScaleTakesApply() const {
+    if (!is_scale_ || !kind_.is_custom() ||
+        live_["metadata"].Has("managedFields") ||
+        request_.body["kind"] != "Scale" ||
+        request_.body["apiVersion"] != body_kind_.api_version) {
+      return {};
+    }
+    return ApiStatus::Unclassified(
+        "failed to create manager for existing fields: failed to convert live "
+        "object (/; autoscaling/v1, Kind=Scale) to proper version: request to "
+        "convert CR to an invalid group/version: autoscaling/v1");
   }
 
   ManagedWrite Ownership() {

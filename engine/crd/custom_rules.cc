@@ -168,6 +168,10 @@ class Rules : public KindRules {
 
   ApiStatus Prepare(Mutation& mutation) const override {
     Value& object = mutation.object;
+    if (object["apiVersion"].as_string().empty()) {
+      return ApiStatus::Internal(
+          "Object 'apiVersion' is missing in 'object has no apiVersion field'");
+    }
     if (mutation.subresource == "status") {
       object = WithMetadata(WithStatusOf(object, mutation.old), "managedFields",
                             object["metadata"]["managedFields"]);
@@ -191,6 +195,14 @@ class Rules : public KindRules {
       return;
     }
     const bool status_only = mutation.subresource == "status";
+    for (const absl::string_view field : {"kind", "apiVersion"}) {
+      const Value& wanted = mutation.kind.blank[field];
+      if (object[field] == wanted) continue;
+      errors.push_back(
+          FieldError::Invalid(FieldPath(field), object[field].as_string(),
+                              absl::StrCat("must be ", wanted.as_string())));
+      return;
+    }
     if (!status_only) {
       ValidateValue(object, mutation.is_create() ? nullptr : &mutation.old,
                     schema, FieldPath(), errors);

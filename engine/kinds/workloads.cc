@@ -46,7 +46,8 @@ void ValidateReplicaTemplate(Field spec) {
 // What a workload hears of its template, on each new generation.
 void WarnOfTemplate(Field object) {
   const Field pod = object["spec"]["template"];
-  if (!object.updating() || object["spec"].changed()) WarnOfPod(pod);
+  if (!object.updating() || object["metadata"]["generation"].changed())
+    WarnOfPod(pod);
 }
 
 void ValidateRollingDeployment(Field rolling) {

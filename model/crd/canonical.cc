@@ -239,8 +239,13 @@ absl::StatusOr<Value> DecodeCustomObject(const Value& object,
 
 Value ReadCustomObject(const Value& object, const CustomSchema& schema,
                        const Value& canonical) {
+  // An apply stores metadata as it merged it, empty maps and all.
+  const absl::StatusOr<Value> metadata = RoundTrip(
+      object["metadata"], ObjectMetaSchema(), canonical["metadata"], nullptr);
+  const bool typed = metadata.ok() && object.Has("metadata");
   return Canonicalizer(Canonicalizer::Purpose::kRead)
-      .Run(object, schema, canonical, nullptr);
+      .Run(typed ? object.With("metadata", *metadata) : object, schema,
+           canonical, nullptr);
 }
 
 Value PruneCustomValue(const Value& value, const CustomSchema& schema,

@@ -46,7 +46,14 @@ ApiStatusOr<VersionedObject> InVersion(const ManagedWrite& write,
   if (api_version == write.api_version || !write.convert) {
     return VersionedObject{object, write.schema};
   }
-  return write.convert(object, api_version);
+  RECKON_ASSIGN_OR_RETURN(VersionedObject converted,
+                          write.convert(object, api_version));
+  // A repeated key is tolerated in the write's own version only.
+  const std::string misfits =
+      Shape(converted.schema)
+          .Misfits(converted.object, nullptr, /*allow_duplicates=*/false);
+  if (misfits.empty()) return converted;
+  return ApiStatus::Unclassified("failed to convert new object: " + misfits);
 }
 
 FieldSet WithoutIgnored(const ManagedWrite& write, FieldSet set) {

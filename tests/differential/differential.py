@@ -83,8 +83,9 @@ class Campaign:
         def again(candidate: list[Json]) -> Disagreement | None:
             return replay(self.servers, candidate, lambda other: other.signature() == signature)
 
+        repeats = CONFIRMATIONS if self.options.shrink else 0
         excuse = known_reason(steps[-1], found)
-        if excuse is None and signature not in self.failures and not all(again(steps) for _ in range(CONFIRMATIONS)):
+        if excuse is None and signature not in self.failures and not all(again(steps) for _ in range(repeats)):
             excuse = f"did not recur: {signature}"
         with self.lock:
             (self.excused if excuse else self.failures)[excuse or signature] += 1
@@ -121,7 +122,7 @@ def main() -> int:
     parser.add_argument("--requests", type=int, default=3000, help="how many answers to compare, at least")
     parser.add_argument("--kind", action="append", help="only this kind of kinds.yaml; may be repeated")
     parser.add_argument("--wording", action="store_true", help="fail on messages and warnings too")
-    parser.add_argument("--no-shrink", dest="shrink", action="store_false")
+    parser.add_argument("--no-shrink", dest="shrink", action="store_false", help="report at once, without replays")
     parser.add_argument("--jobs", type=int, default=4, help="cases played at once")
     options = parser.parse_args()
     grammar = load_grammar()
