@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/admission/plugin_names.h"
 #include "model/json.h"
@@ -187,7 +188,18 @@ constexpr Plugin<Admission> kMutating[] = {
 constexpr Plugin<const Admission> kValidating[] = {
     {"LimitRanger", "pods", kCreates, CheckLimitRanges},
     {"LimitRanger", kClaims, kBoth, CheckLimitRanges},
-    {"Priority", "priorityclasses.scheduling.k8s.io", kBoth,
+{"PodSecurity", "namespaces", kBoth, CheckSecurityLabels},
+{"PodSecurity", "pods", kBoth, CheckPodSecurity},
+{"PodSecurity", "podtemplates", kBoth, CheckPodSecurity},
+{"PodSecurity", "replicationcontrollers", kBoth, CheckPodSecurity},
+{"PodSecurity", "daemonsets.apps", kBoth, CheckPodSecurity},
+{"PodSecurity", "deployments.apps", kBoth, CheckPodSecurity},
+{"PodSecurity", "replicasets.apps", kBoth, CheckPodSecurity},
+{"PodSecurity", "statefulsets.apps", kBoth, CheckPodSecurity},
+{"PodSecurity", "cronjobs.batch", kBoth, CheckPodSecurity},
+{"PodSecurity", "jobs.batch", kBoth, CheckPodSecurity},
+
+    {"Priority", kPriorityClasses, kBoth,
      CheckOneDefaultPriority},
     {"PersistentVolumeClaimResize", kClaims, kUpdates, CheckClaimResize},
 };
@@ -244,6 +256,8 @@ ApiStatus RunMutatingPlugins(Admission& admission) {
 }
 
 ApiStatus RunValidatingPlugins(const Admission& admission) {
+if (admission.operation == Operation::kDelete && admission.kind.storage == kPriorityClasses && absl::StartsWith(admission.name, "system-")) {
+return Refuse(admission, "this is a system priority class and cannot be deleted");}
   return Run(kValidating, admission);
 }
 

@@ -8,6 +8,8 @@
 
 namespace reckon {
 
+inline constexpr char kPriorityClasses[] = "priorityclasses.scheduling.k8s.io";
+
 // Each runs the plugins that the settings leave on, in the server's order.
 ApiStatus RunMutatingPlugins(Admission& admission);
 ApiStatus RunValidatingPlugins(const Admission& admission);
@@ -18,6 +20,10 @@ ApiStatus Refuse(const Admission& admission, absl::string_view why);
 // LimitRanger, on a Pod or a claim.
 ApiStatus ApplyLimitRangeDefaults(Admission& admission);
 ApiStatus CheckLimitRanges(const Admission& admission);
+
+// PodSecurity: on a Namespace, and on a Pod or what holds a template of one.
+ApiStatus CheckSecurityLabels(const Admission& admission);
+ApiStatus CheckPodSecurity(const Admission& admission);
 
 // The plugins that complete a Pod.
 ApiStatus AdmitServiceAccount(Admission& admission);

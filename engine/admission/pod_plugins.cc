@@ -12,7 +12,7 @@
 namespace reckon {
 namespace {
 
-constexpr char kPriorityClasses[] = "priorityclasses.scheduling.k8s.io";
+
 
 constexpr char kTokenVolume[] =
     R"({"projected": {"defaultMode": 420, "sources": [

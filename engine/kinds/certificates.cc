@@ -71,16 +71,12 @@ Value WithRequester(const Value& sent, const std::optional<User>& caller) {
   return WithUnlessEmpty(spec, "extra", user.extra);
 }
 
-// /status may change all conditions but the verdicts.
-Value WithOldVerdicts(const Value& conditions, const Value& old) {
-  Value result;
-  for (const Value& condition : old.items()) {
-    if (IsVerdict(condition)) result = result.WithAppended(condition);
-  }
-  for (const Value& condition : conditions.items()) {
-    if (!IsVerdict(condition)) result = result.WithAppended(condition);
-  }
-  return result;
+// /status cannot rewrite a verdict.
+Value WithOldVerdicts(const Value& status, const Value& old_request) {
+  return WithEachItem(status, "conditions", [&](const Value& condition) {
+    const Value& former = ConditionOf(old_request, condition["type"].as_string());
+    return IsVerdict(former) ? former : condition;
+  });
 }
 
 ApiStatus PrepareRequest(Mutation& mutation) {
@@ -98,9 +94,7 @@ ApiStatus PrepareRequest(Mutation& mutation) {
   const Value status =
       mutation.subresource == "approval"
           ? WithUnlessEmpty(old, "conditions", sent["conditions"])
-          : WithUnlessEmpty(
-                sent, "conditions",
-                WithOldVerdicts(sent["conditions"], old["conditions"]));
+          : WithOldVerdicts(sent, mutation.old);
   const Value now = FormatTimestamp(mutation.context.now);
   request = request.With(
       "status", WithEachItem(status, "conditions", [&](const Value& item) {
@@ -182,7 +176,10 @@ void ValidateRequestStatus(Field object) {
     conditions.Forbidden(absl::StrCat(
         "updates may not remove a condition of type ", Quoted(type)));
   }
-  if (!certificate.old().is_null() && certificate.changed()) {
+  for (absl::string_view type : {"Approved", "Denied"}) {
+if (object.mutation().subresource == "status" && types.contains(type) && ConditionOf(object.old(), type).is_null()) {
+conditions.Forbidden(absl::StrCat("updates may not add a condition of type ", Quoted(type)));}}
+if (!certificate.old().is_null() && certificate.changed()) {
     certificate.Forbidden(
         "updates may not modify existing certificate content");
   }

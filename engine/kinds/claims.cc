@@ -116,11 +116,13 @@ void ValidateClaim(Field claim) {
   WarnOfVolumeSize(claim["spec"]["resources"]["requests"].Key("storage"));
 }
 
+void ValidateNotNegative(Field amount) {
+  const Quantity size = Quantity::Of(amount.value());
+  if (size.sign() < 0) {amount.Invalid(size.RoundedValue(), "must be a valid resource quantity");}
+}
+
 void ValidateClaimStatus(Field claim) {
-  for (const Field amount : claim["status"]["capacity"].entries()) {
-    if (Quantity::Of(amount.value()).sign() < 0)
-      amount.Invalid("must be a valid resource quantity");
-  }
+  for (const Field amount : claim["status"]["capacity"].entries()) {ValidateNotNegative(amount);}
 }
 
 Value DefaultVolume(const Value& volume, const Value& canonical) {
@@ -183,7 +185,7 @@ void ValidateVolumeUpdate(Field volume) {
   // The API reports these two without "spec".
   for (const Field fixed : {spec["volumeMode"], spec["nodeAffinity"]}) {
     if (fixed.old().is_null() || !fixed.changed()) continue;
-    fixed.Immutable();
+    fixed.Invalid(fixed.key() == "volumeMode" ? "field is immutable" : "field is immutable, except for updating from beta label to GA");
     volume.errors().back().path = std::string(fixed.key());
   }
 }
@@ -197,9 +199,8 @@ void ValidateVolume(Field volume) {
   if (capacity.size() != 1 || !capacity["storage"])
     capacity.NotSupported({"storage"});
   for (const Field amount : capacity.entries()) {
-    const int sign = Quantity::Of(amount.value()).sign();
-    if (sign < 0) amount.Invalid("must be a valid resource quantity");
-    if (sign <= 0) amount.Invalid("must be greater than zero");
+    ValidateNotNegative(amount);
+if (Quantity::Of(amount.value()).sign() <= 0) {amount.Invalid("must be greater than zero");}
   }
   const Field reclaim = spec["persistentVolumeReclaimPolicy"];
   reclaim.OneOf({"Delete", "Recycle", "Retain"});

@@ -1,6 +1,7 @@
 // ConfigMaps, Secrets and ServiceAccounts.
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
@@ -98,6 +99,16 @@ void ValidateRegistryLogin(Field entry) {
   }
 }
 
+void WarnOfKeyPair(Field data) {
+  constexpr absl::string_view kParts[][2] = {{"tls.crt", "certificate"}, {"tls.key", "key"}};
+  for (const auto& [key, noun] : kParts) {
+    std::string pem;
+    absl::Base64Unescape(data[key].text(), &pem);
+    if (absl::StrContains(pem, "-----BEGIN ")) continue;
+    return data.WarnPlainly(absl::StrCat("tls: failed to find any PEM data in ", noun, " input"));
+  }
+}
+
 void ValidateSecret(Field object) {
   const Field type = object["type"];
   const Field data = object["data"];
@@ -124,6 +135,7 @@ void ValidateSecret(Field object) {
     for (const Field part : {data.Key("tls.crt"), data.Key("tls.key")}) {
       if (!part) part.Required();
     }
+WarnOfKeyPair(data);
   }
 }
 
@@ -133,6 +145,13 @@ ApiStatus PrepareAccount(Mutation& mutation) {
         return WithUnlessEmpty(Value::Object(), "name", secret["name"]);
       });
   return {};
+}
+
+void WarnOfAccount(Field object) {
+  const Field old_style = object["metadata"]["annotations"].Key("kubernetes.io/enforce-mountable-secrets");
+  if (old_style && old_style.old().is_null()) {
+    old_style.Warn("deprecated in v1.32+; prefer separate namespaces to isolate access to mounted secrets");
+  }
 }
 
 }  // namespace
@@ -145,7 +164,7 @@ void AddConfiguration(RuleBook& book) {
                   .validate = ValidateSecret});
   book.push_back({.kind = "ServiceAccount",
                   .traits = {.delete_returns_object = true},
-                  .prepare = PrepareAccount});
+                  .prepare = PrepareAccount, .validate = WarnOfAccount});
 }
 
 }  // namespace reckon

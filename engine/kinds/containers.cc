@@ -302,7 +302,7 @@ void ValidateHostPorts(Field container, std::set<std::string>& taken) {
   for (const Field port : container["ports"].items()) {
     if (!port["hostPort"]) continue;
     const std::string place =
-        absl::StrCat(port["hostIP"].text(), "/", port["protocol"].text(), "/",
+        absl::StrCat(port["protocol"].text(), "/", port["hostIP"].text(), "/",
                      port["hostPort"].number());
     if (!taken.insert(place).second) port["hostPort"].Duplicate(place);
   }
@@ -326,7 +326,7 @@ void ValidateEphemeralContainer(Field container, const TextSet& targets) {
   if (target && !targets.contains(target.text())) target.NotFound();
   constexpr char kWhy[] = "cannot be set for an Ephemeral Container";
   for (absl::string_view name :
-       {"ports", "resources", "resizePolicy", "restartPolicy", "livenessProbe",
+       {"ports", "resources", "resizePolicy", "livenessProbe",
         "readinessProbe", "startupProbe", "lifecycle"}) {
     if (!container[name].empty()) container[name].Forbidden(kWhy);
   }
@@ -345,7 +345,7 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
     ValidateCommon(container, spec.value(), volumes);
     container["name"].Unique(names);
     ValidateHooksAndProbes(container, spec.value());
-    container["restartPolicy"].Forbid("may not be set for non-init containers");
+    
   }
   std::set<std::string> host_ports;
   for (const Field container : spec["containers"].items()) {
@@ -353,7 +353,7 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
   }
   for (const Field container : spec["initContainers"].items()) {
     ValidateCommon(container, spec.value(), volumes);
-    container["restartPolicy"].OneOf({"Always"});
+    
     if (!container["name"].empty()) container["name"].Unique(names);
     ValidateInitContainer(container, spec.value());
   }

@@ -93,9 +93,9 @@ constexpr char kConstants[] = R"({
 "core.v1.SecretVolumeSource": {"defaultMode": 420},
 "core.v1.ServiceAccountTokenProjection": {"expirationSeconds": 3600},
 "core.v1.ServicePort": {"protocol": "TCP"},
-"core.v1.Volume": {"image": null},
 "core.v1.VolumeProjection": {"clusterTrustBundle": null,
   "podCertificate": null},
+"discovery.v1.Endpoint": {"deprecatedTopology": null},
 "discovery.v1.EndpointPort": {"name": "", "protocol": "TCP"},
 "flowcontrol.v1.ExemptPriorityLevelConfiguration": {"lendablePercent": 0,
   "nominalConcurrencyShares": 0},
@@ -139,7 +139,35 @@ Value DefaultContainer(const Value& container) {
                         valid && latest ? "Always" : "IfNotPresent");
 }
 
-Value DefaultPodSpec(const Value& spec) {
+Value WithoutNamed(const Value& object, absl::string_view list, const Value& name) {
+  std::vector<Value> kept;
+  for (const Value& item : object[list].items()) {
+    if (item["name"] != name) kept.push_back(item);
+  }
+  return WithUnlessEmpty(object, list, Value::Array(std::move(kept)));
+}
+
+// Image volumes, and restart policies other than a sidecar's, are off.
+Value WithoutGatedParts(const Value& sent) {
+  Value spec = sent;
+  for (absl::string_view list : {"initContainers", "containers", "ephemeralContainers"}) {
+    spec = WithEachItem(spec, list, [&](Value container) {
+      for (const Value& volume : sent["volumes"].items()) {
+        if (!volume.Has("image")) continue;
+        container = WithoutNamed(container, "volumeMounts", volume["name"]);
+      }
+      return list == "initContainers" && container["restartPolicy"].as_string() == "Always"
+                 ? container : container.Without("restartPolicy");
+    });
+  }
+  for (const Value& volume : sent["volumes"].items()) {
+    if (volume.Has("image")) spec = WithoutNamed(spec, "volumes", volume["name"]);
+  }
+  return spec;
+}
+
+Value DefaultPodSpec(const Value& sent) {
+  const Value spec = WithoutGatedParts(sent);
   const Value& account = spec.Has("serviceAccountName")
                              ? spec["serviceAccountName"]
                              : spec["serviceAccount"];

@@ -17,7 +17,7 @@ void ValidateSubset(Field subset) {
       address["ip"].Must(CheckIp);
       address["hostname"].Check(CheckDnsLabel);
       address["nodeName"].Check(CheckDnsSubdomain);
-      ValidateEndpointIp(address["ip"]);
+      if (IpAddress::Parse(address["ip"].text()).has_value()) {ValidateEndpointIp(address["ip"]);} else {address["ip"].Invalid("must be a valid IP address");}
       WarnOfSloppyIp(address["ip"]);
     }
   }
@@ -56,10 +56,7 @@ void ValidateSliceEndpoint(Field endpoint, absl::string_view type) {
 void ValidateSlice(Field slice) {
   const Field type = slice["addressType"];
   type.RequireOneOf({"FQDN", "IPv4", "IPv6"});
-  slice["endpoints"].MaxItems(1000);
-  for (const Field endpoint : slice["endpoints"].items()) {
-    ValidateSliceEndpoint(endpoint, type.text());
-  }
+  
   TextSet names;
   for (const Field port : slice["ports"].items()) {
     if (!port["name"].empty()) port["name"].Must(CheckDnsLabel);
@@ -67,7 +64,9 @@ void ValidateSlice(Field slice) {
     port["protocol"].OneOf(kProtocols);
     port["appProtocol"].Check(CheckQualifiedName);
   }
-  type.Immutable();
+  slice["endpoints"].MaxItems(1000);
+for (const Field endpoint : slice["endpoints"].items()) {ValidateSliceEndpoint(endpoint, type.text());}
+type.Immutable();
   if (type == "FQDN" && !slice.updating()) {
     slice["spec"]["addressType"].Warn("FQDN endpoints are deprecated");
   }

@@ -52,7 +52,8 @@ void ValidateLength(Field field, size_t max) {
     field.Invalid("", absl::StrCat("can have at most ", max, " characters"));
 }
 
-void ValidateCoreEvent(Field event) {
+// `reporter` is what the version calls reportingComponent.
+void ValidateEvent(Field event, absl::string_view reporter) {
   const absl::string_view ns = NamespaceOf(event.value());
   const Field about = event["involvedObject"]["namespace"];
   const bool timed = static_cast<bool>(event["eventTime"]);
@@ -61,8 +62,8 @@ void ValidateCoreEvent(Field event) {
     about.Invalid("does not match event.namespace");
   }
   if (!timed) return;
-  event["reportingComponent"].Require();
-  event["reportingComponent"].Must(CheckQualifiedName);
+  const Field component = event[reporter].Holding(event.value()["reportingComponent"]);
+component.Require(); component.Must(CheckQualifiedName);
   for (const Field field :
        {event["reportingInstance"], event["action"], event["reason"]}) {
     field.Require();
@@ -71,9 +72,11 @@ void ValidateCoreEvent(Field event) {
   ValidateLength(event["message"], 1024);
 }
 
+void ValidateCoreEvent(Field event) { ValidateEvent(event, "reportingComponent"); }
+
 // The newer group is stricter, but reports under the core group's names.
 void ValidateStrictly(Field event) {
-  ValidateCoreEvent(event);
+  ValidateEvent(event, "reportingController");
   const Field series = event["series"];
   if (series && (!event.updating() || series.changed())) {
     if (series["count"].number() < 2)

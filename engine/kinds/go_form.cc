@@ -57,7 +57,8 @@ constexpr absl::string_view kLayouts[][2] = {
     {"PersistentVolumeClaimSpec",
      "AccessModes Selector Resources VolumeName StorageClassName VolumeMode "
      "DataSource DataSourceRef VolumeAttributesClassName"},
-    {"ObjectReference",
+    {"ServicePort", "Name Protocol AppProtocol Port TargetPort NodePort"},
+{"ObjectReference",
      "Kind Namespace Name UID APIVersion ResourceVersion FieldPath"},
 };
 

@@ -1,5 +1,7 @@
 #include "engine/kinds/job_status.h"
 
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -16,7 +18,10 @@ bool IsFinished(const Value& job) {
   return Holds(job, "Complete") || Holds(job, "Failed");
 }
 
-std::string IndexesComplaint(absl::string_view text, int64_t completions) {
+using Intervals = std::vector<std::pair<int64_t, int64_t>>;
+
+// Reads as far as the first mistake, and gives that.
+std::string ReadIndexes(absl::string_view text, int64_t completions, Intervals& intervals) {
   int64_t previous = -1;
   for (absl::string_view interval : absl::StrSplit(text, ',')) {
     const std::vector<absl::string_view> ends = absl::StrSplit(interval, '-');
@@ -38,10 +43,20 @@ std::string IndexesComplaint(absl::string_view text, int64_t completions) {
         return absl::StrCat("non-increasing order, previous: ", previous,
                             ", current: ", index);
       }
-      previous = index;
-    }
+      if (end.data() == interval.data()) intervals.emplace_back(index, index);
+intervals.back().second = previous = index; }
   }
   return "";
+}
+
+void ValidateNoOverlap(Field completed, Field failed, int64_t completions) {
+  Intervals all;
+  if (!ReadIndexes(completed.text(), completions, all).empty() || !ReadIndexes(failed.text(), completions, all).empty()) { return; }
+  std::sort(all.begin(), all.end());
+  for (size_t i = 1; i < all.size(); ++i) {
+    if (all[i].first > all[i - 1].second) continue;
+    return failed.Invalid(absl::StrCat("failedIndexes and completedIndexes overlap at index: ", all[i].first));
+  }
 }
 
 void ValidateCounters(Field status) {
@@ -129,7 +144,8 @@ void ValidateProgress(Field job) {
       ValidateIndexes(indexes, spec["completions"].number());
     }
   }
-  if (IsFinished(job.value()) && status["terminating"].number() > 0) {
+  ValidateNoOverlap(completed, failed, spec["completions"].number());
+if (IsFinished(job.value()) && status["terminating"].number() > 0) {
     status["terminating"].Invalid("terminating>0 is invalid for finished job");
   }
   if (status["ready"].number() > status["active"].number()) {
@@ -181,7 +197,8 @@ void ValidateNoGoingBack(Field job) {
 
 void ValidateIndexes(Field indexes, int64_t completions) {
   if (indexes.empty()) return;
-  const std::string why = IndexesComplaint(indexes.text(), completions);
+  Intervals intervals;
+const std::string why = ReadIndexes(indexes.text(), completions, intervals);
   if (!why.empty())
     indexes.Invalid(absl::StrCat("error parsing ", indexes.key(), ": ", why));
 }

@@ -145,12 +145,10 @@ void ValidateFailurePolicy(Field spec) {
       pattern["status"].OneOf({"False", "True", "Unknown"});
     }
     if (codes && !patterns.empty()) {
-      rule.Invalid(
-          Value::Object(),
+      rule.InvalidUnshown(
           "specifying both OnExitCodes and OnPodConditions is not supported");
     } else if (!codes && patterns.empty()) {
-      rule.Invalid(
-          Value::Object(),
+      rule.InvalidUnshown(
           "specifying one of OnExitCodes and OnPodConditions is required");
     }
   }

@@ -121,7 +121,8 @@ void ValidateIngressStatus(Field ingress) {
 
 void ValidateIngressClass(Field object) {
   const Field controller = object["spec"]["controller"];
-  controller.MaxBytes(250);
+  controller.Immutable();
+controller.MaxBytes(250);
   ValidateDomainPrefixedPath(controller);
   if (const Field parameters = object["spec"]["parameters"]) {
     ValidateTypedReference(parameters);
@@ -135,7 +136,7 @@ void ValidateIngressClass(Field object) {
       ns.Must(CheckDnsLabel);
     }
   }
-  controller.Immutable();
+  
 }
 
 void ValidatePolicyPort(Field entry) {

@@ -194,7 +194,7 @@ void ValidateVolumeSource(Field source) {
     ValidateDownwardItems(source);
   } else if (type == "projected") {
     ValidateProjections(source);
-  } else if (type == "csi" && !source["driver"].empty()) {
+  } else if (type == "csi") {
     source["driver"].MaxBytes(63);
     source["driver"].Must([](absl::string_view name) {
       return CheckDnsSubdomain(absl::AsciiStrToLower(name));

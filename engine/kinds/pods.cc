@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
@@ -140,6 +141,26 @@ Value WithLabelKeysMerged(const Value& sent, const Value& labels) {
   return spec;
 }
 
+// The older way to name a profile sets the field too.
+Value WithAppArmorProfiles(Value spec, const Value& annotations) {
+  if (annotations.empty()) return spec;
+  for (absl::string_view list : kContainerLists) {
+    spec = WithEachItem(spec, list, [&](const Value& container) {
+      absl::string_view name = annotations[absl::StrCat("container.apparmor.security.beta.kubernetes.io/", container["name"].as_string())].as_string();
+      Value profile;
+      if (absl::ConsumePrefix(&name, "localhost/")) {
+        profile = Value::Object({{"type", "Localhost"}, {"localhostProfile", name}});
+      } else if (name == "unconfined" || name == "runtime/default") {
+        profile = Value::Object({{"type", name == "unconfined" ? "Unconfined" : "RuntimeDefault"}});
+      } else {
+        return container;
+      }
+      return container.With("securityContext", WithDefault(container["securityContext"], "appArmorProfile", profile));
+    });
+  }
+  return spec;
+}
+
 Value NewPod(const Value& pod, absl::Time now) {
   const Value& spec = pod["spec"];
   Value status =
@@ -154,7 +175,7 @@ Value NewPod(const Value& pod, absl::Time now) {
         Value::Array({gated.With("lastTransitionTime", FormatTimestamp(now))}));
   }
   return pod.With("status", status)
-      .With("spec", WithLabelKeysMerged(spec, LabelsOf(pod)));
+      .With("spec", WithAppArmorProfiles(WithLabelKeysMerged(spec, LabelsOf(pod)), AnnotationsOf(pod)));
 }
 
 // `spec` with the listed members of each container taken from `source`.
@@ -305,9 +326,7 @@ void ValidatePod(Field pod) {
   }
   ValidateImages(spec);
   if (pod.updating()) return ValidateSpecUpdate(spec);
-  spec["ephemeralContainers"].Forbid(
-      "cannot be set on create; use the ephemeralcontainers updateStrategy "
-      "instead");
+  spec["ephemeralContainers"].Forbid("cannot be set on create");
   if (spec["schedulingGates"]) {
     spec["nodeName"].Forbid(
         "cannot be set until all schedulingGates have been cleared");

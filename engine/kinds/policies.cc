@@ -49,12 +49,10 @@ void ValidateLimitsOf(Field item, absl::string_view resource) {
     if (!low || !high ||
         Quantity::Of(low.value()) <= Quantity::Of(high.value()))
       continue;
-    // Those on `default` show the minimum, whichever is at fault.
-    const Value& shown =
-        item.value()[order.blamed == "default" ? "min" : order.blamed]
-                    [resource];
+    // Those on `default` show the bound instead.
+const Value& shown = ((order.low == order.blamed) != (order.blamed == "default") ? low : high).value();
     item[order.blamed].Key(resource).Invalid(
-        shown.is_null() ? "0" : shown,
+        shown,
         absl::StrCat(order.low_noun, " value ", low.text(), " is greater than ",
                      order.high_noun, " value ", high.text()));
   }

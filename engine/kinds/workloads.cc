@@ -45,9 +45,8 @@ void ValidateReplicaTemplate(Field spec) {
 
 // What a workload hears of its template, on each new generation.
 void WarnOfTemplate(Field object) {
-  const Field pod = object["spec"]["template"];
-  if (!object.updating() || object["metadata"]["generation"].changed())
-    WarnOfPod(pod);
+  if (object["metadata"]["generation"].untouched()) return;
+WarnOfPod(object["spec"]["template"]);
 }
 
 void ValidateRollingDeployment(Field rolling) {
@@ -169,11 +168,12 @@ void ValidateStatefulSet(Field object) {
   ValidateStatefulSetPolicies(spec);
   if (!object.updating()) {
     for (const Field claim : claims.items()) ValidateClaimSpec(claim["spec"]);
-    if (!spec["serviceName"].empty()) spec["serviceName"].Must(CheckDnsLabel);
+    
   }
   spec["replicas"].NonNegative();
   spec["minReadySeconds"].NonNegative();
   spec["ordinals"]["start"].NonNegative();
+if (!spec["serviceName"].empty()) spec["serviceName"].Must(CheckDnsLabel);
   ValidateSelector(spec["selector"], "statefulset");
   if (ValidateSelectsTemplate(spec)) {
     ValidatePodTemplate(spec["template"], claims.value());
@@ -318,7 +318,7 @@ void AddWorkloads(RuleBook& book) {
        .validate_subresource = ValidateDeploymentStatus});
   book.push_back({.kind = "ReplicaSet",
                   .generation = "spec",
-                  .selectable = "status.replicas",
+                  
                   .validate = ValidateReplicaSet,
                   .validate_subresource = ValidateReplicaStatus});
   book.push_back({.kind = "StatefulSet",
