@@ -106,9 +106,12 @@ ApiStatus Validate(const Mutation& mutation) {
   warnings.erase(
       warnings.begin() + earlier_warnings,
       kind.is_custom() ? warnings.begin() + metadata_warnings : warnings.end());
-  return ApiStatus::Invalid({kind.group, mutation.object["kind"].as_string(),
-                             NameOf(mutation.object)},
-                            errors);
+  // Both groups' Events are the core group's inside the server.
+  const absl::string_view group = kind.group;
+  return ApiStatus::Invalid(
+      {kind.storage == "events" ? "" : group,
+       mutation.object["kind"].as_string(), NameOf(mutation.object)},
+      errors);
 }
 
 ApiStatusOr<Value> Put(Transaction& transaction, const Mutation& mutation) {

@@ -150,8 +150,12 @@ class Writer {
       ignored_fields_ = traits.ignored_fields;
       if (kind_.FindSubresource("status") != nullptr)
         ignored_fields_.push_back("status");
-    } else if (!is_scale_) {
+    } else if (request_.subresource == "status" ||
+               request_.subresource == "approval") {
       ignored_fields_ = traits.ignored_subresource_fields;
+    } else if (!is_scale_) {
+      // The others write a part of the spec.
+      ignored_fields_ = {"status"};
     }
     const std::string& manager = request_.options.field_manager;
     ManagedWrite write{.manager = manager.empty()
@@ -178,7 +182,7 @@ class Writer {
     const Kind* from =
         context_.catalog.FindKind(object["apiVersion"].as_string(), kind_.kind);
     const Kind* to = context_.catalog.FindKind(api_version, kind_.kind);
-    if (to == nullptr || to->storage != kind_.storage)
+    if (to == nullptr || to->group != kind_.group)
       return VersionedObject{object, nullptr};
     if (from == nullptr) from = &kind_;
     if (from == to) return VersionedObject{object, to->schema};

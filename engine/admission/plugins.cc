@@ -157,16 +157,18 @@ ApiStatus CheckOneDefaultPriority(const Admission& admission) {
 
 enum Writes { kCreates = 1, kUpdates = 2, kBoth = 3 };
 
-// One plugin's part for one resource, without its subresources.
+// One plugin's part for one resource, or one subresource of it.
 template <typename Argument>
 struct Plugin {
   absl::string_view name;
   absl::string_view storage;
   Writes writes;
   ApiStatus (*run)(Argument& admission);
+  absl::string_view subresource;
 };
 
 constexpr char kClaims[] = "persistentvolumeclaims";
+constexpr char kRequests[] = "certificatesigningrequests.certificates.k8s.io";
 
 constexpr Plugin<Admission> kMutating[] = {
     {"LimitRanger", "pods", kCreates, ApplyLimitRangeDefaults},
@@ -188,20 +190,22 @@ constexpr Plugin<Admission> kMutating[] = {
 constexpr Plugin<const Admission> kValidating[] = {
     {"LimitRanger", "pods", kCreates, CheckLimitRanges},
     {"LimitRanger", kClaims, kBoth, CheckLimitRanges},
-{"PodSecurity", "namespaces", kBoth, CheckSecurityLabels},
-{"PodSecurity", "pods", kBoth, CheckPodSecurity},
-{"PodSecurity", "podtemplates", kBoth, CheckPodSecurity},
-{"PodSecurity", "replicationcontrollers", kBoth, CheckPodSecurity},
-{"PodSecurity", "daemonsets.apps", kBoth, CheckPodSecurity},
-{"PodSecurity", "deployments.apps", kBoth, CheckPodSecurity},
-{"PodSecurity", "replicasets.apps", kBoth, CheckPodSecurity},
-{"PodSecurity", "statefulsets.apps", kBoth, CheckPodSecurity},
-{"PodSecurity", "cronjobs.batch", kBoth, CheckPodSecurity},
-{"PodSecurity", "jobs.batch", kBoth, CheckPodSecurity},
+    {"PodSecurity", "namespaces", kBoth, CheckSecurityLabels},
+    {"PodSecurity", "pods", kBoth, CheckPodSecurity},
+    {"PodSecurity", "podtemplates", kBoth, CheckPodSecurity},
+    {"PodSecurity", "replicationcontrollers", kBoth, CheckPodSecurity},
+    {"PodSecurity", "daemonsets.apps", kBoth, CheckPodSecurity},
+    {"PodSecurity", "deployments.apps", kBoth, CheckPodSecurity},
+    {"PodSecurity", "replicasets.apps", kBoth, CheckPodSecurity},
+    {"PodSecurity", "statefulsets.apps", kBoth, CheckPodSecurity},
+    {"PodSecurity", "cronjobs.batch", kBoth, CheckPodSecurity},
+    {"PodSecurity", "jobs.batch", kBoth, CheckPodSecurity},
 
-    {"Priority", kPriorityClasses, kBoth,
-     CheckOneDefaultPriority},
+    {"Priority", kPriorityClasses, kBoth, CheckOneDefaultPriority},
     {"PersistentVolumeClaimResize", kClaims, kUpdates, CheckClaimResize},
+    {"CertificateApproval", kRequests, kUpdates, CheckApprover, "approval"},
+    {"CertificateSigning", kRequests, kUpdates, CheckSigner, "status"},
+    {"CertificateSubjectRestriction", kRequests, kCreates, CheckSubject},
 };
 
 bool IsOn(const Admission& admission, absl::string_view plugin) {
@@ -214,14 +218,14 @@ bool IsOn(const Admission& admission, absl::string_view plugin) {
 
 template <typename Argument, size_t kCount>
 ApiStatus Run(const Plugin<Argument> (&plugins)[kCount], Argument& admission) {
-  if (admission.operation == Operation::kDelete ||
-      !admission.subresource.empty()) {
+  if (admission.operation == Operation::kDelete) {
     return {};
   }
   const Writes write =
       admission.operation == Operation::kCreate ? kCreates : kUpdates;
   for (const Plugin<Argument>& plugin : plugins) {
     if (plugin.storage != admission.kind.storage ||
+        plugin.subresource != admission.subresource ||
         (plugin.writes & write) == 0 || !IsOn(admission, plugin.name)) {
       continue;
     }
@@ -256,8 +260,12 @@ ApiStatus RunMutatingPlugins(Admission& admission) {
 }
 
 ApiStatus RunValidatingPlugins(const Admission& admission) {
-if (admission.operation == Operation::kDelete && admission.kind.storage == kPriorityClasses && absl::StartsWith(admission.name, "system-")) {
-return Refuse(admission, "this is a system priority class and cannot be deleted");}
+  if (admission.operation == Operation::kDelete &&
+      admission.kind.storage == kPriorityClasses &&
+      absl::StartsWith(admission.name, "system-")) {
+    return Refuse(admission,
+                  "this is a system priority class and cannot be deleted");
+  }
   return Run(kValidating, admission);
 }
 

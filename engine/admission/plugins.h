@@ -25,6 +25,11 @@ ApiStatus CheckLimitRanges(const Admission& admission);
 ApiStatus CheckSecurityLabels(const Admission& admission);
 ApiStatus CheckPodSecurity(const Admission& admission);
 
+// On a CertificateSigningRequest.
+ApiStatus CheckApprover(const Admission& admission);
+ApiStatus CheckSigner(const Admission& admission);
+ApiStatus CheckSubject(const Admission& admission);
+
 // The plugins that complete a Pod.
 ApiStatus AdmitServiceAccount(Admission& admission);
 ApiStatus AdmitPriority(Admission& admission);

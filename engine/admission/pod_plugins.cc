@@ -12,8 +12,6 @@
 namespace reckon {
 namespace {
 
-
-
 constexpr char kTokenVolume[] =
     R"({"projected": {"defaultMode": 420, "sources": [
   {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},

@@ -37,15 +37,22 @@ class Inspection {
     HostNamespaces();
     if (!restricted) HostPaths();
     HostPorts();
-    Forbid("privileged", "must not set securityContext.privileged=true",
-           [](const Value& context) { return context["privileged"].as_bool(); });
-    Forbid("procMount", "must not set securityContext.procMount to \"Unmasked\"",
-           [](const Value& context) { return context["procMount"].as_string() == "Unmasked"; });
+    Forbid(
+        "privileged", "must not set securityContext.privileged=true",
+        [](const Value& context) { return context["privileged"].as_bool(); });
+    Forbid("procMount",
+           "must not set securityContext.procMount to \"Unmasked\"",
+           [](const Value& context) {
+             return context["procMount"].as_string() == "Unmasked";
+           });
     SeLinux();
     if (!restricted) Seccomp(false);
     Sysctls();
-    Forbid("hostProcess", "must not set securityContext.windowsOptions.hostProcess=true",
-           [](const Value& context) { return context["windowsOptions"]["hostProcess"].as_bool(); });
+    Forbid("hostProcess",
+           "must not set securityContext.windowsOptions.hostProcess=true",
+           [](const Value& context) {
+             return context["windowsOptions"]["hostProcess"].as_bool();
+           });
     if (!restricted) return std::move(violations_);
     if (on_linux) {
       Escalation();
@@ -62,7 +69,8 @@ class Inspection {
  private:
   std::string ContainersWhere(Test test) const {
     Names names;
-    for (absl::string_view list : {"initContainers", "containers", "ephemeralContainers"}) {
+    for (absl::string_view list :
+         {"initContainers", "containers", "ephemeralContainers"}) {
       for (const Value& container : spec_[list].items()) {
         if (test(container)) names.push_back(container["name"].copy_string());
       }
@@ -71,7 +79,9 @@ class Inspection {
   }
 
   std::string Containers(Test test) const {
-    return ContainersWhere([&](const Value& container) { return test(container["securityContext"]); });
+    return ContainersWhere([&](const Value& container) {
+      return test(container["securityContext"]);
+    });
   }
 
   std::string PodAndContainers(Test test) const {
@@ -81,9 +91,12 @@ class Inspection {
   }
 
   // Says whether anything is at fault.
-  bool Add(absl::string_view reason, absl::string_view culprits, absl::string_view fault) {
+  bool Add(absl::string_view reason, absl::string_view culprits,
+           absl::string_view fault) {
     if (culprits.empty()) return false;
-    violations_.push_back({std::string(reason), absl::StrCat(culprits, fault.empty() ? "" : " ", fault)});
+    violations_.push_back(
+        {std::string(reason),
+         absl::StrCat(culprits, fault.empty() ? "" : " ", fault)});
     return true;
   }
 
@@ -92,16 +105,20 @@ class Inspection {
   }
 
   // For a setting that the Pod may make for all its containers.
-  void Demand(absl::string_view reason, absl::string_view setting, absl::string_view demand) {
+  void Demand(absl::string_view reason, absl::string_view setting,
+              absl::string_view demand) {
     if (spec_["securityContext"].Has(setting)) return;
-    const std::string lacking = Containers([&](const Value& context) { return !context.Has(setting); });
+    const std::string lacking =
+        Containers([&](const Value& context) { return !context.Has(setting); });
     if (!lacking.empty()) Add(reason, "pod or " + lacking, demand);
   }
 
   void AppArmor() {
-    Forbid("forbidden AppArmor profile", "must not set AppArmor profile type to \"Unconfined\"",
+    Forbid("forbidden AppArmor profile",
+           "must not set AppArmor profile type to \"Unconfined\"",
            [](const Value& context) {
-             return context["appArmorProfile"]["type"].as_string() == "Unconfined";
+             return context["appArmorProfile"]["type"].as_string() ==
+                    "Unconfined";
            });
   }
 
@@ -123,17 +140,21 @@ class Inspection {
 
   void Capabilities() {
     Add("non-default capabilities",
-        AddedBeyond({"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD",
-                     "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"}),
+        AddedBeyond({"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID",
+                     "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID",
+                     "SETPCAP", "SETUID", "SYS_CHROOT"}),
         "");
   }
 
   void DroppedCapabilities() {
-    std::string faults = Containers(
-        [](const Value& context) { return !context["capabilities"]["drop"].Contains("ALL"); });
-    if (!faults.empty()) faults += R"( must set securityContext.capabilities.drop=["ALL"])";
+    std::string faults = Containers([](const Value& context) {
+      return !context["capabilities"]["drop"].Contains("ALL");
+    });
+    if (!faults.empty())
+      faults += R"( must set securityContext.capabilities.drop=["ALL"])";
     const std::string added = AddedBeyond({"NET_BIND_SERVICE"});
-    absl::StrAppend(&faults, faults.empty() || added.empty() ? "" : "; ", added);
+    absl::StrAppend(&faults, faults.empty() || added.empty() ? "" : "; ",
+                    added);
     Add("unrestricted capabilities", faults, "");
   }
 
@@ -158,8 +179,10 @@ class Inspection {
     Found types;
     for (const Value& volume : spec_["volumes"].items()) {
       for (const Member& source : volume.members()) {
-        if (IsOneOf(source.key(), {"name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral",
-                                   "image", "persistentVolumeClaim", "projected", "secret"})) {
+        if (IsOneOf(source.key(),
+                    {"name", "configMap", "csi", "downwardAPI", "emptyDir",
+                     "ephemeral", "image", "persistentVolumeClaim", "projected",
+                     "secret"})) {
           continue;
         }
         names.push_back(volume["name"].copy_string());
@@ -167,8 +190,9 @@ class Inspection {
       }
     }
     Add("restricted volume types", Counted("volume", names),
-        absl::StrCat(names.size() > 1 ? "use" : "uses", " restricted volume type",
-                     types.size() > 1 ? "s " : " ", QuotedList(types)));
+        absl::StrCat(names.size() > 1 ? "use" : "uses",
+                     " restricted volume type", types.size() > 1 ? "s " : " ",
+                     QuotedList(types)));
   }
 
   void HostPorts() {
@@ -185,7 +209,8 @@ class Inspection {
       return any;
     });
     Add("hostPort", culprits,
-        absl::StrCat(users > 1 ? "use" : "uses", ports.size() > 1 ? " hostPorts " : " hostPort ",
+        absl::StrCat(users > 1 ? "use" : "uses",
+                     ports.size() > 1 ? " hostPorts " : " hostPort ",
                      absl::StrJoin(ports, ", ")));
   }
 
@@ -193,40 +218,51 @@ class Inspection {
     Found types, others;
     const std::string culprits = PodAndContainers([&](const Value& context) {
       const Value& options = context["seLinuxOptions"];
-      const bool odd = !IsOneOf(options["type"].as_string(), {"", "container_t", "container_init_t",
-                                                              "container_kvm_t", "container_engine_t"});
+      const bool odd = !IsOneOf(options["type"].as_string(),
+                                {"", "container_t", "container_init_t",
+                                 "container_kvm_t", "container_engine_t"});
       if (odd) types.insert(options["type"].copy_string());
       if (options.Has("user")) others.insert("user may not be set");
       if (options.Has("role")) others.insert("role may not be set");
       return odd || options.Has("user") || options.Has("role");
     });
     Names faults(others.rbegin(), others.rend());
-    if (!types.empty()) faults.insert(faults.begin(), Counted("type", {types.begin(), types.end()}));
+    if (!types.empty())
+      faults.insert(faults.begin(),
+                    Counted("type", {types.begin(), types.end()}));
     Add("seLinuxOptions", culprits,
-        "set forbidden securityContext.seLinuxOptions: " + absl::StrJoin(faults, "; "));
+        "set forbidden securityContext.seLinuxOptions: " +
+            absl::StrJoin(faults, "; "));
   }
 
   void Seccomp(bool required) {
-    if (Forbid("seccompProfile", "must not set securityContext.seccompProfile.type to \"Unconfined\"",
+    if (Forbid("seccompProfile",
+               "must not set securityContext.seccompProfile.type to "
+               "\"Unconfined\"",
                [](const Value& context) {
-                 return context["seccompProfile"]["type"].as_string() == "Unconfined";
+                 return context["seccompProfile"]["type"].as_string() ==
+                        "Unconfined";
                }) ||
         !required) {
       return;
     }
-    Demand("seccompProfile", "seccompProfile",
-           R"(must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost")");
+    Demand(
+        "seccompProfile", "seccompProfile",
+        R"(must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost")");
   }
 
   void Sysctls() {
     Names unsafe;
     for (const Value& sysctl : spec_["securityContext"]["sysctls"].items()) {
-      if (!IsOneOf(sysctl["name"].as_string(),
-                   {"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range", "net.ipv4.tcp_syncookies",
-                    "net.ipv4.ping_group_range", "net.ipv4.ip_unprivileged_port_start",
-                    "net.ipv4.ip_local_reserved_ports", "net.ipv4.tcp_keepalive_time",
-                    "net.ipv4.tcp_fin_timeout", "net.ipv4.tcp_keepalive_intvl",
-                    "net.ipv4.tcp_keepalive_probes", "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"})) {
+      if (!IsOneOf(
+              sysctl["name"].as_string(),
+              {"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range",
+               "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range",
+               "net.ipv4.ip_unprivileged_port_start",
+               "net.ipv4.ip_local_reserved_ports",
+               "net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_fin_timeout",
+               "net.ipv4.tcp_keepalive_intvl", "net.ipv4.tcp_keepalive_probes",
+               "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"})) {
         unsafe.push_back(sysctl["name"].copy_string());
       }
     }
@@ -235,15 +271,20 @@ class Inspection {
 
   void Escalation() {
     Add("allowPrivilegeEscalation != false",
-        Containers([](const Value& context) { return context["allowPrivilegeEscalation"].as_bool(true); }),
+        Containers([](const Value& context) {
+          return context["allowPrivilegeEscalation"].as_bool(true);
+        }),
         "must set securityContext.allowPrivilegeEscalation=false");
   }
 
   void NonRoot() {
     constexpr char kReason[] = "runAsNonRoot != true";
     if (!Forbid(kReason, "must not set securityContext.runAsNonRoot=false",
-                [](const Value& context) { return !context["runAsNonRoot"].as_bool(true); })) {
-      Demand(kReason, "runAsNonRoot", "must set securityContext.runAsNonRoot=true");
+                [](const Value& context) {
+                  return !context["runAsNonRoot"].as_bool(true);
+                })) {
+      Demand(kReason, "runAsNonRoot",
+             "must set securityContext.runAsNonRoot=true");
     }
   }
 

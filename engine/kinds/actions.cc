@@ -55,17 +55,26 @@ ApiStatus CheckTarget(const Value& target) {
                         : ApiStatus::Unclassified(JoinMessages(errors));
 }
 
-// Why the Pod cannot be bound; empty if it can.
-std::string BindingObstacle(const Value& pod, const Value& binding) {
+// Empty if the Pod has the uid and resourceVersion that `conditions` name.
+std::string FailedPrecondition(const Value& pod, const Value& conditions) {
   constexpr absl::string_view kPreconditions[][2] = {
       {"uid", "UID"}, {"resourceVersion", "ResourceVersion"}};
   for (const auto& [field, label] : kPreconditions) {
-    const Value& wanted = binding["metadata"][field];
+    const Value& wanted = conditions[field];
     const Value& held = pod["metadata"][field];
     if (wanted.is_null() || wanted == held) continue;
     return absl::StrCat("Precondition failed: ", label,
                         " in precondition: ", wanted.as_string(), ", ", label,
                         " in object meta: ", held.as_string());
+  }
+  return "";
+}
+
+// Why the Pod cannot be bound; empty if it can.
+std::string BindingObstacle(const Value& pod, const Value& binding) {
+  if (std::string why = FailedPrecondition(pod, binding["metadata"]);
+      !why.empty()) {
+    return why;
   }
   const std::string subject = absl::StrCat("pod ", NameOf(pod));
   if (IsDeleting(pod)) {
@@ -205,18 +214,17 @@ ApiStatusOr<Response> Evict(Transaction& transaction, const Kind& pods,
   if (ApiStatus status = HonourBudgets(transaction, pod); !status.ok())
     return status;
 
-  // The Pod is marked first, which moves it past the resourceVersion that a
-  // precondition names. One that fails is left for the delete to refuse.
+  // Marking the Pod moves it past the resourceVersion that a precondition
+  // names. One that fails is left for the delete to refuse.
   Value remaining = options;
-  const Value& version = options["preconditions"]["resourceVersion"];
-  if (version == pod["metadata"]["resourceVersion"]) {
-    remaining = options.WithoutPath({"preconditions", "resourceVersion"});
+  if (FailedPrecondition(pod, options["preconditions"]).empty()) {
+    remaining = options.Without("preconditions");
+    const Value disrupted = Json(R"({"type": "DisruptionTarget",
+      "reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"})");
+    const ApiStatusOr<Value> marked =
+        transaction.Put(key, WithTrueCondition(pod, disrupted, context.now));
+    if (!marked.ok()) return marked.status();
   }
-  const Value disrupted = Json(R"({"type": "DisruptionTarget",
-    "reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting"})");
-  const ApiStatusOr<Value> marked =
-      transaction.Put(key, WithTrueCondition(pod, disrupted, context.now));
-  if (!marked.ok()) return marked.status();
   const ApiStatusOr<Response> deleted =
       DeleteAdmitted(transaction, pods, key, remaining);
   if (!deleted.ok()) return deleted.status();

@@ -13,10 +13,7 @@ namespace {
 std::shared_ptr<const KindRules> RulesOf(const Resource& resource,
                                          const RuleBook& book) {
   if (resource.kind == "CustomResourceDefinition") return DefinitionRules();
-  if (resource.group == "rbac.authorization.k8s.io") {
-    return MakeRules({.traits = {.name_check = CheckPathSegment}},
-                     resource.schema);
-  }
+
   const std::string versioned =
       GroupVersion{resource.group, resource.version}.ToString() + " " +
       resource.kind;

@@ -1,16 +1,11 @@
 // CertificateSigningRequests.
 
-#include <openssl/err.h>
-#include <openssl/pem.h>
-
-#include <memory>
-
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
+#include "engine/kinds/pem.h"
 #include "engine/kinds/rules.h"
 #include "model/object.h"
 #include "model/timestamp.h"
@@ -42,23 +37,6 @@ constexpr absl::string_view kUsages[] = {"any",
                                          "signing",
                                          "timestamping"};
 
-// Whether the text holds a PEM block that `read` can parse.
-template <typename Parsed>
-bool Parses(const Value& base64,
-            Parsed* (*read)(BIO*, Parsed**, pem_password_cb*, void*),
-            void (*release)(Parsed*)) {
-  std::string pem;
-  absl::Base64Unescape(base64.as_string(), &pem);
-  const std::unique_ptr<BIO, decltype(&BIO_free)> input(
-      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
-  // Without a callback, an encrypted block would prompt on the terminal.
-  const auto no_password = [](char*, int, int, void*) { return 0; };
-  const std::unique_ptr<Parsed, decltype(release)> parsed(
-      read(input.get(), nullptr, no_password, nullptr), release);
-  ERR_clear_error();
-  return parsed != nullptr;
-}
-
 bool IsVerdict(const Value& condition) {
   return IsOneOf(condition["type"].as_string(), {"Approved", "Denied"});
 }
@@ -74,7 +52,8 @@ Value WithRequester(const Value& sent, const std::optional<User>& caller) {
 // /status cannot rewrite a verdict.
 Value WithOldVerdicts(const Value& status, const Value& old_request) {
   return WithEachItem(status, "conditions", [&](const Value& condition) {
-    const Value& former = ConditionOf(old_request, condition["type"].as_string());
+    const Value& former =
+        ConditionOf(old_request, condition["type"].as_string());
     return IsVerdict(former) ? former : condition;
   });
 }
@@ -130,7 +109,7 @@ void ValidateSigner(Field signer) {
 void ValidateRequest(Field object) {
   if (object.updating()) return;
   const Field spec = object["spec"];
-  if (!Parses(spec["request"].value(), PEM_read_bio_X509_REQ, X509_REQ_free)) {
+  if (RequestedGroups(spec["request"].text()).is_null()) {
     spec["request"].Invalid("PEM block type must be CERTIFICATE REQUEST");
   }
   spec["usages"].Require();
@@ -165,8 +144,7 @@ void ValidateRequestStatus(Field object) {
     type.Unique(types);
   }
   const Field certificate = object["status"]["certificate"];
-  if (certificate &&
-      !Parses(certificate.value(), PEM_read_bio_X509, X509_free)) {
+  if (certificate && !IsCertificate(certificate.text())) {
     certificate.Invalid("<certificate data>",
                         "must contain at least one CERTIFICATE PEM block");
   }
@@ -177,9 +155,13 @@ void ValidateRequestStatus(Field object) {
         "updates may not remove a condition of type ", Quoted(type)));
   }
   for (absl::string_view type : {"Approved", "Denied"}) {
-if (object.mutation().subresource == "status" && types.contains(type) && ConditionOf(object.old(), type).is_null()) {
-conditions.Forbidden(absl::StrCat("updates may not add a condition of type ", Quoted(type)));}}
-if (!certificate.old().is_null() && certificate.changed()) {
+    if (object.mutation().subresource == "status" && types.contains(type) &&
+        ConditionOf(object.old(), type).is_null()) {
+      conditions.Forbidden(absl::StrCat(
+          "updates may not add a condition of type ", Quoted(type)));
+    }
+  }
+  if (!certificate.old().is_null() && certificate.changed()) {
     certificate.Forbidden(
         "updates may not modify existing certificate content");
   }

@@ -71,7 +71,7 @@ void ValidateClaimUpdate(Field claim) {
   };
   if (!old.Has("volumeName")) allow({"volumeName"});
   if (!old.Has("storageClassName")) allow({"storageClassName"});
-  claim["metadata"]["annotations"].Key(kClassAnnotation).Immutable();
+  claim["metadata"]["annotations"][kClassAnnotation].Immutable();
   Value after = spec.value();
   if (claim["status"]["phase"] == "Bound") {
     after = after.WithPathOrWithout(kSize, old.At(kSize));
@@ -118,11 +118,15 @@ void ValidateClaim(Field claim) {
 
 void ValidateNotNegative(Field amount) {
   const Quantity size = Quantity::Of(amount.value());
-  if (size.sign() < 0) {amount.Invalid(size.RoundedValue(), "must be a valid resource quantity");}
+  if (size.sign() < 0) {
+    amount.Invalid(size.RoundedValue(), "must be a valid resource quantity");
+  }
 }
 
 void ValidateClaimStatus(Field claim) {
-  for (const Field amount : claim["status"]["capacity"].entries()) {ValidateNotNegative(amount);}
+  for (const Field amount : claim["status"]["capacity"].entries()) {
+    ValidateNotNegative(amount);
+  }
 }
 
 Value DefaultVolume(const Value& volume, const Value& canonical) {
@@ -185,7 +189,10 @@ void ValidateVolumeUpdate(Field volume) {
   // The API reports these two without "spec".
   for (const Field fixed : {spec["volumeMode"], spec["nodeAffinity"]}) {
     if (fixed.old().is_null() || !fixed.changed()) continue;
-    fixed.Invalid(fixed.key() == "volumeMode" ? "field is immutable" : "field is immutable, except for updating from beta label to GA");
+    fixed.Invalid(
+        fixed.key() == "volumeMode"
+            ? "field is immutable"
+            : "field is immutable, except for updating from beta label to GA");
     volume.errors().back().path = std::string(fixed.key());
   }
 }
@@ -200,7 +207,9 @@ void ValidateVolume(Field volume) {
     capacity.NotSupported({"storage"});
   for (const Field amount : capacity.entries()) {
     ValidateNotNegative(amount);
-if (Quantity::Of(amount.value()).sign() <= 0) {amount.Invalid("must be greater than zero");}
+    if (Quantity::Of(amount.value()).sign() <= 0) {
+      amount.Invalid("must be greater than zero");
+    }
   }
   const Field reclaim = spec["persistentVolumeReclaimPolicy"];
   reclaim.OneOf({"Delete", "Recycle", "Retain"});

@@ -87,7 +87,12 @@ void ValidateTaints(Field taints) {
 
 void ValidateNode(Field node) {
   const Field spec = node["spec"];
-  ValidateTaints(node["metadata"]["taints"].Holding(spec["taints"].value()));
+  const size_t earlier = node.errors().size();
+  ValidateTaints(spec["taints"]);
+  // The API reports them under metadata.
+  for (FieldError& error : absl::MakeSpan(node.errors()).subspan(earlier)) {
+    error.path.replace(0, error.path.find('.'), "metadata");
+  }
   for (absl::string_view list : {"capacity", "allocatable"}) {
     const Field resources = node["status"][list];
     for (const Member& entry : resources.value().members()) {

@@ -100,12 +100,14 @@ void ValidateRegistryLogin(Field entry) {
 }
 
 void WarnOfKeyPair(Field data) {
-  constexpr absl::string_view kParts[][2] = {{"tls.crt", "certificate"}, {"tls.key", "key"}};
+  constexpr absl::string_view kParts[][2] = {{"tls.crt", "certificate"},
+                                             {"tls.key", "key"}};
   for (const auto& [key, noun] : kParts) {
     std::string pem;
     absl::Base64Unescape(data[key].text(), &pem);
     if (absl::StrContains(pem, "-----BEGIN ")) continue;
-    return data.WarnPlainly(absl::StrCat("tls: failed to find any PEM data in ", noun, " input"));
+    return data.WarnPlainly(
+        absl::StrCat("tls: failed to find any PEM data in ", noun, " input"));
   }
 }
 
@@ -135,7 +137,7 @@ void ValidateSecret(Field object) {
     for (const Field part : {data.Key("tls.crt"), data.Key("tls.key")}) {
       if (!part) part.Required();
     }
-WarnOfKeyPair(data);
+    WarnOfKeyPair(data);
   }
 }
 
@@ -148,9 +150,12 @@ ApiStatus PrepareAccount(Mutation& mutation) {
 }
 
 void WarnOfAccount(Field object) {
-  const Field old_style = object["metadata"]["annotations"].Key("kubernetes.io/enforce-mountable-secrets");
+  const Field old_style = object["metadata"]["annotations"].Key(
+      "kubernetes.io/enforce-mountable-secrets");
   if (old_style && old_style.old().is_null()) {
-    old_style.Warn("deprecated in v1.32+; prefer separate namespaces to isolate access to mounted secrets");
+    old_style.Warn(
+        "deprecated in v1.32+; prefer separate namespaces to isolate access to "
+        "mounted secrets");
   }
 }
 
@@ -164,7 +169,8 @@ void AddConfiguration(RuleBook& book) {
                   .validate = ValidateSecret});
   book.push_back({.kind = "ServiceAccount",
                   .traits = {.delete_returns_object = true},
-                  .prepare = PrepareAccount, .validate = WarnOfAccount});
+                  .prepare = PrepareAccount,
+                  .validate = WarnOfAccount});
 }
 
 }  // namespace reckon

@@ -326,8 +326,8 @@ void ValidateEphemeralContainer(Field container, const TextSet& targets) {
   if (target && !targets.contains(target.text())) target.NotFound();
   constexpr char kWhy[] = "cannot be set for an Ephemeral Container";
   for (absl::string_view name :
-       {"ports", "resources", "resizePolicy", "livenessProbe",
-        "readinessProbe", "startupProbe", "lifecycle"}) {
+       {"ports", "resources", "resizePolicy", "livenessProbe", "readinessProbe",
+        "startupProbe", "lifecycle"}) {
     if (!container[name].empty()) container[name].Forbidden(kWhy);
   }
   for (const Field mount : container["volumeMounts"].items()) {
@@ -345,7 +345,6 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
     ValidateCommon(container, spec.value(), volumes);
     container["name"].Unique(names);
     ValidateHooksAndProbes(container, spec.value());
-    
   }
   std::set<std::string> host_ports;
   for (const Field container : spec["containers"].items()) {
@@ -353,7 +352,7 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
   }
   for (const Field container : spec["initContainers"].items()) {
     ValidateCommon(container, spec.value(), volumes);
-    
+
     if (!container["name"].empty()) container["name"].Unique(names);
     ValidateInitContainer(container, spec.value());
   }

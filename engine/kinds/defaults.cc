@@ -139,7 +139,8 @@ Value DefaultContainer(const Value& container) {
                         valid && latest ? "Always" : "IfNotPresent");
 }
 
-Value WithoutNamed(const Value& object, absl::string_view list, const Value& name) {
+Value WithoutNamed(const Value& object, absl::string_view list,
+                   const Value& name) {
   std::vector<Value> kept;
   for (const Value& item : object[list].items()) {
     if (item["name"] != name) kept.push_back(item);
@@ -150,18 +151,22 @@ Value WithoutNamed(const Value& object, absl::string_view list, const Value& nam
 // Image volumes, and restart policies other than a sidecar's, are off.
 Value WithoutGatedParts(const Value& sent) {
   Value spec = sent;
-  for (absl::string_view list : {"initContainers", "containers", "ephemeralContainers"}) {
+  for (absl::string_view list :
+       {"initContainers", "containers", "ephemeralContainers"}) {
     spec = WithEachItem(spec, list, [&](Value container) {
       for (const Value& volume : sent["volumes"].items()) {
         if (!volume.Has("image")) continue;
         container = WithoutNamed(container, "volumeMounts", volume["name"]);
       }
-      return list == "initContainers" && container["restartPolicy"].as_string() == "Always"
-                 ? container : container.Without("restartPolicy");
+      return list == "initContainers" &&
+                     container["restartPolicy"].as_string() == "Always"
+                 ? container
+                 : container.Without("restartPolicy");
     });
   }
   for (const Value& volume : sent["volumes"].items()) {
-    if (volume.Has("image")) spec = WithoutNamed(spec, "volumes", volume["name"]);
+    if (volume.Has("image"))
+      spec = WithoutNamed(spec, "volumes", volume["name"]);
   }
   return spec;
 }

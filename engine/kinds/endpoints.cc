@@ -17,7 +17,11 @@ void ValidateSubset(Field subset) {
       address["ip"].Must(CheckIp);
       address["hostname"].Check(CheckDnsLabel);
       address["nodeName"].Check(CheckDnsSubdomain);
-      if (IpAddress::Parse(address["ip"].text()).has_value()) {ValidateEndpointIp(address["ip"]);} else {address["ip"].Invalid("must be a valid IP address");}
+      if (IpAddress::Parse(address["ip"].text()).has_value()) {
+        ValidateEndpointIp(address["ip"]);
+      } else {
+        address["ip"].Invalid("must be a valid IP address");
+      }
       WarnOfSloppyIp(address["ip"]);
     }
   }
@@ -56,7 +60,7 @@ void ValidateSliceEndpoint(Field endpoint, absl::string_view type) {
 void ValidateSlice(Field slice) {
   const Field type = slice["addressType"];
   type.RequireOneOf({"FQDN", "IPv4", "IPv6"});
-  
+
   TextSet names;
   for (const Field port : slice["ports"].items()) {
     if (!port["name"].empty()) port["name"].Must(CheckDnsLabel);
@@ -65,8 +69,10 @@ void ValidateSlice(Field slice) {
     port["appProtocol"].Check(CheckQualifiedName);
   }
   slice["endpoints"].MaxItems(1000);
-for (const Field endpoint : slice["endpoints"].items()) {ValidateSliceEndpoint(endpoint, type.text());}
-type.Immutable();
+  for (const Field endpoint : slice["endpoints"].items()) {
+    ValidateSliceEndpoint(endpoint, type.text());
+  }
+  type.Immutable();
   if (type == "FQDN" && !slice.updating()) {
     slice["spec"]["addressType"].Warn("FQDN endpoints are deprecated");
   }

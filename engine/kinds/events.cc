@@ -62,8 +62,10 @@ void ValidateEvent(Field event, absl::string_view reporter) {
     about.Invalid("does not match event.namespace");
   }
   if (!timed) return;
-  const Field component = event[reporter].Holding(event.value()["reportingComponent"]);
-component.Require(); component.Must(CheckQualifiedName);
+  const Field component =
+      event[reporter].Holding(event.value()["reportingComponent"]);
+  component.Require();
+  component.Must(CheckQualifiedName);
   for (const Field field :
        {event["reportingInstance"], event["action"], event["reason"]}) {
     field.Require();
@@ -72,7 +74,9 @@ component.Require(); component.Must(CheckQualifiedName);
   ValidateLength(event["message"], 1024);
 }
 
-void ValidateCoreEvent(Field event) { ValidateEvent(event, "reportingComponent"); }
+void ValidateCoreEvent(Field event) {
+  ValidateEvent(event, "reportingComponent");
+}
 
 // The newer group is stricter, but reports under the core group's names.
 void ValidateStrictly(Field event) {

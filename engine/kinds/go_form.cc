@@ -58,7 +58,9 @@ constexpr absl::string_view kLayouts[][2] = {
      "AccessModes Selector Resources VolumeName StorageClassName VolumeMode "
      "DataSource DataSourceRef VolumeAttributesClassName"},
     {"ServicePort", "Name Protocol AppProtocol Port TargetPort NodePort"},
-{"ObjectReference",
+    {"HPAScalingRules",
+     "StabilizationWindowSeconds SelectPolicy Policies Tolerance"},
+    {"ObjectReference",
      "Kind Namespace Name UID APIVersion ResourceVersion FieldPath"},
 };
 

@@ -21,7 +21,8 @@ bool IsFinished(const Value& job) {
 using Intervals = std::vector<std::pair<int64_t, int64_t>>;
 
 // Reads as far as the first mistake, and gives that.
-std::string ReadIndexes(absl::string_view text, int64_t completions, Intervals& intervals) {
+std::string ReadIndexes(absl::string_view text, int64_t completions,
+                        Intervals& intervals) {
   int64_t previous = -1;
   for (absl::string_view interval : absl::StrSplit(text, ',')) {
     const std::vector<absl::string_view> ends = absl::StrSplit(interval, '-');
@@ -44,18 +45,23 @@ std::string ReadIndexes(absl::string_view text, int64_t completions, Intervals& 
                             ", current: ", index);
       }
       if (end.data() == interval.data()) intervals.emplace_back(index, index);
-intervals.back().second = previous = index; }
+      intervals.back().second = previous = index;
+    }
   }
   return "";
 }
 
 void ValidateNoOverlap(Field completed, Field failed, int64_t completions) {
   Intervals all;
-  if (!ReadIndexes(completed.text(), completions, all).empty() || !ReadIndexes(failed.text(), completions, all).empty()) { return; }
+  if (!ReadIndexes(completed.text(), completions, all).empty() ||
+      !ReadIndexes(failed.text(), completions, all).empty()) {
+    return;
+  }
   std::sort(all.begin(), all.end());
   for (size_t i = 1; i < all.size(); ++i) {
     if (all[i].first > all[i - 1].second) continue;
-    return failed.Invalid(absl::StrCat("failedIndexes and completedIndexes overlap at index: ", all[i].first));
+    return failed.Invalid(absl::StrCat(
+        "failedIndexes and completedIndexes overlap at index: ", all[i].first));
   }
 }
 
@@ -145,7 +151,7 @@ void ValidateProgress(Field job) {
     }
   }
   ValidateNoOverlap(completed, failed, spec["completions"].number());
-if (IsFinished(job.value()) && status["terminating"].number() > 0) {
+  if (IsFinished(job.value()) && status["terminating"].number() > 0) {
     status["terminating"].Invalid("terminating>0 is invalid for finished job");
   }
   if (status["ready"].number() > status["active"].number()) {
@@ -198,7 +204,7 @@ void ValidateNoGoingBack(Field job) {
 void ValidateIndexes(Field indexes, int64_t completions) {
   if (indexes.empty()) return;
   Intervals intervals;
-const std::string why = ReadIndexes(indexes.text(), completions, intervals);
+  const std::string why = ReadIndexes(indexes.text(), completions, intervals);
   if (!why.empty())
     indexes.Invalid(absl::StrCat("error parsing ", indexes.key(), ": ", why));
 }

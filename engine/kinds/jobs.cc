@@ -16,6 +16,12 @@ namespace {
 
 constexpr char kUidLabel[] = "batch.kubernetes.io/controller-uid";
 
+// Also on the way to storage, so for generated labels after the checks.
+Value WithTemplateLabels(const Value& job) {
+  if (!LabelsOf(job).empty()) return job;
+  return WithMetadata(job, "labels", LabelsOf(job["spec"]["template"]));
+}
+
 Value DefaultJob(const Value& job, const Value& canonical) {
   Value spec = job["spec"];
   if (!spec.Has("parallelism")) {
@@ -41,9 +47,7 @@ Value DefaultJob(const Value& job, const Value& canonical) {
                               });
         }));
   }
-  const Value defaulted = job.With("spec", spec);
-  if (!LabelsOf(job).empty()) return defaulted;
-  return WithMetadata(defaulted, "labels", LabelsOf(spec["template"]));
+  return WithTemplateLabels(job.With("spec", spec));
 }
 
 Value GeneratedLabels(const Value& job) {
@@ -59,8 +63,12 @@ ApiStatus PrepareJob(Mutation& mutation) {
     return {};
   const Value& sent = LabelsOf(mutation.object["spec"]["template"]);
   const Value labels = WithDefaultMembers(sent, GeneratedLabels(job));
-  // Labels that the Job took from its template are one map with those.
-  if (LabelsOf(job).SameAs(sent)) job = WithMetadata(job, "labels", labels);
+  // Labels that the Job took from its template are one map with those, unless
+  // the server copied the Job to name it.
+  if (!sent.empty() && LabelsOf(job).SameAs(sent) &&
+      !job["metadata"].Has("generateName")) {
+    job = WithMetadata(job, "labels", labels);
+  }
   const Value matched = WithDefault(job["spec"]["selector"]["matchLabels"],
                                     kUidLabel, UidOf(job));
   mutation.object =
@@ -336,7 +344,8 @@ void AddJobs(RuleBook& book) {
        .defaults = DefaultJob,
        .prepare = PrepareJob,
        .validate = ValidateJob,
-       .validate_subresource = ValidateJobStatus});
+       .validate_subresource = ValidateJobStatus,
+       .to_stored = WithTemplateLabels});
   book.push_back(
       {.kind = "CronJob", .generation = "spec", .validate = ValidateCronJob});
 }

@@ -122,7 +122,7 @@ void ValidateIngressStatus(Field ingress) {
 void ValidateIngressClass(Field object) {
   const Field controller = object["spec"]["controller"];
   controller.Immutable();
-controller.MaxBytes(250);
+  controller.MaxBytes(250);
   ValidateDomainPrefixedPath(controller);
   if (const Field parameters = object["spec"]["parameters"]) {
     ValidateTypedReference(parameters);
@@ -136,7 +136,6 @@ controller.MaxBytes(250);
       ns.Must(CheckDnsLabel);
     }
   }
-  
 }
 
 void ValidatePolicyPort(Field entry) {

@@ -146,16 +146,24 @@ Value WithAppArmorProfiles(Value spec, const Value& annotations) {
   if (annotations.empty()) return spec;
   for (absl::string_view list : kContainerLists) {
     spec = WithEachItem(spec, list, [&](const Value& container) {
-      absl::string_view name = annotations[absl::StrCat("container.apparmor.security.beta.kubernetes.io/", container["name"].as_string())].as_string();
+      absl::string_view name =
+          annotations[absl::StrCat(
+                          "container.apparmor.security.beta.kubernetes.io/",
+                          container["name"].as_string())]
+              .as_string();
       Value profile;
       if (absl::ConsumePrefix(&name, "localhost/")) {
-        profile = Value::Object({{"type", "Localhost"}, {"localhostProfile", name}});
+        profile =
+            Value::Object({{"type", "Localhost"}, {"localhostProfile", name}});
       } else if (name == "unconfined" || name == "runtime/default") {
-        profile = Value::Object({{"type", name == "unconfined" ? "Unconfined" : "RuntimeDefault"}});
+        profile = Value::Object(
+            {{"type", name == "unconfined" ? "Unconfined" : "RuntimeDefault"}});
       } else {
         return container;
       }
-      return container.With("securityContext", WithDefault(container["securityContext"], "appArmorProfile", profile));
+      return container.With("securityContext",
+                            WithDefault(container["securityContext"],
+                                        "appArmorProfile", profile));
     });
   }
   return spec;
@@ -175,7 +183,9 @@ Value NewPod(const Value& pod, absl::Time now) {
         Value::Array({gated.With("lastTransitionTime", FormatTimestamp(now))}));
   }
   return pod.With("status", status)
-      .With("spec", WithAppArmorProfiles(WithLabelKeysMerged(spec, LabelsOf(pod)), AnnotationsOf(pod)));
+      .With("spec",
+            WithAppArmorProfiles(WithLabelKeysMerged(spec, LabelsOf(pod)),
+                                 AnnotationsOf(pod)));
 }
 
 // `spec` with the listed members of each container taken from `source`.
@@ -454,19 +464,23 @@ void ValidateTemplateObject(Field object) {
 }  // namespace
 
 void AddPods(RuleBook& book) {
-  book.push_back({.kind = "Pod",
-                  .traits = {.delete_returns_object = true},
-                  .generation = "spec",
-                  .selectable = "spec.nodeName spec.host=spec.nodeName "
-                                "spec.restartPolicy spec.schedulerName "
-                                "spec.serviceAccountName spec.hostNetwork "
-                                "status.phase status.podIP status.podIPs=none "
-                                "status.nominatedNodeName",
-                  .defaults = DefaultPod,
-                  .prepare = PreparePod,
-                  .validate = ValidatePod,
-                  .validate_subresource = ValidatePodSubresource,
-                  .grace_period = PodGracePeriod});
+  book.push_back(
+      {.kind = "Pod",
+       .traits = {.delete_returns_object = true,
+                  .ignored_subresource_fields = {"spec",
+                                                 "metadata.deletionTimestamp",
+                                                 "metadata.ownerReferences"}},
+       .generation = "spec",
+       .selectable = "spec.nodeName spec.host=spec.nodeName "
+                     "spec.restartPolicy spec.schedulerName "
+                     "spec.serviceAccountName spec.hostNetwork "
+                     "status.phase status.podIP status.podIPs=none "
+                     "status.nominatedNodeName",
+       .defaults = DefaultPod,
+       .prepare = PreparePod,
+       .validate = ValidatePod,
+       .validate_subresource = ValidatePodSubresource,
+       .grace_period = PodGracePeriod});
   book.push_back({.kind = "PodTemplate",
                   .traits = {.delete_returns_object = true},
                   .generation = "template",

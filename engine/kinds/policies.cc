@@ -50,7 +50,10 @@ void ValidateLimitsOf(Field item, absl::string_view resource) {
         Quantity::Of(low.value()) <= Quantity::Of(high.value()))
       continue;
     // Those on `default` show the bound instead.
-const Value& shown = ((order.low == order.blamed) != (order.blamed == "default") ? low : high).value();
+    const Value& shown =
+        ((order.low == order.blamed) != (order.blamed == "default") ? low
+                                                                    : high)
+            .value();
     item[order.blamed].Key(resource).Invalid(
         shown,
         absl::StrCat(order.low_noun, " value ", low.text(), " is greater than ",

@@ -62,7 +62,7 @@ void ValidateAttachment(Field object) {
     volume.Require("must specify non empty persistentVolumeName");
   }
   spec["nodeName"].Must(CheckDnsSubdomain);
-if (!object.updating()) spec["attacher"].Must(CheckDnsSubdomain);
+  if (!object.updating()) spec["attacher"].Must(CheckDnsSubdomain);
   spec.Immutable();
 }
 

@@ -46,7 +46,7 @@ void ValidateReplicaTemplate(Field spec) {
 // What a workload hears of its template, on each new generation.
 void WarnOfTemplate(Field object) {
   if (object["metadata"]["generation"].untouched()) return;
-WarnOfPod(object["spec"]["template"]);
+  WarnOfPod(object["spec"]["template"]);
 }
 
 void ValidateRollingDeployment(Field rolling) {
@@ -168,12 +168,11 @@ void ValidateStatefulSet(Field object) {
   ValidateStatefulSetPolicies(spec);
   if (!object.updating()) {
     for (const Field claim : claims.items()) ValidateClaimSpec(claim["spec"]);
-    
   }
   spec["replicas"].NonNegative();
   spec["minReadySeconds"].NonNegative();
   spec["ordinals"]["start"].NonNegative();
-if (!spec["serviceName"].empty()) spec["serviceName"].Must(CheckDnsLabel);
+  if (!spec["serviceName"].empty()) spec["serviceName"].Must(CheckDnsLabel);
   ValidateSelector(spec["selector"], "statefulset");
   if (ValidateSelectsTemplate(spec)) {
     ValidatePodTemplate(spec["template"], claims.value());
@@ -208,6 +207,11 @@ void ValidateStatefulSetStatus(Field object) {
                  "replicas", "status.replicas");
   ValidateAtMost(status, {"availableReplicas"}, "readyReplicas",
                  "status.readyReplicas");
+}
+
+Value DefaultDaemonSet(const Value& object, const Value& canonical) {
+  if (AnnotationsOf(object).Has(kTemplateGeneration)) return object;
+  return object.WithPath({"metadata", "annotations", kTemplateGeneration}, "0");
 }
 
 // The annotation is a field inside the server, which counts templates.
@@ -318,7 +322,7 @@ void AddWorkloads(RuleBook& book) {
        .validate_subresource = ValidateDeploymentStatus});
   book.push_back({.kind = "ReplicaSet",
                   .generation = "spec",
-                  
+
                   .validate = ValidateReplicaSet,
                   .validate_subresource = ValidateReplicaStatus});
   book.push_back({.kind = "StatefulSet",
@@ -328,6 +332,7 @@ void AddWorkloads(RuleBook& book) {
                   .validate_subresource = ValidateStatefulSetStatus});
   book.push_back({.kind = "DaemonSet",
                   .generation = "spec",
+                  .defaults = DefaultDaemonSet,
                   .prepare = PrepareDaemonSet,
                   .validate = ValidateDaemonSet,
                   .validate_subresource = ValidateDaemonSetStatus});
