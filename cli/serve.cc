@@ -15,7 +15,9 @@
 #include "cli/serve_kubeconfig.h"
 #include "cli/terminal.h"
 #include "engine/manifests/apply.h"
+#include "engine/manifests/files.h"
 #include "model/check.h"
+#include "model/yaml/yaml.h"
 #include "server/http/openssl.h"
 #include "server/http/tls.h"
 #include "server/server.h"
@@ -30,7 +32,33 @@ absl::Status CheckUsage(const Arguments& arguments) {
   if (arguments.Has("--filename")) {
     return UsageError("--at serves the past, which -f cannot change");
   }
+  if (arguments.Has("--workloads") || arguments.Has("--workloads-config")) {
+    return UsageError("--at serves the past, where no workload can run");
+  }
   return absl::OkStatus();
+}
+
+absl::StatusOr<WorkloadConfig> ReadWorkloadConfig(const std::string& path) {
+  RECKON_ASSIGN_OR_RETURN(const std::string text, ReadInput(path));
+  RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
+                          ParseYaml(text));
+  if (documents.size() > 1)
+    return absl::InvalidArgumentError("expected one document");
+  return WorkloadConfig::Parse(documents.empty() ? Value()
+                                                 : documents[0].value);
+}
+
+absl::StatusOr<std::optional<WorkloadConfig>> WorkloadsToRun(
+    const Arguments& arguments) {
+  if (!arguments.Has("--workloads-config")) {
+    return arguments.Has("--workloads") ? std::optional(WorkloadConfig())
+                                        : std::nullopt;
+  }
+  const std::string path = arguments.Get("--workloads-config");
+  absl::StatusOr<WorkloadConfig> config = ReadWorkloadConfig(path);
+  if (config.ok()) return std::optional(*std::move(config));
+  return absl::InvalidArgumentError(
+      absl::StrCat(path, ": ", config.status().message()));
 }
 
 absl::StatusOr<ListenOptions> WhereToListen(const Arguments& arguments) {
@@ -98,6 +126,7 @@ absl::StatusOr<Exit> Apply(Engine& engine, absl::Span<const Manifest> manifests,
 // Until a signal comes.
 absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
                            ListenOptions listen,
+                           std::optional<WorkloadConfig> workloads,
                            absl::Span<const Manifest> manifests,
                            KubeconfigFile& kubeconfig) {
   const ServingCertificate certificate = NewServingCertificate(listen.address);
@@ -107,6 +136,7 @@ absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
       transport, engine,
       {.listen = listen,
        .tokens = {{token, {.name = "admin", .groups = {"system:masters"}}}},
+       .workloads = std::move(workloads),
        .on_failure = [](const absl::Status& s) { PrintError(s.message()); }});
   RECKON_ASSIGN_OR_RETURN(const int port, server.Listen());
   const auto start = [&]() -> absl::StatusOr<Exit> {
@@ -135,6 +165,8 @@ absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_RETURN_IF_ERROR(CheckUsage(arguments));
   RECKON_ASSIGN_OR_RETURN(ListenOptions listen, WhereToListen(arguments));
+  RECKON_ASSIGN_OR_RETURN(std::optional<WorkloadConfig> workloads,
+                          WorkloadsToRun(arguments));
   KubeconfigFile kubeconfig(arguments.Get("--kubeconfig"));
   RECKON_RETURN_IF_ERROR(kubeconfig.Check());
   std::vector<Manifest> manifests;
@@ -153,8 +185,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                                       .token_signer = signer.get()}));
   PrintNote(absl::StrCat("log: ", path, source.read ? " (read-only)" : ""));
   kubeconfig.Withdraw();
-  absl::StatusOr<Exit> exit = Serve(transport, *source.engine,
-                                    std::move(listen), manifests, kubeconfig);
+  absl::StatusOr<Exit> exit =
+      Serve(transport, *source.engine, std::move(listen), std::move(workloads),
+            manifests, kubeconfig);
   source.engine.reset();
   if (source.written) RECKON_RETURN_IF_ERROR(source.written->Close());
   return exit;
@@ -194,6 +227,13 @@ Command ServeCommand() {
             .help = "Leave dependents and terminating namespaces, as envtest "
                     "does",
             .takes = Takes::kNothing},
+           {.names = "--workloads",
+            .help = "Run models of the workload controllers, a scheduler and a "
+                    "kubelet",
+            .takes = Takes::kNothing},
+           {.names = "--workloads-config",
+            .help = "The same, with Pods that behave as FILE says",
+            .value_name = "FILE"},
            {.names = "--sync",
             .help = "Make each write survive a loss of power",
             .takes = Takes::kNothing}},

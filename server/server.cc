@@ -21,7 +21,12 @@ Server::Server(Transport& transport, Engine& engine, ServerOptions options)
       webhooks_(transport, engine),
       api_(engine, &webhooks_, options_.on_failure) {
   // Watches and chores then run on their own fibers, after the write's answer.
-  engine_.SetObserver([this](const Change&) { transport_.Wake(); });
+  engine_.SetObserver([this](const Change& change) {
+    if (workloads_) workloads_->Observe(change);
+    transport_.Wake();
+  });
+  if (options_.workloads)
+    workloads_.emplace(*options_.workloads, engine_.state());
 }
 
 Server::~Server() { engine_.SetObserver(nullptr); }
@@ -31,6 +36,7 @@ absl::StatusOr<int> Server::Listen() {
       options_.listen,
       [this](const HttpRequest& http) { return Handle(http); });
   if (port.ok()) transport_.Spawn([this] { RunChores(); });
+  if (port.ok() && workloads_) transport_.Spawn([this] { RunWorkloads(); });
   return port;
 }
 
@@ -59,6 +65,23 @@ void Server::RunChores() {
     const absl::Status status = engine_.Settle(&webhooks_);
     failed = !status.ok();
     if (failed && options_.on_failure) options_.on_failure(status);
+  }
+}
+
+void Server::RunWorkloads() {
+  absl::Time next = absl::InfinitePast();
+  // Even a sleep that is over lets clients in between the rounds.
+  while (transport_.Sleep(next)) {
+    const std::vector<Workloads::Task> tasks =
+        workloads_->Tasks(engine_, absl::Now());
+    next = tasks.empty()
+               ? workloads_->NextWake().value_or(absl::InfiniteFuture())
+               : absl::InfinitePast();
+    for (const Workloads::Task& task : tasks) {
+      const absl::Status status =
+          workloads_->Run(task, engine_, absl::Now(), &webhooks_);
+      if (!status.ok() && options_.on_failure) options_.on_failure(status);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #define RECKON_SERVER_SERVER_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "server/authentication.h"
 #include "server/http/transport.h"
 #include "server/webhook_client.h"
+#include "sim/workloads/workloads.h"
 
 namespace reckon {
 
@@ -21,6 +23,8 @@ struct ServerOptions {
   std::vector<StaticToken> tokens;
   // Sent as warnings to the first client that asks for a resource.
   std::vector<std::string> notices;
+  // If set, the workload models run.
+  std::optional<WorkloadConfig> workloads;
   // Hears of each failure of reckon or its storage. The server carries on.
   std::function<void(const absl::Status&)> on_failure;
 };
@@ -42,12 +46,14 @@ class Server {
  private:
   HttpResponse Handle(const HttpRequest& http);
   void RunChores();
+  void RunWorkloads();
 
   Transport& transport_;
   Engine& engine_;
   ServerOptions options_;
   WebhookClient webhooks_;
   Api api_;
+  std::optional<Workloads> workloads_;
 };
 
 }  // namespace reckon

@@ -140,9 +140,10 @@ absl::Status Workloads::Run(const Task& task, Engine& engine, absl::Time now,
   Look look{{engine.state(), *engine.catalog(), now}, config_};
   Step step = ModelOf(task.actor).next(task.key, look);
   const uint64_t before = engine.state().resource_version();
+  absl::Status status;
   if (step.has_value()) {
     step->caller.actor = std::string(task.actor_name());
-    RECKON_RETURN_IF_ERROR(engine.Handle(*step, webhooks).status());
+    status = engine.Handle(*step, webhooks).status();
   }
   if (!step.has_value() || engine.state().resource_version() != before) {
     refusals_.erase(task);
@@ -150,7 +151,7 @@ absl::Status Workloads::Run(const Task& task, Engine& engine, absl::Time now,
   } else if (const int earlier = refusals_[task]++; earlier < kMaxRetries) {
     timers_[task] = now + absl::Seconds(1 << earlier);
   }
-  return absl::OkStatus();
+  return status;
 }
 
 std::optional<absl::Time> Workloads::NextWake() const {

@@ -1,0 +1,3 @@
+pods:
+- {image: broken, outcome: unready}
+- {endAfter: 0s}
