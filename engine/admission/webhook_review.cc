@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
@@ -129,7 +130,12 @@ absl::StatusOr<Value> Exchange(const Value& webhook, const WebhookView& view,
   }
   const Value& response = (*answer)["response"];
   for (const Value& warning : response["warnings"].items()) {
-    if (!warning.empty()) context.warnings.push_back(warning.copy_string());
+    const absl::string_view text = warning.as_string();
+    // No header could carry a control character.
+    if (!text.empty() &&
+        std::none_of(text.begin(), text.end(), absl::ascii_iscntrl)) {
+      context.warnings.emplace_back(text);
+    }
   }
   if (!mutating || !response["allowed"].as_bool()) {
     return response.Without("patch");
@@ -183,7 +189,9 @@ Value DescribeRequest(const WebhookView& view) {
        {"options", OptionsOf(admission)}});
   request = WithUnlessEmpty(request, "subResource", subresource);
   request = WithUnlessEmpty(request, "requestSubResource", subresource);
-  request = WithUnlessEmpty(request, "name", admission.name);
+  if (admission.context.request.verb != Verb::kDeleteCollection) {
+    request = WithUnlessEmpty(request, "name", admission.name);
+  }
   // A Namespace counts as being in itself.
   return WithUnlessEmpty(
       request, "namespace",

@@ -73,13 +73,15 @@ ApiStatusOr<std::optional<WebhookView>> ViewFor(const Value& webhook,
 // Unknown fields are dropped without a warning.
 ApiStatusOr<Value> Decode(const Value& object, const Kind& kind,
                           const Value& canonical) {
-  absl::StatusOr<Value> decoded =
+  // A subresource may carry a built-in type of its own.
+  const Schema* other =
       IsOfKind(object, kind)
-          ? kind.rules->Decode(kind, object, canonical, nullptr)
-          : RoundTrip(object,
-                      *FindBuiltinSchema(object["apiVersion"].as_string(),
-                                         object["kind"].as_string()),
-                      canonical, nullptr);
+          ? nullptr
+          : FindBuiltinSchema(object["apiVersion"].as_string(),
+                              object["kind"].as_string());
+  absl::StatusOr<Value> decoded =
+      other != nullptr ? RoundTrip(object, *other, canonical, nullptr)
+                       : kind.rules->Decode(kind, object, canonical, nullptr);
   if (!decoded.ok()) return ApiStatus::Internal(decoded.status().message());
   return *std::move(decoded);
 }

@@ -189,6 +189,28 @@ TEST_F(WebhooksTest, APatchMayNotChangeTheKind) {
               HasSubstr(R"("a.example.com" changed the object's type)"));
 }
 
+TEST_F(WebhooksTest, ACustomObjectOfTheWrongKindIsRefusedAfterItsPatch) {
+  ASSERT_TRUE(Send(Verb::kCreate, "apiextensions.k8s.io/v1",
+                   "customresourcedefinitions", "",
+                   Named("widgets.example.com").With("spec", Json(R"({
+    "group": "example.com", "scope": "Cluster",
+    "names": {"plural": "widgets", "kind": "Widget"},
+    "versions": [{"name": "v1", "served": true, "storage": true,
+                  "schema": {"openAPIV3Schema": {"type": "object"}}}]})")))
+                  .ok());
+  ASSERT_TRUE(engine_->Settle().ok());
+  Install("mutating", "a", [](const Value&) {
+    return Patch(R"([{"op": "add", "path": "/spec", "value": {}}])");
+  });
+  const Value gadget =
+      Named("g").With("apiVersion", "example.com/v1").With("kind", "Gadget");
+  EXPECT_THAT(
+      std::string(Send(Verb::kCreate, "example.com/v1", "widgets", "", gadget)
+                      .status()
+                      .message()),
+      HasSubstr("must be Widget"));
+}
+
 TEST_F(WebhooksTest, TheLogTellsWhatEachDidAndReplayCallsNone) {
   constexpr char kPatch[] =
       R"([{"op":"add","path":"/data","value":{"k":"v"}}])";

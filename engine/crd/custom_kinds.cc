@@ -43,7 +43,8 @@ Resource ResourceOf(const Value& definition, const CustomVersion& version) {
       .version = version.spec["name"].copy_string(),
       .kind = names["kind"].copy_string(),
       .list_kind = names["listKind"].copy_string(),
-      .plural = names["plural"].copy_string(),
+      // It names the storage, so a write to the status must not move it.
+      .plural = definition["spec"]["names"]["plural"].copy_string(),
       .singular = names["singular"].copy_string(),
       .namespaced = definition["spec"]["scope"].as_string() == "Namespaced",
       .verbs = {"delete", "deletecollection", "get", "list"},

@@ -444,6 +444,60 @@ class WebhooksTest(unittest.TestCase):
             ["v1", "v2"],
         )
 
+    def test_a_webhook_sees_the_body_of_an_eviction(self):
+        seen = []
+        refusing = self.recorder(seen, {"allowed": False})
+        self.install("validating", self.hook(refusing, rules=[rule(["pods/eviction"])]))
+        pods = f"/api/v1/namespaces/{self.ns}/pods"
+        self.ok(
+            "POST",
+            pods,
+            {
+                "metadata": {"name": "a"},
+                "spec": {"containers": [{"name": "c", "image": "i"}]},
+            },
+        )
+        eviction = {
+            "apiVersion": "policy/v1",
+            "kind": "Eviction",
+            "metadata": {"name": "a"},
+        }
+        self.assertEqual(
+            self.api.send("POST", f"{pods}/a/eviction", eviction).code, 400
+        )
+        (request,) = seen
+        self.assertEqual(
+            request["kind"], {"group": "policy", "version": "v1", "kind": "Eviction"}
+        )
+        self.assertEqual(
+            (request["operation"], request["name"], request["object"]["kind"]),
+            ("CREATE", "a", "Eviction"),
+        )
+
+    def test_a_warning_that_would_break_its_header_is_dropped(self):
+        warnings = ["a\r\nX-Other: b", 'say "c"', 'say "c"', ""]
+        self.install("validating", self.hook(lambda _: {**ALLOW, "warnings": warnings}))
+        self.assertEqual(self.create().warnings, [r'299 - "say \"c\""'])
+
+    def test_a_webhook_judges_each_object_of_a_deleted_collection(self):
+        seen = []
+        self.create("a")
+        self.create("b")
+        self.install("validating", self.hook(self.recorder(seen)))
+        self.ok("DELETE", self.maps)
+        self.assertEqual(
+            [(r.get("name"), r["oldObject"]["metadata"]["name"]) for r in seen],
+            [(None, "a"), (None, "b")],
+        )
+
+    def test_a_watch_converts_its_events(self):
+        self.define()
+        self.ok("POST", self.widgets("v1"), self.widget("v1", size=3))
+        event = self.ok("GET", self.widgets("v2") + "?watch=true&timeoutSeconds=1")
+        self.assertEqual(
+            (event["type"], event["object"]["spec"]), ("ADDED", {"width": 3})
+        )
+
     def test_a_conversion_may_change_only_labels_and_annotations_of_the_metadata(self):
         def meddling(request):
             response = convert(request)
