@@ -181,6 +181,27 @@ TEST_F(WebhooksTest, WhatAWebhookAddsIsDefaultedAndValidated) {
               HasSubstr("spec.containers[1].name: Duplicate value"));
 }
 
+TEST_F(WebhooksTest, ABuiltinKindIsConvertedToTheRulesVersionAndBack) {
+  Install(
+      "mutating", "a",
+      [](const Value&) {
+        return Patch(
+            R"([{"op": "add", "path": "/spec/targetCPUUtilizationPercentage",
+                      "value": 40}])");
+      },
+      R"({"rules": [{"apiGroups": ["autoscaling"], "apiVersions": ["v1"],
+                    "resources": ["*"], "operations": ["*"]}]})");
+  const Response response = Send(
+      Verb::kCreate, "autoscaling/v2", "horizontalpodautoscalers", "default",
+      Named("h").With("spec", Json(R"({"maxReplicas": 2, "scaleTargetRef": {
+        "apiVersion": "apps/v1", "kind": "Deployment", "name": "d"}})")));
+  ASSERT_TRUE(response.ok()) << response.body;
+  EXPECT_EQ(seen_.at(0)["object"]["apiVersion"], "autoscaling/v1");
+  EXPECT_EQ(response.body["spec"]["metrics"].item(0).At(
+                {"resource", "target", "averageUtilization"}),
+            40);
+}
+
 TEST_F(WebhooksTest, APatchMayNotChangeTheKind) {
   Install("mutating", "a", [](const Value&) {
     return Patch(R"([{"op": "replace", "path": "/kind", "value": "Other"}])");
