@@ -10,6 +10,7 @@
 #include "model/json.h"
 #include "model/object.h"
 #include "model/object_edit.h"
+#include "model/patch/merge_patch.h"
 
 namespace reckon {
 namespace {
@@ -82,22 +83,33 @@ Value WithDefaults(const Value& applied, const Value& decoded) {
   return std::move(edit).Finish();
 }
 
+// A custom object that an apply merged is only defaulted. Its nulls reach
+// validation, and its empty labels storage.
+absl::StatusOr<Value> DecodeApplied(const Kind& kind, const Value& object,
+                                    const Value& canonical) {
+  absl::StatusOr<Value> decoded =
+      kind.rules->Decode(kind, object, canonical, nullptr);
+  if (!decoded.ok())
+    decoded = kind.rules->Decode(kind, WithoutNullMembers(object), canonical,
+                                 nullptr);
+  if (!decoded.ok()) return decoded;
+  return WithDefaults(object, *decoded)
+      .WithPathOrWithout({"metadata"}, object["metadata"]);
+}
+
 // Decodes an object that claims to be of this kind. The error is the decoder's.
 absl::StatusOr<Value> Decode(Transaction& transaction, const Kind& kind,
                              const Value& object, const Value& canonical) {
+  const bool applied =
+      IsPatch(transaction.context().request, PatchType::kApply);
   std::vector<std::string> unknown_fields;
   RECKON_ASSIGN_OR_RETURN(
       Value decoded,
-      kind.rules->Decode(kind, object, canonical, &unknown_fields));
+      applied && kind.is_custom()
+          ? DecodeApplied(kind, object, canonical)
+          : kind.rules->Decode(kind, object, canonical, &unknown_fields));
   RECKON_RETURN_IF_ERROR(Complain(transaction, std::move(unknown_fields)));
-  if (kind.is_custom()) {
-    // What an apply merged is only defaulted. Its nulls reach validation, and
-    // its empty labels storage.
-    if (!IsPatch(transaction.context().request, PatchType::kApply))
-      return decoded;
-    return WithDefaults(object, decoded)
-        .WithPathOrWithout({"metadata"}, object["metadata"]);
-  }
+  if (kind.is_custom()) return decoded;
   // A Go struct tells [] from nothing, and [] asks to clear the entries.
   const Value& entries = object["metadata"]["managedFields"];
   return entries.is_array() && entries.empty()

@@ -77,13 +77,25 @@ ApiStatusOr<Page> RequestedPage(const Request& request, uint64_t current) {
   return Page{exact ? version : 0};
 }
 
+// The real server reads such a list by key, and so has no more to offer.
+bool NamesOneObject(const Kind& kind, const Request& request) {
+  if (kind.namespaced && request.ns.empty()) return false;
+  const auto fields = ParseFieldSelector(request.options.field_selector);
+  return fields.ok() && std::any_of(fields->begin(), fields->end(),
+                                    [](const FieldRequirement& wanted) {
+                                      return wanted.equal &&
+                                             wanted.field == "metadata.name";
+                                    });
+}
+
 ApiStatusOr<Value> ListPage(const Kind& kind, Context& context,
                             const Filter& filter, const State& state,
                             absl::string_view start) {
   const RequestOptions& options = context.request.options;
   // The real server answers version 0 from a cache that does not page.
-  const bool paged = options.limit > 0 && (options.resource_version != "0" ||
-                                           !options.continue_token.empty());
+  const bool paged =
+      options.limit > 0 && !NamesOneObject(kind, context.request) &&
+      (options.resource_version != "0" || !options.continue_token.empty());
   const bool countable =
       options.label_selector.empty() && options.field_selector.empty();
   const std::string prefix = State::PlaceOf(context.request.ns, "");

@@ -45,7 +45,7 @@ class Writer {
                             WithRequestNamespace(object, kind_, request_));
     object = WithoutSystemFields(WithDistinctOwners(object, context_));
     NoteDroppedHalf(request_.body, object);
-    return AdmitAndCreate(TrackUpdate(Ownership(), nullptr, object));
+    return AdmitAndCreate(Tracked(request_.body, object));
   }
 
   ApiStatusOr<Response> Update() {
@@ -55,8 +55,7 @@ class Writer {
     if (!UidOf(object).empty() && UidOf(object) != UidOf(parent_))
       return UidMismatch(object);
     NoteDroppedHalf(request_.body, object);
-    return Finish(
-        TrackUpdate(Ownership(), live_, WithDistinctOwners(object, context_)));
+    return Finish(Tracked(request_.body, WithDistinctOwners(object, context_)));
   }
 
   ApiStatusOr<Response> Patch() {
@@ -79,9 +78,7 @@ class Writer {
                        UidOf(object), ", and no existing object was found"));
     }
     NoteDroppedHalf(patched, object);
-    if (!apply)
-      object =
-          TrackUpdate(Ownership(), live_, WithDistinctOwners(object, context_));
+    if (!apply) object = Tracked(patched, WithDistinctOwners(object, context_));
     RECKON_ASSIGN_OR_RETURN(object, Addressed(object));
     return Finish(object);
   }
@@ -115,9 +112,8 @@ class Writer {
       case PatchType::kJson:
         return ApplyJsonPatch(live_, patch);
       case PatchType::kApply:
-        RECKON_RETURN_IF_ERROR(CheckScaleTakesApply());
-        return Apply(Ownership(), live_, patch,
-                     request_.options.force.value_or(false));
+        if (is_scale_ && kind_.is_custom()) return ApplyToCustomScale();
+        return ApplyConfiguration();
       case PatchType::kStrategic:
         return ApplyStrategicPatch(live_, patch, *body_kind_.schema);
       case PatchType::kMerge:
@@ -130,18 +126,50 @@ class Writer {
         " into Go value of type map[string]interface {}"));
   }
 
-  // The real server cannot make up a first owner for a custom kind's Scale.
-  ApiStatus CheckScaleTakesApply() const {
-    if (!is_scale_ || !kind_.is_custom() ||
-        live_["metadata"].Has("managedFields") ||
-        request_.body["kind"] != "Scale" ||
-        request_.body["apiVersion"] != body_kind_.api_version) {
-      return {};
+  ApiStatusOr<Value> ApplyConfiguration() {
+    return Apply(Ownership(), live_, request_.body,
+                 request_.options.force.value_or(false));
+  }
+
+  // The real server cannot convert a Scale that it has made for a custom kind.
+  // An apply can only find conflicts there, or share what is already owned.
+  ApiStatusOr<Value> ApplyToCustomScale() {
+    const auto unconvertible = [](absl::string_view what,
+                                  absl::string_view place) {
+      return ApiStatus::Unclassified(absl::StrCat(
+          what, " object (", place,
+          "; autoscaling/v1, Kind=Scale) to proper version: request to "
+          "convert CR to an invalid group/version: autoscaling/v1"));
+    };
+    ApiStatusOr<Value> applied = ApplyConfiguration();
+    if (applied.status().code() == 400) return applied;
+    if (!live_["metadata"].Has("managedFields")) {
+      return unconvertible(
+          "failed to create manager for existing fields: failed to convert "
+          "live",
+          "/");
     }
-    return ApiStatus::Unclassified(
-        "failed to create manager for existing fields: failed to convert live "
-        "object (/; autoscaling/v1, Kind=Scale) to proper version: request to "
-        "convert CR to an invalid group/version: autoscaling/v1");
+    if (!applied.ok() ||
+        WithMetadata(*applied, "managedFields",
+                     live_["metadata"]["managedFields"]) == live_) {
+      return applied;
+    }
+    return unconvertible(
+        "failed to convert new",
+        absl::StrCat(NamespaceOf(request_.body), "/", NameOf(request_.body)));
+  }
+
+  // To field ownership, a list that was sent empty differs from the null that
+  // it is stored as.
+  Value Tracked(const Value& sent, const Value& decoded) {
+    Value seen = decoded;
+    for (const Member& member : decoded.members()) {
+      if (member.value.is_null() && sent[member.key()].is_array())
+        seen = seen.With(member.key(), Value::Array());
+    }
+    const Value tracked = TrackUpdate(Ownership(), live_, seen);
+    return seen.SameAs(decoded) ? tracked
+                                : decoded.With("metadata", tracked["metadata"]);
   }
 
   ManagedWrite Ownership() {
@@ -186,6 +214,11 @@ class Writer {
       return VersionedObject{object, nullptr};
     if (from == nullptr) from = &kind_;
     if (from == to) return VersionedObject{object, to->schema};
+    if (kind_.is_custom() &&
+        !kind_.definition["spec"]["conversion"].Has("webhook")) {
+      return VersionedObject{object.With("apiVersion", api_version),
+                             to->schema};
+    }
     RECKON_ASSIGN_OR_RETURN(const Value stored,
                             from->rules->ToStored(*from, object, context_));
     RECKON_ASSIGN_OR_RETURN(Value converted, to->Serve(stored, context_));

@@ -195,14 +195,6 @@ class Rules : public KindRules {
       return;
     }
     const bool status_only = mutation.subresource == "status";
-    for (const absl::string_view field : {"kind", "apiVersion"}) {
-      const Value& wanted = mutation.kind.blank[field];
-      if (object[field] == wanted) continue;
-      errors.push_back(
-          FieldError::Invalid(FieldPath(field), object[field].as_string(),
-                              absl::StrCat("must be ", wanted.as_string())));
-      return;
-    }
     if (!status_only) {
       ValidateValue(object, mutation.is_create() ? nullptr : &mutation.old,
                     schema, FieldPath(), errors);

@@ -168,7 +168,8 @@ class Shape::Checker {
 
 Shape::Shape(const Schema* schema, bool open)
     : schema_(schema),
-      open_(open || (schema != nullptr && schema->preserve_unknown_fields)) {}
+      open_(schema == nullptr || schema->preserve_unknown_fields ||
+            (open && schema->name.empty())) {}
 
 Shape::Form Shape::FormOf(const Value& value) const {
   if (IsDeclaredAtomic()) return Form::kLeaf;

@@ -51,7 +51,7 @@ class Shape {
   Value KeysOf(const Value& item) const;
 
   const Schema* schema_;
-  // Whether this or a schema around it preserves unknown fields.
+  // Whether this or a custom schema around it preserves unknown fields.
   bool open_;
 };
 
