@@ -163,6 +163,11 @@ class Checker {
                   absl::StrCat("undefined field '", node.name, "'"));
       return Kind::kError;
     }
+    if (owner.kind >= Kind::kUrl && owner.kind <= Kind::kFormat) {
+      issues_.Add(node.offset, absl::StrCat("unexpected failed resolution of '",
+                                            owner.ToString(), "'"));
+      return Kind::kError;
+    }
     if (owner.kind == Kind::kVariable) {
       unifier_.Unify(Type(Kind::kDyn), owner);
     } else if (!owner.is_dyn_or_error()) {

@@ -75,6 +75,9 @@ class Datum {
     return kind_ >= Kind::kInt && kind_ <= Kind::kDouble;
   }
 
+  // Whether it is a list or a map that a schema describes.
+  bool has_schema() const { return shape_ != nullptr && kind_ != Kind::kDyn; }
+
   // Each of these needs the right kind.
   int64_t as_int() const { return bits_; }  // Or a duration's nanoseconds.
   uint64_t as_uint() const { return static_cast<uint64_t>(bits_); }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "model/cel/cost.h"
 #include "model/cel/functions.h"
@@ -44,14 +45,30 @@ bool HasType(const Datum& datum, const Type& type) {
   return datum.size() == 0 || HasType(datum.item(0), type.parameters[0]);
 }
 
+// Whether cel-go would hand the call to a method of its first operand.
+bool HasMethodFor(const Datum& operand, absl::string_view function) {
+  const Kind kind = operand.kind();
+  const absl::Span<const Overload> overloads =
+      Library().Find(function, Dialect::kLatest);
+  return kind == Kind::kString || kind == Kind::kDuration ||
+         kind == Kind::kTimestamp ||
+         std::any_of(overloads.begin(), overloads.end(),
+                     [&](const Overload& overload) {
+                       return overload.types[0].kind == kind;
+                     });
+}
+
+// How much the message tells depends on how cel-go dispatches the function.
 Datum NoOverloadFor(const Node& call, absl::Span<const Datum> arguments) {
   const Price price = call.overloads[0]->price;
-  if (call.name == "size" || call.name == "matches") {
-    return Datum::Error(absl::StrCat("no such overload: ", call.name));
-  }
-  if (call.name.back() == '_' || call.name == "@in" || price == Price::kAffix ||
-      price == Price::kContains) {
+  if (call.pattern != nullptr || call.name == "@in" || price == Price::kAffix ||
+      price == Price::kContains)
     return NoSuchOverload();
+  if (call.name.back() == '_' || call.name == "size" ||
+      call.name == "matches") {
+    return HasMethodFor(arguments[0], call.name)
+               ? NoSuchOverload()
+               : Datum::Error(absl::StrCat("no such overload: ", call.name));
   }
   std::string message = absl::StrCat("no such overload: ", call.name, "(");
   absl::string_view separator;
@@ -268,8 +285,10 @@ class Evaluator {
     if (range.is_error()) return range;
     const bool is_map = range.kind() == Kind::kMap;
     if (!is_map && range.kind() != Kind::kList) {
-      return Datum::Error(absl::StrCat("got '", KindName(range.kind()),
-                                       "', expected iterable type"));
+      std::string name = Type(range.kind()).ToString();
+      name[0] = absl::ascii_toupper(name[0]);
+      return Datum::Error(
+          absl::StrCat("got 'types.", name, "', expected iterable type"));
     }
     std::vector<std::pair<Datum, Datum>> entries;
     if (is_map) entries = range.entries();

@@ -56,7 +56,8 @@ TEST(ExpressionTest, Evaluates) {
       {"object.status.ready || true", "true"},
       {"object.spec.ports[2]", "index out of bounds: 2"},
       {"object.metadata.name + 1", "no such overload"},
-      {"object.spec.replicas.all(x, x)", "got 'int', expected iterable type"},
+      {"object.spec.replicas.all(x, x)",
+       "got 'types.Int', expected iterable type"},
       {"objet.spec",
        "ERROR: <input>:1:1: undeclared reference to 'objet' (in container '')\n"
        " | objet.spec\n | ^"},

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -280,9 +281,10 @@ class Parser {
       }
       return Datum::Double(number);
     }
-    Unexpected(
-        Peek(1).kind > Token::Kind::kSymbol ? "extraneous" : "mismatched",
-        kOperandStarts);
+    const bool operand_follows =
+        Peek(1).kind > Token::Kind::kSymbol ||
+        absl::StrContains(kOperandStarts, absl::StrCat("'", Peek(1).text, "'"));
+    Unexpected(operand_follows ? "extraneous" : "mismatched", kOperandStarts);
     return {};
   }
 

@@ -110,6 +110,17 @@ void AddOrdering(FunctionTable& table, absl::string_view name,
   }
 }
 
+// Kubernetes' own types refuse a value of another kind, where CEL's are
+// unequal.
+Datum Equals(const Arguments& args) {
+  const Kind kind = args[0].kind();
+  const bool is_strict =
+      args[0].has_schema() || (kind >= Kind::kUrl && kind <= Kind::kCidr);
+  if (is_strict && args[1].kind() != kind && args[1].kind() != Kind::kNull)
+    return NoSuchOverload();
+  return Datum::Bool(args[0] == args[1]);
+}
+
 Datum InMap(const Arguments& args) {
   const std::optional<Datum> value = args[1].Find(args[0]);
   return value && value->is_error() ? *value : Datum::Bool(value.has_value());
@@ -351,10 +362,7 @@ void AddOperators(FunctionTable& table) {
   table.Add("!_(bool) bool", [](const Arguments& args) {
     return Datum::Bool(args[0].is_false());
   });
-  table.Add(
-      "_==_(A, A) bool",
-      [](const Arguments& args) { return Datum::Bool(args[0] == args[1]); },
-      Price::kEquals);
+  table.Add("_==_(A, A) bool", Equals, Price::kEquals);
   table.Add(
       "_!=_(A, A) bool",
       [](const Arguments& args) { return Datum::Bool(args[0] != args[1]); },

@@ -154,7 +154,7 @@ std::string AsDecimal(double number, const Clause& clause) {
     const std::string text = absl::StrFormat("%e", number);
     const size_t mark = text.find('e');
     return text.substr(0, mark) +
-           absl::StrReplaceAll(text.substr(mark), {{"e", "\u202f×\u202f10"},
+           absl::StrReplaceAll(text.substr(mark), {{"e", "×10"},
                                                    {"+", ""},
                                                    {"-", "⁻"},
                                                    {"0", "⁰"},

@@ -44,6 +44,9 @@ absl::StatusOr<std::shared_ptr<const re2::RE2>> CompilePattern(
 // Fails unless the text is an absolute URL or an absolute path.
 absl::Status CheckRequestUri(absl::string_view text);
 
+// Fails unless the text may stand between the brackets of a URL's host.
+absl::Status CheckBracketedHost(absl::string_view text);
+
 // What validating with a named format costs, as the length of a pattern.
 uint64_t PatternSizeOf(const Datum& format);
 // In bytes.

@@ -239,6 +239,15 @@ Datum Test(const Arguments& args) {
 
 }  // namespace
 
+absl::Status CheckBracketedHost(absl::string_view text) {
+  const absl::StatusOr<Network> address = ParseAddress(text);
+  if (!address.ok())
+    return absl::InvalidArgumentError(
+        absl::StrCat("invalid host: ", address.status().message()));
+  return address->is_v4() ? absl::InvalidArgumentError("invalid IP-literal")
+                          : absl::OkStatus();
+}
+
 uint64_t PrefixSizeOf(const Datum& cidr) {
   return (cidr.as<Network>().prefix_length + 7) / 8;
 }

@@ -96,7 +96,9 @@ absl::StatusOr<std::string> EscapedPath(absl::string_view path) {
 
 absl::Status ReadAuthority(absl::string_view authority, Url& url) {
   url.user = std::string(authority.substr(0, authority.rfind('@') + 1));
-  const absl::string_view host = authority.substr(url.user.size());
+  absl::string_view host = authority.substr(url.user.size());
+  // Go drops whatever comes before an opening bracket.
+  if (absl::StrContains(host, '[')) host.remove_prefix(host.rfind('['));
   size_t port_start = std::min(host.rfind(':'), host.size());
   if (absl::StartsWith(host, "[")) {
     port_start = host.rfind(']') + 1;
@@ -108,9 +110,17 @@ absl::Status ReadAuthority(absl::string_view authority, Url& url) {
     return Refusal(absl::StrCat("invalid port ", Quoted(port), " after host"));
   }
   RECKON_ASSIGN_OR_RETURN(url.host, Unescape(host, true));
+  if (absl::StartsWith(host, "[")) {
+    RECKON_RETURN_IF_ERROR(
+        CheckBracketedHost(url.host.substr(1, url.host.rfind(']') - 1)));
+  }
   if (!AllAlnumOr("-._:~!$&'()*+,;=%@", url.user))
     return Refusal("net/url: invalid userinfo");
-  return Unescape(url.user).status();
+  for (const absl::string_view part : absl::StrSplit(
+           absl::StripSuffix(url.user, "@"), absl::MaxSplits(':', 1))) {
+    RECKON_RETURN_IF_ERROR(Unescape(part).status());
+  }
+  return absl::OkStatus();
 }
 
 // In a request there is no fragment, and "//x" without a scheme is a path.
