@@ -203,6 +203,7 @@ constexpr Plugin<const Admission> kValidating[] = {
 
     {"Priority", kPriorityClasses, kBoth, CheckOneDefaultPriority},
     {"PersistentVolumeClaimResize", kClaims, kUpdates, CheckClaimResize},
+    {"RuntimeClass", "pods", kCreates, CheckOverhead},
     {"CertificateApproval", kRequests, kUpdates, CheckApprover, "approval"},
     {"CertificateSigning", kRequests, kUpdates, CheckSigner, "status"},
     {"CertificateSubjectRestriction", kRequests, kCreates, CheckSubject},

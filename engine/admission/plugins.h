@@ -35,6 +35,7 @@ ApiStatus AdmitServiceAccount(Admission& admission);
 ApiStatus AdmitPriority(Admission& admission);
 ApiStatus AdmitDefaultTolerations(Admission& admission);
 ApiStatus AdmitRuntimeClass(Admission& admission);
+ApiStatus CheckOverhead(const Admission& admission);
 
 }  // namespace reckon
 

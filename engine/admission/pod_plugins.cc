@@ -67,6 +67,12 @@ Value DefaultPriorityClass(const State& state) {
   return lowest;
 }
 
+const Value& RuntimeClassOf(const Admission& admission) {
+  return admission.context.state.Get(
+      {"runtimeclasses.node.k8s.io", "",
+       admission.object["spec"]["runtimeClassName"].copy_string()});
+}
+
 void SetSpec(Admission& admission, const Value& spec) {
   admission.object = admission.object.With("spec", spec);
 }
@@ -171,23 +177,20 @@ ApiStatus AdmitDefaultTolerations(Admission& admission) {
 ApiStatus AdmitRuntimeClass(Admission& admission) {
   Value spec = admission.object["spec"];
   const std::string name = spec["runtimeClassName"].copy_string();
-  const Value& runtime =
-      admission.context.state.Get({"runtimeclasses.node.k8s.io", "", name});
+  const Value& runtime = RuntimeClassOf(admission);
   if (runtime.is_null() && !name.empty()) {
     return Refuse(admission, absl::StrCat("pod rejected: RuntimeClass ",
                                           Quoted(name), " not found"));
   }
   const Value& overhead = runtime["overhead"]["podFixed"];
-  if (spec.Has("overhead") && spec["overhead"] != overhead) {
-    return Refuse(
-        admission,
-        overhead.is_null()
-            ? "pod rejected: Pod Overhead set without corresponding "
-              "RuntimeClass defined Overhead"
-            : "pod rejected: Pod's Overhead doesn't match RuntimeClass's "
-              "defined Overhead");
+  if (!overhead.is_null()) {
+    if (spec.Has("overhead") && spec["overhead"] != overhead) {
+      return Refuse(admission,
+                    "pod rejected: Pod's Overhead doesn't match RuntimeClass's "
+                    "defined Overhead");
+    }
+    spec = spec.With("overhead", overhead);
   }
-  spec = WithUnlessEmpty(spec, "overhead", overhead);
   for (const Member& label : runtime["scheduling"]["nodeSelector"].members()) {
     const Value& own = spec["nodeSelector"][label.key()];
     if (!own.is_null() && own != label.value) {
@@ -207,6 +210,16 @@ ApiStatus AdmitRuntimeClass(Admission& admission) {
   }
   SetSpec(admission, spec);
   return {};
+}
+
+ApiStatus CheckOverhead(const Admission& admission) {
+  if (!admission.object["spec"].Has("overhead") ||
+      RuntimeClassOf(admission).Has("overhead")) {
+    return {};
+  }
+  return Refuse(admission,
+                "pod rejected: Pod Overhead set without corresponding "
+                "RuntimeClass defined Overhead");
 }
 
 }  // namespace reckon

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/autoscaler_versions.h"
+#include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
 #include "model/object.h"
 #include "model/quantity.h"
@@ -37,7 +38,10 @@ void ValidateSource(Field source) {
   const Field target = source["target"];
   const Field average = target["averageValue"];
   if (type == "resource" || type == "containerResource") {
-    source["name"].Require("must specify a resource name");
+    if (source["name"].Require("must specify a resource name") &&
+        type == "containerResource") {
+      ValidateContainerResourceName(source["name"], source["name"].text());
+    }
     if (type == "containerResource" &&
         source["container"].Require("must specify a container")) {
       source["container"].Must(CheckDnsLabel);

@@ -227,15 +227,12 @@ bool IsExtendedResource(absl::string_view name) {
          CheckQualifiedName(absl::StrCat("requests.", name)).empty();
 }
 
-void ValidateResourceName(Field entry) {
-  const Complaints wrong = CheckQualifiedName(entry.key());
-  for (const std::string& complaint : wrong) {
-    entry.Invalid(entry.key(), complaint);
-  }
-  if (wrong.empty() && !absl::StrContains(entry.key(), '/') &&
-      !IsStandardResource(entry.key())) {
-    entry.Invalid(entry.key(),
-                  "must be a standard resource type or fully qualified");
+void ValidateResourceName(Field place, absl::string_view name) {
+  const Complaints wrong = CheckQualifiedName(name);
+  for (const std::string& complaint : wrong) place.Invalid(name, complaint);
+  if (wrong.empty() && !absl::StrContains(name, '/') &&
+      !IsStandardResource(name)) {
+    place.Invalid(name, "must be a standard resource type or fully qualified");
   }
 }
 
@@ -253,7 +250,9 @@ void ValidateConditions(Field conditions) {
     condition["type"].Unique(types);
     condition["type"].Must(CheckQualifiedName);
     condition["status"].OneOf({"False", "True", "Unknown"});
-    condition["observedGeneration"].NonNegative();
+    if (const Field seen = condition["observedGeneration"]; seen.number() < 0) {
+      seen.Invalid("must be greater than or equal to zero");
+    }
     condition["lastTransitionTime"].Require();
     const Field reason = condition["reason"];
     if (reason.Require() && (!IsAlphanumericOr(reason.text(), "_,:") ||

@@ -45,7 +45,7 @@ bool IsZeroAmount(const Value& count_or_percent);
 void ValidateCountOrPercent(Field amount);
 void ValidateAtMostWhole(Field amount);
 
-void ValidateResourceName(Field entry);
+void ValidateResourceName(Field place, absl::string_view name);
 // Of one entry of a resource list.
 void ValidateResourceAmount(Field entry);
 bool IsStandardResource(absl::string_view name);

@@ -42,7 +42,10 @@ constexpr absl::string_view kSources[] = {"hostPath",
 
 // dataSource and dataSourceRef fill each other in.
 Value WithDataSources(Value spec) {
-  spec = spec.WithoutPath({"dataSourceRef", "namespace"});
+  // References across namespaces are off.
+  if (!spec["dataSourceRef"]["namespace"].empty()) {
+    spec = spec.Without("dataSourceRef");
+  }
   const Value source = spec["dataSource"];
   if (spec.Has("dataSourceRef"))
     return WithDefault(spec, "dataSource", spec["dataSourceRef"]);
@@ -123,7 +126,28 @@ void ValidateNotNegative(Field amount) {
   }
 }
 
+// `resources` maps what is being resized to its size or state.
+void ValidateResized(Field resources) {
+  for (const Member& entry : resources.value().members()) {
+    const Field name = resources.Holding(entry.name);
+    name.Must(CheckQualifiedName);
+    if (CheckQualifiedName(name.text()).empty() &&
+        !IsExtendedResource(name.text())) {
+      name.OneOf({"storage"});
+    }
+    constexpr absl::string_view kStates[] = {
+        "ControllerResizeInProgress", "ControllerResizeInfeasible",
+        "NodeResizeInProgress", "NodeResizeInfeasible", "NodeResizePending"};
+    if (resources.key() == "allocatedResourceStatuses" &&
+        !IsOneOf(entry.value.as_string(), kStates)) {
+      name.NotSupported(kStates);
+    }
+  }
+}
+
 void ValidateClaimStatus(Field claim) {
+  ValidateResized(claim["status"]["allocatedResources"]);
+  ValidateResized(claim["status"]["allocatedResourceStatuses"]);
   for (const Field amount : claim["status"]["capacity"].entries()) {
     ValidateNotNegative(amount);
   }
@@ -157,6 +181,17 @@ Value SourceOf(const Value& spec) {
   return source;
 }
 
+void ValidateCsiVolume(Field source) {
+  source["volumeHandle"].Require();
+  for (absl::string_view use :
+       {"controllerPublishSecretRef", "controllerExpandSecretRef",
+        "nodePublishSecretRef", "nodeExpandSecretRef"}) {
+    if (!source[use]) continue;
+    source[use]["name"].Require(CheckDnsSubdomain);
+    source[use]["namespace"].Require(CheckDnsLabel);
+  }
+}
+
 void ValidateSources(Field spec) {
   bool found = false;
   for (absl::string_view type : kSources) {
@@ -167,7 +202,7 @@ void ValidateSources(Field spec) {
       continue;
     }
     ValidateVolumeSource(source);
-    if (type == "csi") source["volumeHandle"].Require();
+    if (type == "csi") ValidateCsiVolume(source);
     if (type == "local")
       spec["nodeAffinity"].Require("Local volume requires node affinity");
   }
@@ -224,6 +259,10 @@ void ValidateVolume(Field volume) {
   }
   spec["storageClassName"].Check(CheckDnsSubdomain);
   spec["volumeMode"].OneOf({"Block", "Filesystem"});
+  if (const Field name = spec["volumeAttributesClassName"];
+      name && name.Require("an empty string is disallowed")) {
+    name.Must(CheckDnsSubdomain);
+  }
   if (volume.updating()) ValidateVolumeUpdate(volume);
   WarnOfClassAnnotation(volume);
   if (reclaim == "Recycle") {

@@ -107,7 +107,14 @@ void ValidateNode(Field node) {
            absl::StrContains(ranges.Item(1).text(), ':'))) {
     ranges.Invalid("may specify no more than one CIDR for each IP family");
   }
+  if (spec["externalID"]) {
+    spec["externalID"].Warn(
+        "this field is deprecated, and is unused by Kubernetes");
+  }
   if (!node.updating()) return;
+  if (spec["externalID"].changed()) {
+    spec["externalID"].Forbidden("may not be updated");
+  }
   std::set<std::pair<absl::string_view, absl::string_view>> addresses;
   for (const Field address : node["status"]["addresses"].items()) {
     if (!addresses.emplace(address["type"].text(), address["address"].text())
@@ -156,11 +163,10 @@ void ValidatePriorityClass(Field object) {
 void ValidateRuntimeClass(Field object) {
   object["handler"].Must(CheckDnsLabel);
   object["handler"].Immutable();
-  const Value overhead =
-      Value::Object({{"limits", object.value()["overhead"]["podFixed"]}});
-  ValidateResources(object["overhead"].Holding(overhead), nullptr);
+  ValidateOverhead(object["overhead"], object.value()["overhead"]["podFixed"]);
   object["scheduling"]["nodeSelector"].Labels();
-  ValidateTolerations(object["scheduling"]["tolerations"]);
+  const Field tolerations = object["scheduling"]["tolerations"];
+  ValidateTolerations(tolerations["tolerations"].Holding(tolerations.value()));
 }
 
 }  // namespace

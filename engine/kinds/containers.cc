@@ -95,11 +95,6 @@ void ValidateEnvironment(Field container) {
   }
 }
 
-bool AnyHas(const Value& list, absl::string_view key, const Value& value) {
-  return std::any_of(list.items().begin(), list.items().end(),
-                     [&](const Value& item) { return item[key] == value; });
-}
-
 void ValidateMountModes(Field mounts, Field mount, bool privileged) {
   const Field propagation =
       mounts["mountPropagation"].Holding(mount.value()["mountPropagation"]);
@@ -190,17 +185,17 @@ bool IsNativeResource(absl::string_view name) {
 }
 
 void ValidateContainerResource(Field entry) {
-  const absl::string_view name = entry.key();
-  if (name == "cpu" || name == "memory") return entry.NonNegative();
-  ValidateResourceName(entry);
-  if (!absl::StrContains(name, '/')) {
-    if (name != "ephemeral-storage" && !IsHugePages(name)) {
-      entry.Invalid(name, "must be a standard resource for containers");
-    }
-  } else if (!IsNativeResource(name) && !IsExtendedResource(name)) {
-    entry.Invalid(name, "doesn't follow extended resource name standard");
-  }
+  if (entry.key() == "cpu" || entry.key() == "memory")
+    return entry.NonNegative();
+  ValidateContainerResourceName(entry, entry.key());
   ValidateResourceAmount(entry);
+  absl::string_view page = entry.key();
+  if (!absl::ConsumePrefix(&page, "hugepages-")) return;
+  const int64_t size = Quantity::Of(page).RoundedValue();
+  if (size <= 0 || Quantity::Of(entry.value()).RoundedValue() % size != 0) {
+    entry.Invalid(absl::StrCat(
+        entry.text(), " is not positive integer multiple of ", entry.key()));
+  }
 }
 
 void ValidateResizePolicy(Field policies, const Value& pod_spec) {
@@ -363,6 +358,23 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
     container["name"].Unique(names);
     ValidateEphemeralContainer(container, targets);
   }
+}
+
+void ValidateContainerResourceName(Field place, absl::string_view name) {
+  ValidateResourceName(place, name);
+  if (!absl::StrContains(name, '/')) {
+    if (!IsOneOf(name, {"cpu", "memory", "ephemeral-storage"}) &&
+        !IsHugePages(name)) {
+      place.Invalid(name, "must be a standard resource for containers");
+    }
+  } else if (!IsNativeResource(name) && !IsExtendedResource(name)) {
+    place.Invalid(name, "doesn't follow extended resource name standard");
+  }
+}
+
+void ValidateOverhead(Field overhead, const Value& amounts) {
+  const Value resources = Value::Object({{"limits", amounts}});
+  if (!amounts.empty()) ValidateResources(overhead.Holding(resources), nullptr);
 }
 
 void ValidateResources(Field resources, const Value& pod_claims) {

@@ -1,6 +1,7 @@
 #include "engine/kinds/defaults.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -57,6 +58,7 @@ constexpr char kConstants[] = R"({
   "terminationMessagePath": "/dev/termination-log",
   "terminationMessagePolicy": "File"},
 "core.v1.ContainerPort": {"protocol": "TCP"},
+"core.v1.ContainerStatus": {"allocatedResourcesStatus": null},
 "core.v1.DownwardAPIVolumeSource": {"defaultMode": 420},
 "core.v1.EndpointPort": {"protocol": "TCP"},
 "core.v1.EnvVarSource": {"fileKeyRef": null},
@@ -68,8 +70,9 @@ constexpr char kConstants[] = R"({
 "core.v1.HostPathVolumeSource": {"type": ""},
 "core.v1.ISCSIPersistentVolumeSource": {"iscsiInterface": "default"},
 "core.v1.ISCSIVolumeSource": {"iscsiInterface": "default"},
-"core.v1.Lifecycle": {"stopSignal": null},
 "core.v1.NamespaceStatus": {"phase": "Active"},
+"core.v1.NodeSpec": {"configSource": null},
+"core.v1.NodeStatus": {"config": null},
 "core.v1.ObjectFieldSelector": {"apiVersion": "v1"},
 "core.v1.PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
 "core.v1.PersistentVolumeClaimStatus": {"phase": "Pending"},
@@ -77,6 +80,7 @@ constexpr char kConstants[] = R"({
 "core.v1.PodSpec": {"dnsPolicy": "ClusterFirst", "hostnameOverride": null,
   "restartPolicy": "Always", "schedulerName": "default-scheduler",
   "securityContext": {}, "terminationGracePeriodSeconds": 30},
+"core.v1.PodStatus": {"extendedResourceClaimStatus": null},
 "core.v1.Probe": {"failureThreshold": 3, "periodSeconds": 10,
   "successThreshold": 1, "timeoutSeconds": 1},
 "core.v1.ProjectedVolumeSource": {"defaultMode": 420},
@@ -108,10 +112,12 @@ constexpr char kConstants[] = R"({
 "scheduling.v1.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
 "storage.v1.CSIDriverSpec": {"attachRequired": true,
   "fsGroupPolicy": "ReadWriteOnceWithFSType", "podInfoOnMount": false,
+  "nodeAllocatableUpdatePeriodSeconds": null,
   "requiresRepublish": false, "seLinuxMount": false, "storageCapacity": false,
   "volumeLifecycleModes": ["Persistent"]},
 "storage.v1.StorageClass": {"reclaimPolicy": "Delete",
-  "volumeBindingMode": "Immediate"}
+  "volumeBindingMode": "Immediate"},
+"storage.v1.VolumeError": {"errorCode": null}
 })";
 
 // For a field that is written even when it is "" or 0.
@@ -140,33 +146,37 @@ Value DefaultContainer(const Value& container) {
 }
 
 Value WithoutNamed(const Value& object, absl::string_view list,
-                   const Value& name) {
+                   const std::set<absl::string_view>& names) {
+  if (names.empty()) return object;
   std::vector<Value> kept;
   for (const Value& item : object[list].items()) {
-    if (item["name"] != name) kept.push_back(item);
+    if (!names.contains(item["name"].as_string())) kept.push_back(item);
   }
   return WithUnlessEmpty(object, list, Value::Array(std::move(kept)));
 }
 
-// Image volumes, and restart policies other than a sidecar's, are off.
+// Image volumes, stop signals and restart policies other than a sidecar's are
+// off.
 Value WithoutGatedParts(const Value& sent) {
-  Value spec = sent;
+  std::set<absl::string_view> images;
+  for (const Value& volume : sent["volumes"].items()) {
+    if (volume.Has("image")) images.insert(volume["name"].as_string());
+  }
+  Value spec = WithoutNamed(sent, "volumes", images);
   for (absl::string_view list :
        {"initContainers", "containers", "ephemeralContainers"}) {
     spec = WithEachItem(spec, list, [&](Value container) {
-      for (const Value& volume : sent["volumes"].items()) {
-        if (!volume.Has("image")) continue;
-        container = WithoutNamed(container, "volumeMounts", volume["name"]);
+      if (const Value& hooks = container["lifecycle"];
+          hooks.Has("stopSignal")) {
+        container = WithUnlessEmpty(container, "lifecycle",
+                                    hooks.Without("stopSignal"));
       }
-      return list == "initContainers" &&
-                     container["restartPolicy"].as_string() == "Always"
-                 ? container
-                 : container.Without("restartPolicy");
+      if (list != "initContainers" ||
+          container["restartPolicy"].as_string() != "Always") {
+        container = container.Without("restartPolicy");
+      }
+      return WithoutNamed(container, "volumeMounts", images);
     });
-  }
-  for (const Value& volume : sent["volumes"].items()) {
-    if (volume.Has("image"))
-      spec = WithoutNamed(spec, "volumes", volume["name"]);
   }
   return spec;
 }
@@ -389,11 +399,12 @@ Value WithDefault(const Value& object, absl::string_view key, Value value) {
 }
 
 Value WithDefaultMembers(const Value& object, const Value& defaults) {
-  Value result = object;
+  std::vector<Member> members(object.members().begin(), object.members().end());
   for (const Member& member : defaults.members()) {
-    result = WithDefault(result, member.key(), member.value);
+    if (object[member.key()].is_null()) members.push_back(member);
   }
-  return result;
+  return members.size() == object.size() ? object
+                                         : Value::Object(std::move(members));
 }
 
 Value WithUnlessEmpty(const Value& object, absl::string_view key, Value value) {

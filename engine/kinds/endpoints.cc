@@ -55,6 +55,12 @@ void ValidateSliceEndpoint(Field endpoint, absl::string_view type) {
   }
   endpoint["nodeName"].Check(CheckDnsSubdomain);
   endpoint["hostname"].Check(CheckDnsLabel);
+  for (const Field zone : endpoint["hints"]["forZones"].items()) {
+    zone["name"].Must(CheckLabelValue);
+  }
+  for (const Field node : endpoint["hints"]["forNodes"].items()) {
+    node["name"].Must(CheckDnsSubdomain);
+  }
 }
 
 void ValidateSlice(Field slice) {
@@ -68,8 +74,11 @@ void ValidateSlice(Field slice) {
     port["protocol"].OneOf(kProtocols);
     port["appProtocol"].Check(CheckQualifiedName);
   }
-  slice["endpoints"].MaxItems(1000);
-  for (const Field endpoint : slice["endpoints"].items()) {
+  const Field endpoints = slice["endpoints"];
+  endpoints.MaxItems(1000);
+  const bool settled = slice.updating() && !endpoints.changed();
+  for (const Field endpoint : endpoints.items()) {
+    if (settled) break;
     ValidateSliceEndpoint(endpoint, type.text());
   }
   type.Immutable();

@@ -38,6 +38,11 @@ bool IsOneOf(absl::string_view text, Choices choices) {
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
+bool AnyHas(const Value& list, absl::string_view key, const Value& value) {
+  return std::any_of(list.items().begin(), list.items().end(),
+                     [&](const Value& item) { return item[key] == value; });
+}
+
 bool SemanticallyEqual(const Value& left, const Value& right,
                        const Schema* schema) {
   if (left.SameAs(right)) return true;

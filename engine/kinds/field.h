@@ -19,6 +19,9 @@ using TextSet = std::set<absl::string_view>;
 
 bool IsOneOf(absl::string_view text, Choices choices);
 
+// Whether an item of the list has that member.
+bool AnyHas(const Value& list, absl::string_view key, const Value& value);
+
 // Equality as the API server judges a change: quantities by amount, and an
 // empty list as none. `schema` may be null.
 bool SemanticallyEqual(const Value& left, const Value& right,

@@ -136,6 +136,13 @@ void ValidateProgress(Field job) {
   const bool indexed = spec["completionMode"] == "Indexed";
   const Field completed = status["completedIndexes"];
   const Field failed = status["failedIndexes"];
+  const int64_t completions = spec["completions"].number();
+  if (completed.changed() && spec["completions"]) {
+    ValidateIndexes(completed, completions);
+  }
+  if (failed.changed() && spec["backoffLimitPerIndex"]) {
+    ValidateIndexes(failed, completions);
+  }
   if (completed && !indexed) {
     completed.Invalid(
         "cannot set non-empty completedIndexes when non-indexed completion "
@@ -145,16 +152,12 @@ void ValidateProgress(Field job) {
     failed.Invalid(
         "cannot set non-null failedIndexes when backoffLimitPerIndex is null");
   }
-  for (const Field indexes : {completed, failed}) {
-    if (indexes.changed() && spec["completions"]) {
-      ValidateIndexes(indexes, spec["completions"].number());
-    }
-  }
-  ValidateNoOverlap(completed, failed, spec["completions"].number());
+
+  ValidateNoOverlap(completed, failed, completions);
   if (IsFinished(job.value()) && status["terminating"].number() > 0) {
     status["terminating"].Invalid("terminating>0 is invalid for finished job");
   }
-  if (status["ready"].number() > status["active"].number()) {
+  if (status["ready"] && status["ready"].number() > status["active"].number()) {
     status["ready"].Invalid("cannot set more ready pods than active");
   }
   if (!Holds(job.value(), "SuccessCriteriaMet")) return;

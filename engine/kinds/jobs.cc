@@ -150,7 +150,8 @@ void ValidateFailurePolicy(Field spec) {
     if (codes) ValidateExitCodes(codes, spec.value()["template"]["spec"]);
     for (const Field pattern : patterns.items()) {
       pattern["type"].Must(CheckQualifiedName);
-      pattern["status"].OneOf({"False", "True", "Unknown"});
+      if (!pattern["status"].empty())
+        pattern["status"].OneOf({"False", "True", "Unknown"});
     }
     if (codes && !patterns.empty()) {
       rule.InvalidUnshown(

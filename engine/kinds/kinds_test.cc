@@ -107,6 +107,41 @@ TEST(Admission, OneGlobalPriorityIsEveryPodsDefault) {
               HasSubstr("PriorityClass a is already marked as default"));
 }
 
+TEST(Admission, ApprovingNeedsLeaveForTheSigner) {
+  TestCluster cluster;
+  constexpr char kRequests[] =
+      "certificates.k8s.io/v1/certificatesigningrequests";
+  constexpr char kPem[] =
+      "LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlISE1HNENBUUF3RERFS0"
+      "1BZ0dBMVVFQXd3QllUQlpNQk1HQnlxR1NNNDlBZ0VHQ0NxR1NNNDlBd0VIQTBJQQpCSHVk"
+      "TGF5WWY4RGpqUFAwekpCdUc2R1VHcDl4WWozdzdNTFJWRjFRL2U5QU5yQ1Avcm5CRHBIQn"
+      "B1c3kvUjBUCktRTUxkR2pRcVNmNzZUTEJXLzE4YVpHZ0FEQUtCZ2dxaGtqT1BRUURBZ05K"
+      "QURCR0FpRUEwRjVBaUpnTEdpU24KcUFGazRWWS81OHRocUdub0JjY0s2NTJYSk1OWFFDTU"
+      "NJUUNCSlJ0S0VodkowK2U5M3NRWlRpYkI3aDFxL3Q3cApMeHo4cGNCYlcvbHlQUT09Ci0t"
+      "LS0tRU5EIENFUlRJRklDQVRFIFJFUVVFU1QtLS0tLQo=";
+  cluster.Create(kRequests,
+                 absl::StrCat(R"({"metadata": {"name": "a"}, "spec": {
+    "signerName": "example.com/a", "usages": ["any"], "request": ")",
+                              kPem, "\"}}"));
+  constexpr char kRoles[] = "rbac.authorization.k8s.io/v1/clusterroles";
+  cluster.Create(kRoles, R"({"metadata": {"name": "r"}, "rules": [
+    {"apiGroups": ["*"], "resources": ["*"], "verbs": ["patch"]}]})");
+  cluster.Create("rbac.authorization.k8s.io/v1/clusterrolebindings", R"({
+    "metadata": {"name": "r"}, "roleRef": {"kind": "ClusterRole", "name": "r"},
+    "subjects": [{"kind": "User", "name": "u"}]})");
+  Request approve = cluster.Prepare(Verb::kPatch, kRequests, "a/approval",
+                                    Json(R"({"status": {
+    "conditions": [{"type": "Approved", "status": "True"}]}})"));
+  approve.caller.user = User{.name = "u"};
+  EXPECT_THAT(MessageOf(cluster.Send(approve)),
+              HasSubstr("user not permitted to approve"));
+  cluster.Send(Verb::kPatch, kRoles, "r", R"({"rules": [
+    {"apiGroups": ["*"], "resources": ["*"], "verbs": ["patch"]},
+    {"apiGroups": ["*"], "resources": ["signers"], "verbs": ["approve"],
+     "resourceNames": ["example.com/*"]}]})");
+  EXPECT_EQ(cluster.Send(approve).code, 200);
+}
+
 TEST(Kinds, ALabelPatchSharesTheSpec) {
   TestCluster cluster;
   const Value pod = cluster.Create("pods", kPod);
@@ -129,7 +164,7 @@ TEST(Kinds, WhatHasNoEffectSaysSo) {
       ElementsAre(HasSubstr("does not evaluate admission policies")));
 }
 
-// An object with every field set, down to a depth, with odd values.
+// An object with most fields set, down to a depth, to odd values.
 Value Arbitrary(const Schema& schema, Random& random, int depth) {
   if (schema.items != nullptr) {
     std::vector<Value> items(random.Below(3));

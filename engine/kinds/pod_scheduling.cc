@@ -132,6 +132,11 @@ void ValidateTolerations(Field tolerations) {
 }
 
 void ValidateTopologySpread(Field constraints) {
+  std::map<std::pair<absl::string_view, absl::string_view>, int> to_come;
+  for (const Value& item : constraints.value().items()) {
+    ++to_come[{item["topologyKey"].as_string(),
+               item["whenUnsatisfiable"].as_string()}];
+  }
   for (const Field constraint : constraints.items()) {
     const Field key = constraint["topologyKey"];
     const Field action = constraint["whenUnsatisfiable"];
@@ -140,14 +145,9 @@ void ValidateTopologySpread(Field constraints) {
     }
     key.Require("can not be empty");
     action.OneOf({"DoNotSchedule", "ScheduleAnyway"});
-    for (const Value& later :
-         constraints.value().items().subspan(constraint.index() + 1)) {
-      if (later["topologyKey"] == key.value() &&
-          later["whenUnsatisfiable"] == action.value()) {
-        constraint["{topologyKey, whenUnsatisfiable}"].Duplicate(
-            absl::StrCat("{", key.text(), ", ", action.text(), "}"));
-        break;
-      }
+    if (--to_come[{key.text(), action.text()}] > 0) {
+      constraint["{topologyKey, whenUnsatisfiable}"].Duplicate(
+          absl::StrCat("{", key.text(), ", ", action.text(), "}"));
     }
     if (const Field domains = constraint["minDomains"]) {
       if (domains.number() <= 0) domains.Invalid("must be greater than zero");

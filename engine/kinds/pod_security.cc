@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/go_form.h"
@@ -45,6 +46,17 @@ void ValidateAppArmor(Field profile) {
     if (file) file.Invalid("can only be set when AppArmor type is Localhost");
   } else if (type.Require("type is required when appArmorProfile is set")) {
     type.NotSupported({"Localhost", "RuntimeDefault", "Unconfined"});
+  }
+}
+
+void ValidateWindowsOptions(Field options) {
+  if (!options) return;
+  options["gmsaCredentialSpecName"].Check(CheckDnsSubdomain);
+  for (const Field text :
+       {options["gmsaCredentialSpec"], options["runAsUserName"]}) {
+    if (text && text.empty()) {
+      text.Invalid(absl::StrCat(text.key(), " cannot be an empty string"));
+    }
   }
 }
 
@@ -95,6 +107,7 @@ void ValidateContainerSecurity(Field context, const Value& pod_spec) {
           "`capabilities.Add` CAP_SYS_ADMIN");
     }
   }
+  ValidateWindowsOptions(context["windowsOptions"]);
   ValidateAppArmor(context["appArmorProfile"]);
 }
 
@@ -114,6 +127,7 @@ void ValidatePodSecurity(Field spec) {
   ValidateSysctls(context["sysctls"]);
   context["fsGroupChangePolicy"].OneOf({"Always", "OnRootMismatch"});
   ValidateSeccomp(context["seccompProfile"]);
+  ValidateWindowsOptions(context["windowsOptions"]);
   ValidateAppArmor(context["appArmorProfile"]);
   context["supplementalGroupsPolicy"].OneOf({"Merge", "Strict"});
   context["seLinuxChangePolicy"].OneOf({"Recursive"});

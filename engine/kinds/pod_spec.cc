@@ -48,10 +48,25 @@ void ValidatePodResources(Field spec) {
     for (const Value& container : spec["containers"].value().items()) {
       total += Quantity::Of(container["resources"]["requests"][request.key()]);
     }
-    if (total > Quantity::Of(request.value())) {
+    if (!total.is_zero() && total > Quantity::Of(request.value())) {
       request.Invalid(absl::StrCat(
           "must be greater than or equal to aggregate container requests of ",
           total.ToString()));
+    }
+  }
+  for (const Field container : spec["containers"].items()) {
+    for (const Field limit : container["resources"]["limits"].entries()) {
+      const Value& bound = resources.value()["limits"][limit.key()];
+      if (bound.is_null() ||
+          Quantity::Of(limit.value()) <= Quantity::Of(bound)) {
+        continue;
+      }
+      resources["containers"]
+          .Item(container.index())
+          .Key(limit.key())["limits"]
+          .Invalid(limit.value(),
+                   absl::StrCat("must be less than or equal to pod limits of ",
+                                bound.as_string()));
     }
   }
 }
@@ -118,6 +133,20 @@ void ValidateGates(Field spec) {
     const Field name = gate.Holding(gate.value()["name"]);
     name.Must(CheckQualifiedName);
     name.Unique(names);
+  }
+}
+
+void ValidateHostProcesses(Field spec) {
+  constexpr absl::string_view kFlag[] = {"securityContext", "windowsOptions",
+                                         "hostProcess"};
+  if (spec["hostNetwork"].flag()) return;
+  for (const Field container : AllContainers(spec)) {
+    if (!container.value().At(kFlag).as_bool(
+            spec.value().At(kFlag).as_bool())) {
+      continue;
+    }
+    return spec["hostNetwork"].Invalid(
+        "hostNetwork must be true if pod contains any hostProcess containers");
   }
 }
 
@@ -191,6 +220,7 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   ValidateDnsConfig(spec);
   ValidateGates(spec);
   ValidateTopologySpread(spec["topologySpreadConstraints"]);
+  ValidateHostProcesses(spec);
   ValidateHostUsers(spec);
   spec["serviceAccountName"].Check(CheckDnsSubdomain);
   spec["nodeName"].Check(CheckDnsSubdomain);
@@ -207,6 +237,7 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   spec["priorityClassName"].Check(CheckDnsSubdomain);
   spec["runtimeClassName"].Check(CheckDnsSubdomain);
   spec["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"});
+  ValidateOverhead(spec["overhead"], spec.value()["overhead"]);
   ValidateOs(spec);
 }
 

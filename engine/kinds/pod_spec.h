@@ -33,11 +33,15 @@ using VolumeIndex = std::map<absl::string_view, const Value*>;
 VolumeIndex ValidateVolumes(Field volumes, const Value& claim_templates);
 // One member of a Volume or a PersistentVolume's spec, such as `nfs`.
 void ValidateVolumeSource(Field source);
+// `driver` holds the name of a CSI driver.
+void ValidateDriverName(Field driver);
 void ValidateClaimSpec(Field spec);
 void ValidateAccessModes(Field modes);
 
 void ValidateContainers(Field spec, const VolumeIndex& volumes);
 void ValidateResources(Field resources, const Value& pod_claims);
+void ValidateContainerResourceName(Field place, absl::string_view name);
+void ValidateOverhead(Field overhead, const Value& amounts);
 void ValidateFieldRef(Field reference, bool in_volume);
 void ValidateResourceFieldRef(Field reference, bool in_volume);
 void ValidateContainerSecurity(Field context, const Value& pod_spec);

@@ -52,7 +52,7 @@ constexpr absl::string_view kNeeded[][2] = {
     {"cephfs", "monitors"},
     {"cinder", "volumeID"},
     {"configMap", "name"},
-    {"csi", "driver"},
+
     {"ephemeral", "volumeClaimTemplate"},
     {"flexVolume", "driver"},
     {"gcePersistentDisk", "pdName"},
@@ -163,10 +163,19 @@ void ValidateDataSource(Field source) {
                    "must be 'PersistentVolumeClaim' when referencing the "
                    "default apiGroup");
   }
+  if (!source["namespace"].empty()) source["namespace"].Must(CheckDnsLabel);
   if (!source["apiGroup"].empty()) source["apiGroup"].Must(CheckDnsSubdomain);
 }
 
 }  // namespace
+
+void ValidateDriverName(Field driver) {
+  driver.Require();
+  driver.MaxBytes(63);
+  driver.Must([](absl::string_view name) {
+    return CheckDnsSubdomain(absl::AsciiStrToLower(name));
+  });
+}
 
 void ValidateVolumeSource(Field source) {
   const absl::string_view type = source.key();
@@ -180,6 +189,7 @@ void ValidateVolumeSource(Field source) {
           "SizeLimit field must be a valid resource quantity");
     }
   } else if (type == "hostPath" || type == "local") {
+    if (source["path"].empty()) return;
     ValidateNoBacksteps(source["path"]);
     source["type"].OneOf({"", "BlockDevice", "CharDevice", "Directory",
                           "DirectoryOrCreate", "File", "FileOrCreate",
@@ -195,10 +205,11 @@ void ValidateVolumeSource(Field source) {
   } else if (type == "projected") {
     ValidateProjections(source);
   } else if (type == "csi") {
-    source["driver"].MaxBytes(63);
-    source["driver"].Must([](absl::string_view name) {
-      return CheckDnsSubdomain(absl::AsciiStrToLower(name));
-    });
+    ValidateDriverName(source["driver"]);
+    if (const Field secret = source["nodePublishSecretRef"];
+        secret && !source["volumeHandle"] && secret["name"].Require()) {
+      source["name"].Holding(secret["name"].value()).Must(CheckDnsSubdomain);
+    }
   } else if (const Field claim = source["volumeClaimTemplate"]) {
     claim["metadata"]["annotations"].Annotations();
     claim["metadata"]["labels"].Labels();
@@ -212,8 +223,15 @@ void ValidateVolumeSource(Field source) {
 
 VolumeIndex ValidateVolumes(Field volumes, const Value& claim_templates) {
   VolumeIndex index;
-  for (const Value& claim : claim_templates.items())
+  for (const Value& claim : claim_templates.items()) {
+    // The API checks each as a volume that comes before the template's own.
+    const Field volume = volumes.Item(index.size());
+    if (NameOf(claim).empty()) {
+      volume["persistentVolumeClaim"]["claimName"].Required();
+    }
+    volume["name"].Holding(claim["metadata"]["name"]).Require(CheckDnsLabel);
     index[NameOf(claim)] = &claim;
+  }
   const VolumeIndex claims = index;
   for (const Field volume : volumes.items()) {
     const Field name = volume["name"];

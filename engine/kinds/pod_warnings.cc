@@ -171,6 +171,11 @@ void WarnOfPod(Field pod) {
   WarnOfPlacement(spec);
   WarnOfAnnotations(pod["metadata"]["annotations"]);
   for (const Field volume : spec["volumes"].items()) {
+    for (const Value& source : volume.value()["projected"]["sources"].items()) {
+      if (!source.empty()) continue;
+      volume.WarnPlainly(absl::StrCat("volume ", Quoted(volume["name"].text()),
+                                      " (Projected) has no sources provided"));
+    }
     for (const auto& [type, fate] : kOldVolumes) {
       if (volume.value().Has(type)) volume[type].Warn(fate);
     }

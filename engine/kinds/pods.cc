@@ -1,6 +1,7 @@
 // Pods and PodTemplates.
 
 #include <algorithm>
+#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -246,6 +247,10 @@ void ValidateImages(Field spec) {
 
 // Says whether the rest of the update is worth checking.
 bool ValidateDeadlineUpdate(Field deadline) {
+  if (deadline.number() < 0) {
+    deadline.Between(0, std::numeric_limits<int32_t>::max());
+    return false;
+  }
   if (deadline.old().is_null()) return true;
   if (!deadline) {
     deadline.Invalid("must not update from a positive integer to nil value");
@@ -377,19 +382,34 @@ void ValidateContainerStates(Field statuses, absl::string_view restart_policy) {
   }
 }
 
+void ValidateObservedGeneration(Field holder) {
+  const Field seen = holder["observedGeneration"];
+  if (seen.number() < 0) seen.Invalid("must be a non-negative integer");
+}
+
 void ValidatePodStatus(Field pod) {
   const Field status = pod["status"];
   for (const Field condition : status["conditions"].items()) {
-    condition["observedGeneration"].NonNegative();
+    ValidateObservedGeneration(condition);
     condition["Type"]
         .Holding(condition.value()["type"])
         .Must(CheckQualifiedName);
   }
   status["nominatedNodeName"].Check(CheckDnsSubdomain);
-  status["observedGeneration"].NonNegative();
+  ValidateObservedGeneration(status);
   status["qosClass"].Immutable();
   ValidateContainerStates(status["containerStatuses"],
                           pod["spec"]["restartPolicy"].text());
+  for (const Field claim : status["resourceClaimStatuses"].items()) {
+    if (!AnyHas(pod.value()["spec"]["resourceClaims"], "name",
+                claim["name"].value())) {
+      claim["name"].Invalid(
+          "must match the name of an entry in `spec.resourceClaims`");
+    }
+    claim["name"]
+        .Holding(claim.value()["resourceClaimName"])
+        .Check(CheckDnsSubdomain);
+  }
   ValidateAddresses(status["podIPs"]);
   const Field host = status["hostIPs"].Item(0)["ip"];
   if (host && host != status["hostIP"].text()) {

@@ -70,7 +70,8 @@ void ValidateLimitRange(Field object) {
   for (const Field item : object["spec"]["limits"].items()) {
     const Field type = item["type"];
     type.Must(CheckQualifiedName);
-    if (!type.empty() && !absl::StrContains(type.text(), '/') &&
+    if (CheckQualifiedName(type.text()).empty() &&
+        !absl::StrContains(type.text(), '/') &&
         !IsOneOf(type.text(), {"Pod", "Container", "PersistentVolumeClaim"})) {
       type.Invalid("must be a standard limit type or fully qualified");
     }
@@ -90,7 +91,7 @@ void ValidateLimitRange(Field object) {
     for (absl::string_view list :
          {"max", "min", "default", "defaultRequest", "maxLimitRequestRatio"}) {
       for (const Field entry : item[list].entries()) {
-        ValidateResourceName(entry);
+        ValidateResourceName(entry, entry.key());
         resources.insert(entry.key());
       }
     }
@@ -101,7 +102,7 @@ void ValidateLimitRange(Field object) {
 
 void ValidateQuotaAmounts(Field amounts) {
   for (const Field entry : amounts.entries()) {
-    ValidateResourceName(entry);
+    ValidateResourceName(entry, entry.key());
     if (!absl::StrContains(entry.key(), '/') &&
         (entry.key() == "storage" || !IsStandardResource(entry.key()))) {
       entry.Invalid(entry.key(), "must be a standard resource for quota");
@@ -110,17 +111,51 @@ void ValidateQuotaAmounts(Field amounts) {
   }
 }
 
+constexpr absl::string_view kPlainScopes[] = {"Terminating", "NotTerminating",
+                                              "BestEffort", "NotBestEffort",
+                                              "CrossNamespacePodAffinity"};
+
+bool IsScope(absl::string_view name) {
+  return IsOneOf(name, kPlainScopes) || name == "PriorityClass" ||
+         name == "VolumeAttributesClass";
+}
+
+void ValidateScopeExpression(Field expression) {
+  const Field scope = expression["scopeName"];
+  const Field op = expression["operator"];
+  if (!IsScope(scope.text())) scope.Invalid(scope.text(), "unsupported scope");
+  if (IsOneOf(scope.text(), kPlainScopes) && op != "Exists") {
+    op.Invalid(
+        "must be 'Exists' when scope is any of ResourceQuotaScopeTerminating, "
+        "ResourceQuotaScopeNotTerminating, ResourceQuotaScopeBestEffort, "
+        "ResourceQuotaScopeNotBestEffort or "
+        "ResourceQuotaScopeCrossNamespacePodAffinity");
+  }
+  const Field values = expression["values"];
+  if (op == "In" || op == "NotIn") {
+    values.Require(
+        "must be at least one value when `operator` is 'In' or 'NotIn' for "
+        "scope selector");
+  } else if (op != "Exists" && op != "DoesNotExist") {
+    op.Invalid("not a valid selector operator");
+  } else if (values) {
+    values.Invalid(
+        "must be no value when `operator` is 'Exist' or 'DoesNotExist' for "
+        "scope selector");
+  }
+}
+
 void ValidateQuota(Field object) {
   ValidateQuotaAmounts(object["spec"]["hard"]);
   const Field scopes = object["spec"]["scopes"];
   for (const Value& scope : scopes.value().items()) {
-    if (IsOneOf(scope.as_string(),
-                {"Terminating", "NotTerminating", "BestEffort", "NotBestEffort",
-                 "PriorityClass", "CrossNamespacePodAffinity",
-                 "VolumeAttributesClass"})) {
-      continue;
-    }
+    if (IsScope(scope.as_string())) continue;
     scopes.Invalid("unsupported scope");
+    break;
+  }
+  const Field expressions = object["spec"]["scopeSelector"]["matchExpressions"];
+  for (const Value& expression : expressions.value().items()) {
+    ValidateScopeExpression(expressions.Holding(expression));
   }
   scopes.Immutable();
 }

@@ -1,5 +1,6 @@
 // The kinds of storage.k8s.io.
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
@@ -22,7 +23,8 @@ void ForbidUpdates(Field object, Choices names) {
 }
 
 void ValidateStorageClass(Field object) {
-  object["provisioner"].Require(CheckQualifiedNameInAnyCase);
+  const Value provisioner = absl::AsciiStrToLower(object["provisioner"].text());
+  object["provisioner"].Holding(provisioner).Require(CheckQualifiedName);
   ValidateParameters(object["parameters"]);
   if (!object["reclaimPolicy"].empty())
     object["reclaimPolicy"].OneOf({"Delete", "Retain"});
@@ -62,7 +64,10 @@ void ValidateAttachment(Field object) {
     volume.Require("must specify non empty persistentVolumeName");
   }
   spec["nodeName"].Must(CheckDnsSubdomain);
-  if (!object.updating()) spec["attacher"].Must(CheckDnsSubdomain);
+  if (!object.updating()) {
+    ValidateDriverName(spec["attacher"]);
+    source["persistentVolumeName"].Check(CheckDnsSubdomain);
+  }
   spec.Immutable();
 }
 
@@ -75,6 +80,12 @@ ApiStatus PrepareAttachment(Mutation& mutation) {
 void ValidateDriver(Field object) {
   const Field spec = object["spec"];
   spec["fsGroupPolicy"].OneOf({"File", "None", "ReadWriteOnceWithFSType"});
+  for (const Field request : spec["tokenRequests"].items()) {
+    if (const Field seconds = request["expirationSeconds"];
+        seconds && seconds.number() < 600) {
+      seconds.Invalid("may not specify a duration less than 10 minutes");
+    }
+  }
   const Field modes = spec["volumeLifecycleModes"];
   for (const Value& mode : modes.value().items()) {
     modes.Holding(mode).OneOf({"Persistent", "Ephemeral"});
@@ -89,10 +100,14 @@ void ValidateDriver(Field object) {
 void ValidateDriversOfNode(Field object) {
   TextSet names;
   for (const Field driver : object["spec"]["drivers"].items()) {
-    driver["name"].Require();
+    ValidateDriverName(driver["name"]);
     driver["nodeID"].Require();
     driver["allocatable"]["count"].NonNegative();
     driver["name"].Unique(names);
+    for (const Value& key : driver.value()["topologyKeys"].items()) {
+      driver.Holding(key).Require();
+      driver.Holding(key).Must(CheckQualifiedName);
+    }
   }
 }
 

@@ -172,7 +172,8 @@ void ValidateStatefulSet(Field object) {
   spec["replicas"].NonNegative();
   spec["minReadySeconds"].NonNegative();
   spec["ordinals"]["start"].NonNegative();
-  if (!spec["serviceName"].empty()) spec["serviceName"].Must(CheckDnsLabel);
+  if (!object.updating() && !spec["serviceName"].empty())
+    spec["serviceName"].Must(CheckDnsLabel);
   ValidateSelector(spec["selector"], "statefulset");
   if (ValidateSelectsTemplate(spec)) {
     ValidatePodTemplate(spec["template"], claims.value());
@@ -252,6 +253,7 @@ void ValidateRollingDaemonSet(Field rolling) {
 void ValidateDaemonSet(Field object) {
   const Field spec = object["spec"];
   const Field selector = spec["selector"];
+  selector.Immutable();
   selector.Selector();
   ValidateSelectsTemplate(spec);
   if (selector && selector.empty()) ValidateSelector(selector, "daemonset");
@@ -265,7 +267,6 @@ void ValidateDaemonSet(Field object) {
     strategy.NotSupported({"RollingUpdate", "OnDelete"});
   }
   spec["revisionHistoryLimit"].NonNegative();
-  selector.Immutable();
   WarnOfTemplate(object);
 }
 

@@ -161,3 +161,16 @@ cases:
       - {<<: *hook, rules: [{}, {operations: ["*", GET], apiGroups: ["*", a], apiVersions: [""], resources: ["*", a], scope: Some}]}
   - {POST: *hooks, body: {metadata: *own, webhooks: [{<<: *hook, matchConditions: [{}, {name: a, expression: "1"}, {name: a, expression: "x"}]}]}}
   - {POST: "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations?dryRun=All", body: {metadata: *own, webhooks: [{}]}}
+
+- name: references inside storage kinds, scope selectors and hints are checked
+  steps:
+  - {POST: *volumes, body: {metadata: *own, spec: {<<: *volume, volumeAttributesClassName: "", csi: {driver: d, volumeHandle: h, controllerPublishSecretRef: {}, nodeExpandSecretRef: {name: A, namespace: B}}}}}
+  - {POST: *claims, body: {metadata: *a, spec: {<<: *claim, dataSourceRef: {<<: *source, namespace: other}}}, only: [spec]}
+  - {PATCH: "${core}/persistentvolumeclaims/a/status", type: merge, body: {status: {allocatedResourceStatuses: {storage: Some}}}}
+  - {POST: /apis/storage.k8s.io/v1/csidrivers, body: {metadata: *own, spec: {tokenRequests: [{audience: a, expirationSeconds: 1}]}}}
+  - {POST: /apis/storage.k8s.io/v1/csinodes, body: {metadata: *own, spec: {drivers: [{name: a b, nodeID: i, topologyKeys: [a b]}]}}}
+  - {POST: "${core}/resourcequotas", body: {metadata: *a, spec: {scopeSelector: {matchExpressions: [{}, {scopeName: BestEffort, operator: In}, {scopeName: PriorityClass, operator: Exists, values: [v]}]}}}}
+  - {POST: /apis/node.k8s.io/v1/runtimeclasses, body: {metadata: *own, handler: h, scheduling: {tolerations: [{}]}}}
+  - {POST: "/api/v1/nodes?dryRun=All", body: {metadata: *own, spec: {externalID: x, configSource: {}}}, only: [spec]}
+  - {POST: "/apis/discovery.k8s.io/v1/namespaces/${ns}/endpointslices", body: {metadata: *a, addressType: IPv4, endpoints: [{addresses: [192.0.2.1], hints: {forZones: [{name: a b}], forNodes: [{name: A}]}}]}}
+  - {POST: "${apps}/statefulsets", body: {metadata: *a, spec: {selector: {matchLabels: {k: v}}, template: {metadata: {labels: {k: v}}, spec: {containers: [{name: c, image: i}]}}, volumeClaimTemplates: [{spec: *claim}]}}}

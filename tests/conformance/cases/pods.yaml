@@ -333,3 +333,23 @@ cases:
   - {PATCH: "${core}", type: merge, body: {metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}}, only: *name}
   - {POST: "${core}/pods?dryRun=All", until: {code: 403}, body: {metadata: {name: c}, spec: {containers: *cs}}}
   - {PATCH: *pod, type: merge, body: {metadata: {labels: {k: v}}}, only: *name}
+
+- name: huge pages, a Pod's own limits, overhead and Windows options are checked
+  steps:
+  - {POST: *pods, body: {metadata: *a, spec: {containers: [{<<: *c, resources: {limits: {cpu: 1, hugepages-2Mi: 3Mi}}}]}}}
+  - {POST: *pods, body: {metadata: *a, spec: {resources: {limits: {cpu: 1}}, containers: [{<<: *c, resources: {limits: {cpu: 2}, requests: {cpu: 1}}}]}}}
+  - {POST: *pods, body: {metadata: *a, spec: {containers: *cs, overhead: {cpu: "-1"}}}}
+  - {POST: *pods, body: {metadata: *a, spec: {containers: *cs, securityContext: {windowsOptions: {hostProcess: true, gmsaCredentialSpecName: A, runAsUserName: ""}}}}}
+  - {POST: *pods, body: {metadata: *a, spec: {containers: *cs, volumes: [{name: a, csi: {driver: d, nodePublishSecretRef: {}}}, {name: b, hostPath: {type: Folder}}]}}}
+
+- name: fields of features that are off are dropped from a Pod and its status
+  steps:
+  - POST: *pods
+    body:
+      metadata: *a
+      spec:
+        hostnameOverride: h
+        volumes: [{name: i, image: {reference: "app:1"}}, {name: p, projected: {sources: [{clusterTrustBundle: {name: b, path: p}}]}}]
+        containers: [{<<: *c, restartPolicy: Never, lifecycle: {stopSignal: SIGINT}, volumeMounts: [{name: i, mountPath: /i}]}]
+  - {PATCH: *status, type: merge, body: {status: {extendedResourceClaimStatus: {resourceClaimName: c}}}, only: [status]}
+  - {PATCH: *status, type: merge, body: {status: {resourceClaimStatuses: [{name: c}], conditions: [{type: T, observedGeneration: -1}]}}}
