@@ -66,6 +66,8 @@ ApiStatus CheckRoute(const Kind& kind, const Request& request) {
   if (!request.subresource.empty()) return CheckSubresource(kind, request);
   const bool reads_many =
       request.verb == Verb::kList || request.verb == Verb::kWatch;
+  if (kind.is_custom() && spans_namespaces && !reads_many)
+    return ApiStatus::NoSuchResource();
   // A terminating definition lists fewer verbs than it answers.
   if ((!kind.is_custom() && !kind.Allows(request.verb)) ||
       (spans_namespaces && !reads_many) ||

@@ -69,27 +69,29 @@ class Deletion {
 
  private:
   ApiStatus CheckPreconditions() const {
-    const Value& uid = options_["preconditions"]["uid"];
-    if (!uid.is_null() && uid.as_string() != UidOf(stored_)) {
+    RECKON_RETURN_IF_ERROR(
+        CheckPrecondition("uid", "UID", "deleted and then recreated"));
+    return CheckPrecondition("resourceVersion", "ResourceVersion", "modified");
+  }
+
+  ApiStatus CheckPrecondition(absl::string_view field, absl::string_view label,
+                              absl::string_view guess) const {
+    const Value& wanted = options_["preconditions"][field];
+    const Value& actual = stored_["metadata"][field];
+    if (wanted.is_null() || wanted == actual) return {};
+    if (key_.resource == "namespaces" || key_.resource == kDefinitions) {
       return ApiStatus::Conflict(
-          kind_.AsKind(key_.name),
-          absl::StrCat(
-              "the UID in the precondition (", uid.as_string(),
-              ") does not match the UID in record (", UidOf(stored_),
-              "). The object might have been deleted and then recreated"));
+          kind_.AsResource(key_.name),
+          absl::StrCat("Precondition failed: ", label,
+                       " in precondition: ", wanted.as_string(), ", ", label,
+                       " in object meta: ", actual.as_string()));
     }
-    const Value& version = options_["preconditions"]["resourceVersion"];
-    if (!version.is_null() &&
-        version != stored_["metadata"]["resourceVersion"]) {
-      return ApiStatus::Conflict(
-          kind_.AsKind(key_.name),
-          absl::StrCat("the ResourceVersion in the precondition (",
-                       version.as_string(),
-                       ") does not match the ResourceVersion in record (",
-                       ResourceVersionOf(stored_),
-                       "). The object might have been modified"));
-    }
-    return {};
+    return ApiStatus::Conflict(
+        kind_.AsKind(key_.name),
+        absl::StrCat("the ", label, " in the precondition (",
+                     wanted.as_string(), ") does not match the ", label,
+                     " in record (", actual.as_string(),
+                     "). The object might have been ", guess));
   }
 
   ApiStatus Admit() {

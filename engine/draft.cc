@@ -59,10 +59,10 @@ proto::Event& Draft::AddEvent(const ObjectKey& key) {
 ApiStatusOr<Value> Draft::Put(const ObjectKey& key, const Value& stored,
                               Removal removal) {
   const Value old = outcome_.state.Get(key);
+  if (dry_run_) return stored;
   // No write stores a resourceVersion: the fold numbers it.
   const Value object = WithMetadata(stored, "resourceVersion",
                                     old["metadata"]["resourceVersion"]);
-  if (dry_run_) return object;
 
   proto::Write write;
   AddDelta(old, object, write);

@@ -1,5 +1,7 @@
 #include "engine/read.h"
 
+#include <algorithm>
+
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -18,21 +20,36 @@ std::optional<std::string> FieldOf(const Kind& kind, const Value& object,
   return kind.rules->SelectableField(object, field);
 }
 
-ApiStatus UnknownField(const Kind& kind, absl::string_view field) {
-  // Kinds with selectable fields of their own word it differently.
-  for (absl::string_view own :
-       {"status.phase", "spec.unschedulable", "type", "status.replicas",
-        "status.successful", "spec.type", "reason", "spec.signerName",
-        "spec.driver"}) {
-    if (kind.is_custom() || FieldOf(kind, nullptr, own).has_value()) {
-      return ApiStatus::BadRequest(
-          absl::StrCat("field label not supported: ", field));
-    }
+// Other kinds take the metadata fields alone, and word a refusal differently.
+bool HasOwnFields(const Kind& kind) {
+  static constexpr absl::string_view kKinds[] = {"CertificateSigningRequest",
+                                                 "CronJob",
+                                                 "Event",
+                                                 "Job",
+                                                 "Namespace",
+                                                 "Node",
+                                                 "Pod",
+                                                 "ReplicationController",
+                                                 "ResourceSlice",
+                                                 "Secret",
+                                                 "Service"};
+  return kind.is_custom() ||
+         std::binary_search(std::begin(kKinds), std::end(kKinds), kind.kind);
+}
+
+ApiStatus CheckSelectable(const Kind& kind, absl::string_view field) {
+  if (!HasOwnFields(kind)) {
+    if (field == "metadata.name" || field == "metadata.namespace") return {};
+    return ApiStatus::BadRequest(
+        absl::StrCat(Quoted(field),
+                     " is not a known field selector: only \"metadata.name\", "
+                     "\"metadata.namespace\""));
   }
+  if (FieldOf(kind, nullptr, field).has_value() &&
+      (kind.namespaced || field != "metadata.namespace"))
+    return {};
   return ApiStatus::BadRequest(
-      absl::StrCat(Quoted(field),
-                   " is not a known field selector: only \"metadata.name\", "
-                   "\"metadata.namespace\""));
+      absl::StrCat("field label not supported: ", field));
 }
 
 // Where a list starts: a moment, and a place in the collection then.
@@ -147,8 +164,7 @@ ApiStatusOr<Filter> Filter::Parse(const Kind& kind, const Request& request) {
   if (!fields.ok()) return ApiStatus::BadRequest(fields.status().message());
   filter.fields_ = *std::move(fields);
   for (const FieldRequirement& requirement : filter.fields_) {
-    if (!FieldOf(kind, nullptr, requirement.field).has_value())
-      return UnknownField(kind, requirement.field);
+    RECKON_RETURN_IF_ERROR(CheckSelectable(kind, requirement.field));
   }
   if (!request.name.empty())
     filter.fields_.push_back({"metadata.name", true, request.name});

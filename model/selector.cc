@@ -125,9 +125,14 @@ class LabelSelectorParser {
     if (negated) Take();
     const std::string key(Take());
     if (!IsWord(key)) return Unexpected(key, ", expected: identifier");
-    RECKON_ASSIGN_OR_RETURN(
-        Requirement requirement,
-        Checked({key, negated ? Operator::kAbsent : Operator::kExists, {}}));
+    if (const Complaints complaints = CheckQualifiedName(key);
+        !complaints.empty()) {
+      return absl::InvalidArgumentError(
+          FieldError::Invalid({}, key, absl::StrJoin(complaints, "; "))
+              .ToString());
+    }
+    Requirement requirement{key,
+                            negated ? Operator::kAbsent : Operator::kExists};
     if (negated || AtRequirementEnd()) return requirement;
 
     RECKON_ASSIGN_OR_RETURN(requirement.op, ParseOperator());

@@ -33,16 +33,6 @@ void ForEachAccess(const Value& rule,
   }
 }
 
-std::string QuotedList(const std::vector<std::string>& items) {
-  return absl::StrCat(
-      "[",
-      absl::StrJoin(items, " ",
-                    [](std::string* out, const std::string& item) {
-                      *out += Quoted(item);
-                    }),
-      "]");
-}
-
 // The accesses of `granted` that the user does not hold, a line for each rule.
 std::set<std::string> MissingRules(const User& user, absl::string_view ns,
                                    const std::vector<Value>& granted,
@@ -61,22 +51,25 @@ std::set<std::string> MissingRules(const User& user, absl::string_view ns,
           }))
         return;
       if (!access.path.empty()) {
-        lines.insert(
-            absl::StrCat("{NonResourceURLs:", QuotedList({access.path}),
-                         ", Verbs:", QuotedList({access.verb}), "}"));
+        lines.insert(absl::StrCat(
+            "{NonResourceURLs:", QuotedList(Value::Array({access.path})),
+            ", Verbs:", QuotedList(Value::Array({access.verb})), "}"));
         return;
       }
-      verbs_by_target[absl::StrCat(
-                          "APIGroups:", QuotedList({access.group}),
-                          ", Resources:", QuotedList({access.FullResource()}),
-                          access.name.empty()
-                              ? ""
-                              : ", ResourceNames:" + QuotedList({access.name}))]
-          .push_back(access.verb);
+      verbs_by_target
+          [absl::StrCat("APIGroups:", QuotedList(Value::Array({access.group})),
+                        ", Resources:",
+                        QuotedList(Value::Array({access.FullResource()})),
+                        access.name.empty()
+                            ? ""
+                            : ", ResourceNames:" +
+                                  QuotedList(Value::Array({access.name})))]
+              .push_back(access.verb);
     });
   }
   for (const auto& [target, verbs] : verbs_by_target)
-    lines.insert(absl::StrCat("{", target, ", Verbs:", QuotedList(verbs), "}"));
+    lines.insert(absl::StrCat(
+        "{", target, ", Verbs:", QuotedList(Value::Strings(verbs)), "}"));
   return lines;
 }
 
@@ -128,7 +121,8 @@ ApiStatus CheckEscalation(const Mutation& mutation) {
     return ApiStatus::Forbidden(
         subject,
         absl::StrCat(
-            "user ", Quoted(user->name), " (groups=", QuotedList(user->groups),
+            "user ", Quoted(user->name),
+            " (groups=", QuotedList(Value::Strings(user->groups)),
             ") is attempting to grant RBAC permissions not currently held:\n",
             absl::StrJoin(missing, "\n")));
   }

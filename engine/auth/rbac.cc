@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -41,6 +42,20 @@ bool IsSubject(const User& user, const Value& subject, const Value& binding) {
          (kind == "User"
               ? std::string(name)
               : ServiceAccountUser(NamespaceOfSubject(subject, binding), name));
+}
+
+// Visits each binding of the user, with the subject that is the user.
+void ForEachBinding(const User& user, absl::string_view ns, const State& state,
+                    absl::FunctionRef<void(const Value&, const Value&)> visit) {
+  const auto visit_binding = [&](const Value& binding) {
+    for (const Value& subject : binding["subjects"].items()) {
+      if (IsSubject(user, subject, binding)) return visit(binding, subject);
+    }
+  };
+  state.ForEach("clusterrolebindings.rbac.authorization.k8s.io", "",
+                visit_binding);
+  if (!ns.empty())
+    state.ForEach("rolebindings.rbac.authorization.k8s.io", ns, visit_binding);
 }
 
 // A real cluster has a controller copy aggregated rules in; here they are
@@ -95,6 +110,13 @@ std::string ServiceAccountUser(absl::string_view ns, absl::string_view name) {
   return absl::StrCat("system:serviceaccount:", ns, ":", name);
 }
 
+std::string QuotedList(const Value& items) {
+  std::string text;
+  for (const Value& item : items.items())
+    absl::StrAppend(&text, text.empty() ? "" : " ", Quoted(item.as_string()));
+  return absl::StrCat("[", text, "]");
+}
+
 bool IsSuperuser(const User& user) { return InGroup(user, "system:masters"); }
 
 bool RuleAllows(const Value& rule, const Access& access) {
@@ -132,19 +154,26 @@ bool ForEachRuleOfRole(const Value& role_ref, absl::string_view ns,
 void ForEachRuleOfUser(
     const User& user, absl::string_view ns, const State& state,
     absl::FunctionRef<void(const Value&, const Value&, const Value&)> visit) {
-  const auto visit_binding = [&](const Value& binding) {
-    for (const Value& subject : binding["subjects"].items()) {
-      if (!IsSubject(user, subject, binding)) continue;
-      ForEachRuleOfRole(binding["roleRef"], ns, state, [&](const Value& rule) {
-        visit(rule, binding, subject);
+  ForEachBinding(
+      user, ns, state, [&](const Value& binding, const Value& subject) {
+        ForEachRuleOfRole(
+            binding["roleRef"], ns, state,
+            [&](const Value& rule) { visit(rule, binding, subject); });
       });
-      return;
-    }
-  };
-  state.ForEach("clusterrolebindings.rbac.authorization.k8s.io", "",
-                visit_binding);
-  if (!ns.empty())
-    state.ForEach("rolebindings.rbac.authorization.k8s.io", ns, visit_binding);
+}
+
+std::string MissingRoles(const User& user, absl::string_view ns,
+                         const State& state) {
+  std::vector<std::string> missing;
+  ForEachBinding(user, ns, state, [&](const Value& binding, const Value&) {
+    const Value& role = binding["roleRef"];
+    if (ForEachRuleOfRole(role, ns, state, [](const Value&) {})) return;
+    const std::string kind = absl::AsciiStrToLower(role["kind"].as_string());
+    missing.emplace_back(
+        ApiStatus::NotFound({kRbacGroup, kind, role["name"].as_string()})
+            .message());
+  });
+  return missing.empty() ? "" : "RBAC: " + JoinMessages(missing);
 }
 
 std::optional<std::string> FindGrant(const User& user, const Access& access,
@@ -163,18 +192,21 @@ std::optional<std::string> FindGrant(const User& user, const Access& access,
 ApiStatus AuthorizeAccess(const User& user, const Access& access,
                           const State& state) {
   if (FindGrant(user, access, state).has_value()) return {};
-  const std::string denial =
+  std::string denial =
       absl::StrCat("User ", Quoted(user.name), " cannot ", access.verb);
-  if (!access.path.empty())
-    return ApiStatus::Forbidden(
-        {}, absl::StrCat(denial, " path ", Quoted(access.path)));
+  if (!access.path.empty()) {
+    absl::StrAppend(&denial, " path ", Quoted(access.path));
+  } else {
+    absl::StrAppend(&denial, " resource ", Quoted(access.FullResource()),
+                    " in API group ", Quoted(access.group),
+                    access.ns.empty()
+                        ? " at the cluster scope"
+                        : " in the namespace " + Quoted(access.ns));
+  }
+  const std::string missing = MissingRoles(user, access.ns, state);
   return ApiStatus::Forbidden(
       {access.group, access.resource, access.name},
-      absl::StrCat(denial, " resource ", Quoted(access.FullResource()),
-                   " in API group ", Quoted(access.group),
-                   access.ns.empty()
-                       ? " at the cluster scope"
-                       : " in the namespace " + Quoted(access.ns)));
+      absl::StrCat(denial, missing.empty() ? "" : ": ", missing));
 }
 
 ApiStatus Authorize(const Request& request, const State& state) {

@@ -38,6 +38,14 @@ void ForEachRuleOfUser(
 std::optional<std::string> FindGrant(const User& user, const Access& access,
                                      const State& state);
 
+// Names the roles that the user is bound to and that do not exist, which may be
+// why an access is denied. Empty if there are none.
+std::string MissingRoles(const User& user, absl::string_view ns,
+                         const State& state);
+
+// Strings as Go prints them: ["a" "b"].
+std::string QuotedList(const Value& items);
+
 std::string ServiceAccountUser(absl::string_view ns, absl::string_view name);
 
 }  // namespace reckon

@@ -102,7 +102,7 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
   const bool of_self = kind.kind == "SelfSubjectAccessReview";
   if (const FieldErrors errors = ValidateAccessReview(kind, review, of_self);
       !errors.empty()) {
-    return ApiStatus::Invalid({kind.group, kind.kind, ""}, errors);
+    return ApiStatus::Invalid({kind.group, "", ""}, errors);
   }
   const Value& spec = review["spec"];
   User user = of_self ? CallingUser(context.request)
@@ -122,7 +122,9 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
   const std::optional<std::string> grant =
       context.settings.authorize ? FindGrant(user, access, context.state) : "";
   const Value status = Value::Object({{"allowed", grant.has_value()}});
-  return grant.value_or("").empty() ? status : status.With("reason", *grant);
+  const std::string reason =
+      grant.has_value() ? *grant : MissingRoles(user, access.ns, context.state);
+  return reason.empty() ? status : status.With("reason", reason);
 }
 
 ApiStatusOr<Value> StatusOf(const Kind& kind, const Value& review,

@@ -61,6 +61,11 @@ ApiStatusOr<Value> WithBinding(const Value& claims, const Value& reference,
   return claims.With(claim, Identity(object));
 }
 
+absl::Status Rejected(absl::string_view why) {
+  return absl::UnauthenticatedError(
+      absl::StrCat("[invalid bearer token, ", why, "]"));
+}
+
 ApiStatus ValidateLifetime(int64_t seconds) {
   if (seconds >= kMinSeconds && seconds <= kMaxSeconds) return {};
   return ApiStatus::Invalid(
@@ -116,6 +121,7 @@ ApiStatusOr<Value> AnswerTokenRequest(const Value& token_request,
   const Value metadata =
       token_request["metadata"]
           .With("name", request.name)
+          .With("uid", UidOf(account))
           .With("creationTimestamp", FormatTimestamp(context.now));
   return token_request.With("metadata", metadata)
       .With("spec", spec.With("expirationSeconds", seconds))
@@ -136,7 +142,7 @@ absl::StatusOr<TokenIdentity> IdentifyToken(absl::string_view token,
   const Value claims = settings.token_signer->Verify(token).value_or(nullptr);
   if (claims["iss"] != settings.token_issuer) return invalid;
   if (absl::ToUnixSeconds(now) > claims["exp"].as_int())
-    return absl::UnauthenticatedError("service account token has expired");
+    return Rejected("service account token has expired");
 
   TokenIdentity identity;
   const Value wanted =
@@ -146,8 +152,9 @@ absl::StatusOr<TokenIdentity> IdentifyToken(absl::string_view token,
       identity.audiences.push_back(audience.copy_string());
   }
   if (identity.audiences.empty())
-    return absl::UnauthenticatedError(
-        "token audiences are invalid for the target audiences");
+    return Rejected(absl::StrCat("token audiences ", QuotedList(claims["aud"]),
+                                 " is invalid for the target audiences ",
+                                 QuotedList(wanted)));
 
   const Value& bindings = claims["kubernetes.io"];
   const std::string ns = bindings["namespace"].copy_string();
@@ -160,8 +167,7 @@ absl::StatusOr<TokenIdentity> IdentifyToken(absl::string_view token,
     const Value& object =
         state.Get(BoundKey(claim, ns, bound["name"].as_string()));
     if (object.is_null() || UidOf(object) != bound["uid"].as_string()) {
-      return absl::UnauthenticatedError(
-          "service account token has been invalidated");
+      return Rejected("service account token has been invalidated");
     }
     if (claim != "pod" && claim != "node") continue;
     for (absl::string_view field : {"name", "uid"}) {
