@@ -139,6 +139,7 @@ absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
        .workloads = std::move(workloads),
        .on_failure = [](const absl::Status& s) { PrintError(s.message()); }});
   RECKON_ASSIGN_OR_RETURN(const int port, server.Listen());
+  kubeconfig.Withdraw();
   const auto start = [&]() -> absl::StatusOr<Exit> {
     if (!manifests.empty()) {
       RECKON_ASSIGN_OR_RETURN(const Exit applied,
@@ -184,7 +185,6 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                                      {.collect = !arguments.Has("--no-collect"),
                                       .token_signer = signer.get()}));
   PrintNote(absl::StrCat("log: ", path, source.read ? " (read-only)" : ""));
-  kubeconfig.Withdraw();
   absl::StatusOr<Exit> exit =
       Serve(transport, *source.engine, std::move(listen), std::move(workloads),
             manifests, kubeconfig);

@@ -1,14 +1,13 @@
 #include "server/webhook_client.h"
 
 #include <boost/url/parse.hpp>
-#include <boost/url/url.hpp>
-#include <optional>
 #include <string>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "model/check.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -79,8 +78,9 @@ absl::Status AimAtService(const Value& reference, const State& state,
       absl::StrCat("no endpoints available for service ", ToJson(name)));
 }
 
-// Where a call goes, as the real server would name it.
-absl::StatusOr<boost::urls::url> UrlOf(const WebhookCall& call) {
+// A request to the call's URL, or to the name that its Service has in a
+// cluster.
+absl::StatusOr<HttpsPost> Addressed(const WebhookCall& call) {
   const Value& service = call.client_config["service"];
   const std::string text =
       service.is_null()
@@ -94,17 +94,20 @@ absl::StatusOr<boost::urls::url> UrlOf(const WebhookCall& call) {
     return absl::InvalidArgumentError(
         absl::StrCat(ToJson(text), " is not an https URL"));
   }
-  boost::urls::url url = *parsed;
   // Go cleans the path, and envtest counts on that: it writes "//path".
-  const std::string path(url.encoded_path());
+  const std::string path(parsed->encoded_path());
   const std::string clean =
       absl::StrJoin(absl::StrSplit(path, '/', absl::SkipEmpty()), "/");
-  url.set_encoded_path(absl::StrCat(
-      "/", clean, !clean.empty() && path.back() == '/' ? "/" : ""));
-  url.set_encoded_query(absl::StrCat(
-      "timeout=",
-      absl::ToInt64Seconds(absl::Ceil(call.timeout, absl::Seconds(1))), "s"));
-  return url;
+  const int64_t seconds =
+      absl::ToInt64Seconds(absl::Ceil(call.timeout, absl::Seconds(1)));
+  return HttpsPost{
+      .host = parsed->host_address(),
+      .port = parsed->has_port() ? parsed->port_number() : kHttpsPort,
+      .server_name = parsed->host_address(),
+      .target = absl::StrCat("/", clean,
+                             !clean.empty() && path.back() == '/' ? "/" : "",
+                             "?timeout=", seconds, "s"),
+      .timeout = call.timeout};
 }
 
 absl::StatusOr<Value> ReviewOf(const HttpResponse& answer) {
@@ -128,36 +131,30 @@ absl::StatusOr<Value> ReviewOf(const HttpResponse& answer) {
 
 absl::StatusOr<HttpsPost> WebhookPost(const WebhookCall& call,
                                       const State& state) {
-  const absl::StatusOr<boost::urls::url> url = UrlOf(call);
-  if (!url.ok()) return url.status();
-  HttpsPost post{.host = url->host_address(),
-                 .port = url->has_port() ? url->port_number() : kHttpsPort,
-                 .server_name = url->host_address(),
-                 .target = std::string(url->encoded_target()),
-                 .json = ToJson(call.review),
-                 .timeout = call.timeout};
+  RECKON_ASSIGN_OR_RETURN(HttpsPost post, Addressed(call));
+  post.json = ToJson(call.review);
   if (!absl::Base64Unescape(call.client_config["caBundle"].as_string(),
                             &post.trusted)) {
     return absl::InvalidArgumentError("the caBundle is not base64");
   }
   if (const Value& service = call.client_config["service"];
       !service.is_null()) {
-    absl::Status status = AimAtService(service, state, post);
-    if (!status.ok()) return status;
+    RECKON_RETURN_IF_ERROR(AimAtService(service, state, post));
   }
   return post;
 }
 
 absl::StatusOr<Value> WebhookClient::Call(const WebhookCall& call) {
-  const absl::StatusOr<boost::urls::url> url = UrlOf(call);
-  if (!url.ok()) return url.status();
   const absl::StatusOr<HttpsPost> post = WebhookPost(call, engine_.state());
   const absl::StatusOr<HttpResponse> answer =
       post.ok() ? transport_.Post(*post) : post.status();
   if (answer.ok()) return ReviewOf(*answer);
-  return absl::Status(answer.status().code(),
-                      absl::StrCat("Post ", ToJson(url->c_str()), ": ",
-                                   answer.status().message()));
+  RECKON_ASSIGN_OR_RETURN(const HttpsPost named, Addressed(call));
+  const std::string url = absl::StrCat(
+      "https://", HostAndPort(named.host, named.port), named.target);
+  return absl::Status(
+      answer.status().code(),
+      absl::StrCat("Post ", ToJson(url), ": ", answer.status().message()));
 }
 
 }  // namespace reckon

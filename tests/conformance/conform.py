@@ -44,7 +44,7 @@ class CaseLoader(yaml.CSafeLoader):
     """Keeps timestamps as the strings that JSON would carry."""
 
 
-CaseLoader.add_constructor("tag:yaml.org,2002:timestamp", CaseLoader.construct_yaml_str)
+CaseLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 @dataclass(frozen=True)
@@ -241,7 +241,7 @@ def without_wording(value: Json, in_status: bool = False) -> Json:
     if not isinstance(value, dict):
         return value
     in_status = in_status or value.get("kind") == "Status"
-    plain = {
+    plain: dict[str, Json] = {
         key: len(item) if key == "warnings" else without_wording(item, in_status)
         for key, item in value.items()
         if not (in_status and key == "message")

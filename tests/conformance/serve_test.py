@@ -139,7 +139,9 @@ class ServedTest(unittest.TestCase):
 
     def bind(self, role, subject):
         binding = {"metadata": {"generateName": "b-"}, "roleRef": {"kind": "ClusterRole", "name": role}}
-        self.assertEqual(self.served.ask("POST", f"{RBAC}/clusterrolebindings", binding | {"subjects": [subject]})[0], 201)
+        self.assertEqual(
+            self.served.ask("POST", f"{RBAC}/clusterrolebindings", binding | {"subjects": [subject]})[0], 201
+        )
 
 
 class CredentialsTest(ServedTest):

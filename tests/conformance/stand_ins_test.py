@@ -85,7 +85,9 @@ class StandInsTest(unittest.TestCase):
         self.start_api_server()
         ann = issue(self.directory / "ann", "/O=a/O=b/CN=ann", self.authority)
         _, review, _ = self.ask(ann, "POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {"metadata": {}})
-        self.assertEqual(review["status"]["userInfo"], {"username": "ann", "groups": ["a", "b", "system:authenticated"]})
+        self.assertEqual(
+            review["status"]["userInfo"], {"username": "ann", "groups": ["a", "b", "system:authenticated"]}
+        )
         stranger = issue(self.directory / "stranger", "/O=system:masters/CN=admin")
         codes = [self.ask(pair, "GET", MAPS)[0] for pair in (self.admin, ann, stranger, None)]
         self.assertEqual(codes, [200, 403, 401, 403])

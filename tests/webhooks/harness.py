@@ -32,20 +32,14 @@ class Api:
     def send(self, method: str, path: str, body: Json = None) -> Answer:
         headers = {
             "Authorization": f"Bearer {self.server.token}",
-            "Content-Type": "application/merge-patch+json"
-            if method == "PATCH"
-            else "application/json",
+            "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json",
         }
         connection = self.server.connect()
         try:
-            connection.request(
-                method, path, None if body is None else json.dumps(body), headers
-            )
+            connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
             text = response.read()
-            is_json = response.getheader("Content-Type", "").startswith(
-                "application/json"
-            )
+            is_json = response.getheader("Content-Type", "").startswith("application/json")
             return Answer(
                 response.status,
                 json.loads(text) if is_json else text,
@@ -75,21 +69,13 @@ class WebhookServer:
 
         class Endpoint(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                review = json.loads(
-                    self.rfile.read(int(self.headers["Content-Length"]))
-                )
+                review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 targets.append(self.requestline.split()[1])
                 request = review.pop("request")
-                response = handlers[urlsplit(self.path).path](
-                    {**request, "reviewVersion": review["apiVersion"]}
-                )
+                response = handlers[urlsplit(self.path).path]({**request, "reviewVersion": review["apiVersion"]})
                 failed = isinstance(response, int)
                 body = (
-                    b""
-                    if failed
-                    else json.dumps(
-                        {**review, "response": {"uid": request["uid"], **response}}
-                    ).encode()
+                    b"" if failed else json.dumps({**review, "response": {"uid": request["uid"], **response}}).encode()
                 )
                 try:
                     self.send_response(response if failed else 200)
@@ -107,18 +93,14 @@ class WebhookServer:
         tls.load_cert_chain(leaf.certificate, leaf.key)
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
         self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
-        threading.Thread(
-            target=self.server.serve_forever, args=(0.05,), daemon=True
-        ).start()
+        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
     def client_config(self, handler: Handler, trusted: Path | None = None) -> Json:
         path = f"/hook{len(self.handlers)}"
         self.handlers[path] = handler
         return {
             "url": f"https://127.0.0.1:{self.server.server_port}{path}",
-            "caBundle": base64.b64encode(
-                (trusted or self.certificate).read_bytes()
-            ).decode(),
+            "caBundle": base64.b64encode((trusted or self.certificate).read_bytes()).decode(),
         }
 
     def close(self) -> None:

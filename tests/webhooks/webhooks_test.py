@@ -56,10 +56,7 @@ def convert(request):
     """v1 has spec.size, and v2 calls it spec.width."""
     version = request["desiredAPIVersion"]
     old, new = ("size", "width") if version.endswith("v2") else ("width", "size")
-    objects = [
-        {**each, "apiVersion": version, "spec": {new: each["spec"][old]}}
-        for each in request["objects"]
-    ]
+    objects = [{**each, "apiVersion": version, "spec": {new: each["spec"][old]}} for each in request["objects"]]
     return {"result": {"status": "Success"}, "convertedObjects": objects}
 
 
@@ -69,10 +66,7 @@ class WebhooksTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.directory = Path(cls.enterClassContext(scratch()))
-        kubeconfig = (
-            os.environ.get("WEBHOOKS_KUBECONFIG")
-            or cls.enterClassContext(serve()).kubeconfig
-        )
+        kubeconfig = os.environ.get("WEBHOOKS_KUBECONFIG") or cls.enterClassContext(serve()).kubeconfig
         cls.api = Api(Path(kubeconfig))
         cls.hooks = WebhookServer(cls.directory)
         cls.addClassCleanup(cls.hooks.close)
@@ -99,9 +93,7 @@ class WebhooksTest(unittest.TestCase):
         return {
             "clientConfig": self.hooks.client_config(handler),
             "rules": [rule(["configmaps"])],
-            "namespaceSelector": {
-                "matchLabels": {"kubernetes.io/metadata.name": self.ns}
-            },
+            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": self.ns}},
             "sideEffects": "None",
             "admissionReviewVersions": ["v1"],
             **fields,
@@ -110,10 +102,7 @@ class WebhooksTest(unittest.TestCase):
     def install(self, kind, *hooks):
         """Names the hooks h0.example.com and so on, and waits until one more, on Secrets, is in force."""
         probe = self.hook(lambda _: {"allowed": False}, rules=[rule(["secrets"])])
-        named = [
-            {**hook, "name": f"h{index}.example.com"}
-            for index, hook in enumerate([*hooks, probe])
-        ]
+        named = [{**hook, "name": f"h{index}.example.com"} for index, hook in enumerate([*hooks, probe])]
         path = f"{ADMISSION}/{kind}webhookconfigurations"
         self.ok("POST", path, {"metadata": {"name": self.ns}, "webhooks": named})
         self.addCleanup(self.ok, "DELETE", f"{path}/{self.ns}")
@@ -129,9 +118,7 @@ class WebhooksTest(unittest.TestCase):
     def define(self, converter=None):
         def version(name, field):
             spec = {"type": "object", "properties": {field: {"type": "integer"}}}
-            schema = {
-                "openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}
-            }
+            schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
             scale = {
                 "specReplicasPath": f".spec.{field}",
                 "statusReplicasPath": ".status.replicas",
@@ -180,9 +167,7 @@ class WebhooksTest(unittest.TestCase):
         seen = []
         self.install(
             "validating",
-            self.hook(
-                self.recorder(seen), admissionReviewVersions=["v9", "v1beta1", "v1"]
-            ),
+            self.hook(self.recorder(seen), admissionReviewVersions=["v9", "v1beta1", "v1"]),
         )
         self.create(query="?fieldManager=me&dryRun=All")
         created = self.create().body
@@ -216,19 +201,14 @@ class WebhooksTest(unittest.TestCase):
         }
         self.assertEqual(
             first,
-            expected
-            | {"options": options, "reviewVersion": "admission.k8s.io/v1beta1"},
+            expected | {"options": options, "reviewVersion": "admission.k8s.io/v1beta1"},
         )
         self.assertEqual(
             (update["operation"], update["options"]["kind"]),
             ("UPDATE", "UpdateOptions"),
         )
-        self.assertEqual(
-            (update["oldObject"], update["object"]["data"]), (created, {"k": "w"})
-        )
-        self.assertEqual(
-            (delete["object"], delete["oldObject"]["data"]), (None, {"k": "w"})
-        )
+        self.assertEqual((update["oldObject"], update["object"]["data"]), (created, {"k": "w"}))
+        self.assertEqual((delete["object"], delete["oldObject"]["data"]), (None, {"k": "w"}))
         self.assertEqual(
             delete["options"],
             {
@@ -276,9 +256,7 @@ class WebhooksTest(unittest.TestCase):
 
     def test_a_webhook_that_asks_is_called_again_after_a_later_change(self):
         def counting(key):
-            return lambda request: adding(
-                f"/data/{key}", request["object"]["data"].get(key, "") + "x"
-            )
+            return lambda request: adding(f"/data/{key}", request["object"]["data"].get(key, "") + "x")
 
         again = {"reinvocationPolicy": "IfNeeded"}
         self.install(
@@ -289,9 +267,7 @@ class WebhooksTest(unittest.TestCase):
             self.hook(lambda _: adding("/unknown", "dropped")),
         )
         answer = self.create()
-        self.assertEqual(
-            answer.body["data"], {"k": "v", "once": "x", "twice": "xx", "last": "x"}
-        )
+        self.assertEqual(answer.body["data"], {"k": "v", "once": "x", "twice": "xx", "last": "x"})
         self.assertEqual((answer.warnings, "unknown" in answer.body), ([], False))
 
     def test_a_bad_answer_is_an_internal_error(self):
@@ -304,11 +280,11 @@ class WebhooksTest(unittest.TestCase):
         }
         self.install(
             "mutating",
-            self.hook(
-                lambda r: responses[r["name"]] if r["object"] else adding("/a", 1)
-            ),
+            self.hook(lambda r: responses[r["name"]] if r["object"] else adding("/a", 1)),
         )
-        invalid = 'Internal error occurred: failed calling webhook "h0.example.com": received invalid webhook response: '
+        invalid = (
+            'Internal error occurred: failed calling webhook "h0.example.com": received invalid webhook response: '
+        )
         self.assertRegex(
             self.create("uid").body["message"],
             f'^{invalid}expected response.uid="[^"]+", got "other"$',
@@ -345,9 +321,7 @@ class WebhooksTest(unittest.TestCase):
         faults = {
             "error": self.hook(lambda _: 500),
             "slow": self.hook(lambda _: released.wait(20) and ALLOW, timeoutSeconds=1),
-            "strange": self.hook(
-                None, clientConfig=self.hooks.client_config(lambda _: ALLOW, stranger)
-            ),
+            "strange": self.hook(None, clientConfig=self.hooks.client_config(lambda _: ALLOW, stranger)),
         }
         hooks = [
             {
@@ -394,10 +368,7 @@ class WebhooksTest(unittest.TestCase):
         def interfering(request):
             if request["name"] == "a" and request["operation"] == "CREATE":
                 return adding("/data/uid", self.create("b").body["metadata"]["uid"])
-            if (
-                request["object"]["data"]["k"] == "w"
-                and "other" not in request["object"]["data"]
-            ):
+            if request["object"]["data"]["k"] == "w" and "other" not in request["object"]["data"]:
                 self.api.send("PATCH", f"{self.maps}/a", {"data": {"other": "x"}})
             return ALLOW
 
@@ -420,9 +391,7 @@ class WebhooksTest(unittest.TestCase):
         self.install(
             "mutating",
             doubling,
-            self.hook(
-                self.recorder(exact), rules=doubling["rules"], matchPolicy="Exact"
-            ),
+            self.hook(self.recorder(exact), rules=doubling["rules"], matchPolicy="Exact"),
             self.hook(
                 self.recorder(scales, adding("/spec/replicas", 7)),
                 rules=[rule(["*/scale"], self.group)],
@@ -462,13 +431,9 @@ class WebhooksTest(unittest.TestCase):
             "kind": "Eviction",
             "metadata": {"name": "a"},
         }
-        self.assertEqual(
-            self.api.send("POST", f"{pods}/a/eviction", eviction).code, 400
-        )
+        self.assertEqual(self.api.send("POST", f"{pods}/a/eviction", eviction).code, 400)
         (request,) = seen
-        self.assertEqual(
-            request["kind"], {"group": "policy", "version": "v1", "kind": "Eviction"}
-        )
+        self.assertEqual(request["kind"], {"group": "policy", "version": "v1", "kind": "Eviction"})
         self.assertEqual(
             (request["operation"], request["name"], request["object"]["kind"]),
             ("CREATE", "a", "Eviction"),
@@ -494,9 +459,7 @@ class WebhooksTest(unittest.TestCase):
         self.define()
         self.ok("POST", self.widgets("v1"), self.widget("v1", size=3))
         event = self.ok("GET", self.widgets("v2") + "?watch=true&timeoutSeconds=1")
-        self.assertEqual(
-            (event["type"], event["object"]["spec"]), ("ADDED", {"width": 3})
-        )
+        self.assertEqual((event["type"], event["object"]["spec"]), ("ADDED", {"width": 3}))
 
     def test_a_conversion_may_change_only_labels_and_annotations_of_the_metadata(self):
         def meddling(request):
@@ -541,9 +504,7 @@ class WebhooksTest(unittest.TestCase):
             "returned invalid object: must have the same name: a != b",
         ]
         for width, complaint in enumerate(complaints, start=1):
-            answer = self.api.send(
-                "POST", self.widgets("v2"), self.widget("v2", width=width)
-            )
+            answer = self.api.send("POST", self.widgets("v2"), self.widget("v2", width=width))
             self.assert_refused(
                 answer,
                 500,
