@@ -1,0 +1,78 @@
+"""Starts and stops `reckon serve`."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+# Bounds a start or a stop, each of which takes milliseconds.
+_PATIENCE_SECONDS = 60
+
+
+class ReckonError(Exception):
+    """reckon is missing, did not start or did not end cleanly."""
+
+
+def find_binary() -> str:
+    """Finds reckon: at $RECKON_BIN, or else on the PATH."""
+    name = os.environ.get("RECKON_BIN") or "reckon"
+    if path := shutil.which(name):
+        return path
+    raise ReckonError(
+        f"cannot find {name}. In a checkout of reckon, run `tools/reckon --help` to build it. "
+        "Then copy bazel-bin/cli/reckon to a directory on your PATH, or set RECKON_BIN to its path."
+    )
+
+
+class Cluster:
+    """A running server, with its files in `directory`. Stop it, or use it in a `with` block.
+
+    `manifests` are files or directories to apply first. `kubeconfig` is an administrator's, and
+    `log` is what `reckon log`, `get` and the other reading commands take.
+    """
+
+    def __init__(self, directory: Path, manifests: Iterable[str | Path] = (), *, collect: bool = True) -> None:
+        self.kubeconfig = directory / "kubeconfig"
+        self.log = directory / "log"
+        self._output = directory / "output"
+        self._binary = find_binary()
+        command: list[str | Path] = [self._binary, "serve", self.log, "--kubeconfig", self.kubeconfig]
+        for path in manifests:
+            command += ["-f", path]
+        if not collect:
+            command.append("--no-collect")
+        self.kubeconfig.unlink(missing_ok=True)
+        with self._output.open("wb") as output:
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not self.kubeconfig.exists():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                self._process.kill()
+                raise self._failure("did not start")
+            time.sleep(0.001)
+
+    def __enter__(self) -> "Cluster":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def timeline(self, last: int = 30) -> str:
+        """The last events of the log, one a line, or why it cannot be read."""
+        printed = subprocess.run([self._binary, "log", self.log], capture_output=True, encoding="utf-8", check=False)
+        return printed.stderr if printed.returncode else "\n".join(printed.stdout.splitlines()[-last:])
+
+    def stop(self) -> None:
+        """Raises ReckonError if the server crashed earlier, or does not end cleanly now."""
+        self._process.terminate()
+        try:
+            self._process.wait(_PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+        if self._process.wait():
+            raise self._failure("failed")
+
+    def _failure(self, what: str) -> ReckonError:
+        return ReckonError(f"reckon serve {what} (status {self._process.wait()}):\n{self._output.read_text('utf-8')}")

@@ -1,0 +1,53 @@
+"""The `reckon` fixture for pytest."""
+
+import os
+import tempfile
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import pytest
+
+from reckon.cluster import Cluster, ReckonError
+
+_CLUSTER = pytest.StashKey[Cluster]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("reckon_manifests", "files or directories that every reckon cluster starts with", type="paths")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "reckon(*manifests, collect=True): more manifests, relative to the test's file, for its cluster"
+    )
+
+
+@pytest.fixture
+def reckon(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Cluster]:
+    """A new cluster, which KUBECONFIG names while the test runs."""
+    marker = request.node.get_closest_marker("reckon") or pytest.mark.reckon.mark
+    manifests = [*request.config.getini("reckon_manifests"), *(request.path.parent / path for path in marker.args)]
+    if keep_in := os.environ.get("RECKON_LOG_DIR"):
+        os.makedirs(keep_in, exist_ok=True)
+        directory = Path(tempfile.mkdtemp(prefix="reckon-", dir=keep_in)).absolute()
+    else:
+        directory = tmp_path_factory.mktemp("reckon")
+    try:
+        cluster = Cluster(directory, manifests, **marker.kwargs)
+    except ReckonError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    with cluster:
+        request.node.stash[_CLUSTER] = cluster
+        monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
+        yield cluster
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed and (cluster := item.stash.get(_CLUSTER, None)):
+        text = f"{cluster.timeline()}\nall of it: reckon log {cluster.log}"
+        report.sections.append(("the end of the cluster's timeline", text))
+    return report

@@ -1,0 +1,159 @@
+"""Runs the suites of tests/envtest/run, and counts their tests one by one."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+UPSTREAM = "sigs.k8s.io/controller-runtime"
+QUICK_PACKAGES = ["client", "controller/controllerutil"]
+ALL_PACKAGES = [*QUICK_PACKAGES, "cache", "builder", "controller", "manager", "source", "envtest", "webhook"]
+CLIENT = Path("clients/go").absolute()
+EXAMPLE = Path("examples/website-operator").absolute()
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reckon/envtest"
+
+
+@dataclass
+class Outcome:
+    """The names of a suite's tests, with what went wrong in each that failed."""
+
+    passed: Counter[str] = field(default_factory=Counter)
+    failed: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A compiled Ginkgo suite, and the directory in which `go test` would run it."""
+
+    name: str
+    binary: Path
+    directory: Path
+
+    def run(self, assets: str, scratch: Path) -> Outcome:
+        report = scratch / "report.json"
+        report.unlink(missing_ok=True)
+        # Nothing may point envtest at other binaries, or at a cluster that exists.
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(("TEST_ASSET_", "USE_EXIST"))}
+        started = time.monotonic()
+        done = capture(
+            [self.binary, "-test.timeout=10m", "-ginkgo.seed=1", "-ginkgo.no-color", f"-ginkgo.json-report={report}"],
+            self.directory,
+            kept | {"KUBEBUILDER_ASSETS": assets, "RECKON_NO_COLLECT": "1", "TMPDIR": str(scratch)},
+        )
+        outcome = Outcome(seconds=time.monotonic() - started)
+        for spec in json.loads(report.read_text())[0]["SpecReports"] if report.exists() else []:
+            name = " ".join([*(spec["ContainerHierarchyTexts"] or []), spec["LeafNodeText"] or spec["LeafNodeType"]])
+            if "Failure" in spec and spec["State"] != "skipped":
+                outcome.failed[name] = spec["Failure"]["Message"] + spec["Failure"].get("ForwardedPanic", "")
+            elif spec["State"] == "passed" and spec["LeafNodeType"] == "It":
+                outcome.passed[name] += 1
+        return completed(outcome, done)
+
+
+def capture(
+    command: list[str | Path], directory: Path, environment: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, cwd=directory, env=environment, capture_output=True, text=True, errors="replace", check=False
+    )
+
+
+def completed(outcome: Outcome, done: subprocess.CompletedProcess[str]) -> Outcome:
+    """Makes a failure of a run that went wrong outside its tests, or ran none."""
+    if not outcome.failed and (done.returncode or not outcome.passed):
+        outcome.failed["as a whole"] = (done.stdout + done.stderr)[-4000:]
+    return outcome
+
+
+def go(directory: Path, *arguments: str) -> str:
+    return subprocess.check_output(["go", *arguments], cwd=directory, text=True).strip()
+
+
+def compile_suites(packages: list[str]) -> list[Suite]:
+    """The example's suite, and packages of the very module that the Go client depends on."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    # A copy of go.mod takes the requirements that only upstream's tests have.
+    for name in ("go.mod", "go.sum"):
+        shutil.copy(CLIENT / name, CACHE / name)
+    build = ["test", "-c", "-vet=off", f"-o={CACHE}/"]
+    go(CLIENT, *build, "-mod=mod", f"-modfile={CACHE}/go.mod", *(f"{UPSTREAM}/pkg/{name}" for name in packages))
+    go(EXAMPLE, *build, "./test")
+    source = Path(go(CLIENT, "list", "-m", "-f={{.Dir}}", UPSTREAM)) / "pkg"
+    upstream = [Suite(f"pkg/{name}", CACHE / f"{Path(name).name}.test", source / name) for name in packages]
+    return [*upstream, Suite(EXAMPLE.name, CACHE / "test.test", EXAMPLE / "test")]
+
+
+def test_go_client() -> Outcome:
+    done = capture(["go", "test", "-json", "-count=1", "-vet=off", "./..."], CLIENT)
+    events = [json.loads(line) for line in done.stdout.splitlines()]
+    outcome = Outcome(Counter(event["Test"] for event in events if event["Action"] == "pass" and "Test" in event))
+    for test in [event["Test"] for event in events if event["Action"] == "fail" and "Test" in event]:
+        outcome.failed[test] = "".join(event.get("Output", "") for event in events if event.get("Test") == test)
+    return completed(outcome, done)
+
+
+def test_python_client(scratch: Path) -> Outcome:
+    report = scratch / "report.xml"
+    done = capture(["pytest", "-p", "no:cacheprovider", f"--junitxml={report}", "clients/python/tests"], Path.cwd())
+    outcome = Outcome()
+    for case in ElementTree.parse(report).iter("testcase") if report.exists() else []:
+        if len(case):
+            outcome.failed[case.attrib["name"]] = case[0].text or ""
+        else:
+            outcome.passed[case.attrib["name"]] += 1
+    return completed(outcome, done)
+
+
+def show_failures(where: str, outcome: Outcome) -> None:
+    for name, why in outcome.failed.items():
+        print(f"FAIL {where}: {name}\n{why}\n", flush=True)
+
+
+def run_on_reckon(assets: str, scratch: Path) -> tuple[int, int]:
+    outcomes = {suite.name: suite.run(assets, scratch) for suite in compile_suites(QUICK_PACKAGES)}
+    outcomes |= {"clients/go": test_go_client(), "clients/python": test_python_client(scratch)}
+    for name, outcome in outcomes.items():
+        show_failures(name, outcome)
+        print(f"{name}: {outcome.passed.total()} pass")
+    return sum(o.passed.total() for o in outcomes.values()), sum(len(o.failed) for o in outcomes.values())
+
+
+def compare(assets: str, scratch: Path) -> tuple[int, int]:
+    """Only a spec that passes on the reference counts, as a pass or as a failure."""
+    passed = failed = 0
+    rows = ["| suite | pass on the reference | of those, on reckon | reference | reckon |", "| --- " * 5 + "|"]
+    for suite in compile_suites(ALL_PACKAGES):
+        reference, reckon = suite.run(os.environ["KUBERNETES_BIN"], scratch), suite.run(assets, scratch)
+        show_failures(f"{suite.name} on the reference", reference)
+        show_failures(f"{suite.name} on reckon", reckon)
+        wanted, both = reference.passed.total(), (reference.passed & reckon.passed).total()
+        passed += both
+        failed += max(wanted - both, len(reckon.failed.keys() - reference.failed.keys()), int(wanted == 0))
+        rows.append(f"| `{suite.name}` | {wanted} | {both} | {reference.seconds:.1f} s | {reckon.seconds:.1f} s |")
+    print("\n".join(rows))
+    return passed, failed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--compare", action="store_true", help="nine packages, on reckon and on the reference")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="reckon-envtest-") as scratch:
+        fill = [os.environ["RECKON_BIN"], "envtest-assets", f"{scratch}/assets"]
+        assets = subprocess.check_output(fill, text=True).strip()
+        passed, failed = (compare if options.compare else run_on_reckon)(assets, Path(scratch))
+    print(f"{passed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
