@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Puts the real clients on the PATH, installing what is missing into the cache.
+# For a suite to source, from the repository's root.
+
+source tools/packages.sh
+
+readonly TOOL_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/reckon
+readonly PYTHON_CLIENTS=(kopf==1.45.2 kubernetes==37.0.3 pytest==9.2.0)
+
+# kubectl, helm, etcd and the control plane, from conda-forge.
+use_kubernetes() {
+  KUBERNETES_BIN=$(tests/conformance/reference install)
+  export KUBERNETES_BIN PATH=$KUBERNETES_BIN:$PATH
+}
+
+# python, pytest and kopf, with this checkout's pytest plugin.
+use_python_clients() {
+  local venv=$TOOL_CACHE/python-clients wanted source
+  wanted="${PYTHON_CLIENTS[*]} $(cat clients/python/pyproject.toml clients/python/src/reckon/*.py | sha256sum)"
+  if [[ $(cat "$venv/installed" 2>/dev/null) != "$wanted" ]]; then
+    install_packages python3-venv
+    /usr/bin/python3 -m venv "$venv"
+    # From a copy, since setuptools writes beside the source.
+    source=$(mktemp -d)
+    cp -r clients/python/. "$source"
+    "$venv/bin/pip" install -q "${PYTHON_CLIENTS[@]}" "$source"
+    rm -r "$source"
+    echo "$wanted" >"$venv/installed"
+  fi
+  export PATH=$venv/bin:$PATH PYTHONDONTWRITEBYTECODE=1
+}
+
+# Runs pytest, and ends with "N passed, N failed".
+run_pytest() {
+  local output status=0
+  output=$(pytest -q -p no:cacheprovider -rfEp "$@" 2>&1) || status=$?
+  grep -v '^PASSED ' <<<"$output"
+  echo "$(grep -c '^PASSED ' <<<"$output") passed, $(grep -cE '^(FAILED|ERROR) [^ ]+\.py' <<<"$output") failed"
+  return "$status"
+}
