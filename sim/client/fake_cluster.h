@@ -1,0 +1,76 @@
+// A whole API server for a unit test, with no scheduler and no cache.
+
+#ifndef RECKON_SIM_CLIENT_FAKE_CLUSTER_H_
+#define RECKON_SIM_CLIENT_FAKE_CLUSTER_H_
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "engine/engine.h"
+#include "engine/manifests/manifest.h"
+#include "log/memory_log.h"
+#include "sim/client/client.h"
+#include "sim/client/virtual_environment.h"
+
+namespace reckon::sim {
+
+// Places objects as they are, with their status and UIDs, definitions and
+// namespaces first. Namespaces that they only mention are made. An error names
+// the object.
+absl::Status SeedObjects(Engine& engine, std::vector<Value> objects);
+
+// Each request is answered at once, and the built-in actors then finish their
+// work.
+class FakeCluster final : private Connection {
+ public:
+  class Builder {
+   public:
+    // A deletionTimestamp is accepted only with finalizers.
+    Builder& WithObjects(std::vector<Value> objects);
+    // Documents and Lists, as `kubectl get -o yaml` prints them.
+    Builder& WithYaml(absl::string_view text);
+    absl::StatusOr<std::unique_ptr<FakeCluster>> Build() const;
+
+   private:
+    std::vector<Value> objects_;
+    absl::Status status_;
+  };
+
+  Client client() { return Client(*this); }
+  Engine& engine() { return *engine_; }
+  const EventLog& log() const { return log_; }
+
+  // Every request that a client has sent, in order.
+  const std::vector<Request>& requests() const { return requests_; }
+  // `intercept` sees each request first; a refusal is sent in its place.
+  void Intercept(std::function<ApiStatus(const Request&)> intercept) {
+    intercept_ = std::move(intercept);
+  }
+
+ private:
+  FakeCluster() = default;
+
+  std::shared_ptr<const Catalog> Discover() override;
+  Response Send(Request request) override;
+  absl::Time Now() override { return environment_.Now(); }
+  void Sleep(absl::Duration duration) override {
+    environment_.AdvanceTo(Now() + duration);
+  }
+
+  MemoryLog log_;
+  VirtualEnvironment environment_{0};
+  std::unique_ptr<Engine> engine_;
+  std::vector<Request> requests_;
+  std::function<ApiStatus(const Request&)> intercept_;
+};
+
+// The objects of manifests, or the first of their errors.
+absl::StatusOr<std::vector<Value>> ObjectsOf(
+    const std::vector<Manifest>& manifests);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_CLIENT_FAKE_CLUSTER_H_
