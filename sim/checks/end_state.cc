@@ -1,0 +1,291 @@
+#include "sim/checks/end_state.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/catalog.h"
+#include "model/json.h"
+#include "model/object.h"
+#include "sim/checks/history.h"
+#include "sim/field_changes.h"
+
+namespace reckon::sim {
+namespace {
+
+// An object as its scalars by path, sorted.
+struct Outline {
+  ObjectKey key;
+  bool modelled = false;
+  std::vector<std::pair<std::string, std::string>> leaves;  // Path and JSON.
+};
+using Outlines = std::map<ObjectKey, std::vector<Outline>>;  // By identity.
+
+bool IsAllocated(absl::string_view field) {
+  return field == "clusterIP" || field == "clusterIPs" || field == "nodePort" ||
+         field == "healthCheckNodePort" || field == "nodeName";
+}
+
+// Whether a field counts how many versions there have been.
+bool IsVersionCount(absl::string_view field, const Value& value) {
+  const absl::string_view text = value.as_string();
+  if (!value.is_int() && (text.empty() || !std::all_of(text.begin(), text.end(),
+                                                       absl::ascii_isdigit))) {
+    return false;
+  }
+  const std::string name = absl::AsciiStrToLower(field);
+  return absl::StrContains(name, "generation") ||
+         absl::StrContains(name, "revision") ||
+         absl::StrContains(name, "resourceversion");
+}
+
+bool IsZero(const Value& value) {
+  return value == 0 || value == false || value == "";
+}
+
+class Outliner {
+ public:
+  Outliner(const Trace& trace, const Scenario& scenario, const Noise& noise)
+      : trace_(trace),
+        scenario_(scenario),
+        noise_(noise),
+        aliases_(trace, noise) {
+    for (const Effect& effect : trace.effects) {
+      const Change& change = effect.change;
+      const bool built_in = effect.author.role == Author::Role::kBuiltIn;
+      if (change.type == Change::Type::kAdded) {
+        if (built_in) modelled_.emplace(UidOf(change.object));
+      } else if (!built_in &&
+                 change.previous["status"] != change.object["status"] &&
+                 !IsDeleting(change.object)) {
+        reported_.emplace(UidOf(change.object));
+      }
+    }
+  }
+
+  Outlines Of(const std::set<ObjectKey>& keys) {
+    Outlines outlines;
+    for (const ObjectKey& key : keys) {
+      const Value& object = trace_.at_rest->Get(key);
+      if (object.is_null()) continue;
+      outline_ = {key, modelled_.contains(std::string(UidOf(object)))};
+      // The models' own history of rollouts and retries is not the
+      // controller's.
+      if (outline_.modelled && key.resource != "persistentvolumeclaims" &&
+          (key.resource != "pods" || HasGeneratedName(object))) {
+        continue;
+      }
+      AddObject(object);
+      std::sort(outline_.leaves.begin(), outline_.leaves.end());
+      outlines[aliases_.IdentityOf(key)].push_back(std::move(outline_));
+    }
+    return outlines;
+  }
+
+ private:
+  void AddObject(const Value& object) {
+    generation_ = GenerationOf(object);
+    for (const char* field :
+         {"labels", "annotations", "finalizers", "ownerReferences"}) {
+      Add(absl::StrCat("metadata.", field), field, object["metadata"][field]);
+    }
+    if (IsDeleting(object)) Add("metadata.deletionTimestamp", "", "set");
+    const Kind* kind = trace_.catalog->FindStorage(outline_.key.resource);
+    const bool status_counts = (kind != nullptr && kind->is_custom()) ||
+                               reported_.contains(std::string(UidOf(object)));
+    for (const Member& member : object.members()) {
+      const absl::string_view field = member.key();
+      if (field == "metadata" || field == "apiVersion" || field == "kind" ||
+          (field == "status" && !status_counts)) {
+        continue;
+      }
+      Add(std::string(field), field, member.value);
+    }
+  }
+
+  void Add(const std::string& path, absl::string_view field,
+           const Value& value) {
+    if (value.is_null() || IsAllocated(field)) return;
+    if (value.is_object()) {
+      for (const Member& member : value.members()) {
+        Add(absl::StrCat(path, ".", aliases_.Canonical(member.key())),
+            member.key(), member.value);
+      }
+    } else if (value.is_array()) {
+      for (const Value& item : value.items()) {
+        Add(absl::StrCat(path, "[", aliases_.Canonical(ItemKey(item)), "]"),
+            field, field == "conditions" ? Essence(item) : item);
+      }
+    } else if (field == "observedGeneration") {
+      if (value != generation_) AddLeaf(path, "behind");
+    } else if (!IsTimestamp(value) && !IsVersionCount(field, value) &&
+               !(IsZero(value) && absl::StartsWith(path, "status"))) {
+      AddLeaf(path, value.is_string() ? aliases_.Canonical(value.as_string())
+                                      : value);
+    }
+  }
+
+  // A condition's wording tells of the way taken, and one that was never set
+  // means what a false one does.
+  static Value Essence(const Value& condition) {
+    if (!condition.Has("type") || !condition.Has("status")) return condition;
+    if (condition["status"] == "False") return nullptr;
+    return Value().With("status", condition["status"]);
+  }
+
+  void AddLeaf(const std::string& path, const Value& value) {
+    if (IsUnder(path, scenario_.ignored_fields) ||
+        (!noise_.fields.empty() && noise_.fields.contains(absl::StrCat(
+                                       outline_.key.resource, " ", path)))) {
+      return;
+    }
+    outline_.leaves.emplace_back(path, ToJson(value));
+  }
+
+  const Trace& trace_;
+  const Scenario& scenario_;
+  const Noise& noise_;
+  const Aliases aliases_;
+  // By UID: made by a model, and with a status that no model wrote.
+  std::set<std::string> modelled_;
+  std::set<std::string> reported_;
+  Outline outline_;
+  int64_t generation_ = 0;
+};
+
+void CompareFields(const Outline& ours, const Outline& theirs,
+                   std::vector<Difference>& differences) {
+  std::map<std::string, std::pair<std::string, std::string>> by_path;
+  const auto only_in = [](const Outline& one, const Outline& other) {
+    decltype(one.leaves) leaves;
+    std::set_difference(one.leaves.begin(), one.leaves.end(),
+                        other.leaves.begin(), other.leaves.end(),
+                        std::back_inserter(leaves));
+    return leaves;
+  };
+  for (auto& [path, json] : only_in(ours, theirs)) by_path[path].first = json;
+  for (auto& [path, json] : only_in(theirs, ours)) by_path[path].second = json;
+  for (const auto& [path, values] : by_path) {
+    differences.push_back({Difference::Kind::kField, ours.key, ours.modelled,
+                           path, values.first, values.second});
+  }
+}
+
+// Compares the objects of one identity, pairing equal ones first.
+void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
+                   std::vector<Difference>& differences) {
+  std::erase_if(ours, [&](const Outline& one) {
+    const auto twin = std::find_if(
+        theirs.begin(), theirs.end(),
+        [&](const Outline& other) { return other.leaves == one.leaves; });
+    if (twin == theirs.end()) return false;
+    theirs.erase(twin);
+    return true;
+  });
+  for (std::vector<Outline>* group : {&ours, &theirs}) {
+    std::stable_sort(
+        group->begin(), group->end(),
+        [](const auto& a, const auto& b) { return a.leaves < b.leaves; });
+  }
+  for (size_t index = 0; index < std::max(ours.size(), theirs.size());
+       ++index) {
+    if (index >= theirs.size()) {
+      differences.push_back(
+          {Difference::Kind::kExtra, ours[index].key, ours[index].modelled});
+    } else if (index >= ours.size()) {
+      differences.push_back({Difference::Kind::kMissing, theirs[index].key,
+                             theirs[index].modelled});
+    } else {
+      CompareFields(ours[index], theirs[index], differences);
+    }
+  }
+}
+
+std::string Shown(const Difference& difference, const std::string& json) {
+  if (json.empty()) return "unset";
+  return difference.key.resource == "secrets" ? "a hidden value"
+                                              : Brief(*ParseJson(json));
+}
+
+}  // namespace
+
+std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
+                                    const Scenario& scenario,
+                                    const Noise& noise) {
+  std::set<ObjectKey> touched;
+  for (const Trace* trace : {&ours, &theirs}) {
+    for (const Effect& effect : trace->effects) {
+      if (!IsBookkeeping(effect.change.key.resource)) {
+        touched.insert(effect.change.key);
+      }
+    }
+  }
+  Outlines our_outlines = Outliner(ours, scenario, noise).Of(touched);
+  Outlines their_outlines = Outliner(theirs, scenario, noise).Of(touched);
+  for (const auto& entry : their_outlines) our_outlines[entry.first];
+  std::vector<Difference> differences;
+  for (auto& [identity, group] : our_outlines) {
+    CompareGroups(group, their_outlines[identity], differences);
+  }
+  // Whole objects say more than fields, and a status only echoes the rest.
+  const auto rank = [](const Difference& difference) {
+    return std::pair(difference.kind,
+                     absl::StartsWith(difference.path, "status"));
+  };
+  std::stable_sort(
+      differences.begin(), differences.end(),
+      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return differences;
+}
+
+void LearnNoise(const Trace& one, const Trace& other, const Scenario& scenario,
+                Noise& noise) {
+  for (const Difference& difference :
+       Differences(one, other, scenario, noise)) {
+    if (difference.kind != Difference::Kind::kField) {
+      noise.names.insert(difference.key.resource);
+    }
+  }
+  for (const Difference& difference :
+       Differences(one, other, scenario, noise)) {
+    if (difference.kind == Difference::Kind::kField) {
+      noise.fields.insert(
+          absl::StrCat(difference.key.resource, " ", difference.path));
+    }
+  }
+}
+
+Finding FindingFor(const Difference& difference, const Trace& trace,
+                   absl::string_view check, absl::string_view other_run) {
+  const std::string object = NameIn(trace, difference.key);
+  std::string cause = difference.path;
+  std::string message;
+  uint64_t sequence = LastWrite(trace, difference.key);
+  if (difference.kind == Difference::Kind::kExtra) {
+    cause = "extra";
+    for (const Effect& effect : trace.effects) {
+      const Change& change = effect.change;
+      if (change.type == Change::Type::kAdded && change.key == difference.key) {
+        sequence = change.sequence;
+      }
+    }
+    message = absl::StrCat(object, " is left at rest, with no counterpart ",
+                           other_run);
+  } else if (difference.kind == Difference::Kind::kMissing) {
+    cause = "missing";
+    message =
+        absl::StrCat(object, " is missing at rest, but exists ", other_run);
+  } else {
+    message =
+        absl::StrCat(difference.path, " of ", object, " ends as ",
+                     Shown(difference, difference.ours), ", but as ",
+                     Shown(difference, difference.theirs), " ", other_run);
+  }
+  return {absl::StrCat(check, "/", difference.key.resource, "/", cause),
+          message, difference.key, sequence};
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,115 @@
+#include "sim/checks/history.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "engine/catalog.h"
+#include "model/object.h"
+
+namespace reckon::sim {
+namespace {
+
+constexpr size_t kGeneratedSuffix = 5;
+constexpr size_t kLongestName = 63;
+
+}  // namespace
+
+std::string NameIn(const Trace& trace, const ObjectKey& key) {
+  const Kind* kind = trace.catalog->FindStorage(key.resource);
+  ObjectKey named = key;
+  if (kind != nullptr)
+    named.resource = key.name.empty() ? kind->plural : kind->kind;
+  return named.ToString();
+}
+
+std::optional<ObjectKey> OwnerKey(const Trace& trace,
+                                  const ObjectKey& dependent,
+                                  const Value& reference) {
+  const Kind* kind = trace.catalog->FindKind(
+      reference["apiVersion"].as_string(), reference["kind"].as_string());
+  if (kind == nullptr) return std::nullopt;
+  return ObjectKey{kind->storage, kind->namespaced ? dependent.ns : "",
+                   reference["name"].copy_string()};
+}
+
+const Value& OwnerIn(const State& state, const Trace& trace,
+                     const ObjectKey& dependent, const Value& reference) {
+  static const Value none;
+  const std::optional<ObjectKey> key = OwnerKey(trace, dependent, reference);
+  if (!key) return none;
+  const Value& owner = state.Get(*key);
+  return reference["uid"] == UidOf(owner) ? owner : none;
+}
+
+const ObjectKey* ParentOf(const Trace& trace, const Effect& effect) {
+  const Reconcile* reconcile = trace.FindReconcile(effect.author.reconcile);
+  return reconcile == nullptr || reconcile->key.resource.empty()
+             ? nullptr
+             : &reconcile->key;
+}
+
+uint64_t LastWrite(const Trace& trace, const ObjectKey& key) {
+  uint64_t sequence = 0;
+  for (const Effect& effect : trace.effects) {
+    if (effect.phase == Phase::kScenario && effect.change.key == key) {
+      sequence = effect.change.sequence;
+    }
+  }
+  return sequence;
+}
+
+bool Orphans(const Scenario& scenario) {
+  return std::any_of(
+      scenario.steps.begin(), scenario.steps.end(),
+      [](const Step& step) { return step.propagation == "Orphan"; });
+}
+
+bool HasGeneratedName(const Value& object) {
+  const absl::string_view prefix =
+      object["metadata"]["generateName"].as_string().substr(
+          0, kLongestName - kGeneratedSuffix);
+  return !prefix.empty() && absl::StartsWith(NameOf(object), prefix) &&
+         NameOf(object).size() == prefix.size() + kGeneratedSuffix;
+}
+
+Aliases::Aliases(const Trace& trace, const Noise& noise) : noise_(noise) {
+  for (const Effect& effect : trace.effects) {
+    const Change& change = effect.change;
+    if (change.type != Change::Type::kAdded ||
+        IsBookkeeping(change.key.resource)) {
+      continue;
+    }
+    const bool lasts = trace.at_rest && UidOf(trace.at_rest->Get(change.key)) ==
+                                            UidOf(change.object);
+    const auto add = [&](absl::string_view text, const std::string& alias) {
+      identities_.emplace_back(text, alias);
+      references_.emplace_back(text, lasts ? alias : alias + "(deleted)");
+    };
+    absl::string_view stem = change.key.name;
+    const bool generated = HasGeneratedName(change.object);
+    if (generated) stem.remove_suffix(kGeneratedSuffix);
+    const std::string name = absl::StrCat(
+        absl::StrReplaceAll(stem, identities_), generated ? "*" : "");
+    if (generated) add(change.key.name, name);
+    add(UidOf(change.object),
+        absl::StrCat("uid(",
+                     noise.names.contains(change.key.resource) ? "*" : name,
+                     ")"));
+  }
+}
+
+ObjectKey Aliases::IdentityOf(const ObjectKey& key) const {
+  return {key.resource, absl::StrReplaceAll(key.ns, identities_),
+          noise_.names.contains(key.resource)
+              ? "*"
+              : absl::StrReplaceAll(key.name, identities_)};
+}
+
+std::string Aliases::Canonical(absl::string_view text) const {
+  if (text.size() <= kGeneratedSuffix) return std::string(text);
+  return absl::StrReplaceAll(text, references_);
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,62 @@
+// Questions about a run that several checks ask.
+
+#ifndef RECKON_SIM_CHECKS_HISTORY_H_
+#define RECKON_SIM_CHECKS_HISTORY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "sim/checks/check.h"
+
+namespace reckon::sim {
+
+// "Pod default/a".
+std::string NameIn(const Trace& trace, const ObjectKey& key);
+
+// Where an owner reference of the object at `dependent` points. Nothing for a
+// kind that is not served.
+std::optional<ObjectKey> OwnerKey(const Trace& trace,
+                                  const ObjectKey& dependent,
+                                  const Value& reference);
+// That owner, or null if `state` holds none with its UID.
+const Value& OwnerIn(const State& state, const Trace& trace,
+                     const ObjectKey& dependent, const Value& reference);
+
+// The object that was being reconciled when `effect` came about; may be null.
+const ObjectKey* ParentOf(const Trace& trace, const Effect& effect);
+
+// The last write to an object before the probes, or 0.
+uint64_t LastWrite(const Trace& trace, const ObjectKey& key);
+
+// Whether the scenario deletes an owner and keeps its dependents.
+bool Orphans(const Scenario& scenario);
+
+// Replaces the names and UIDs that a run invented by what they stand for, so
+// that runs can be compared.
+class Aliases {
+ public:
+  Aliases(const Trace& trace, const Noise& noise);
+
+  // The same for all objects whose names were generated from one prefix.
+  ObjectKey IdentityOf(const ObjectKey& key) const;
+  // Also tells whether what the text refers to exists at rest.
+  std::string Canonical(absl::string_view text) const;
+
+ private:
+  using Table = std::vector<std::pair<std::string, std::string>>;
+
+  const Noise& noise_;
+  Table identities_;
+  Table references_;
+};
+
+// Whether the server made up the object's name.
+bool HasGeneratedName(const Value& object);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_CHECKS_HISTORY_H_

@@ -1,0 +1,205 @@
+// LINT: a single request breaks a general rule.
+
+#include <map>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/catalog.h"
+#include "model/object.h"
+#include "model/patch/merge_patch.h"
+#include "sim/checks/check.h"
+#include "sim/checks/history.h"
+#include "sim/field_changes.h"
+
+namespace reckon::sim {
+namespace {
+
+class Linter {
+ public:
+  Linter(const Trace& trace, Findings& findings)
+      : trace_(trace), findings_(findings) {}
+
+  void Lint() {
+    for (const Reconcile& reconcile : trace_.reconciles) {
+      if (!reconcile.trusted) UnsyncedRead(reconcile);
+    }
+    for (const Exchange& exchange : trace_.exchanges) {
+      if (!exchange.author.is_controller() || !exchange.response.ok() ||
+          IsBookkeeping(exchange.key.resource)) {
+        continue;
+      }
+      DeposedWrite(exchange);
+      UnknownField(exchange);
+      if (!exchange.changed) {
+        FutileWrite(exchange);
+      } else if (exchange.request.verb < Verb::kDelete) {
+        ForeignFinalizer(exchange);
+        for (const Value& reference :
+             OwnerReferencesOf(exchange.response.body).items()) {
+          if (OwnerReferencesOf(exchange.before).Contains(reference)) continue;
+          InvalidOwner(exchange, reference);
+          RebuiltInDeletion(exchange, reference);
+        }
+      }
+    }
+  }
+
+ private:
+  // The message is the actor, `before`, the object and `after`.
+  void Report(absl::string_view lint, const Exchange& exchange,
+              absl::string_view before, absl::string_view after) {
+    findings_.push_back({absl::StrCat("LINT/", lint),
+                         absl::StrCat(exchange.author.actor, " ", before, " ",
+                                      NameIn(trace_, exchange.key), after),
+                         exchange.key, exchange.sequence});
+  }
+
+  void UnsyncedRead(const Reconcile& reconcile) {
+    for (const Reconcile::Read& read : reconcile.reads) {
+      if (read.as_of != 0) continue;
+      findings_.push_back(
+          {"LINT/unsynced-read",
+           absl::StrCat(reconcile.actor, " read ", read.key.resource,
+                        " from a cache that had not filled"),
+           read.key, read.sequence});
+    }
+  }
+
+  void DeposedWrite(const Exchange& exchange) {
+    if (!exchange.author.deposed || !exchange.changed) return;
+    Report("deposed-write", exchange, "wrote",
+           " after another replica had taken its lease");
+  }
+
+  void UnknownField(const Exchange& exchange) {
+    for (const std::string& warning : exchange.response.warnings) {
+      if (!absl::StartsWith(warning, "unknown field") ||
+          absl::StrContains(warning, "creationTimestamp")) {
+        continue;
+      }
+      Report("unknown-field", exchange, "wrote",
+             absl::StrCat(" with the ", warning, ", which the server dropped"));
+    }
+  }
+
+  // At rest, a write asks for a change that the server undoes, every time.
+  void FutileWrite(const Exchange& exchange) {
+    const Request& request = exchange.request;
+    if (exchange.phase == Phase::kScenario || !request.subresource.empty())
+      return;
+    Value asked = request.body;
+    if (request.verb == Verb::kPatch &&
+        request.patch_type == PatchType::kMerge) {
+      asked = ApplyMergePatch(exchange.before, request.body);
+    } else if (request.verb != Verb::kUpdate) {
+      return;
+    }
+    for (const FieldChange& field : ChangedFields(exchange.before, asked)) {
+      // Typed clients send empty values for what they leave unset.
+      if (field.before.is_null() ||
+          IsUnder(field.path, {"metadata", "status"})) {
+        continue;
+      }
+      if (++futile_[exchange.key] < 2) return;
+      return Report("futile-write", exchange, "writes",
+                    absl::StrCat(" on every pass to change ", field.path,
+                                 ", which the server puts back"));
+    }
+  }
+
+  // Who last put this finalizer on the object; null if it was there at first.
+  const Author* AdderOf(const Exchange& exchange, absl::string_view finalizer) {
+    const Author* adder = nullptr;
+    for (const Effect& effect : trace_.effects) {
+      if (effect.change.sequence >= exchange.sequence) break;
+      if (effect.change.key == exchange.key &&
+          HasFinalizer(effect.change.object, finalizer) &&
+          !HasFinalizer(effect.change.previous, finalizer)) {
+        adder = &effect.author;
+      }
+    }
+    return adder;
+  }
+
+  void ForeignFinalizer(const Exchange& exchange) {
+    const Value& sent = exchange.request.body["metadata"];
+    // With a precondition, the writer has seen what it removes.
+    if (!sent.Has("finalizers") || sent.Has("resourceVersion") ||
+        exchange.request.patch_type != PatchType::kMerge) {
+      return;
+    }
+    for (const Value& finalizer : FinalizersOf(exchange.before).items()) {
+      if (sent["finalizers"].Contains(finalizer)) continue;
+      const Author* adder = AdderOf(exchange, finalizer.as_string());
+      if (adder == nullptr || adder->actor == exchange.author.actor ||
+          (IsDeleting(exchange.before) &&
+           (adder->role == Author::Role::kUser ||
+            adder->process == exchange.author.process))) {
+        continue;
+      }
+      Report("foreign-finalizer", exchange, "overwrote the finalizers of",
+             absl::StrCat(", and so removed ", finalizer.as_string(),
+                          ", which ", adder->actor, " had added"));
+    }
+  }
+
+  void InvalidOwner(const Exchange& exchange, const Value& reference) {
+    const Kind* kind = trace_.catalog->FindKind(
+        reference["apiVersion"].as_string(), reference["kind"].as_string());
+    if (kind == nullptr || !kind->namespaced) return;
+    std::optional<ObjectKey> owner;
+    const auto consider = [&](const Value& object) {
+      if (reference["uid"] != UidOf(object)) return;
+      owner = kind->KeyOf(NamespaceOf(object), NameOf(object));
+    };
+    trace_.start.ForEach(kind->storage, "", consider);
+    for (const Effect& effect : trace_.effects) consider(effect.change.object);
+    if (!owner || owner->ns == exchange.key.ns) return;
+    Report("invalid-owner", exchange, "gave",
+           absl::StrCat(" the owner ", NameIn(trace_, *owner),
+                        ", but a namespaced owner can only own objects in its "
+                        "own namespace"));
+  }
+
+  // The garbage collector clears the dependents of an owner that waits for
+  // them, and a reconcile that knows of the deletion puts one back.
+  void RebuiltInDeletion(const Exchange& exchange, const Value& reference) {
+    const std::optional<ObjectKey> owner =
+        OwnerKey(trace_, exchange.key, reference);
+    const Reconcile* reconcile =
+        trace_.FindReconcile(exchange.author.reconcile);
+    if (!owner || reconcile == nullptr || !exchange.before.is_null()) return;
+    uint64_t marked = 0;
+    bool collected = false;
+    for (const Effect& effect : trace_.effects) {
+      const Change& change = effect.change;
+      if (change.sequence >= exchange.sequence) break;
+      if (marked == 0 && reference["uid"] == UidOf(change.object) &&
+          HasFinalizer(change.object, "foregroundDeletion")) {
+        marked = change.resource_version;
+      }
+      collected |= marked != 0 && change.key == exchange.key &&
+                   effect.author.role == Author::Role::kBuiltIn;
+    }
+    if (!collected) return;
+    for (const Reconcile::Read& read : reconcile->reads) {
+      if (read.key != *owner) continue;
+      if (read.as_of < marked) return;
+      return Report("rebuilt-in-deletion", exchange, "recreated",
+                    absl::StrCat(" though it had read that the owner, ",
+                                 NameIn(trace_, *owner), ", is being deleted"));
+    }
+  }
+
+  const Trace& trace_;
+  Findings& findings_;
+  std::map<ObjectKey, int> futile_;
+};
+
+}  // namespace
+
+void CheckLints(const Evidence& evidence, Findings& findings) {
+  Linter(evidence.trace, findings).Lint();
+}
+
+}  // namespace reckon::sim

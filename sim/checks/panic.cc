@@ -1,0 +1,39 @@
+// PANIC: a controller throws, dies or never returns.
+
+#include "absl/strings/str_cat.h"
+#include "sim/checks/check.h"
+#include "sim/checks/history.h"
+
+namespace reckon::sim {
+namespace {
+
+Finding FindingFor(const Trace& trace, const Panic& panic) {
+  return {absl::StrCat("PANIC/", panic.actor),
+          absl::StrCat(panic.actor,
+                       panic.key.name.empty()
+                           ? ""
+                           : absl::StrCat(", reconciling ",
+                                          NameIn(trace, panic.key), ","),
+                       " ", panic.message),
+          panic.key, panic.sequence};
+}
+
+}  // namespace
+
+void CheckPanic(const Evidence& evidence, Findings& findings) {
+  // In a run that never rests, a reconcile this long is the reason why.
+  constexpr uint64_t kEndlessRequests = 400;
+  const Trace& trace = evidence.trace;
+  if (trace.panic) return findings.push_back(FindingFor(trace, *trace.panic));
+  for (const Reconcile& reconcile : trace.reconciles) {
+    if (reconcile.outcome || !trace.living.contains(reconcile.life)) continue;
+    const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario;
+    if (waits || (trace.restless && reconcile.requests >= kEndlessRequests)) {
+      findings.push_back(
+          FindingFor(trace, {reconcile.actor, reconcile.key, "never returned",
+                             reconcile.sequence}));
+    }
+  }
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,63 @@
+// STUCK: an object that is marked for deletion never goes.
+
+#include "absl/strings/str_cat.h"
+#include "model/object.h"
+#include "sim/checks/check.h"
+#include "sim/checks/history.h"
+
+namespace reckon::sim {
+namespace {
+
+// The cluster's own finalizers wait for other objects, which are judged alone.
+bool IsBuiltIn(absl::string_view finalizer) {
+  return finalizer == "foregroundDeletion" || finalizer == "orphan" ||
+         finalizer == "kubernetes.io/pvc-protection" ||
+         finalizer == "kubernetes.io/pv-protection" ||
+         finalizer == "customresourcecleanup.apiextensions.k8s.io";
+}
+
+// A finalizer that only the user's steps add is the user's to remove.
+std::set<std::string> UsersFinalizers(const Evidence& evidence) {
+  std::set<std::string> finalizers;
+  for (const Step& step : evidence.scenario.steps) {
+    for (const Value& finalizer : FinalizersOf(step.object).items()) {
+      finalizers.insert(finalizer.copy_string());
+    }
+  }
+  for (const Trace* trace : {&evidence.trace, &evidence.plain}) {
+    for (const Effect& effect : trace->effects) {
+      if (!effect.author.is_controller()) continue;
+      std::erase_if(finalizers, [&](const std::string& finalizer) {
+        return HasFinalizer(effect.change.previous, finalizer) !=
+               HasFinalizer(effect.change.object, finalizer);
+      });
+    }
+  }
+  return finalizers;
+}
+
+}  // namespace
+
+void CheckStuck(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  if (!trace.at_rest) return;
+  trace.at_rest->ForAll([&](const ObjectKey& key, const Value& object) {
+    if (!IsDeleting(object)) return;
+    const std::set<std::string> users = UsersFinalizers(evidence);
+    for (const Value& finalizer : FinalizersOf(object).items()) {
+      if (IsBuiltIn(finalizer.as_string()) ||
+          users.contains(finalizer.copy_string())) {
+        continue;
+      }
+      findings.push_back(
+          {absl::StrCat("STUCK/", key.resource),
+           absl::StrCat(NameIn(trace, key),
+                        " is marked for deletion, but nothing removes its "
+                        "finalizer ",
+                        finalizer.as_string()),
+           key, LastWrite(trace, key)});
+    }
+  });
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,92 @@
+#include "sim/controller/fiber.h"
+
+#include <cxxabi.h>
+
+#include <boost/context/fiber.hpp>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <utility>
+#include <vector>
+
+namespace reckon::sim {
+namespace {
+
+namespace context = boost::context;
+
+// Mapping a guarded stack costs more than a whole reconcile, so they are kept.
+class StackPool {
+ public:
+  ~StackPool() {
+    for (context::stack_context& stack : free_) mapper_.deallocate(stack);
+  }
+
+  context::stack_context Take() {
+    if (free_.empty()) return mapper_.allocate();
+    const context::stack_context stack = free_.back();
+    free_.pop_back();
+    return stack;
+  }
+  void Give(context::stack_context stack) { free_.push_back(stack); }
+
+ private:
+  context::protected_fixedsize_stack mapper_{1 << 20};
+  std::vector<context::stack_context> free_;
+};
+
+thread_local StackPool stacks;
+
+// Lends Boost a stack that the Fiber owns.
+struct LentStack {
+  context::stack_context allocate() { return stack; }
+  void deallocate(context::stack_context&) {}
+
+  context::stack_context stack;
+};
+
+// The Itanium ABI's __cxa_eh_globals. A fiber that is suspended in a handler
+// must not share it with the others.
+struct ExceptionState {
+  void* caught = nullptr;
+  unsigned int uncaught = 0;
+};
+
+}  // namespace
+
+struct Fiber::Impl {
+  Impl() : inside() {}
+  ~Impl() {}  // Leaves `inside` alone: destroying it would unwind its stack.
+
+  std::function<void()> body;
+  context::stack_context stack;
+  union {
+    context::fiber inside;
+  };
+  context::fiber* outside = nullptr;  // On the fiber's stack.
+  ExceptionState exceptions;
+};
+
+Fiber::Fiber(std::function<void()> body) : impl_(std::make_unique<Impl>()) {
+  impl_->body = std::move(body);
+  impl_->stack = stacks.Take();
+  impl_->inside =
+      context::fiber(std::allocator_arg, LentStack{impl_->stack},
+                     [impl = impl_.get()](context::fiber&& outside) {
+                       impl->outside = &outside;
+                       impl->body();
+                       return std::move(outside);
+                     });
+}
+
+Fiber::~Fiber() { stacks.Give(impl_->stack); }
+
+void Fiber::Resume() {
+  auto& current = *reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals());
+  std::swap(current, impl_->exceptions);
+  impl_->inside = std::move(impl_->inside).resume();
+  std::swap(current, impl_->exceptions);
+}
+
+void Fiber::Suspend() { *impl_->outside = std::move(*impl_->outside).resume(); }
+
+bool Fiber::finished() const { return !impl_->inside; }
+
+}  // namespace reckon::sim

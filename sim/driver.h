@@ -1,0 +1,118 @@
+// The interface between the simulator and whatever runs the controllers.
+//
+// A process meets the world through requests, watch events and time, and brings
+// its own caches and queues. Each call into a process returns once it is idle:
+// all of its work then waits for an answer, an event or a timer.
+
+#ifndef RECKON_SIM_DRIVER_H_
+#define RECKON_SIM_DRIVER_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "engine/request.h"
+#include "engine/watch.h"
+#include "model/object_key.h"
+
+namespace reckon {
+class Catalog;
+}
+
+namespace reckon::sim {
+
+// Names a parked request or turn, and an open watch.
+using CallId = uint64_t;
+
+// One reason for a reconcile.
+struct Wake {
+  // Numbered as in event.proto.
+  enum class Reason { kWatch, kList, kRequeue, kRetry, kResync };
+
+  Reason reason = Reason::kWatch;
+  ObjectKey key;       // The object that a watch or a list showed.
+  uint64_t write = 0;  // WatchEvent::sequence.
+};
+
+struct ReconcileOutcome {
+  std::string error;  // Empty on success.
+  bool terminal = false;
+  absl::Duration requeue_after;
+};
+
+// The simulator, as one process sees it. No call comes back into the process.
+class Wire {
+ public:
+  virtual ~Wire() = default;
+
+  virtual absl::Time Now() = 0;
+  // Discovery is answered at once and never fails.
+  virtual std::shared_ptr<const Catalog> Discover() = 0;
+  // Parks a request until the scheduler answers it. The events of a watch
+  // follow its answer, under the same ID.
+  virtual CallId Send(Request request) = 0;
+  // Parks the start of a reconcile, so that the scheduler can let more events
+  // into the queue first. The answer is empty. A driver need not use this.
+  virtual CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) = 0;
+  // If set, a cached list must come in an order drawn from this seed.
+  virtual std::optional<uint64_t> ShuffleSeed() = 0;
+
+  // These only tell the log and the checks. Requests carry the number that
+  // BeginReconcile gives, as Caller::reconcile.
+  virtual uint64_t BeginReconcile(absl::string_view actor, const ObjectKey& key,
+                                  const std::vector<Wake>& wakes) = 0;
+  virtual void EndReconcile(uint64_t reconcile,
+                            const ReconcileOutcome& outcome) = 0;
+  virtual void NoteCachedRead(const Request& request, uint64_t count) = 0;
+
+  // The process is over: on purpose, or by a fault in its own code. The
+  // simulator destroys it once the current call returns.
+  virtual void Exit() = 0;
+  virtual void Panic(const Caller& caller, absl::string_view message) = 0;
+};
+
+// One life of a program. Destroying it is a crash, and must not use the wire.
+class Process {
+ public:
+  virtual ~Process() = default;
+
+  virtual void Answer(CallId call, const Response& response) = 0;
+  // An error event ends the watch.
+  virtual void Deliver(CallId watch, const WatchEvent& event) = 0;
+  // The connection of a watch was lost.
+  virtual void DropWatch(CallId watch) = 0;
+
+  virtual std::optional<absl::Time> NextTimer() const = 0;
+  // Fires the timers that are due at Wire::Now.
+  virtual void FireTimers() = 0;
+
+  // Reconciles every object again, though nothing has changed.
+  virtual void Resync() = 0;
+  // The process has failed to renew its lease, and knows it.
+  virtual void LoseLease() = 0;
+};
+
+struct Program {
+  std::string name;
+  // Part of the test's surroundings, such as a model of an application: it
+  // suffers no faults, and no check holds its writes against it.
+  bool trusted = false;
+};
+
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual std::vector<Program> programs() const = 0;
+  // Starts a program with nothing in its memory. `wire` outlives the process.
+  virtual std::unique_ptr<Process> Start(const Program& program,
+                                         Wire& wire) const = 0;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_DRIVER_H_

@@ -1,0 +1,81 @@
+#include "sim/field_changes.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "model/json.h"
+#include "model/timestamp.h"
+
+namespace reckon::sim {
+namespace {
+
+void Compare(const std::string& path, const Value& before, const Value& after,
+             std::vector<FieldChange>& changes) {
+  if (before == after) return;
+  const auto opens = [](const Value& value) {
+    return value.is_object() || value.is_null();
+  };
+  if (opens(before) && opens(after) && !(before.empty() && after.empty())) {
+    const auto descend = [&](absl::string_view key) {
+      if (before[key].SameAs(after[key])) return;
+      if (path == "metadata" &&
+          (key == "resourceVersion" || key == "generation" ||
+           key == "managedFields")) {
+        return;
+      }
+      Compare(absl::StrCat(path, path.empty() ? "" : ".", key), before[key],
+              after[key], changes);
+    };
+    for (const Member& member : after.members()) descend(member.key());
+    for (const Member& member : before.members()) {
+      if (!after.Has(member.key())) descend(member.key());
+    }
+  } else if (before.is_array() && after.is_array() &&
+             before.size() == after.size() && after.item(0).is_object()) {
+    for (size_t index = 0; index < after.size(); ++index) {
+      Compare(absl::StrCat(path, "[", ItemKey(after.item(index)), "]"),
+              before.item(index), after.item(index), changes);
+    }
+  } else {
+    changes.push_back({path, before, after});
+  }
+}
+
+}  // namespace
+
+std::vector<FieldChange> ChangedFields(const Value& before,
+                                       const Value& after) {
+  std::vector<FieldChange> changes;
+  Compare("", before, after, changes);
+  return changes;
+}
+
+absl::string_view ItemKey(const Value& item) {
+  return item[item.Has("name") ? "name" : "type"].as_string();
+}
+
+bool IsTimestamp(const Value& value) {
+  const absl::string_view text = value.as_string();
+  return text.size() >= 20 && text[10] == 'T' && ParseTimestamp(text);
+}
+
+bool IsUnder(absl::string_view path, absl::Span<const std::string> paths) {
+  return std::any_of(paths.begin(), paths.end(), [&](const std::string& root) {
+    return absl::StartsWith(path, root) &&
+           (path.size() == root.size() || path[root.size()] == '.' ||
+            path[root.size()] == '[');
+  });
+}
+
+std::string Brief(const Value& value) {
+  constexpr size_t kLongest = 48;
+  if (value.is_null()) return "unset";
+  const std::string text = ToJson(value);
+  if (text.size() <= kLongest) return text;
+  size_t end = kLongest;
+  while ((text[end] & 0xc0) == 0x80) --end;  // Not within a UTF-8 sequence.
+  return absl::StrCat(text.substr(0, end), "…");
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,124 @@
+// The simulator's end of the wire to one process, from its start to its end.
+
+#ifndef RECKON_SIM_LIFE_H_
+#define RECKON_SIM_LIFE_H_
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "sim/chooser.h"
+#include "sim/driver.h"
+#include "sim/world.h"
+
+namespace reckon::sim {
+
+// What faults have done to a program, which outlasts its processes.
+struct Afflictions {
+  bool shuffled = false;
+  // The resourceVersion that its next list of a resource is answered from, if
+  // that list allows a stale answer.
+  std::map<std::string, uint64_t> old_views;
+};
+
+class Life final : private Wire {
+ public:
+  // A parked request, or a turn.
+  struct Call {
+    Action action;
+    Request request;
+    ObjectKey key;
+  };
+  struct Stream {
+    struct Pending {
+      Action action;
+      WatchEvent event;
+    };
+
+    std::string resource;
+    Watch watch;
+    std::deque<Pending> pending;
+  };
+
+  // Starts the process.
+  Life(World& world, const Driver& driver, Program program,
+       Afflictions& afflictions);
+  // Crashes it.
+  ~Life() override;
+
+  uint64_t id() const { return id_; }
+  const Program& program() const { return program_; }
+  bool exited() const { return exited_; }
+  bool deposed() const { return deposed_; }
+  std::map<CallId, Call>& calls() { return calls_; }
+  std::map<CallId, Stream>& streams() { return streams_; }
+  // Whether a stream's next event is one that a stale restart made it miss.
+  bool IsCatchingUp(const Stream& stream) const;
+  // The resourceVersion up to which the process has been told of a resource; 0
+  // if it has never listed it.
+  uint64_t PositionOf(const std::string& resource) const;
+  bool IsReconciling() const { return open_reconciles_ > 0; }
+
+  // What the server answers to a parked call.
+  Response Serve(CallId id);
+  void Answer(CallId id, const Response& response);
+
+  // Queues the events of the latest changes.
+  void Poll();
+  // Hands over a stream's next event.
+  void Deliver(CallId id);
+  // Ends a stream and loses its pending events: with 410 if `expired`.
+  void CloseStream(CallId id, bool expired);
+
+  std::optional<absl::Time> NextTimer() const;
+  void FireTimers();
+  void Resync();
+  void Depose();
+
+ private:
+  struct View {
+    uint64_t as_of = 0;        // Of the last list or event.
+    uint64_t stale_until = 0;  // The head when an old list was served.
+  };
+
+  absl::Time Now() override { return world_.now(); }
+  std::shared_ptr<const Catalog> Discover() override;
+  CallId Send(Request request) override;
+  CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;
+  std::optional<uint64_t> ShuffleSeed() override;
+  uint64_t BeginReconcile(absl::string_view actor, const ObjectKey& key,
+                          const std::vector<Wake>& wakes) override;
+  void EndReconcile(uint64_t reconcile,
+                    const ReconcileOutcome& outcome) override;
+  void NoteCachedRead(const Request& request, uint64_t count) override;
+  void Exit() override;
+  void Panic(const Caller& caller, absl::string_view message) override;
+
+  // Every call into the process goes through here.
+  void Enter(const Caller& caller, const ObjectKey& key,
+             absl::FunctionRef<void()> turn);
+  void Panic(const Caller& caller, ObjectKey key, absl::string_view message);
+  CallId Park(Action::Type type, absl::string_view verb, Request request,
+              ObjectKey key);
+  Response ServeList(const Call& call, const Author& author);
+
+  World& world_;
+  const Program program_;
+  Afflictions& afflictions_;
+  const uint64_t id_;
+  std::map<CallId, Call> calls_;
+  std::map<CallId, Stream> streams_;
+  std::map<std::string, View> views_;
+  int open_reconciles_ = 0;
+  bool exited_ = false;
+  bool deposed_ = false;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_LIFE_H_

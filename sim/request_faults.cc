@@ -1,0 +1,95 @@
+#include "sim/request_faults.h"
+
+#include "absl/strings/str_cat.h"
+#include "model/object.h"
+
+namespace reckon::sim {
+namespace {
+
+// Much less than a client would wait, so that timers are not all due at once.
+constexpr absl::Duration kTimeout = absl::Seconds(1);
+
+// Whether the request demands the resourceVersion that its object has now.
+bool DemandsCurrentVersion(const World& world, const Life::Call& call) {
+  const Request& request = call.request;
+  const Value& current = world.engine().state().Get(call.key);
+  if (current.is_null() || request.verb == Verb::kCreate) return false;
+  const Value& demanded =
+      request.body[request.verb == Verb::kDelete ? "preconditions" : "metadata"]
+                  ["resourceVersion"];
+  return demanded == current["metadata"]["resourceVersion"];
+}
+
+// A real conflict has a real cause, which watchers see. So another client sets
+// an annotation and takes it off again.
+void Touch(World& world, const Request& victim) {
+  const Author bystander = {.role = Author::Role::kUser, .actor = "bystander"};
+  for (const Value& value : {Value("true"), Value()}) {
+    world.Handle({.verb = Verb::kPatch,
+                  .group = victim.group,
+                  .version = victim.version,
+                  .resource = victim.resource,
+                  .ns = victim.ns,
+                  .name = victim.name,
+                  .body = Value().WithPath(
+                      {"metadata", "annotations", "reckon.dev/touched"}, value),
+                  .caller = {.actor = bystander.actor}},
+                 bystander);
+  }
+}
+
+ApiStatus RefusalFor(ChoiceKind kind) {
+  if (kind == ChoiceKind::kThrottle) {
+    return {429, "TooManyRequests",
+            "Too many requests, please try again later.",
+            Value::Object({{"retryAfterSeconds", 1}})};
+  }
+  if (kind == ChoiceKind::kServerError) {
+    return ApiStatus::Internal("etcdserver: leader changed");
+  }
+  return {
+      504, "Timeout",
+      "Timeout: request did not complete within requested timeout - context "
+      "deadline exceeded"};
+}
+
+}  // namespace
+
+std::vector<ChoiceKind> LegalFaults(const World& world,
+                                    const Life::Call& call) {
+  std::vector<ChoiceKind> legal = {
+      ChoiceKind::kThrottle, ChoiceKind::kServerError, ChoiceKind::kTimeout};
+  if (call.request.verb >= Verb::kCreate) {
+    legal.push_back(ChoiceKind::kLostAnswer);
+    if (DemandsCurrentVersion(world, call)) {
+      legal.push_back(ChoiceKind::kConflict);
+    }
+  }
+  std::erase_if(
+      legal, [&](ChoiceKind kind) { return !world.scenario().Allows(kind); });
+  return legal;
+}
+
+Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind) {
+  const Life::Call& call = life.calls().at(id);
+  const Choice fault = {.kind = kind, .at = call.action.name};
+  if (kind == ChoiceKind::kConflict) {
+    world.RecordFault(fault, "another client writes the object first",
+                      &call.request);
+    Touch(world, call.request);
+    return life.Serve(id);
+  }
+  const ApiStatus refusal = RefusalFor(kind);
+  std::string description = absl::StrCat("fails with ", refusal.code());
+  if (kind == ChoiceKind::kLostAnswer) {
+    life.Serve(id);
+    description = "is carried out, but its answer is lost";
+  } else if (kind == ChoiceKind::kTimeout) {
+    description = "times out, and is not carried out";
+  }
+  world.RecordFault(fault, description, &call.request, refusal.code());
+  if (refusal.reason() == "Timeout") world.AdvanceTo(world.now() + kTimeout);
+  return Response::Refusal(refusal);
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,271 @@
+#include "sim/scenario.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "engine/manifests/files.h"
+#include "model/json.h"
+#include "model/yaml/yaml.h"
+#include "sim/client/fake_cluster.h"
+
+namespace reckon::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// In the order of Step::Kind.
+constexpr absl::string_view kStepNames[] = {"apply", "patch", "delete",
+                                            "settle", "wait"};
+
+absl::Status Bad(absl::string_view where, absl::string_view why) {
+  return absl::InvalidArgumentError(absl::StrCat(where, ": ", why));
+}
+
+absl::Status CheckKeys(const Value& value, absl::string_view where,
+                       absl::Span<const absl::string_view> known) {
+  if (!value.is_object()) return Bad(where, "expected a mapping");
+  for (const Member& member : value.members()) {
+    if (std::find(known.begin(), known.end(), member.key()) == known.end()) {
+      return Bad(where,
+                 absl::StrCat("unknown key \"", member.key(),
+                              "\"; the keys are ", absl::StrJoin(known, ", ")));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Appends `parse(item, where)` for each item of an optional list.
+template <typename Item, typename Parse>
+absl::Status ParseList(const Value& document, absl::string_view key,
+                       Parse parse, std::vector<Item>& items) {
+  const Value& list = document[key];
+  if (!list.is_null() && !list.is_array()) return Bad(key, "expected a list");
+  for (size_t index = 0; index < list.size(); ++index) {
+    RECKON_ASSIGN_OR_RETURN(
+        Item item, parse(list.item(index), absl::StrCat(key, "[", index, "]")));
+    items.push_back(std::move(item));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> ParseText(const Value& value,
+                                      absl::string_view where) {
+  if (!value.is_string()) return Bad(where, "expected a string");
+  return value.copy_string();
+}
+
+absl::StatusOr<absl::Duration> ParseDuration(const Value& value,
+                                             absl::string_view where) {
+  absl::Duration duration;
+  if (!absl::ParseDuration(value.as_string(), &duration) ||
+      duration <= absl::ZeroDuration() ||
+      duration == absl::InfiniteDuration()) {
+    return Bad(where, "expected a duration such as 30s or 1h");
+  }
+  return duration;
+}
+
+absl::StatusOr<Value> ParseObject(const Value& value, absl::string_view where) {
+  if (!value["apiVersion"].is_string() || !value["kind"].is_string() ||
+      NameOf(value).empty()) {
+    return Bad(where, "an object needs apiVersion, kind and metadata.name");
+  }
+  return value;
+}
+
+absl::StatusOr<Step> ParseStep(const Value& value, absl::string_view where) {
+  if (value == "settle") return Step::Settle();
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, where,
+                {"apply", "patch", "delete", "settle", "wait", "propagation"}));
+  const Value verbs =
+      value.Has("delete") ? value.Without("propagation") : value;
+  if (verbs.size() != 1 || verbs.Has("propagation")) {
+    return Bad(where, "expected one of apply, patch, delete, settle and wait");
+  }
+  const Member& verb = verbs.members().front();
+  Step step = {
+      .kind = static_cast<Step::Kind>(
+          std::find(std::begin(kStepNames), std::end(kStepNames), verb.key()) -
+          kStepNames),
+      .propagation = value["propagation"].copy_string()};
+  if (step.is_request()) {
+    RECKON_ASSIGN_OR_RETURN(step.object, ParseObject(verb.value, where));
+  } else if (step.kind == Step::Kind::kWait) {
+    RECKON_ASSIGN_OR_RETURN(step.duration, ParseDuration(verb.value, where));
+  }
+  return step;
+}
+
+absl::StatusOr<Assertion> ParseAssertion(const Value& value,
+                                         absl::string_view where) {
+  RECKON_RETURN_IF_ERROR(CheckKeys(value, where, {"name", "rule", "each"}));
+  if (!value["name"].is_string() || !value["rule"].is_string()) {
+    return Bad(where, "an assertion needs a name and a rule");
+  }
+  Assertion assertion = {.name = value["name"].copy_string(),
+                         .rule = value["rule"].copy_string()};
+  if (value.Has("each")) {
+    RECKON_RETURN_IF_ERROR(CheckKeys(
+        value["each"], absl::StrCat(where, ".each"), {"apiVersion", "kind"}));
+    assertion.each = Type::Of(value["each"]);
+  }
+  return assertion;
+}
+
+absl::StatusOr<ChoiceKind> ParseFault(const Value& value,
+                                      absl::string_view where) {
+  if (const auto kind = ParseChoiceKind(value.as_string())) return *kind;
+  std::vector<absl::string_view> names;
+  for (const ChoiceKind kind : AllChoiceKinds()) {
+    names.push_back(ChoiceKindName(kind));
+  }
+  return Bad(where,
+             absl::StrCat("unknown fault ", ToJson(value), "; the faults are ",
+                          absl::StrJoin(names, ", ")));
+}
+
+absl::Status ParseSettings(const Value& value, Scenario& scenario) {
+  if (value.Has("name")) {
+    RECKON_ASSIGN_OR_RETURN(scenario.name, ParseText(value["name"], "name"));
+  }
+  if (value.Has("quiet")) {
+    RECKON_ASSIGN_OR_RETURN(scenario.quiet,
+                            ParseDuration(value["quiet"], "quiet"));
+  }
+  if (value.Has("faults")) {
+    std::vector<ChoiceKind> faults;
+    RECKON_RETURN_IF_ERROR(ParseList(value, "faults", ParseFault, faults));
+    scenario.faults.emplace(faults.begin(), faults.end());
+  }
+  if (value.Has("outside") && !value["outside"].is_bool()) {
+    return Bad("outside", "expected true or false");
+  }
+  scenario.outside = value["outside"].as_bool();
+  if (value.Has("workloads")) {
+    scenario.workloads =
+        value["workloads"].is_null() ? Value::Object() : value["workloads"];
+  }
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "waive", ParseText, scenario.waivers));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "ignore", ParseText, scenario.ignored_fields));
+  return ParseList(value, "election", ParseText, scenario.election);
+}
+
+Value AssertionsToValue(const std::vector<Assertion>& assertions) {
+  std::vector<Value> items;
+  for (const Assertion& assertion : assertions) {
+    if (assertion.rule.empty()) continue;
+    Value item =
+        Value::Object({{"name", assertion.name}, {"rule", assertion.rule}});
+    if (assertion.each) {
+      item = item.With("each", assertion.each->New({}).Without("metadata"));
+    }
+    items.push_back(item);
+  }
+  return Value::Array(std::move(items));
+}
+
+Value StepToValue(const Step& step) {
+  Value argument = step.object;
+  if (step.kind == Step::Kind::kWait) {
+    argument = absl::FormatDuration(step.duration);
+  }
+  const Value value =
+      Value().With(kStepNames[static_cast<int>(step.kind)], argument);
+  return step.propagation.empty() ? value
+                                  : value.With("propagation", step.propagation);
+}
+
+}  // namespace
+
+std::string Step::ToString() const {
+  std::string text(kStepNames[static_cast<int>(kind)]);
+  if (kind == Kind::kWait) {
+    absl::StrAppend(&text, " ", absl::FormatDuration(duration));
+  } else if (is_request()) {
+    absl::StrAppend(&text, " ", object["kind"].as_string(), " ",
+                    NameOf(object));
+  }
+  if (!propagation.empty()) absl::StrAppend(&text, " (", propagation, ")");
+  return text;
+}
+
+bool Scenario::Waives(absl::string_view finding) const {
+  return std::any_of(waivers.begin(), waivers.end(), [&](const auto& waiver) {
+    return finding == waiver || absl::StartsWith(finding, waiver + "/");
+  });
+}
+
+absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
+                                       const std::string& directory) {
+  RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
+                          ParseYaml(yaml));
+  if (documents.size() != 1) {
+    return Bad("scenario", "expected one document; name manifests in `files`");
+  }
+  if (!documents[0].duplicate_keys.empty()) {
+    return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
+  }
+  const Value& value = documents[0].value;
+  RECKON_RETURN_IF_ERROR(CheckKeys(
+      value, "scenario",
+      {"name", "files", "objects", "steps", "invariants", "expect", "waive",
+       "ignore", "faults", "election", "outside", "workloads", "quiet"}));
+  Scenario scenario;
+  RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
+  std::vector<std::string> files;
+  RECKON_RETURN_IF_ERROR(ParseList(value, "files", ParseText, files));
+  for (std::string& file : files) file = (fs::path(directory) / file).string();
+  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(ReadManifests(files)));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "objects", ParseObject, scenario.objects));
+  RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "invariants", ParseAssertion, scenario.invariants));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "expect", ParseAssertion, scenario.expectations));
+  return scenario;
+}
+
+absl::StatusOr<Scenario> LoadScenario(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadInput(path);
+  if (!text.ok()) return Bad(path, text.status().message());
+  absl::StatusOr<Scenario> scenario =
+      ParseScenario(*text, fs::path(path).parent_path().string());
+  if (!scenario.ok()) return Bad(path, scenario.status().message());
+  if (scenario->name == Scenario().name) {
+    scenario->name = fs::path(path).stem().string();
+  }
+  return scenario;
+}
+
+Value ScenarioToValue(const Scenario& scenario) {
+  std::vector<Value> steps;
+  for (const Step& step : scenario.steps) steps.push_back(StepToValue(step));
+  Value value =
+      Value::Object({{"name", scenario.name},
+                     {"objects", Value::Array(scenario.objects)},
+                     {"steps", Value::Array(std::move(steps))},
+                     {"invariants", AssertionsToValue(scenario.invariants)},
+                     {"expect", AssertionsToValue(scenario.expectations)},
+                     {"waive", Value::Strings(scenario.waivers)},
+                     {"ignore", Value::Strings(scenario.ignored_fields)},
+                     {"election", Value::Strings(scenario.election)},
+                     {"outside", scenario.outside},
+                     {"quiet", absl::FormatDuration(scenario.quiet)}});
+  if (scenario.faults) {
+    std::vector<Value> faults;
+    for (const ChoiceKind kind : *scenario.faults) {
+      faults.emplace_back(ChoiceKindName(kind));
+    }
+    value = value.With("faults", Value::Array(std::move(faults)));
+  }
+  return value.WithPathOrWithout({"workloads"}, scenario.workloads);
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,97 @@
+// What a simulation starts from, what a user then does, and what must hold.
+
+#ifndef RECKON_SIM_SCENARIO_H_
+#define RECKON_SIM_SCENARIO_H_
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "model/value.h"
+#include "sim/choice.h"
+#include "sim/client/client.h"
+
+namespace reckon::sim {
+
+// In the plain order each request waits until the system has settled. A search
+// also lands it earlier, unless a Settle or a Wait comes before it.
+struct Step {
+  enum class Kind { kApply, kPatch, kDelete, kSettle, kWait };
+
+  // As `kubectl apply --server-side --force-conflicts`.
+  static Step Apply(Value object) { return {Kind::kApply, object}; }
+  // A merge patch that names its object. Status goes to its subresource.
+  static Step Patch(Value patch) { return {Kind::kPatch, patch}; }
+  static Step Delete(Value object, std::string propagation = "") {
+    return {Kind::kDelete, object, std::move(propagation)};
+  }
+  static Step Settle() { return {Kind::kSettle}; }
+  static Step Wait(absl::Duration duration) {
+    return {.kind = Kind::kWait, .duration = duration};
+  }
+
+  bool is_request() const { return kind <= Kind::kDelete; }
+  // "apply Widget default/a", "wait 30s".
+  std::string ToString() const;
+
+  Kind kind = Kind::kSettle;
+  Value object;
+  std::string propagation;
+  absl::Duration duration;
+};
+
+struct Assertion {
+  std::string name;
+  // In C++: the client reads the cluster at the moment that is checked.
+  std::function<bool(const Client&)> holds;
+  // Or in CEL, over `objects` and, with `each`, every `object` of that type.
+  std::string rule;
+  std::optional<Type> each;
+};
+
+struct Scenario {
+  std::string name = "scenario";
+  // Placed as they are, with their UIDs and status.
+  std::vector<Value> objects;
+  std::vector<Step> steps;
+  std::vector<Assertion> invariants;    // After every write.
+  std::vector<Assertion> expectations;  // Once all has settled.
+
+  // Names of findings, or of whole checks: "END/pods", "FRESH".
+  std::vector<std::string> waivers;
+  // Paths, such as "status.polls", that change by themselves.
+  std::vector<std::string> ignored_fields;
+  // The kinds of choice that a search may make; by default, all.
+  std::optional<std::set<ChoiceKind>> faults;
+  // The processes that run under leader election, and can be deposed.
+  std::vector<std::string> election;
+  // Whether there is an outside service: see sim/client/outside.h.
+  bool outside = false;
+  // Unless null, the workload models run with this configuration.
+  Value workloads;
+  // The system has settled once nothing has changed for this long, or no timer
+  // is due by then. The default outlasts the longest retry.
+  absl::Duration quiet = absl::Minutes(20);
+
+  bool Allows(ChoiceKind kind) const {
+    return !faults || faults->contains(kind);
+  }
+  bool Waives(absl::string_view finding) const;
+};
+
+// docs/search.md gives the format. `files` are relative to `directory`.
+absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
+                                       const std::string& directory = ".");
+absl::StatusOr<Scenario> LoadScenario(const std::string& path);
+
+// In the form of a file, with all objects inline and no C++ assertions.
+Value ScenarioToValue(const Scenario& scenario);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SCENARIO_H_

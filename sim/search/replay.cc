@@ -1,0 +1,185 @@
+#include "sim/search/replay.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "engine/history.h"
+#include "engine/timeline/describe.h"
+#include "engine/timeline/event_json.h"
+#include "model/event.pb.h"
+#include "model/printable.h"
+#include "sim/search/simulator.h"
+#include "sim/search/story.h"
+
+namespace reckon::sim {
+namespace {
+
+// An event in words, with who did it.
+absl::StatusOr<std::string> Retell(const EventLog& log, uint64_t sequence,
+                                   const Catalog& catalog) {
+  std::string text = "nothing more happens";
+  if (sequence > log.head()) return text;
+  RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, sequence - 1));
+  RECKON_RETURN_IF_ERROR(
+      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
+        text = absl::StrCat(Printable(event.actor()), " ",
+                            DescribeEvent(event, change, catalog));
+        return false;
+      }));
+  return text;
+}
+
+absl::StatusOr<std::string> Divergence(const EventLog& recorded, const Run& run,
+                                       uint64_t sequence) {
+  const Catalog& catalog = *run.trace().catalog;
+  RECKON_ASSIGN_OR_RETURN(const std::string then,
+                          Retell(recorded, sequence, catalog));
+  RECKON_ASSIGN_OR_RETURN(const std::string now,
+                          Retell(run.log(), sequence, catalog));
+  return absl::StrCat("the replay differs from the log at @", sequence,
+                      "\n  in the log: ", then, "\n  now:        ", now,
+                      then == now ? ", with other content" : "");
+}
+
+std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace) {
+  std::erase_if(planned, [&](const Choice& choice) {
+    return std::any_of(
+        trace.choices.begin(), trace.choices.end(), [&](const Choice& fired) {
+          return fired.kind == choice.kind && fired.at == choice.at;
+        });
+  });
+  return planned;
+}
+
+// Follows a run event by event, and says where it must end.
+class Tracker {
+ public:
+  Tracker(const ReplayOptions& options, std::vector<Value> expected)
+      : options_(options), expected_(std::move(expected)) {}
+
+  bool Follow(const proto::Event& event) {
+    const uint64_t sequence = event.sequence();
+    diverged_ =
+        !options_.guided && (sequence > expected_.size() ||
+                             CanonicalEvent(event) != expected_[sequence - 1]);
+    if (!diverged_ && sequence != options_.stop_at) return true;
+    if (options_.on_stop) options_.on_stop();
+    ended_at_ = sequence;
+    return false;
+  }
+
+  // The first event that differs in a run that got as far as `head`, or 0.
+  uint64_t Difference(uint64_t head) const {
+    if (ended_at_ != 0) return diverged_ ? ended_at_ : 0;
+    return !options_.guided && head < expected_.size() ? head + 1 : 0;
+  }
+  uint64_t ended_at() const { return ended_at_; }
+
+ private:
+  const ReplayOptions& options_;
+  const std::vector<Value> expected_;
+  uint64_t ended_at_ = 0;
+  bool diverged_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last) {
+  MemoryLog copy;
+  absl::Status status;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    status = copy.Append({&event, 1});
+    return status.ok() && event.sequence() < last;
+  }));
+  RECKON_RETURN_IF_ERROR(status);
+  return copy;
+}
+
+absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
+  Recording recording;
+  proto::RunStart start;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    if (event.has_finding())
+      recording.findings.push_back(event.finding().name());
+    if (event.has_run_start()) {
+      start = event.run_start();
+      recording.start = event.sequence();
+    }
+    return true;
+  }));
+  if (recording.start == 0) {
+    return absl::InvalidArgumentError("the log holds no simulated run");
+  }
+  RECKON_ASSIGN_OR_RETURN(recording.scenario, ParseScenario(start.scenario()));
+  recording.plan = {start.seed(), start.identity_seed()};
+  for (const proto::Choice& choice : start.choices()) {
+    const std::optional<ChoiceKind> kind = ParseChoiceKind(choice.kind());
+    if (!kind) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the run needs a newer reckon: it makes the choice \"",
+                       Printable(choice.kind()), "\""));
+    }
+    recording.plan.choices.push_back({*kind, choice.at(), choice.until(),
+                                      choice.process(), choice.resource(),
+                                      choice.amount()});
+  }
+  return recording;
+}
+
+absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
+                                   const Scenario& scenario,
+                                   const Driver& driver,
+                                   const ReplayOptions& options) {
+  RECKON_ASSIGN_OR_RETURN(const Recording recording, ReadRecording(log));
+  if (options.stop_at > log.head()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot stop at @", options.stop_at, ": the log ends at @",
+                     log.head()));
+  }
+  std::vector<Value> expected;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    expected.push_back(CanonicalEvent(event));
+    return true;
+  }));
+  // A stop before the run's start ends it at once.
+  ReplayOptions from_start = options;
+  if (options.stop_at != 0) {
+    from_start.stop_at = std::max(options.stop_at, recording.start);
+  }
+  Tracker tracker(from_start, std::move(expected));
+  const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
+    return tracker.Follow(event);
+  }};
+  RECKON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Simulator> simulator,
+      Simulator::Create(scenario, driver, {recording.plan.identity_seed}));
+  RECKON_ASSIGN_OR_RETURN(
+      const Run run, options.on_stop
+                         ? simulator->RunPlan(recording.plan, tracked)
+                         : simulator->RunPlanSafely(recording.plan, tracked));
+
+  Replayed replayed;
+  uint64_t last =
+      tracker.ended_at() == 0 ? run.log().head() : tracker.ended_at();
+  if (const uint64_t difference = tracker.Difference(run.log().head())) {
+    RECKON_ASSIGN_OR_RETURN(replayed.divergence,
+                            Divergence(log, run, difference));
+  } else if (tracker.ended_at() != 0) {
+    last = options.stop_at;
+  } else {
+    replayed.findings = run.findings;
+    std::erase_if(replayed.findings,
+                  [](const Finding& each) { return each.advice; });
+    replayed.unfired = Unfired(recording.plan.choices, run.trace());
+  }
+  RECKON_ASSIGN_OR_RETURN(replayed.log, CopyOf(run.log(), last));
+  RECKON_ASSIGN_OR_RETURN(const Moment moment,
+                          MomentAtEvent(replayed.log, last));
+  replayed.state = moment.state;
+  RECKON_ASSIGN_OR_RETURN(replayed.story,
+                          TellStory(replayed.log, *run.trace().catalog));
+  return replayed;
+}
+
+}  // namespace reckon::sim

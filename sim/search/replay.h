@@ -1,0 +1,66 @@
+// Running a logged run again, with the controllers as they are now.
+
+#ifndef RECKON_SIM_SEARCH_REPLAY_H_
+#define RECKON_SIM_SEARCH_REPLAY_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/state.h"
+#include "log/memory_log.h"
+#include "sim/checks/check.h"
+#include "sim/driver.h"
+#include "sim/scenario.h"
+
+namespace reckon::sim {
+
+// What a log says of its run.
+struct Recording {
+  // Without its C++ assertions.
+  Scenario scenario;
+  Plan plan;
+  uint64_t start = 0;                 // The sequence number of its RunStart.
+  std::vector<std::string> findings;  // By name.
+};
+// InvalidArgument for a log that no simulation made.
+absl::StatusOr<Recording> ReadRecording(const EventLog& log);
+
+struct ReplayOptions {
+  // Strict replay ends at the first event that differs. Guided replay makes the
+  // same choices wherever their actions still come, and carries on.
+  bool guided = false;
+  // If not 0, the run ends at this event.
+  uint64_t stop_at = 0;
+  // Called as that event is logged, with the run's stacks as they are: the
+  // place for a breakpoint. With it the run is not first tried in a child
+  // process.
+  std::function<void()> on_stop;
+};
+
+struct Replayed {
+  // The new run's, up to where it ended.
+  MemoryLog log;
+  State state;
+  // Of strict replay: the first difference. Empty if there is none.
+  std::string divergence;
+  // The choices whose actions never came.
+  std::vector<Choice> unfired;
+  // None if the run was cut short.
+  Findings findings;
+  std::string story;
+};
+
+absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
+                                   const Scenario& scenario,
+                                   const Driver& driver,
+                                   const ReplayOptions& options = {});
+
+// The events of a log up to `last`.
+absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_REPLAY_H_

@@ -1,0 +1,224 @@
+#include "sim/search/report.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "log/rocks_log.h"
+#include "model/printable.h"
+
+namespace reckon::sim {
+namespace {
+
+std::string Count(uint64_t count, absl::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string Indented(absl::string_view lines) {
+  std::string text;
+  for (const absl::string_view line :
+       absl::StrSplit(lines, '\n', absl::SkipEmpty())) {
+    absl::StrAppend(&text, "  ", line, "\n");
+  }
+  return text;
+}
+
+std::string Headline(const Finding& finding) {
+  return Printable(
+             absl::StrCat("FOUND ", finding.name, ": ", finding.message)) +
+         "\n";
+}
+
+std::string FailureText(const Failure& failure) {
+  std::string text = Headline(failure.finding);
+  if (failure.choices_before_shrinking == 0) {
+    absl::StrAppend(&text, "  seed ", failure.seed,
+                    ": the plain order, with no fault\n");
+  } else {
+    absl::StrAppend(&text, "  seed ", failure.seed, ", the first of ",
+                    failure.schedules, " to show it; it needs ",
+                    failure.choices.size(), " of that seed's ",
+                    Count(failure.choices_before_shrinking, "choice"), "\n");
+  }
+  if (!failure.reproduced) {
+    absl::StrAppend(
+        &text,
+        "  NOT REPRODUCED: the same choices gave the run below, so the "
+        "controller depends on something\n  that the simulator does not "
+        "hold, such as a global, an address or the wall clock\n");
+  }
+  return absl::StrCat(text, "\n", Indented(failure.story));
+}
+
+std::string Xml(absl::string_view text) {
+  return absl::StrReplaceAll(
+      text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
+
+bool IsPlain(char letter) {
+  return absl::ascii_isalnum(letter) || absl::StrContains("._-", letter);
+}
+
+class ProgressLine {
+ public:
+  ~ProgressLine() { std::fputs("\r\033[K", stderr); }
+
+  void Show(const Report& report) {
+    const absl::Time now = absl::Now();
+    if (now - shown_ < absl::Milliseconds(100)) return;
+    shown_ = now;
+    std::fputs(absl::StrCat("\r\033[K", Count(report.schedules, "schedule"),
+                            ", ", Count(report.failures.size(), "finding"))
+                   .c_str(),
+               stderr);
+  }
+
+ private:
+  absl::Time shown_ = absl::InfinitePast();
+};
+
+}  // namespace
+
+std::string ReportText(const Report& report, const HowToReplay& how) {
+  std::string text;
+  for (const Failure& failure : report.failures) {
+    absl::StrAppend(&text, FailureText(failure), "\n");
+    if (how) absl::StrAppend(&text, Indented(how(failure)), "\n");
+  }
+  absl::StrAppend(&text, Printable(report.scenario), ": ",
+                  report.failures.empty()
+                      ? "no findings"
+                      : Count(report.failures.size(), "finding"),
+                  " in ", Count(report.schedules, "schedule"), "\n");
+  std::vector<std::string> fired;
+  for (const auto& [kind, count] : report.fired) {
+    fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
+  }
+  if (!fired.empty()) {
+    absl::StrAppend(&text, "fired: ", absl::StrJoin(fired, ", "), "\n");
+  }
+  for (const std::string& note : report.notes) {
+    absl::StrAppend(&text, "note: ", Printable(note), "\n");
+  }
+  return text;
+}
+
+Value ReportJson(const Report& report) {
+  Value fired = Value::Object();
+  for (const ChoiceKind kind : AllChoiceKinds()) {
+    const auto found = report.fired.find(kind);
+    fired = fired.With(ChoiceKindName(kind),
+                       found == report.fired.end() ? 0 : found->second);
+  }
+  std::vector<Value> findings;
+  for (const Failure& failure : report.failures) {
+    findings.push_back(
+        Value::Object({{"name", failure.finding.name},
+                       {"message", failure.finding.message},
+                       {"event", failure.finding.sequence},
+                       {"seed", failure.seed},
+                       {"schedules", failure.schedules},
+                       {"choices", ChoicesToValue(failure.choices)},
+                       {"reproduced", failure.reproduced},
+                       {"story", failure.story},
+                       {"log", failure.log_path}}));
+  }
+  return Value::Object({{"scenario", report.scenario},
+                        {"schedules", report.schedules},
+                        {"fired", fired},
+                        {"findings", Value::Array(std::move(findings))},
+                        {"notes", Value::Strings(report.notes)}});
+}
+
+std::string ReportJunit(const Report& report) {
+  const std::string suite = Xml(Printable(report.scenario));
+  std::string xml = absl::StrCat(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
+      "name=\"",
+      suite, "\" tests=\"", std::max<size_t>(report.failures.size(), 1),
+      "\" failures=\"", report.failures.size(), "\" errors=\"0\">\n");
+  for (const Failure& failure : report.failures) {
+    absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
+                    Xml(Printable(failure.finding.name)),
+                    "\"><failure message=\"",
+                    Xml(Printable(failure.finding.message)), "\">",
+                    Xml(FailureText(failure)), "</failure></testcase>\n");
+  }
+  if (report.failures.empty()) {
+    absl::StrAppend(&xml, "<testcase classname=\"", suite,
+                    "\" name=\"search\"><system-out>", Xml(ReportText(report)),
+                    "</system-out></testcase>\n");
+  }
+  return xml + "</testsuite>\n</testsuites>\n";
+}
+
+std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
+  std::string text;
+  if (!replayed.findings.empty()) text = Headline(replayed.findings.front());
+  absl::StrAppend(&text, Indented(replayed.story));
+  for (const Choice& choice : replayed.unfired) {
+    absl::StrAppend(&text, "never fired: ", Printable(choice.ToString()), "\n");
+  }
+  const uint64_t events = replayed.log.head();
+  if (!replayed.divergence.empty()) {
+    absl::StrAppend(&text, replayed.divergence, "\n");
+  } else if (events == options.stop_at) {
+    absl::StrAppend(&text, "stopped at @", events, ", rv ",
+                    replayed.state.resource_version(), "\n");
+  } else if (!options.guided) {
+    absl::StrAppend(&text, "replayed: all ", events,
+                    " events are as in the log\n");
+  } else {
+    absl::StrAppend(
+        &text, "replayed with the log's choices: ",
+        replayed.findings.empty() ? "no findings" : "it still fails", "\n");
+  }
+  return text;
+}
+
+absl::Status SaveLogs(Report& report, const std::string& directory,
+                      absl::string_view stem) {
+  std::string name(stem);
+  std::replace_if(name.begin(), name.end(), std::not_fn(IsPlain), '_');
+  std::error_code error;  // Writing the log names the cause.
+  for (Failure& failure : report.failures) {
+    std::filesystem::create_directories(directory, error);
+    const std::string base =
+        absl::StrCat(directory, "/", name, "-seed-", failure.seed);
+    failure.log_path = base + ".log";
+    for (int copy = 2; std::filesystem::exists(failure.log_path, error);
+         ++copy) {
+      failure.log_path = absl::StrCat(base, "-", copy, ".log");
+    }
+    RECKON_RETURN_IF_ERROR(CopyToRocksLog(failure.log, failure.log_path));
+  }
+  return absl::OkStatus();
+}
+
+std::function<void(const Report&)> TerminalProgress() {
+  if (isatty(STDERR_FILENO) == 0) return nullptr;
+  return [line = std::make_shared<ProgressLine>()](const Report& report) {
+    line->Show(report);
+  };
+}
+
+std::string ShellWord(absl::string_view text) {
+  if (!text.empty() && std::all_of(text.begin(), text.end(), [](char letter) {
+        return IsPlain(letter) || letter == '/' || letter == ':';
+      })) {
+    return std::string(text);
+  }
+  return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
+}
+
+}  // namespace reckon::sim

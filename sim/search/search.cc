@@ -1,0 +1,251 @@
+#include "sim/search/search.h"
+
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "model/json.h"
+#include "sim/search/replay.h"
+#include "sim/search/shrink.h"
+#include "sim/search/simulator.h"
+#include "sim/search/story.h"
+#include "sim/search/workers.h"
+
+namespace reckon::sim {
+namespace {
+
+// What a worker tells of one run.
+Value Summarize(const absl::StatusOr<Run>& run) {
+  if (!run.ok()) return Value().With("error", run.status().message());
+  const std::vector<Choice>& choices = run->trace().choices;
+  std::vector<Value> fired;
+  for (const Choice& choice : choices) {
+    fired.emplace_back(static_cast<int>(choice.kind));
+  }
+  const Value summary = Value().With("fired", Value::Array(std::move(fired)));
+  if (run->failure() == nullptr) return summary;
+  return summary.With("name", run->failure()->name)
+      .With("message", run->failure()->message)
+      .With("choices", ChoicesToValue(choices));
+}
+
+bool FailsAs(const absl::StatusOr<Run>& run, const std::string& name) {
+  return run.ok() && run->failure() != nullptr && run->failure()->name == name;
+}
+
+class Searcher {
+ public:
+  Searcher(Simulator& simulator, const SearchOptions& options)
+      : simulator_(simulator), options_(options) {
+    report_.scenario = simulator.scenario().name;
+  }
+
+  absl::StatusOr<Report> Search() {
+    const Run& plain = simulator_.plain();
+    for (const Finding& finding : plain.findings) {
+      if (finding.advice) {
+        report_.notes.push_back(
+            absl::StrCat(finding.name, ": ", finding.message));
+      }
+    }
+    if (plain.failure() != nullptr) {
+      report_.schedules = 1;
+      report_.failures.push_back({.schedules = 1});
+      RECKON_RETURN_IF_ERROR(Illustrate(plain, report_.failures.back()));
+      return std::move(report_);
+    }
+    RECKON_RETURN_IF_ERROR(RunSeeds());
+    for (Failure& failure : report_.failures) {
+      if (failure.story.empty()) RECKON_RETURN_IF_ERROR(Explain(failure));
+    }
+    MergeCauses();
+    if (plain.trace().reconciles.empty() &&
+        std::none_of(
+            plain.trace().exchanges.begin(), plain.trace().exchanges.end(),
+            [](const Exchange& each) { return each.author.is_controller(); })) {
+      report_.notes.emplace_back(
+          "this search tested nothing: no controller ever reconciled");
+    } else if (report_.fired.empty()) {
+      report_.notes.emplace_back(
+          "this search tested only the plain order: no fault fired");
+    }
+    return std::move(report_);
+  }
+
+ private:
+  absl::Status RunSeeds() {
+    const auto [index, stride] = options_.shard;
+    const uint64_t skipped =
+        (index + stride - options_.first_seed % stride) % stride;
+    const uint64_t jobs = options_.seeds <= skipped
+                              ? 0
+                              : (options_.seeds - skipped - 1) / stride + 1;
+    const auto seed_of = [&, stride = stride](uint64_t job) {
+      return options_.first_seed + skipped + job * stride;
+    };
+    const absl::Time deadline = absl::Now() + options_.time;
+    absl::Status status;
+    RECKON_ASSIGN_OR_RETURN(
+        const std::optional<Casualty> casualty,
+        RunInWorkers(
+            jobs,
+            {options_.workers > 0 ? options_.workers : AvailableCores(),
+             options_.patience},
+            [&](uint64_t job, const Pulse& pulse) {
+              return ToJson(Summarize(
+                  simulator_.RunSeed(seed_of(job), {.on_turn = pulse})));
+            },
+            [&](uint64_t job, const std::string& summary) {
+              status = Count(seed_of(job), Json(summary));
+              if (options_.on_progress) options_.on_progress(report_);
+              return status.ok() && absl::Now() < deadline &&
+                     (!options_.stop_at_first || report_.failures.empty());
+            }));
+    return casualty ? Bury(seed_of(casualty->job), *casualty) : status;
+  }
+
+  absl::Status Count(uint64_t seed, const Value& summary) {
+    if (summary.Has("error")) {
+      return absl::InternalError(
+          absl::StrCat("seed ", seed, ": ", summary["error"].as_string()));
+    }
+    ++report_.schedules;
+    for (const Value& kind : summary["fired"].items()) {
+      ++report_.fired[static_cast<ChoiceKind>(kind.as_int())];
+    }
+    if (!summary.Has("name")) return absl::OkStatus();
+    for (Failure& failure : report_.failures) {
+      if (summary["name"] != failure.finding.name) continue;
+      ++failure.schedules;
+      return absl::OkStatus();
+    }
+    report_.failures.push_back(
+        {.finding = {summary["name"].copy_string(),
+                     summary["message"].copy_string()},
+         .seed = seed,
+         .schedules = 1,
+         .choices = ChoicesFromValue(summary["choices"]),
+         .choices_before_shrinking = summary["choices"].size()});
+    return absl::OkStatus();
+  }
+
+  // Reports a seed that killed or hung its worker, as it is: each try at
+  // shrinking it would cost another.
+  absl::Status Bury(uint64_t seed, const Casualty& casualty) {
+    const RunOptions fatal = {.fatal =
+                                  FatalTurn{casualty.progress, casualty.what}};
+    RECKON_ASSIGN_OR_RETURN(const Run found, simulator_.RunSeed(seed, fatal));
+    Failure failure = {
+        .seed = seed,
+        .schedules = 1,
+        .choices = found.trace().choices,
+        .choices_before_shrinking = found.trace().choices.size()};
+    RECKON_ASSIGN_OR_RETURN(const Run run,
+                            simulator_.RunPlan(PlanOf(failure), fatal));
+    RECKON_RETURN_IF_ERROR(Illustrate(run, failure));
+    ++report_.schedules;
+    report_.failures.push_back(std::move(failure));
+    report_.notes.push_back(absl::StrCat("the search ended at seed ", seed,
+                                         ", whose worker ", casualty.what));
+    return absl::OkStatus();
+  }
+
+  Plan PlanOf(const Failure& failure) const {
+    return {failure.seed, simulator_.options().identity_seed, failure.choices};
+  }
+
+  // Shrinks in a worker, since a new order may be fatal, and tells the story.
+  absl::Status Explain(Failure& failure) {
+    const std::string name = failure.finding.name;
+    RECKON_RETURN_IF_ERROR(
+        RunInWorkers(
+            1, {.patience = options_.patience},
+            [&](uint64_t, const Pulse& pulse) {
+              Plan plan = PlanOf(failure);
+              return ToJson(ChoicesToValue(Shrink(
+                  failure.choices, [&](const std::vector<Choice>& choices) {
+                    plan.choices = choices;
+                    return FailsAs(simulator_.RunPlan(plan, {.on_turn = pulse}),
+                                   name);
+                  })));
+            },
+            [&](uint64_t, const std::string& shrunk) {
+              failure.choices = ChoicesFromValue(Json(shrunk));
+              return true;
+            })
+            .status());
+    const absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
+    RECKON_RETURN_IF_ERROR(run.status());
+    failure.reproduced = FailsAs(run, name);
+    return Illustrate(*run, failure);
+  }
+
+  static absl::Status Illustrate(const Run& run, Failure& failure) {
+    if (failure.reproduced && run.failure() != nullptr) {
+      failure.finding = *run.failure();
+    }
+    RECKON_ASSIGN_OR_RETURN(failure.story,
+                            TellStory(run.log(), *run.trace().catalog));
+    RECKON_ASSIGN_OR_RETURN(failure.log, CopyOf(run.log(), run.log().head()));
+    return absl::OkStatus();
+  }
+
+  // A failure whose shrunk run also shows another's finding has the same cause.
+  void MergeCauses() {
+    std::vector<Failure> causes;
+    for (Failure& failure : report_.failures) {
+      const auto same =
+          std::find_if(causes.begin(), causes.end(), [&](const Failure& cause) {
+            return ShowsFinding(cause.log, failure.finding.name) ||
+                   ShowsFinding(failure.log, cause.finding.name);
+          });
+      if (same == causes.end()) {
+        causes.push_back(std::move(failure));
+      } else {
+        same->schedules += failure.schedules;
+      }
+    }
+    report_.failures = std::move(causes);
+  }
+
+  static bool ShowsFinding(const EventLog& log, const std::string& name) {
+    const absl::StatusOr<Recording> recording = ReadRecording(log);
+    return recording.ok() && std::count(recording->findings.begin(),
+                                        recording->findings.end(), name) > 0;
+  }
+
+  Simulator& simulator_;
+  const SearchOptions& options_;
+  Report report_;
+};
+
+}  // namespace
+
+absl::StatusOr<Shard> Shard::Parse(absl::string_view text) {
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(text, absl::MaxSplits('/', 1));
+  Shard shard;
+  if (!absl::SimpleAtoi(parts.first, &shard.index) ||
+      !absl::SimpleAtoi(parts.second, &shard.count) ||
+      shard.index >= shard.count) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "a shard is I/N, with I from 0 to N-1, and not \"", text, "\""));
+  }
+  return shard;
+}
+
+absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
+                              const SearchOptions& options) {
+  if (options.shard.index >= options.shard.count) {
+    return absl::InvalidArgumentError(
+        "a shard's index must be below its count");
+  }
+  RECKON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Simulator> simulator,
+      Simulator::Create(scenario, driver, {.patience = options.patience}));
+  return Searcher(*simulator, options).Search();
+}
+
+}  // namespace reckon::sim

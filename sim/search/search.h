@@ -1,0 +1,81 @@
+// Looking for the schedules that break a controller.
+
+#ifndef RECKON_SIM_SEARCH_SEARCH_H_
+#define RECKON_SIM_SEARCH_SEARCH_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "log/memory_log.h"
+#include "sim/checks/check.h"
+#include "sim/driver.h"
+#include "sim/scenario.h"
+
+namespace reckon::sim {
+
+// The seeds that leave `index` when divided by `count`.
+struct Shard {
+  // From "I/N".
+  static absl::StatusOr<Shard> Parse(absl::string_view text);
+
+  uint64_t index = 0;
+  uint64_t count = 1;
+};
+
+struct Failure {
+  Finding finding;
+  // The first seed that showed it, and how many did.
+  uint64_t seed = 0;
+  uint64_t schedules = 0;
+  // The choices of that seed that matter, and how many it made.
+  std::vector<Choice> choices;
+  size_t choices_before_shrinking = 0;
+  // False if the same choices did not give the finding again, because the
+  // controller is not deterministic.
+  bool reproduced = true;
+  std::string story;
+  // Of the shrunk run.
+  MemoryLog log;
+  std::string log_path;  // Once it is saved.
+};
+
+struct Report {
+  std::string scenario;
+  uint64_t schedules = 0;
+  // How often each kind of choice took effect.
+  std::map<ChoiceKind, uint64_t> fired;
+  // One for each cause, in order of seed.
+  std::vector<Failure> failures;
+  std::vector<std::string> notes;
+};
+
+struct SearchOptions {
+  // The budget, for all shards together.
+  uint64_t first_seed = 0;
+  uint64_t seeds = 1000;
+  absl::Duration time = absl::InfiniteDuration();
+  bool stop_at_first = false;
+  Shard shard;
+  // 0 for one on each core. The report does not depend on it.
+  int workers = 0;
+  // How long a controller's code may run, in real time, between two calls.
+  absl::Duration patience = absl::Seconds(20);
+  // Told after each schedule.
+  std::function<void(const Report&)> on_progress;
+};
+
+// Controllers run in forks of this process, so what they do to its memory is
+// lost. A failure of the plain order ends the search, since there is then no
+// run to compare with.
+absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
+                              const SearchOptions& options = {});
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_SEARCH_H_

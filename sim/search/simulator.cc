@@ -1,0 +1,208 @@
+#include "sim/search/simulator.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "model/event.pb.h"
+#include "sim/checks/end_state.h"
+#include "sim/scheduler.h"
+#include "sim/search/workers.h"
+
+namespace reckon::sim {
+namespace {
+
+// After this many seeds, the rest of a long systematic pass takes every other
+// one, so that a small budget still reaches random schedules.
+constexpr uint64_t kSystematicFirst = 500;
+constexpr int kNoiseRuns = 2;
+
+absl::Status CheckElection(const Scenario& scenario, const Driver& driver) {
+  const std::vector<Program> programs = driver.programs();
+  for (const std::string& name : scenario.election) {
+    if (std::none_of(programs.begin(), programs.end(),
+                     [&](const Program& each) { return each.name == name; })) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("election: there is no process named \"", name, "\""));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Whether the user's steps make sense with no controller running. A delete of
+// what a controller would have made does; a patch of it does not.
+bool IsFreshStart(const Scenario& scenario, const Trace& trace) {
+  if (!trace.at_rest || EndsFrozen(trace)) return false;
+  for (size_t index = 0; index < scenario.steps.size(); ++index) {
+    const Step& step = scenario.steps[index];
+    if (step.propagation == "Orphan" ||
+        (!trace.answers[index].ok() && step.kind != Step::Kind::kDelete) ||
+        (step.kind == Step::Kind::kApply &&
+         IsDeleting(trace.answers[index].body))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Each single choice; and each crash again, with the process staying down while
+// the cluster moves on.
+std::vector<std::vector<Choice>> SystematicPlans(const Scenario& scenario,
+                                                 const Surveyor& surveyor) {
+  std::vector<std::vector<Choice>> plans;
+  for (const Choice& choice : surveyor.Choices()) {
+    plans.push_back({choice});
+    if (choice.kind == ChoiceKind::kCrash &&
+        scenario.Allows(ChoiceKind::kReorder)) {
+      plans.push_back({choice,
+                       {.kind = ChoiceKind::kReorder,
+                        .at = absl::StrCat(choice.process, " starts #2")}});
+    }
+  }
+  return plans;
+}
+
+Terrain TerrainOf(const Scenario& scenario, const Surveyor& surveyor) {
+  std::set<ChoiceKind> faults;
+  for (const Choice& choice : surveyor.Choices()) {
+    if (!IsHold(choice.kind) && choice.kind != ChoiceKind::kEarlyStep) {
+      faults.insert(choice.kind);
+    }
+  }
+  return {
+      surveyor.length(), scenario.steps.size(), {faults.begin(), faults.end()}};
+}
+
+}  // namespace
+
+const Finding* Run::failure() const {
+  for (const Finding& finding : findings) {
+    if (!finding.advice) return &finding;
+  }
+  return nullptr;
+}
+
+absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
+    Scenario scenario, const Driver& driver, SimulatorOptions options) {
+  RECKON_RETURN_IF_ERROR(ValidateWaivers(scenario));
+  RECKON_RETURN_IF_ERROR(CheckElection(scenario, driver));
+  std::unique_ptr<Simulator> simulator(new Simulator(driver, options));
+  RECKON_ASSIGN_OR_RETURN(simulator->assertions_,
+                          Assertions::Compile(scenario));
+  RECKON_ASSIGN_OR_RETURN(simulator->stage_,
+                          Stage::Prepare(std::move(scenario)));
+  RECKON_RETURN_IF_ERROR(simulator->RunReferences());
+  RECKON_RETURN_IF_ERROR(simulator->Judge(simulator->plain_));
+  RECKON_RETURN_IF_ERROR(simulator->CheckSteps());
+  return simulator;
+}
+
+absl::Status Simulator::RunReferences() {
+  const auto play = [&](uint64_t identity_seed, RunOptions options,
+                        Chooser& chooser) {
+    return Safely(std::move(options), [&](const RunOptions& each) {
+      return Play({.identity_seed = identity_seed}, chooser, each);
+    });
+  };
+  Surveyor surveyor;
+  RECKON_ASSIGN_OR_RETURN(plain_, play(options_.identity_seed, {}, surveyor));
+  systematic_ = SystematicPlans(scenario(), surveyor);
+  terrain_ = TerrainOf(scenario(), surveyor);
+  if (!plain_.trace().at_rest || plain_.trace().panic) return absl::OkStatus();
+
+  Chooser none;
+  for (int count = 1; count <= kNoiseRuns; ++count) {
+    RECKON_ASSIGN_OR_RETURN(
+        const Run other,
+        play(options_.identity_seed + count, {.perturbation = count}, none));
+    if (!other.trace().at_rest) continue;
+    LearnNoise(plain_.trace(), other.trace(), scenario(), noise_);
+  }
+  RECKON_ASSIGN_OR_RETURN(
+      Run fresh, play(options_.identity_seed, {.steps_first = true}, none));
+  if (IsFreshStart(scenario(), fresh.trace())) fresh_ = std::move(fresh);
+  return absl::OkStatus();
+}
+
+absl::Status Simulator::CheckSteps() const {
+  // A finding says more about why a step was refused.
+  if (plain_.failure() != nullptr) return absl::OkStatus();
+  const std::vector<Response>& answers = plain_.trace().answers;
+  for (size_t index = 0; index < answers.size(); ++index) {
+    if (answers[index].ok()) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "step ", index + 1, " (", scenario().steps[index].ToString(),
+        ") was refused: ", answers[index].status().message()));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Run> Simulator::Safely(RunOptions options, Attempt attempt) {
+  RECKON_ASSIGN_OR_RETURN(
+      const std::optional<Casualty> casualty,
+      RunInWorkers(
+          1, {.patience = options_.patience},
+          [&](uint64_t, const Pulse& pulse) {
+            options.on_turn = pulse;
+            attempt(options).IgnoreError();
+            return std::string();
+          },
+          [](uint64_t, const std::string&) { return true; }));
+  if (casualty) options.fatal = {casualty->progress, casualty->what};
+  return attempt(options);
+}
+
+absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
+                                    RunOptions options) {
+  Run run = {std::make_unique<World>(*stage_, plan, std::move(options))};
+  sim::Play(*run.world, driver_, chooser);
+  RECKON_RETURN_IF_ERROR(run.world->status());
+  return run;
+}
+
+absl::Status Simulator::Judge(Run& run) const {
+  World& world = *run.world;
+  if (world.stopped()) return absl::OkStatus();
+  assertions_.Check(scenario(), run.trace(), world.engine(), run.findings);
+  RunChecks({scenario(), run.trace(), plain_.trace(),
+             fresh_ ? &fresh_->trace() : nullptr, noise_},
+            run.findings);
+  for (const Finding& finding : run.findings) {
+    if (finding.advice) continue;
+    proto::Event event;
+    event.mutable_finding()->set_name(finding.name);
+    event.mutable_finding()->set_message(finding.message);
+    event.mutable_finding()->set_event(finding.sequence);
+    world.Record(event, {.actor = "simulator"}, finding.key);
+  }
+  return world.status();
+}
+
+absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
+  Plan plan = {seed, options_.identity_seed};
+  if (seed == 0) return RunPlan(plan, std::move(options));
+  const uint64_t late = seed - std::min(seed, kSystematicFirst);
+  const uint64_t place = seed - late + late / 2;
+  if (late % 2 == 0 && place <= systematic_.size()) {
+    plan.choices = systematic_[place - 1];
+    return RunPlan(plan, std::move(options));
+  }
+  const std::unique_ptr<Chooser> chooser = NewRandomChooser(seed, terrain_);
+  RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, *chooser, std::move(options)));
+  RECKON_RETURN_IF_ERROR(Judge(run));
+  return run;
+}
+
+absl::StatusOr<Run> Simulator::RunPlan(const Plan& plan, RunOptions options) {
+  GuidedChooser chooser(plan.choices);
+  RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, chooser, std::move(options)));
+  RECKON_RETURN_IF_ERROR(Judge(run));
+  return run;
+}
+
+absl::StatusOr<Run> Simulator::RunPlanSafely(const Plan& plan,
+                                             RunOptions options) {
+  return Safely(std::move(options),
+                [&](const RunOptions& each) { return RunPlan(plan, each); });
+}
+
+}  // namespace reckon::sim

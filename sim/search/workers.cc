@@ -1,0 +1,171 @@
+#include "sim/search/workers.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <deque>
+
+#include "absl/strings/str_cat.h"
+#include "model/check.h"
+
+namespace reckon::sim {
+namespace {
+
+// Shared with the parent.
+struct Vitals {
+  std::atomic<uint64_t> pulses;
+  std::atomic<uint64_t> progress;
+};
+
+absl::Status SystemError(absl::string_view call) {
+  return absl::InternalError(absl::StrCat("cannot start a worker: ", call, ": ",
+                                          std::strerror(errno)));
+}
+
+void WriteAll(int pipe, const void* bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count =
+        write(pipe, static_cast<const char*>(bytes) + done, size - done);
+    if (count < 0 && errno != EINTR) _exit(1);
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+class Worker {
+ public:
+  using Work = absl::FunctionRef<std::string(uint64_t, const Pulse&)>;
+
+  Worker() = default;
+  Worker(const Worker&) = delete;
+  ~Worker() {
+    if (pid_ > 0) End();
+    if (pipe_ >= 0) close(pipe_);
+    if (vitals_ != nullptr) munmap(vitals_, sizeof(Vitals));
+  }
+
+  absl::Status Start(uint64_t first, uint64_t stride, uint64_t jobs,
+                     Work work) {
+    void* shared = mmap(nullptr, sizeof(Vitals), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) return SystemError("mmap");
+    vitals_ = new (shared) Vitals();
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return SystemError("pipe");
+    pipe_ = ends[0];
+    std::fflush(nullptr);
+    pid_ = fork();
+    if (pid_ == 0) Serve(ends[1], first, stride, jobs, work);
+    close(ends[1]);
+    return pid_ < 0 ? SystemError("fork") : absl::OkStatus();
+  }
+
+  // The next job's result; nothing if the worker has died or hangs.
+  std::optional<std::string> Next(absl::Duration patience) {
+    uint64_t size = 0;
+    if (!Read(&size, sizeof size, patience)) return std::nullopt;
+    std::string result(size, '\0');
+    if (!Read(result.data(), size, patience)) return std::nullopt;
+    return result;
+  }
+
+  Casualty Bury(uint64_t job) {
+    const int status = End();
+    std::string what = "never returned";
+    if (WIFEXITED(status)) {
+      what = absl::StrCat("exited with status ", WEXITSTATUS(status));
+    } else if (!hung_) {
+      what = absl::StrCat("died of a signal: ", strsignal(WTERMSIG(status)));
+    }
+    return {job, vitals_->progress, what};
+  }
+
+ private:
+  // An exception ends the worker here, and never unwinds into its parent's
+  // code.
+  [[noreturn]] void Serve(int pipe, uint64_t first, uint64_t stride,
+                          uint64_t jobs, Work work) noexcept {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close(pipe_);
+    const Pulse pulse = [this](uint64_t progress) {
+      vitals_->progress = progress;
+      ++vitals_->pulses;
+    };
+    for (uint64_t job = first; job < jobs; job += stride) {
+      pulse(0);
+      const std::string result = work(job, pulse);
+      const uint64_t size = result.size();
+      WriteAll(pipe, &size, sizeof size);
+      WriteAll(pipe, result.data(), size);
+    }
+    _exit(0);
+  }
+
+  bool Read(void* bytes, size_t size, absl::Duration patience) {
+    for (size_t done = 0; done < size;) {
+      const uint64_t pulses = vitals_->pulses;
+      pollfd readable = {.fd = pipe_, .events = POLLIN};
+      const int ready = poll(&readable, 1, absl::ToInt64Milliseconds(patience));
+      hung_ = ready == 0 && vitals_->pulses == pulses;
+      if (hung_) return false;
+      if (ready <= 0) continue;
+      const ssize_t count =
+          read(pipe_, static_cast<char*>(bytes) + done, size - done);
+      if (count <= 0) return false;
+      done += count;
+    }
+    return true;
+  }
+
+  int End() {
+    kill(pid_, SIGKILL);
+    int status = 0;
+    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
+    pid_ = -1;
+    return status;
+  }
+
+  pid_t pid_ = -1;
+  int pipe_ = -1;
+  Vitals* vitals_ = nullptr;
+  bool hung_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::optional<Casualty>> RunInWorkers(
+    uint64_t jobs, const WorkerOptions& options,
+    absl::FunctionRef<std::string(uint64_t job, const Pulse&)> work,
+    absl::FunctionRef<bool(uint64_t job, const std::string& result)> collect) {
+  const uint64_t count = std::min<uint64_t>(std::max(options.workers, 1), jobs);
+  std::deque<Worker> workers;
+  for (uint64_t index = 0; index < count; ++index) {
+    RECKON_RETURN_IF_ERROR(
+        workers.emplace_back().Start(index, count, jobs, work));
+  }
+  for (uint64_t job = 0; job < jobs; ++job) {
+    Worker& worker = workers[job % count];
+    const std::optional<std::string> result = worker.Next(options.patience);
+    if (!result) return worker.Bury(job);
+    if (!collect(job, *result)) break;
+  }
+  return std::nullopt;
+}
+
+int AvailableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                         : 1;
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,148 @@
+#include "sim/testing.h"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "log/rocks_log.h"
+#include "sim/search/report.h"
+
+namespace reckon::sim {
+namespace {
+
+using ::testing::AssertionFailure;
+using ::testing::AssertionResult;
+using ::testing::AssertionSuccess;
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// Leaves `number` alone if the variable is not set.
+absl::Status ReadNumber(const char* name, uint64_t& number) {
+  const std::string text = Variable(name);
+  if (text.empty() || absl::SimpleAtoi(absl::StripPrefix(text, "@"), &number)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " must be a number, and not \"", text, "\""));
+}
+
+std::string TestName() {
+  const ::testing::TestInfo* test =
+      ::testing::UnitTest::GetInstance()->current_test_info();
+  return test == nullptr
+             ? "*"
+             : absl::StrCat(test->test_suite_name(), ".", test->name());
+}
+
+std::string HowToReplayTest(const Failure& failure) {
+  const std::string target = Variable("TEST_TARGET");
+  const std::string filter = ShellWord(TestName());
+  const std::string command =
+      target.empty()
+          ? absl::StrCat("RECKON_SEED=", failure.seed, " ",
+                         ShellWord(program_invocation_name),
+                         " --gtest_filter=", filter)
+          : absl::StrCat("bazel test ", target, " --test_filter=", filter,
+                         " --test_env=RECKON_SEED=", failure.seed);
+  std::string log = failure.log_path;
+  if (!target.empty()) {
+    // Bazel moves the outputs once the test ends.
+    std::string path(absl::StripPrefix(target, "//"));
+    std::replace(path.begin(), path.end(), ':', '/');
+    log = absl::StrCat(log.substr(log.rfind('/') + 1), " in bazel-testlogs/",
+                       path, "/test.outputs");
+  }
+  return absl::StrCat("replay: ", command, "\nlog:    ", log, "\n");
+}
+
+// A replay of the log's own scenario if `scenario` is null.
+absl::StatusOr<AssertionResult> ReplayFile(const std::string& path,
+                                           const Scenario* scenario,
+                                           const Driver& driver,
+                                           const ReplayOptions& options) {
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
+                          RocksLog::OpenReadOnly(path));
+  RECKON_ASSIGN_OR_RETURN(const Recording recording, ReadRecording(*log));
+  RECKON_ASSIGN_OR_RETURN(
+      const Replayed replayed,
+      ReplayLog(*log, scenario ? *scenario : recording.scenario, driver,
+                options));
+  const std::string text = ReplayText(replayed, options);
+  if (!replayed.divergence.empty() || !replayed.findings.empty()) {
+    return AssertionFailure() << "\n" << text;
+  }
+  std::cout << text;
+  return AssertionSuccess() << "\n" << text;
+}
+
+absl::StatusOr<AssertionResult> ReplayAsAsked(const Scenario& scenario,
+                                              const Driver& driver) {
+  ReplayOptions options = {.guided = !Variable("RECKON_GUIDED").empty()};
+  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_STOP_AT", options.stop_at));
+  if (!Variable("RECKON_BREAK").empty()) {
+    options.on_stop = [] { std::raise(SIGTRAP); };
+  }
+  return ReplayFile(Variable("RECKON_REPLAY"), &scenario, driver, options);
+}
+
+absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
+                                              const Driver& driver,
+                                              SearchOptions options) {
+  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEEDS", options.seeds));
+  if (!Variable("RECKON_SHARD").empty()) {
+    RECKON_ASSIGN_OR_RETURN(options.shard,
+                            Shard::Parse(Variable("RECKON_SHARD")));
+  }
+  if (!Variable("RECKON_SEED").empty()) {
+    RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEED", options.first_seed));
+    options.seeds = 1;
+    options.shard = {};
+  }
+  if (!options.on_progress) options.on_progress = TerminalProgress();
+  RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
+  options.on_progress = nullptr;
+  if (report.failures.empty()) {
+    std::cout << ReportText(report);
+    return AssertionSuccess() << "\n" << ReportText(report);
+  }
+  const std::string outputs = Variable("TEST_UNDECLARED_OUTPUTS_DIR");
+  const absl::Status saved = SaveLogs(
+      report, outputs.empty() ? ::testing::TempDir() : outputs, TestName());
+  return AssertionFailure()
+         << "\n"
+         << ReportText(report, HowToReplayTest) << saved.message();
+}
+
+AssertionResult OrFailure(const absl::StatusOr<AssertionResult>& result) {
+  if (result.ok()) return *result;
+  return AssertionFailure() << result.status().message();
+}
+
+}  // namespace
+
+AssertionResult Survives(const absl::StatusOr<Scenario>& scenario,
+                         const Driver& driver, SearchOptions options) {
+  if (!scenario.ok()) return OrFailure(scenario.status());
+  return OrFailure(Variable("RECKON_REPLAY").empty()
+                       ? SearchAsAsked(*scenario, driver, std::move(options))
+                       : ReplayAsAsked(*scenario, driver));
+}
+
+AssertionResult SurvivesReplay(const std::string& log_path,
+                               const Driver& driver) {
+  return OrFailure(ReplayFile(log_path, nullptr, driver, {.guided = true}));
+}
+
+AssertionResult SurvivesReplay(const std::string& log_path,
+                               const Scenario& scenario, const Driver& driver) {
+  return OrFailure(ReplayFile(log_path, &scenario, driver, {.guided = true}));
+}
+
+}  // namespace reckon::sim
