@@ -11,9 +11,9 @@ from grammar import Grammar, Json, Kind, draw
 
 MANAGERS = ("one", "one", "two", "two", "three", "kubectl")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-# What each server chooses for itself, and a body must therefore quote from an earlier answer.
+# What each server or each play chooses for itself, and a body must therefore quote from an earlier answer.
 CHOSEN_KEYS = ("resourceVersion", "nodePort", "healthCheckNodePort", "managedFields")
-CHOSEN_TEXT = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|(?!2020)\d{4}-\d\d-\d\dT.*|10\.0\.0\.\d+")
+CHOSEN_TEXT = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|(?!2020)\d{4}-\d\d-\d\dT.*|10\.0\.0\.\d+|[cg][0-9a-f]{8}.*")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import json
 import secrets
 import sys
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -47,9 +48,12 @@ class Campaign:
         self.codes: Counter[int] = Counter()
         self.failures: Counter[str] = Counter()
         self.excused: Counter[str] = Counter()
-        self.reworded = 0
+        self.reworded = self.cases = 0
+        self.deadline = time.monotonic() + options.seconds
 
     def play_case(self, number: int) -> None:
+        if time.monotonic() > self.deadline:
+            return
         random = Random(f"{self.options.seed} {number}")
         kind = random.choices(self.kinds, [kind.weight for kind in self.kinds])[0]
         author, trial = Author(self.grammar, kind, random), Trial(self.servers)
@@ -64,6 +68,8 @@ class Campaign:
                     author.observe(step, trial.last_answer["code"], trial.last_answer["body"])
         finally:
             trial.close()
+        with self.lock:
+            self.cases += 1
         if found is not None:
             self.investigate(f"seed {self.options.seed}, case {number}", kind, trial.steps, found)
 
@@ -101,11 +107,11 @@ class Campaign:
         with ThreadPoolExecutor(self.options.jobs) as pool:
             started = 0
             # In rounds, so that which cases run does not depend on the threads' timing.
-            while (missing := self.options.requests - self.codes.total()) > 0:
+            while (missing := self.options.requests - self.codes.total()) > 0 and time.monotonic() < self.deadline:
                 cases = range(started, started + -(-missing // STEPS_PER_CASE))
                 list(pool.map(self.play_case, cases))
                 started = cases.stop
-        print(f"{self.codes.total()} requests in {started} cases; codes: {dict(sorted(self.codes.items()))}")
+        print(f"{self.codes.total()} requests in {self.cases} cases; codes: {dict(sorted(self.codes.items()))}")
         print(f"{self.reworded} answers differed only in wording")
         for label, counts in (("skipped", self.excused), ("failed", self.failures)):
             for reason, count in counts.most_common():
@@ -120,6 +126,7 @@ def main() -> int:
     parser.add_argument("--reference", required=True, type=Path, help="its kubeconfig; it must run no controllers")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--requests", type=int, default=3000, help="how many answers to compare, at least")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="start no case after this long")
     parser.add_argument("--kind", action="append", help="only this kind of kinds.yaml; may be repeated")
     parser.add_argument("--wording", action="store_true", help="fail on messages and warnings too")
     parser.add_argument("--no-shrink", dest="shrink", action="store_false", help="report at once, without replays")

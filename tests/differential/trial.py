@@ -15,7 +15,8 @@ CHOSEN = re.compile(
 )
 UID = re.compile(conform.UID.pattern)
 CLOCK = re.compile(r'"(?!2020-)\d{4}-\d\d-\d\dT[\d:]{8}Z')
-IN_MESSAGE = re.compile(r"(?<=\()\d+(?=\))|10\.0\.0\.\d+|\b3\d{4}\b")
+# Versions, addresses and node ports, and the whole object that the refusal of a patch quotes.
+IN_MESSAGE = re.compile(r'(?<=\()\d+(?=\))|10\.0\.0\.\d+|\b3\d{4}\b|(?<=Invalid value: )"\{(?:\\.|[^"])*\}"')
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def settled(value: Json, key: str = "") -> Json:
     if isinstance(value, dict):
         return {name: settled(item, name) for name, item in value.items()}
     if isinstance(value, str) and key == "message":
-        return IN_MESSAGE.sub("<n>", value)
+        return IN_MESSAGE.sub("<chosen>", value)
     if not isinstance(value, list):
         return value
     items = [settled(item) for item in value]
