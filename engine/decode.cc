@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/builtin/table.h"
+#include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
 #include "model/object_edit.h"
@@ -178,6 +179,20 @@ std::string MissingKind(const Value& object) {
   return absl::StrCat("Object 'Kind' is missing in '", ToJson(object), "'");
 }
 
+// What is wrong with a patched object's apiVersion or kind; empty if nothing
+// is.
+std::string PatchedTypeComplaint(const Value& object, const Kind& kind) {
+  for (const absl::string_view field : {"apiVersion", "kind"}) {
+    if (object[field].is_string() || object[field].is_null()) continue;
+    return absl::StrCat(
+        "couldn't get version/kind; json parse error: json: cannot unmarshal ",
+        GoJsonTypeName(object[field]), " into Go struct field .", field,
+        " of type string");
+  }
+  if (object["kind"].empty()) return MissingKind(object);
+  return kind.is_custom() ? "" : TypeMismatch(object, kind);
+}
+
 }  // namespace
 
 ApiStatusOr<Value> DecodeBody(Transaction& transaction, const Kind& kind) {
@@ -220,12 +235,7 @@ ApiStatusOr<Value> DecodePatched(Transaction& transaction, const Kind& kind,
   const Value object = kind.is_custom() || !patched.is_object()
                            ? patched
                            : WithImpliedType(patched, kind);
-  std::string complaint;
-  if (object["kind"].as_string().empty()) {
-    complaint = MissingKind(object);
-  } else if (!kind.is_custom()) {
-    complaint = TypeMismatch(object, kind);
-  }
+  std::string complaint = PatchedTypeComplaint(object, kind);
   if (complaint.empty()) {
     const bool versionless = !kind.is_custom() &&
                              patched["apiVersion"].empty() &&
@@ -237,8 +247,11 @@ ApiStatusOr<Value> DecodePatched(Transaction& transaction, const Kind& kind,
     complaint = std::string(decoded.status().message());
   }
   if (request.patch_type != PatchType::kApply) {
-    return ApiStatus::Invalid(
-        {}, {FieldError::Invalid("patch", ToJson(patched), complaint)});
+    const std::string shown = request.patch_type == PatchType::kStrategic
+                                  ? GoText(request.body)
+                                  : ToJson(patched);
+    return ApiStatus::Invalid({},
+                              {FieldError::Invalid("patch", shown, complaint)});
   }
   if (request.options.field_validation == "Strict" &&
       !request.syntax_complaints.empty()) {
@@ -274,7 +287,8 @@ ApiStatus CheckRequestName(const Value& object, const Request& request) {
                          ")"));
 }
 
-Value WithDistinctOwners(const Value& object, Context& context) {
+Value WithDistinctOwners(const Value& object, Context& context,
+                         bool after_admission) {
   if (OwnerReferencesOf(object).size() < 2) return object;
   std::multimap<absl::string_view, const Value*> seen;
   std::vector<Value> distinct;
@@ -293,7 +307,9 @@ Value WithDistinctOwners(const Value& object, Context& context) {
   }
   if (repeated.empty()) return object;
   context.warnings.push_back(absl::StrCat(
-      ".metadata.ownerReferences contains duplicate entries; API server dedups "
+      ".metadata.ownerReferences contains duplicate entries",
+      after_admission ? " after mutating admission happens" : "",
+      "; API server dedups "
       "owner references in 1.20+, and may reject such requests as early as "
       "1.24; please fix your requests; duplicate UID(s) observed: ",
       absl::StrJoin(repeated, ", ")));

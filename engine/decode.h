@@ -26,7 +26,8 @@ ApiStatusOr<Value> WithRequestNamespace(const Value& object, const Kind& kind,
 ApiStatus CheckRequestName(const Value& object, const Request& request);
 
 // Drops repeated owner references, with a warning.
-Value WithDistinctOwners(const Value& object, Context& context);
+Value WithDistinctOwners(const Value& object, Context& context,
+                         bool after_admission = false);
 
 // The kind of a subresource's body, such as a Scale; `parent` if it is its own.
 const Kind& BodyKind(const Kind& parent, absl::string_view subresource);

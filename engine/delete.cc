@@ -7,6 +7,8 @@
 #include "engine/catalog.h"
 #include "engine/fold.h"
 #include "engine/options.h"
+#include "model/builtin/round_trip.h"
+#include "model/builtin/table.h"
 #include "model/object.h"
 #include "model/timestamp.h"
 
@@ -173,7 +175,15 @@ class Deletion {
     return Remove(announced, announced);
   }
 
-  ApiStatusOr<Response> Keep(const Value& object) {
+  ApiStatusOr<Response> Keep(Value object) {
+    // As any write does, this tidies the metadata that an apply stored as
+    // merged.
+    if (kind_.is_custom()) {
+      const Value& metadata = object["metadata"];
+      object = object.With(
+          "metadata", RoundTrip(metadata, ObjectMetaSchema(), nullptr, nullptr)
+                          .value_or(metadata));
+    }
     RECKON_ASSIGN_OR_RETURN(const Value stored, transaction_.Put(key_, object));
     RECKON_ASSIGN_OR_RETURN(Value served, kind_.Serve(stored, context_));
     // Only the old way of asking for a cascade is told that it is under way.

@@ -107,7 +107,8 @@ ApiStatus Validate(const Mutation& mutation) {
       warnings.begin() + earlier_warnings,
       kind.is_custom() ? warnings.begin() + metadata_warnings : warnings.end());
   // Both groups' Events are the core group's inside the server.
-  const absl::string_view group = kind.group;
+  const absl::string_view group =
+      GroupVersion::Parse(mutation.object["apiVersion"].as_string()).group;
   return ApiStatus::Invalid(
       {kind.storage == "events" ? "" : group,
        mutation.object["kind"].as_string(), NameOf(mutation.object)},

@@ -78,7 +78,7 @@ class Writer {
                        UidOf(object), ", and no existing object was found"));
     }
     NoteDroppedHalf(patched, object);
-    if (!apply) object = Tracked(patched, WithDistinctOwners(object, context_));
+    if (!apply) object = Tracked(patched, object);
     RECKON_ASSIGN_OR_RETURN(object, Addressed(object));
     return Finish(object);
   }
@@ -266,8 +266,8 @@ class Writer {
   ApiStatusOr<Value> AdmitMutating(const Value& object) {
     Admission admission = AdmissionOf(object);
     RECKON_RETURN_IF_ERROR(reckon::AdmitMutating(admission));
-    if (admission.object.SameAs(object)) return object;
-    return WithRequestNamespace(WithDistinctOwners(admission.object, context_),
+    return WithRequestNamespace(WithDistinctOwners(admission.object, context_,
+                                                   /*after_admission=*/true),
                                 kind_, request_);
   }
 

@@ -1,0 +1,150 @@
+# Disagreements that tests/differential found, shrunk and since fixed.
+crds:
+  widget: &widget
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: "widgets.${group}"}
+    spec:
+      group: ${group}
+      scope: Namespaced
+      names: {plural: widgets, kind: Widget}
+      versions:
+      - &v1
+        name: v1
+        served: true
+        storage: true
+        subresources: {status: {}, scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas}}
+        schema:
+          openAPIV3Schema:
+            type: object
+            properties:
+              spec:
+                type: object
+                properties:
+                  replicas: {type: integer}
+                  color: &string {type: string}
+                  tags: {type: array, items: *string, x-kubernetes-list-type: set}
+                  source: {type: object, properties: {url: *string}}
+                  embedded: {type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-embedded-resource: true}
+              status: {type: object, properties: {phase: *string, replicas: {type: integer}}}
+      - {<<: *v1, name: v2, storage: false}
+
+cases:
+# Apply
+
+- name: a null in an applied custom object reaches validation
+  crds: [widget]
+  steps:
+  - PATCH: &one ${custom}/widgets/a?fieldManager=one
+    type: apply
+    body: {<<: &w {apiVersion: "${group}/v1", kind: Widget, metadata: {name: a}}, spec: {color: null}}
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {embedded: {apiVersion: null, kind: Thing}}}}
+
+- name: applied empty labels are stored unseen, so the next write to a custom object is never a no-op
+  crds: [widget]
+  managedFields: true
+  steps:
+  - {PATCH: *one, type: apply, body: {<<: *w, metadata: {name: a, labels: {}}}}
+  - &touch {PATCH: &a "${custom}/widgets/a", type: merge, body: {}}
+  - *touch
+
+- name: a delete tidies applied empty labels as any write does
+  crds: [widget]
+  steps:
+  - {PATCH: *one, type: apply, body: {<<: *w, metadata: {name: a, labels: {}, finalizers: [example.com/a]}}}
+  - {DELETE: *a}
+  - *touch
+
+- name: an embedded resource's metadata takes no unknown field in an apply, though the resource does
+  crds: [widget]
+  steps:
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {embedded: {apiVersion: v1, kind: Thing, metadata: {bogus: p}}}}}
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {embedded: {apiVersion: v1, kind: Thing, bogus: p}}}}
+
+- name: a struct that pruning empties is null across versions too
+  crds: [widget]
+  steps:
+  - {POST: "${custom}/widgets?fieldManager=two", body: {<<: *w, spec: {source: {url: q}}}}
+  - PATCH: &one-v2 /apis/${group}/v2/namespaces/${ns}/widgets/a?fieldManager=one&force=true
+    type: apply
+    body: {<<: *w, apiVersion: "${group}/v2", spec: {source: {url: p}}}
+  - {PATCH: *one, type: apply, body: *w}
+
+- name: a repeated set item loses all managedFields if a manager is of another version
+  crds: [widget]
+  managedFields: true
+  steps:
+  - {PATCH: *one-v2, type: apply, body: {<<: *w, apiVersion: "${group}/v2", spec: {tags: [q]}}}
+  - {PATCH: "${custom}/widgets/a/status", type: merge, body: {spec: {tags: [q, q]}}}
+
+- name: an apply to the scale of a custom object fails unless it shares an owned count
+  crds: [widget]
+  managedFields: true
+  steps:
+  - {POST: "${custom}/widgets", body: *w}
+  - &scale-one
+    PATCH: &scale ${custom}/widgets/a/scale?fieldManager=two&force=true
+    type: apply
+    body: {<<: &s {apiVersion: autoscaling/v1, kind: Scale, metadata: {name: a}}, spec: {replicas: 1}}
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {replicas: 1}}}
+  - {PATCH: *scale, type: apply, body: {<<: *s, spec: {replicas: 2}}}
+  - *scale-one
+  - {GET: *a}
+
+# Other patches
+
+- name: a patch may not take away a custom object's apiVersion, or change it
+  crds: [widget]
+  steps:
+  - {POST: "${custom}/widgets", body: *w}
+  - {PATCH: *a, type: json, body: [{op: remove, path: /apiVersion}]}
+  - {PATCH: *a, type: merge, body: {apiVersion: other}}
+  - {PATCH: *a, type: merge, body: {apiVersion: {}}, only: [reason, details.causes.0.field]}
+
+- name: a built-in object that a patch leaves without apiVersion has no known field
+  steps:
+  - &map {POST: "${core}/configmaps", body: {metadata: {name: a}, data: {a: "1"}}}
+  - {PATCH: &c "${core}/configmaps/a", type: json, body: [{op: remove, path: /apiVersion}]}
+  - {PATCH: *c, type: json, body: [{op: remove, path: /kind}]}
+
+- name: an unknown member of a JSON patch operation is warned about
+  steps:
+  - *map
+  - {PATCH: *c, type: json, body: [{op: remove, path: /data, bogus: p}]}
+
+- name: a strict refusal of a strategic patch quotes the patch
+  steps:
+  - *map
+  - {PATCH: "${core}/configmaps/a?fieldValidation=Strict", type: strategic, body: {bogus: [1]}}
+
+- name: a patch's repeated owners are dropped only after ownership is recorded
+  managedFields: true
+  steps:
+  - POST: ${core}/configmaps?fieldManager=one
+    body: {metadata: {name: a, ownerReferences: [{apiVersion: "${group}/v1", kind: Owner, name: o, uid: owner-1}]}}
+  - {PATCH: *c, type: json, body: [{op: copy, from: /metadata/ownerReferences/0, path: /metadata/ownerReferences/0}]}
+
+# Kinds
+
+- name: rules that are sent empty are owned, though they are stored as null
+  managedFields: true
+  steps:
+  - {POST: "/apis/rbac.authorization.k8s.io/v1/namespaces/${ns}/roles", body: {metadata: {name: a}, rules: []}}
+
+- name: a Deployment's template is warned about again when its annotations change
+  steps:
+  - POST: ${apps}/deployments
+    body:
+      metadata: {name: a}
+      spec:
+        selector: {matchLabels: {l: v}}
+        template: {metadata: {labels: {l: v}}, spec: {containers: [{name: a, image: a, env: [{name: A}, {name: A}]}]}}
+    only: &generation [metadata.generation]
+  - {PATCH: "${apps}/deployments/a", type: merge, body: {metadata: {annotations: {a: p}}}, only: *generation}
+  - {PATCH: "${apps}/deployments/a", type: merge, body: {metadata: {labels: {a: p}}}, only: *generation}
+
+- name: a list of one name has no next page
+  steps:
+  - *map
+  - {POST: "${core}/configmaps", body: {metadata: {name: b}}}
+  - {GET: "${core}/configmaps?fieldSelector=metadata.name=a&limit=1"}
