@@ -33,6 +33,9 @@ void AddQuantities(FunctionTable& table);
 void AddSemvers(FunctionTable& table);
 void AddNamedFormats(FunctionTable& table);
 
+// An int, a uint or a duration if the number fits, else an Overflow.
+Datum Narrow(Kind kind, __int128 number);
+Datum Overflow(Kind kind);
 // `left + right` for numbers, durations and timestamps.
 Datum Sum(const Datum& left, const Datum& right);
 bool ListContains(const Datum& list, const Datum& item);
