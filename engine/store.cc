@@ -54,7 +54,7 @@ bool TakesBareFinalizers(const Kind& kind) {
   return kind.is_custom() || kind.group == "apiextensions.k8s.io" ||
          kind.group == "apiregistration.k8s.io" ||
          kind.group == "admissionregistration.k8s.io" ||
-         kind.group == "coordination.k8s.io";
+         kind.group == "coordination.k8s.io" || kind.group == "policy";
 }
 
 void CheckFinalizerDomains(const Mutation& mutation, FieldErrors& errors) {

@@ -77,7 +77,8 @@ void ValidateClaimUpdate(Field claim) {
   claim["metadata"]["annotations"][kClassAnnotation].Immutable();
   Value after = spec.value();
   if (claim["status"]["phase"] == "Bound") {
-    after = after.WithPathOrWithout(kSize, old.At(kSize));
+    if (after["resources"].Has("requests"))
+      after = after.WithPathOrWithout(kSize, old.At(kSize));
     allow({"volumeAttributesClassName"});
   }
   if (!SemanticallyEqual(before, after, spec.schema())) {

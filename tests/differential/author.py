@@ -199,11 +199,11 @@ class Author:
         return self.patch("json", [edits.json_operation(self.random, current, self.content()) for _ in range(count)])
 
     def edit_managers(self) -> Json:
-        fields = {"f:metadata": {"f:labels": {"f:l": {}}}}
+        fields: Json = {"f:metadata": {"f:labels": {"f:l": {}}}}
         entry = {"manager": self.random.choice(MANAGERS), "operation": self.random.choice(("Apply", "Update"))}
         entry |= {"apiVersion": self.version, "fieldsType": "FieldsV1"}
-        entries = self.random.choice(([{}], [], None, [entry], [{**entry, "fieldsV1": fields}]))
-        return self.patch("merge", {"metadata": {"managedFields": entries}})
+        choices: list[Json] = [[{}], [], None, [entry], [{**entry, "fieldsV1": fields}]]
+        return self.patch("merge", {"metadata": {"managedFields": self.random.choice(choices)}})
 
     def get(self) -> Json:
         return {"GET": self.path()}

@@ -45,7 +45,9 @@ class Side(Run):
 
     @staticmethod
     def list_metadata(metadata: Json) -> Json:
-        return {key: bool(value) if key in ("resourceVersion", "continue") else value for key, value in metadata.items()}
+        return {
+            key: bool(value) if key in ("resourceVersion", "continue") else value for key, value in metadata.items()
+        }
 
     def placeholder(self, match: re.Match[str]) -> str:
         value = match[0].split(":")[-1]

@@ -78,7 +78,9 @@ def check(server: Server, collection: Path) -> int:
         actual = outcome(run, f"d{number}", test)
         if not conform.same(expected, actual):
             failed += 1
-            print(f"FAIL {name}: {json.dumps(test['patch'])}\n  wanted {json.dumps(expected)}, got {json.dumps(actual)}")
+            print(
+                f"FAIL {name}: {json.dumps(test['patch'])}\n  wanted {json.dumps(expected)}, got {json.dumps(actual)}"
+            )
     print(f"{departed} cases expect Kubernetes' answer and not the RFC's; the collection disables those skipped")
     print(f"{len(enabled) - failed} passed, {failed} failed, {len(tests) - len(enabled)} skipped")
     return 1 if failed else 0

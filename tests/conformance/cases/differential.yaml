@@ -148,3 +148,14 @@ cases:
   - *map
   - {POST: "${core}/configmaps", body: {metadata: {name: b}}}
   - {GET: "${core}/configmaps?fieldSelector=metadata.name=a&limit=1"}
+
+- name: a PodDisruptionBudget takes a finalizer without a domain
+  steps:
+  - {POST: "/apis/policy/v1/namespaces/${ns}/poddisruptionbudgets", body: {metadata: {name: a, finalizers: [plain]}}}
+
+- name: a bound claim may change its request but not drop it
+  steps:
+  - POST: ${core}/persistentvolumeclaims
+    body: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], volumeName: v, resources: {requests: {storage: 1Gi}}}}
+  - {PATCH: "${core}/persistentvolumeclaims/a/status", type: merge, body: {status: {phase: Bound}}}
+  - {PATCH: "${core}/persistentvolumeclaims/a", type: merge, body: {spec: {resources: {requests: null}}}}
