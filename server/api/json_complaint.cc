@@ -1,5 +1,7 @@
 #include "server/api/json_complaint.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -70,27 +72,37 @@ std::string InvalidCharacter(absl::string_view rest, absl::string_view where) {
       rest[0] == '"' ? "\"" : absl::CHexEscape(rest.substr(0, 1)), "' ", where);
 }
 
-}  // namespace
-
-std::string JsonSyntaxComplaint(absl::string_view text, size_t offset) {
-  const Place place = PlaceAfter(text.substr(0, offset));
-  if (place.open.size() >= kMaxNesting) return "";
-  const absl::string_view rest = text.substr(offset);
-  // Boost stops at the start of a misspelt literal, and Go at the wrong letter.
+// Empty unless `word` starts like true, false or null, and then strays.
+std::string MisspeltLiteral(absl::string_view word) {
   for (absl::string_view literal : {"true", "false", "null"}) {
-    if (place.in_string || !ExpectsValue(place)) break;
     size_t right = 0;
-    while (right < literal.size() && right < rest.size() &&
-           rest[right] == literal[right]) {
+    while (right < literal.size() && right < word.size() &&
+           word[right] == literal[right]) {
       ++right;
     }
     if (right == 0 || right == literal.size()) continue;
     return InvalidCharacter(
-        rest.substr(right),
+        word.substr(right),
         absl::StrCat("in literal ", literal, " (expecting '",
                      literal.substr(right, 1), "')"));
   }
-  return InvalidCharacter(rest, Expectation(place));
+  return "";
+}
+
+}  // namespace
+
+std::string JsonSyntaxComplaint(absl::string_view text, size_t offset) {
+  offset = std::min(offset, text.size());
+  const Place place = PlaceAfter(text.substr(0, offset));
+  if (place.open.size() >= kMaxNesting) return "";
+  // Boost stops anywhere in a misspelt literal, and Go at the wrong letter.
+  size_t word = offset;
+  while (word > 0 && absl::ascii_islower(text[word - 1])) --word;
+  if (!place.in_string && ExpectsValue(PlaceAfter(text.substr(0, word)))) {
+    std::string complaint = MisspeltLiteral(text.substr(word));
+    if (!complaint.empty()) return complaint;
+  }
+  return InvalidCharacter(text.substr(offset), Expectation(place));
 }
 
 std::string JsonTypeComplaint(const Value& value, absl::string_view target) {
