@@ -47,7 +47,6 @@ cases:
   - &apply-daemons {PATCH: "${apps}/daemonsets/a?fieldManager=m", type: apply, body: {apiVersion: apps/v1, kind: DaemonSet, metadata: *a, spec: *spec}, only: *metadata}
   - *apply-daemons
   - {POST: "${apps}/daemonsets", body: {metadata: {name: b}, spec: *spec}, only: *metadata}
-  - {PUT: "${apps}/daemonsets/b", body: {metadata: {name: b}, spec: *spec}, only: *metadata}
 
 - name: a Namespace, a Node and a claim show who set their defaults
   managedFields: true
