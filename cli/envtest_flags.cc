@@ -143,9 +143,20 @@ absl::StatusOr<GoFlags> SplitFlags(absl::Span<const std::string> arguments) {
   return flags;
 }
 
+std::string FlagValue(const GoFlags& flags, absl::string_view name,
+                      absl::string_view otherwise) {
+  absl::string_view last = otherwise;
+  for (const auto& [key, value] : flags) {
+    if (key == name) last = value;
+  }
+  return std::string(last);
+}
+
 absl::StatusOr<ApiServerFlags> ReadApiServerFlags(const GoFlags& flags) {
   ApiServerFlags read;
+  // The real server's defaults, which envtest overrides.
   read.settings.disabled_admission_plugins.clear();
+  read.settings.authorize = !FlagValue(flags, "authorization-mode").empty();
   for (const auto& [name, value] : flags) {
     if (!ReadFlag(name, value, read)) {
       return UsageError(

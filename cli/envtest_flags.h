@@ -18,6 +18,10 @@ namespace reckon {
 using GoFlags = std::vector<std::pair<std::string, std::string>>;
 absl::StatusOr<GoFlags> SplitFlags(absl::Span<const std::string> arguments);
 
+// The last value of a flag.
+std::string FlagValue(const GoFlags& flags, absl::string_view name,
+                      absl::string_view otherwise = "");
+
 struct ApiServerFlags {
   std::string address = "127.0.0.1";
   int port = 6443;

@@ -1,10 +1,6 @@
 #include "cli/envtest_stand_ins.h"
 
-#include <unistd.h>
-
-#include <boost/url/parse.hpp>
 #include <cstdlib>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,12 +8,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/time/clock.h"
+#include "cli/cluster.h"
+#include "cli/envtest_etcd.h"
 #include "cli/envtest_flags.h"
 #include "cli/terminal.h"
 #include "engine/manifests/files.h"
 #include "log/memory_log.h"
-#include "log/rocks_log.h"
+#include "model/check.h"
 #include "server/server.h"
 #include "server/token_signer.h"
 
@@ -32,35 +29,6 @@ It takes that program's flags. See docs/envtest.md.
 RECKON_LOG_DIR=DIR    keeps each run's log in DIR
 RECKON_NO_COLLECT=1   turns garbage collection off
 )";
-
-absl::string_view Variable(const char* name) {
-  return absl::NullSafeStringView(std::getenv(name));
-}
-
-// The state is all in the API server, so etcd has only to look healthy.
-absl::StatusOr<Exit> RunEtcd(const GoFlags& flags) {
-  std::string urls = "http://127.0.0.1:2379";
-  for (const auto& [name, value] : flags) {
-    if (name == "listen-client-urls") urls = value;
-  }
-  const auto url = boost::urls::parse_uri(urls);
-  if (!url || url->scheme_id() != boost::urls::scheme::http) {
-    return UsageError("--listen-client-urls must be one http URL");
-  }
-  const std::string host = url->host_address();
-  Transport transport;
-  const absl::StatusOr<int> port = transport.Listen(
-      {.address = host == "localhost" ? "127.0.0.1" : host,
-       .port = url->port_number()},
-      [](const HttpRequest& http) {
-        return http.path == "/health"
-                   ? HttpResponse::Text(200, R"({"health":"true"})")
-                   : HttpResponse::Text(501, "reckon has no etcd\n");
-      });
-  if (!port.ok()) return port.status();
-  transport.Run();
-  return Exit::kSuccess;
-}
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   absl::StatusOr<std::string> text = ReadInput(path);
@@ -113,43 +81,30 @@ absl::StatusOr<std::unique_ptr<TokenSigner>> SignerOf(const std::string& path) {
   return TokenSignerWithKey(*key);
 }
 
-// A kept log is named after the package under test, in which `go test` runs.
-absl::StatusOr<std::unique_ptr<EventLog>> NewLog() {
-  const absl::string_view directory = Variable("RECKON_LOG_DIR");
-  if (directory.empty()) return std::make_unique<MemoryLog>();
-  std::error_code ignored;  // Creating the log says what is wrong.
-  std::filesystem::create_directories(std::string(directory), ignored);
-  const std::string path = absl::StrCat(
-      directory, "/",
-      std::filesystem::current_path(ignored).filename().string(),
-      absl::FormatTime("-%Y%m%d-%H%M%S-", absl::Now(), absl::UTCTimeZone()),
-      getpid());
+absl::StatusOr<std::unique_ptr<EventLog>> OpenLog(const std::string& path) {
+  if (path.empty()) return std::make_unique<MemoryLog>();
   PrintNote(absl::StrCat("log: ", path));
-  return RocksLog::Create(path);
+  return OpenLogToWrite(path);
 }
 
 absl::StatusOr<Exit> RunApiServer(const GoFlags& given) {
   Transport transport;
-  absl::StatusOr<ApiServerFlags> flags = ReadApiServerFlags(given);
-  if (!flags.ok()) return flags.status();
-  for (const std::string& warning : flags->warnings) PrintWarning(warning);
-  absl::StatusOr<ServerOptions> options = ServerOptionsOf(*flags);
-  if (!options.ok()) return options.status();
-  const auto signer = SignerOf(flags->signing_key_file);
-  if (!signer.ok()) return signer.status();
-  const auto log = NewLog();
-  if (!log.ok()) return log.status();
+  RECKON_ASSIGN_OR_RETURN(ApiServerFlags flags, ReadApiServerFlags(given));
+  for (const std::string& warning : flags.warnings) PrintWarning(warning);
+  RECKON_ASSIGN_OR_RETURN(ServerOptions options, ServerOptionsOf(flags));
+  RECKON_ASSIGN_OR_RETURN(const auto signer, SignerOf(flags.signing_key_file));
+  RECKON_ASSIGN_OR_RETURN(
+      const auto log, OpenLog(LogPathFor(FlagValue(given, "etcd-servers"))));
 
-  const absl::string_view no_collect = Variable("RECKON_NO_COLLECT");
-  flags->settings.collect =
+  const absl::string_view no_collect =
+      absl::NullSafeStringView(std::getenv("RECKON_NO_COLLECT"));
+  flags.settings.collect =
       no_collect.empty() || no_collect == "0" || no_collect == "false";
-  flags->settings.token_signer = signer->get();
-  const auto engine = Engine::Open(**log, RealEnvironment(), flags->settings);
-  if (!engine.ok()) return engine.status();
-  Server server(transport, **engine, *std::move(options));
-  if (const absl::StatusOr<int> port = server.Listen(); !port.ok()) {
-    return port.status();
-  }
+  flags.settings.token_signer = signer.get();
+  RECKON_ASSIGN_OR_RETURN(
+      const auto engine, Engine::Open(*log, RealEnvironment(), flags.settings));
+  Server server(transport, *engine, std::move(options));
+  RECKON_RETURN_IF_ERROR(server.Listen().status());
   transport.Run();
   return Exit::kSuccess;
 }
@@ -159,8 +114,8 @@ absl::StatusOr<Exit> RunApiServer(const GoFlags& given) {
 std::optional<absl::StatusOr<Exit>> RunStandIn(int argc,
                                                const char* const* argv) {
   if (argc == 0) return std::nullopt;
-  const std::filesystem::path program =
-      std::filesystem::path(argv[0]).filename();
+  const absl::string_view path = argv[0];
+  const absl::string_view program = path.substr(path.rfind('/') + 1);
   if (program != "etcd" && program != "kube-apiserver") return std::nullopt;
   const absl::StatusOr<GoFlags> flags =
       SplitFlags(std::vector<std::string>(argv + 1, argv + argc));

@@ -30,7 +30,7 @@ const Value& FindPort(const Value& holder, absl::string_view field,
 
 // Points `post` at an address behind a port of a Service, if it has any.
 void ChooseEndpoint(const Value& service, const Value& port_name,
-                    const State& state, HttpsPost& post) {
+                    const State& state, HttpPost& post) {
   const auto offer = [&](const Value& holder, const Value& address) {
     const Value& port = FindPort(holder, "name", port_name)["port"];
     if (!post.host.empty() || port.is_null()) return;
@@ -58,7 +58,7 @@ void ChooseEndpoint(const Value& service, const Value& port_name,
 }
 
 absl::Status AimAtService(const Value& reference, const State& state,
-                          HttpsPost& post) {
+                          HttpPost& post) {
   const std::string name = reference["name"].copy_string();
   const std::string ns = reference["namespace"].copy_string();
   const Value& service = state.Get({"services", ns, name});
@@ -80,7 +80,7 @@ absl::Status AimAtService(const Value& reference, const State& state,
 
 // A request to the call's URL, or to the name that its Service has in a
 // cluster.
-absl::StatusOr<HttpsPost> Addressed(const WebhookCall& call) {
+absl::StatusOr<HttpPost> Addressed(const WebhookCall& call) {
   const Value& service = call.client_config["service"];
   const std::string text =
       service.is_null()
@@ -100,7 +100,7 @@ absl::StatusOr<HttpsPost> Addressed(const WebhookCall& call) {
       absl::StrJoin(absl::StrSplit(path, '/', absl::SkipEmpty()), "/");
   const int64_t seconds =
       absl::ToInt64Seconds(absl::Ceil(call.timeout, absl::Seconds(1)));
-  return HttpsPost{
+  return HttpPost{
       .host = parsed->host_address(),
       .port = parsed->has_port() ? parsed->port_number() : kHttpsPort,
       .server_name = parsed->host_address(),
@@ -129,9 +129,9 @@ absl::StatusOr<Value> ReviewOf(const HttpResponse& answer) {
 
 }  // namespace
 
-absl::StatusOr<HttpsPost> WebhookPost(const WebhookCall& call,
-                                      const State& state) {
-  RECKON_ASSIGN_OR_RETURN(HttpsPost post, Addressed(call));
+absl::StatusOr<HttpPost> WebhookPost(const WebhookCall& call,
+                                     const State& state) {
+  RECKON_ASSIGN_OR_RETURN(HttpPost post, Addressed(call));
   post.json = ToJson(call.review);
   if (!absl::Base64Unescape(call.client_config["caBundle"].as_string(),
                             &post.trusted)) {
@@ -145,11 +145,11 @@ absl::StatusOr<HttpsPost> WebhookPost(const WebhookCall& call,
 }
 
 absl::StatusOr<Value> WebhookClient::Call(const WebhookCall& call) {
-  const absl::StatusOr<HttpsPost> post = WebhookPost(call, engine_.state());
+  const absl::StatusOr<HttpPost> post = WebhookPost(call, engine_.state());
   const absl::StatusOr<HttpResponse> answer =
       post.ok() ? transport_.Post(*post) : post.status();
   if (answer.ok()) return ReviewOf(*answer);
-  RECKON_ASSIGN_OR_RETURN(const HttpsPost named, Addressed(call));
+  RECKON_ASSIGN_OR_RETURN(const HttpPost named, Addressed(call));
   const std::string url = absl::StrCat(
       "https://", HostAndPort(named.host, named.port), named.target);
   return absl::Status(

@@ -14,8 +14,8 @@ namespace reckon {
 // The request that makes a call. With no cluster network, a Service is reached
 // at its external name, or at the first ready address of its EndpointSlices or
 // Endpoints in `state`.
-absl::StatusOr<HttpsPost> WebhookPost(const WebhookCall& call,
-                                      const State& state);
+absl::StatusOr<HttpPost> WebhookPost(const WebhookCall& call,
+                                     const State& state);
 
 // Must be called on one of the transport's fibers, which alone it suspends.
 class WebhookClient final : public WebhookCaller {

@@ -11,7 +11,7 @@ namespace reckon {
 namespace {
 
 std::string Destination(absl::string_view config, const State& state) {
-  const absl::StatusOr<HttpsPost> post = WebhookPost(
+  const absl::StatusOr<HttpPost> post = WebhookPost(
       {.client_config = Json(config), .timeout = absl::Milliseconds(9500)},
       state);
   if (!post.ok()) return std::string(post.status().message());

@@ -30,7 +30,7 @@ absl::Status ConfigureServer(SSL_CTX* context, absl::string_view certificate,
                              absl::string_view client_authority);
 std::optional<ClientCertificate> ClientCertificateOf(const SSL* ssl);
 
-// As HttpsPost::trusted and HttpsPost::server_name.
+// As HttpPost::trusted and HttpPost::server_name.
 absl::Status ConfigureClient(SSL_CTX* context, absl::string_view trusted);
 void ExpectServerName(SSL* ssl, const std::string& name);
 // After a failed handshake: what was wrong with the certificate, if anything.

@@ -15,6 +15,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "model/check.h"
 #include "server/http/fiber_loop.h"
 #include "server/http/tls.h"
 
@@ -297,7 +298,7 @@ void RaiseOpenFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-ErrorCode Dial(FiberLoop& loop, FiberSocket& socket, const HttpsPost& post) {
+ErrorCode Dial(FiberLoop& loop, FiberSocket& socket, const HttpPost& post) {
   ErrorCode error;
   const asio::ip::address address = asio::ip::make_address(post.host, error);
   if (!error) return socket.Connect(Tcp::endpoint(address, post.port));
@@ -321,6 +322,19 @@ absl::Status CallFailure(absl::string_view step, const ErrorCode& error) {
   }
   return absl::UnavailableError(
       absl::StrCat(step, ": ", absl::AsciiStrToLower(error.message())));
+}
+
+absl::Status SecureAsClient(Connection& connection, const HttpPost& post) {
+  // The connection takes a reference of its own to what this wraps.
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  RECKON_RETURN_IF_ERROR(
+      ConfigureClient(context.native_handle(), post.trusted));
+  SSL* ssl = connection.Secure(context);
+  ExpectServerName(ssl, post.server_name);
+  const ErrorCode error = connection.Handshake(asio::ssl::stream_base::client);
+  if (!error) return absl::OkStatus();
+  RECKON_RETURN_IF_ERROR(CheckServerCertificate(ssl));
+  return CallFailure("tls", error);
 }
 
 }  // namespace
@@ -384,10 +398,7 @@ bool Transport::Sleep(absl::Time deadline) {
   return !impl_->loop.stopped();
 }
 
-absl::StatusOr<HttpResponse> Transport::Post(const HttpsPost& post) {
-  asio::ssl::context context(asio::ssl::context::tls_client);
-  absl::Status status = ConfigureClient(context.native_handle(), post.trusted);
-  if (!status.ok()) return status;
+absl::StatusOr<HttpResponse> Transport::Post(const HttpPost& post) {
   Connection connection(impl_->loop, Socket(impl_->loop.executor()));
   connection.socket().Allow(post.timeout);
   if (ErrorCode error = Dial(impl_->loop, connection.socket(), post)) {
@@ -397,12 +408,7 @@ absl::StatusOr<HttpResponse> Transport::Post(const HttpsPost& post) {
         error);
   }
   connection.socket().Tune();
-  SSL* ssl = connection.Secure(context);
-  ExpectServerName(ssl, post.server_name);
-  if (ErrorCode error = connection.Handshake(asio::ssl::stream_base::client)) {
-    status = CheckServerCertificate(ssl);
-    return status.ok() ? CallFailure("tls", error) : status;
-  }
+  if (post.tls) RECKON_RETURN_IF_ERROR(SecureAsClient(connection, post));
   http::response_parser<http::string_body> parser;
   parser.header_limit(kMaxHeaderBytes);
   parser.body_limit(kMaxAnswerBytes);

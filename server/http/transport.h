@@ -29,10 +29,11 @@ struct ListenOptions {
   std::optional<ServerTls> tls;
 };
 
-struct HttpsPost {
+struct HttpPost {
   std::string host;  // A name or an address to connect to.
   int port = 443;
-  std::string server_name;  // What its certificate must be for.
+  bool tls = true;
+  std::string server_name;  // For the Host header and the certificate.
   // PEM certificates, of which any in the server's chain will do, even the
   // leaf. Empty for the system's roots.
   std::string trusted;
@@ -64,7 +65,7 @@ class Transport {
   // These suspend the calling fiber.
   // Until `deadline` or a Wake. False once stopped.
   bool Sleep(absl::Time deadline);
-  absl::StatusOr<HttpResponse> Post(const HttpsPost& post);
+  absl::StatusOr<HttpResponse> Post(const HttpPost& post);
 
  private:
   struct Impl;

@@ -48,7 +48,7 @@ class StandInsTest(unittest.TestCase):
         issue(self.directory / "apiserver", "/CN=apiserver", self.authority)
         self.admin = issue(self.directory / "admin", "/O=system:masters/CN=admin", self.authority)
         usual = [f"--cert-dir={self.directory}", f"--client-ca-file={self.authority.certificate}"]
-        usual += ["--secure-port", str(self.port), "--authorization-mode=RBAC", "--etcd-servers=unused"]
+        usual += ["--secure-port", str(self.port), "--authorization-mode=RBAC"]
         return self.start("kube-apiserver", *usual, *flags, **variables)
 
     def ask(self, pair, method, path, body=None, token=None):
@@ -73,11 +73,18 @@ class StandInsTest(unittest.TestCase):
         self.assertEqual(reckon("envtest-assets", self.directory).returncode, 1)
         self.assertEqual((self.directory / "etcd").read_text(), "real")
 
-    def test_etcd_is_healthy_until_sigterm(self):
-        etcd = self.start("etcd", f"--listen-client-urls=http://127.0.0.1:{self.port}", "--unsafe-no-fsync=true")
+    def test_etcd_is_healthy_and_keeps_objects_across_a_restart_of_the_api_server(self):
+        url = f"http://127.0.0.1:{self.port}"
+        etcd = self.start("etcd", f"--listen-client-urls={url}", f"--data-dir={self.directory}/data")
         with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             connection.request("GET", "/health")
             self.assertEqual(connection.getresponse().status, 200)
+        self.port = free_port()
+        for code in (201, 409):
+            server = self.start_api_server(f"--etcd-servers={url}")
+            self.assertEqual(self.ask(self.admin, "POST", MAPS, {"metadata": {"name": "a"}})[0], code)
+            server.terminate()
+            self.assertEqual(server.wait(PATIENCE), 0)
         etcd.terminate()
         self.assertEqual(etcd.wait(PATIENCE), 0)
 
