@@ -79,6 +79,10 @@ Value WithDefaults(const Value& applied, const Value& decoded) {
   if (!applied.is_object()) return applied;
   ObjectEdit edit(applied);
   for (const Member& member : decoded.members()) {
+    // Decoding makes null metadata {}, which is no default.
+    if (member.key() == "metadata" && member.value.empty() &&
+        applied.Has("metadata"))
+      continue;
     edit.Set(member.name, WithDefaults(applied[member.key()], member.value));
   }
   return std::move(edit).Finish();

@@ -211,6 +211,7 @@ ApiStatusOr<Value> StoreUpdate(Transaction& transaction, Mutation mutation,
   mutation.object = WithServerMetadata(mutation.object, mutation.old);
   RECKON_RETURN_IF_ERROR(mutation.kind.rules->Prepare(mutation));
   RECKON_RETURN_IF_ERROR(Validate(mutation));
+  mutation.object = KeepManagerTimesIfUnchanged(mutation.old, mutation.object);
   RECKON_RETURN_IF_ERROR(check(mutation.object));
   return Put(transaction, mutation);
 }

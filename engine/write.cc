@@ -295,10 +295,13 @@ class Writer {
       Request create = request_;
       create.verb = Verb::kCreate;
       RECKON_RETURN_IF_ERROR(Authorize(create, context_));
-      return AdmitAndCreate(WithMetadata(object, "resourceVersion", nullptr));
+      // Only storage would clear the version.
+      return AdmitAndCreate(
+          transaction_.dry_run()
+              ? object
+              : WithMetadata(object, "resourceVersion", nullptr));
     }
     RECKON_ASSIGN_OR_RETURN(Value admitted, AdmitMutating(object));
-    admitted = KeepManagerTimesIfUnchanged(live_, admitted);
     if (!is_scale_) {
       RECKON_ASSIGN_OR_RETURN(
           Value updated,

@@ -233,9 +233,11 @@ VolumeIndex ValidateVolumes(Field volumes, const Value& claim_templates) {
     index[NameOf(claim)] = &claim;
   }
   const VolumeIndex claims = index;
-  for (const Field volume : volumes.items()) {
+  size_t position = claims.size();
+  for (const Value& own : volumes.value().items()) {
+    if (claims.contains(own["name"].as_string())) continue;
+    const Field volume = volumes.Item(position++).Holding(own);
     const Field name = volume["name"];
-    if (claims.contains(name.text())) continue;
     const size_t errors_before = volumes.errors().size();
     bool found = false;
     for (absl::string_view type : kSources) {
@@ -250,7 +252,7 @@ VolumeIndex ValidateVolumes(Field volumes, const Value& claim_templates) {
     name.Require(CheckDnsLabel);
     if (index.contains(name.text())) name.Duplicate();
     if (volumes.errors().size() == errors_before) {
-      index[name.text()] = &volume.value();
+      index[own["name"].as_string()] = &own;
     }
   }
   return index;

@@ -157,6 +157,11 @@ class Allocator {
     const Field policy = spec()["ipFamilyPolicy"];
     const Field ips = spec()["clusterIPs"];
     const Field families = spec()["ipFamilies"];
+    const auto first = IpAddress::Parse(ips.value().item(0).as_string());
+    const auto second = IpAddress::Parse(ips.value().item(1).as_string());
+    if (first && second && first->v6 == second->v6) {
+      return ips.Invalid("may specify no more than one IP for each IP family");
+    }
     constexpr char kWhen[] =
         "must be 'RequireDualStack' or 'PreferDualStack' when multiple ";
     if (single && ips.size() == 2) {

@@ -41,6 +41,7 @@ Value TrackUpdate(const ManagedWrite& write, const Value& live,
   // Kubernetes gives up on ownership rather than refuse an update over it.
   const bool tracked =
       (live.is_null() || !managers.empty()) &&
+      after["apiVersion"] == before["apiVersion"] &&
       Shape(write.schema).Misfits(after, before, true).empty() &&
       RecordUpdate(write, ActorOf(write, false), before, after, managers).ok();
   return WithMetadata(

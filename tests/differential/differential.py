@@ -5,11 +5,13 @@ docs/conformance.md gives the method. `run`, beside this file, starts the refere
 
 import argparse
 import json
+import math
 import secrets
 import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
@@ -103,14 +105,21 @@ class Campaign:
         difference = conform.first_difference({"steps": steps[-1:]}, [found.reference], [found.reckon])
         print(f"FAIL {signature}\n{as_case(name, kind, steps)}\n" + difference.split("\n", 1)[1], flush=True)
 
+    def rounds(self) -> Iterator[Sequence[int]]:
+        """The cases to play, in batches, so that which ones run does not depend on the threads' timing."""
+        if self.options.case:
+            yield self.options.case
+            return
+        started = 0
+        while (missing := self.options.requests - self.codes.total()) > 0 and time.monotonic() < self.deadline:
+            cases = range(started, started + math.ceil(missing / STEPS_PER_CASE))
+            yield cases
+            started = cases.stop
+
     def run(self) -> int:
         with ThreadPoolExecutor(self.options.jobs) as pool:
-            started = 0
-            # In rounds, so that which cases run does not depend on the threads' timing.
-            while (missing := self.options.requests - self.codes.total()) > 0 and time.monotonic() < self.deadline:
-                cases = range(started, started + -(-missing // STEPS_PER_CASE))
+            for cases in self.rounds():
                 list(pool.map(self.play_case, cases))
-                started = cases.stop
         print(f"{self.codes.total()} requests in {self.cases} cases; codes: {dict(sorted(self.codes.items()))}")
         print(f"{self.reworded} answers differed only in wording")
         for label, counts in (("skipped", self.excused), ("failed", self.failures)):
@@ -127,6 +136,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--requests", type=int, default=3000, help="how many answers to compare, at least")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no case after this long")
+    parser.add_argument("--case", type=int, action="append", help="only this case of the seed; may be repeated")
     parser.add_argument("--kind", action="append", help="only this kind of kinds.yaml; may be repeated")
     parser.add_argument("--wording", action="store_true", help="fail on messages and warnings too")
     parser.add_argument("--no-shrink", dest="shrink", action="store_false", help="report at once, without replays")

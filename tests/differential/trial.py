@@ -15,6 +15,7 @@ CHOSEN = re.compile(
 )
 UID = re.compile(conform.UID.pattern)
 CLOCK = re.compile(r'"(?!2020-)\d{4}-\d\d-\d\dT[\d:]{8}Z')
+IN_ANNOTATION = re.compile(r'resourceVersion\\":\\"\d+')
 # Versions, addresses and node ports, and the whole object that the refusal of a patch quotes.
 IN_MESSAGE = re.compile(r'(?<=\()\d+(?=\))|10\.0\.0\.\d+|\b3\d{4}\b|(?<=Invalid value: )"\{(?:\\.|[^"])*\}"')
 
@@ -41,7 +42,7 @@ class Side(Run):
             answer = {**answer, "body": {**body, "metadata": self.list_metadata(body.get("metadata", {}))}}
         text = CHOSEN.sub(self.placeholder, json.dumps(answer, sort_keys=True))
         text = UID.sub(lambda match: self.number("uid", match[0]), text)
-        return CLOCK.sub('"<time>', text)
+        return CLOCK.sub('"<time>', IN_ANNOTATION.sub("<rv>", text))
 
     @staticmethod
     def list_metadata(metadata: Json) -> Json:

@@ -143,6 +143,23 @@ cases:
   - {PATCH: "${apps}/deployments/a", type: merge, body: {metadata: {annotations: {a: p}}}, only: *generation}
   - {PATCH: "${apps}/deployments/a", type: merge, body: {metadata: {labels: {a: p}}}, only: *generation}
 
+- name: a Service has one address of each family
+  steps:
+  - {POST: "${core}/services", body: {metadata: {name: a}, spec: {ports: [{port: 80}]}}, only: [kind]}
+  - {PATCH: "${core}/services/a", type: json, body: [{op: copy, from: /spec/clusterIPs/0, path: /spec/clusterIPs/0}]}
+
+- name: a StatefulSet's volumes are numbered after its claim templates
+  steps:
+  - POST: ${apps}/statefulsets
+    body:
+      metadata: {name: a}
+      spec:
+        selector: {matchLabels: {l: v}}
+        template:
+          metadata: {labels: {l: v}}
+          spec: {containers: [{name: a, image: a}], volumes: [{name: v, emptyDir: {}, secret: {secretName: s}}]}
+        volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
+
 - name: a list of one name has no next page
   steps:
   - *map
@@ -159,3 +176,31 @@ cases:
     body: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], volumeName: v, resources: {requests: {storage: 1Gi}}}}
   - {PATCH: "${core}/persistentvolumeclaims/a/status", type: merge, body: {status: {phase: Bound}}}
   - {PATCH: "${core}/persistentvolumeclaims/a", type: merge, body: {spec: {resources: {requests: null}}}}
+
+# Storage
+
+- name: an apply whose changes are all dropped gives its manager no time
+  crds: [widget]
+  managedFields: true
+  steps:
+  - {POST: "${custom}/widgets", body: {<<: *w, spec: {color: red}}}
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {color: red}}}
+  - {PATCH: *one, type: apply, body: {<<: *w, spec: {color: red}, status: {phase: Up}}}
+
+- name: an apply of null embedded metadata moves the generation every time
+  crds: [widget]
+  steps:
+  - &null-metadata {PATCH: *one, type: apply, body: {<<: *w, spec: {embedded: {apiVersion: v1, kind: Thing, metadata: null}}}}
+  - *null-metadata
+
+- name: a dry-run apply that creates keeps the resourceVersion that it was sent
+  crds: [widget]
+  steps:
+  - {PATCH: "${custom}/widgets/a?fieldManager=one&dryRun=All", type: apply, body: {<<: *w, metadata: {name: a, resourceVersion: "5"}}}
+
+- name: a patch of status that changes apiVersion loses managedFields
+  crds: [widget]
+  managedFields: true
+  steps:
+  - {POST: "${custom}/widgets", body: {<<: *w, spec: {color: red}}}
+  - {PATCH: "${custom}/widgets/a/status", type: merge, body: {apiVersion: other}}
