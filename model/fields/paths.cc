@@ -65,7 +65,7 @@ FieldChanges CompareItems(const Shape& item, const std::vector<Value>& before,
 // A null pointer is an absent value.
 FieldChanges Compare(const Shape& shape, const Value* before,
                      const Value* after) {
-  const Value none;
+  const Value none = nullptr;
   const Value& left = before != nullptr ? *before : none;
   const Value& right = after != nullptr ? *after : none;
   const Form left_form = shape.FormOf(before != nullptr ? left : right);
