@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "engine/request.h"
@@ -55,6 +56,8 @@ class Wire {
   // Parks a request until the scheduler answers it. The events of a watch
   // follow its answer, under the same ID.
   virtual CallId Send(Request request) = 0;
+  // The process has closed a watch, and wants no more of its events.
+  virtual void EndWatch(CallId watch) = 0;
   // Parks the start of a reconcile, so that the scheduler can let more events
   // into the queue first. The answer is empty. A driver need not use this.
   virtual CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) = 0;
@@ -68,11 +71,14 @@ class Wire {
   virtual void EndReconcile(uint64_t reconcile,
                             const ReconcileOutcome& outcome) = 0;
   virtual void NoteCachedRead(const Request& request, uint64_t count) = 0;
+  virtual void NoteOutput(absl::string_view line) = 0;
 
   // The process is over: on purpose, or by a fault in its own code. The
   // simulator destroys it once the current call returns.
   virtual void Exit() = 0;
   virtual void Panic(const Caller& caller, absl::string_view message) = 0;
+  // The driver cannot go on, which ends the search with this error.
+  virtual void Fail(const absl::Status& error) = 0;
 };
 
 // One life of a program. Destroying it is a crash, and must not use the wire.
@@ -89,6 +95,11 @@ class Process {
   virtual std::optional<absl::Time> NextTimer() const = 0;
   // Fires the timers that are due at Wire::Now.
   virtual void FireTimers() = 0;
+  // For a process whose timers are out of sight: how long after a change at
+  // `since` it may still act. It replaces the scenario's quiet period.
+  virtual std::optional<absl::Duration> Quiet(absl::Time since) const {
+    return std::nullopt;
+  }
 
   // Reconciles every object again, though nothing has changed.
   virtual void Resync() = 0;
@@ -108,6 +119,9 @@ class Driver {
   virtual ~Driver() = default;
 
   virtual std::vector<Program> programs() const = 0;
+  // Whether its processes live apart from reckon's and by the wall clock. The
+  // cluster's clock then keeps up with that, and no run repeats exactly.
+  virtual bool real_time() const { return false; }
   // Starts a program with nothing in its memory. `wire` outlives the process.
   virtual std::unique_ptr<Process> Start(const Program& program,
                                          Wire& wire) const = 0;

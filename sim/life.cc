@@ -188,6 +188,10 @@ void Life::FireTimers() {
   Enter({.actor = program_.name}, {}, [&] { process_->FireTimers(); });
 }
 
+std::optional<absl::Duration> Life::Quiet(absl::Time since) const {
+  return process_ ? process_->Quiet(since) : std::nullopt;
+}
+
 void Life::Resync() {
   Enter({.actor = program_.name}, {}, [&] { process_->Resync(); });
 }
@@ -283,6 +287,11 @@ void Life::NoteCachedRead(const Request& request, uint64_t count) {
     return;
   world_.RecordRead(request, PositionOf(world_.KeyOf(request).resource), count,
                     /*cached=*/true);
+}
+
+void Life::NoteOutput(absl::string_view line) {
+  proto::Event event = LifecycleEvent(proto::Lifecycle::PRINTED, line);
+  world_.Record(event, {.actor = program_.name});
 }
 
 void Life::Exit() {

@@ -76,6 +76,7 @@ class Life final : private Wire {
 
   std::optional<absl::Time> NextTimer() const;
   void FireTimers();
+  std::optional<absl::Duration> Quiet(absl::Time since) const;
   void Resync();
   void Depose();
 
@@ -88,6 +89,7 @@ class Life final : private Wire {
   absl::Time Now() override { return world_.now(); }
   std::shared_ptr<const Catalog> Discover() override;
   CallId Send(Request request) override;
+  void EndWatch(CallId watch) override { streams_.erase(watch); }
   CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;
   std::optional<uint64_t> ShuffleSeed() override;
   uint64_t BeginReconcile(absl::string_view actor, const ObjectKey& key,
@@ -95,6 +97,8 @@ class Life final : private Wire {
   void EndReconcile(uint64_t reconcile,
                     const ReconcileOutcome& outcome) override;
   void NoteCachedRead(const Request& request, uint64_t count) override;
+  void NoteOutput(absl::string_view line) override;
+  void Fail(const absl::Status& error) override { world_.Note(error); }
   void Exit() override;
   void Panic(const Caller& caller, absl::string_view message) override;
 
