@@ -51,11 +51,17 @@ std::optional<Choice> GuidedChooser::Inject(const Action& last, bool idle,
   return std::nullopt;
 }
 
+void Surveyor::Note(const Action& action, Choice choice) {
+  const bool fills_cache =
+      action.type == Action::Type::kRequest && action.hold == ChoiceKind::kLag;
+  (fills_cache ? on_informers_ : found_).push_back(std::move(choice));
+}
+
 size_t Surveyor::Pick(absl::Span<const Action* const> ready) {
   const Action& action = *ready.front();
   // Alone, a held action would be released at once.
   if (action.hold && ready.size() > 1 && !polling_) {
-    found_.push_back({.kind = *action.hold, .at = action.name});
+    Note(action, {.kind = *action.hold, .at = action.name});
   }
   return 0;
 }
@@ -63,7 +69,7 @@ size_t Surveyor::Pick(absl::Span<const Action* const> ready) {
 std::optional<ChoiceKind> Surveyor::Fail(const Action& request,
                                          absl::Span<const ChoiceKind> legal) {
   for (const ChoiceKind kind : legal) {
-    found_.push_back({.kind = kind, .at = request.name});
+    Note(request, {.kind = kind, .at = request.name});
   }
   return std::nullopt;
 }
@@ -81,16 +87,19 @@ std::optional<Choice> Surveyor::Inject(const Action& last, bool idle,
         choice.kind == ChoiceKind::kCrash || choice.kind == ChoiceKind::kDepose;
     if (stops && !after_request && last.type != Action::Type::kTurn) continue;
     if (choice.kind == ChoiceKind::kStaleRestart && !idle) continue;
-    found_.push_back(choice);
+    Note(last, choice);
   }
   return std::nullopt;
 }
 
 std::vector<Choice> Surveyor::Choices() const {
   std::map<ChoiceKind, std::vector<const Choice*>> by_kind;
-  for (const Choice& choice : found_) by_kind[choice.kind].push_back(&choice);
+  for (const auto* list : {&found_, &on_informers_}) {
+    for (const Choice& choice : *list) by_kind[choice.kind].push_back(&choice);
+  }
   std::vector<Choice> choices;
-  for (size_t round = 0; choices.size() < found_.size(); ++round) {
+  for (size_t round = 0; choices.size() < found_.size() + on_informers_.size();
+       ++round) {
     for (const auto& [kind, of_kind] : by_kind) {
       if (round < of_kind.size()) choices.push_back(*of_kind[round]);
     }

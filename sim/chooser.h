@@ -102,7 +102,11 @@ class Surveyor final : public Chooser {
   uint64_t length() const { return length_; }
 
  private:
+  void Note(const Action& action, Choice choice);
+
   std::vector<Choice> found_;
+  // Those about an informer's own requests, which find the least, go last.
+  std::vector<Choice> on_informers_;
   uint64_t length_ = 0;
   bool polling_ = false;
 };

@@ -44,8 +44,12 @@ Life::~Life() {
 
 void Life::Enter(const Caller& caller, const ObjectKey& key,
                  absl::FunctionRef<void()> turn) {
-  if (world_.BeginTurn()) return turn();
-  Panic(caller, key, world_.options().fatal->what);
+  if (world_.BeginTurn()) {
+    turn();
+  } else {
+    Panic(caller, key, world_.options().fatal->what);
+  }
+  world_.EndTurn();
 }
 
 Response Life::Serve(CallId id) {
@@ -58,9 +62,9 @@ Response Life::Serve(CallId id) {
                    .process = program_.name,
                    .reconcile = request.caller.reconcile,
                    .deposed = deposed_};
-  if (const Reconcile* reconcile =
+  if (const ReconcileRecord* reconcile =
           world_.trace().FindReconcile(author.reconcile)) {
-    for (const Reconcile::Read& read : reconcile->reads) {
+    for (const ReconcileRecord::Read& read : reconcile->reads) {
       const auto view = views_.find(read.key.resource);
       author.rewound |=
           view != views_.end() && read.as_of < view->second.stale_until;
@@ -247,7 +251,7 @@ std::optional<uint64_t> Life::ShuffleSeed() {
 
 uint64_t Life::BeginReconcile(absl::string_view actor, const ObjectKey& key,
                               const std::vector<Wake>& wakes) {
-  std::vector<Reconcile>& reconciles = world_.trace().reconciles;
+  std::vector<ReconcileRecord>& reconciles = world_.trace().reconciles;
   const Caller caller = {std::string(actor), reconciles.size() + 1};
   proto::Event event;
   proto::ReconcileStart& start = *event.mutable_reconcile_start();
@@ -265,7 +269,7 @@ uint64_t Life::BeginReconcile(absl::string_view actor, const ObjectKey& key,
 }
 
 void Life::EndReconcile(uint64_t number, const ReconcileOutcome& outcome) {
-  Reconcile& reconcile = world_.trace().reconciles.at(number - 1);
+  ReconcileRecord& reconcile = world_.trace().reconciles.at(number - 1);
   reconcile.outcome = outcome;
   --open_reconciles_;
   proto::Event event;
@@ -281,7 +285,7 @@ void Life::NoteCachedRead(const Request& request, uint64_t count) {
   // Code that spins on its cache is reported by its driver; the log need not
   // hold every read.
   constexpr size_t kMaxReadsLogged = 10'000;
-  const Reconcile* reconcile =
+  const ReconcileRecord* reconcile =
       world_.trace().FindReconcile(request.caller.reconcile);
   if (reconcile != nullptr && reconcile->reads.size() >= kMaxReadsLogged)
     return;
@@ -308,7 +312,8 @@ void Life::Panic(const Caller& caller, ObjectKey key,
                  absl::string_view message) {
   Trace& trace = world_.trace();
   if (trace.panic) return;
-  if (const Reconcile* reconcile = trace.FindReconcile(caller.reconcile)) {
+  if (const ReconcileRecord* reconcile =
+          trace.FindReconcile(caller.reconcile)) {
     key = reconcile->key;
   }
   proto::Event event = LifecycleEvent(proto::Lifecycle::PANICKED, message);

@@ -1,7 +1,7 @@
 // Simulation from GoogleTest. This header brings all that such a test needs.
 //
 //   TEST(Widget, SurvivesScaling) {
-//     EXPECT_TRUE(Survives(LoadScenario("scale.yaml"), Controllers(SetUp)));
+//     EXPECT_TRUE(Survives(LoadScenario("scale.yaml"), Controllers(Register)));
 //   }
 
 #ifndef RECKON_SIM_TESTING_H_

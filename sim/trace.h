@@ -56,7 +56,7 @@ struct Effect {
   bool material = false;
 };
 
-struct Reconcile {
+struct ReconcileRecord {
   struct Read {
     ObjectKey key;  // Without a name for a list.
     // The resourceVersion that it saw; 0 from a cache that had not filled.
@@ -83,14 +83,14 @@ struct Panic {
 };
 
 struct Trace {
-  const Reconcile* FindReconcile(uint64_t number) const {
+  const ReconcileRecord* FindReconcile(uint64_t number) const {
     return number == 0 ? nullptr : &reconciles[number - 1];
   }
 
   std::vector<Choice> choices;  // Those that took effect.
   std::vector<Exchange> exchanges;
   std::vector<Effect> effects;
-  std::vector<Reconcile> reconciles;
+  std::vector<ReconcileRecord> reconciles;
   // The answer to each step that was taken.
   std::vector<Response> answers;
 

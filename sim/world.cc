@@ -148,6 +148,10 @@ bool World::BeginTurn() {
   return !options_.fatal || turns_ < options_.fatal->turn;
 }
 
+void World::EndTurn() const {
+  if (options_.on_turn) options_.on_turn(0);
+}
+
 ObjectKey World::KeyOf(const Request& request) const {
   const Kind* kind = engine_->catalog()->FindResource(
       request.group, request.version, request.resource);

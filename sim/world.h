@@ -42,7 +42,8 @@ struct RunOptions {
   // Sees each event of the run as it is appended. If it returns false, the run
   // ends once the current action has.
   std::function<bool(const proto::Event&)> on_event;
-  // Told before each turn, so that another process can tell a stuck one.
+  // Told of each turn, and 0 once it is over, so that another process can tell
+  // which one is stuck.
   std::function<void(uint64_t turn)> on_turn;
   // A turn that is known to kill the run: it is reported and not taken.
   std::optional<FatalTurn> fatal;
@@ -87,6 +88,7 @@ class World {
   void CountRelease() { ++released_; }
   // Whether the next turn may be taken.
   bool BeginTurn();
+  void EndTurn() const;
   uint64_t NewId() { return ++ids_; }
   uint64_t NextShuffleSeed() { return shuffles_.Next(); }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Two runs of the demo leave the same log.
 set -euo pipefail
+unset XML_OUTPUT_FILE # The searches would report their findings as this test's.
 for run in first second; do
   log=$TEST_TMPDIR/$run.log
   examples/database/demo.sh examples/database/database cli/reckon "$log"

@@ -177,6 +177,8 @@ void CompareFields(const Outline& ours, const Outline& theirs,
 // Compares the objects of one identity, pairing equal ones first.
 void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
                    std::vector<Difference>& differences) {
+  const std::string our_count = absl::StrCat(ours.size());
+  const std::string their_count = absl::StrCat(theirs.size());
   std::erase_if(ours, [&](const Outline& one) {
     const auto twin = std::find_if(
         theirs.begin(), theirs.end(),
@@ -193,11 +195,12 @@ void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
   for (size_t index = 0; index < std::max(ours.size(), theirs.size());
        ++index) {
     if (index >= theirs.size()) {
-      differences.push_back(
-          {Difference::Kind::kExtra, ours[index].key, ours[index].modelled});
+      differences.push_back({Difference::Kind::kExtra, ours[index].key,
+                             ours[index].modelled, "", our_count, their_count});
     } else if (index >= ours.size()) {
       differences.push_back({Difference::Kind::kMissing, theirs[index].key,
-                             theirs[index].modelled});
+                             theirs[index].modelled, "", our_count,
+                             their_count});
     } else {
       CompareFields(ours[index], theirs[index], differences);
     }
@@ -272,12 +275,16 @@ Finding FindingFor(const Difference& difference, const Trace& trace,
         sequence = change.sequence;
       }
     }
-    message = absl::StrCat(object, " is left at rest, with no counterpart ",
-                           other_run);
+    message =
+        difference.theirs == "0"
+            ? absl::StrCat(object, " exists at the end, but not ", other_run)
+            : absl::StrCat(object, " is one too many: ", difference.ours,
+                           " like it exist at the end, against ",
+                           difference.theirs, " ", other_run);
   } else if (difference.kind == Difference::Kind::kMissing) {
     cause = "missing";
     message =
-        absl::StrCat(object, " is missing at rest, but exists ", other_run);
+        absl::StrCat(object, " is missing at the end, but exists ", other_run);
   } else {
     message =
         absl::StrCat(difference.path, " of ", object, " ends as ",

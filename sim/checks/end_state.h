@@ -19,6 +19,7 @@ struct Difference {
   // Whether a workload model made the object.
   bool modelled = false;
   std::string path;
+  // The field as JSON, or how many objects of that identity there are.
   std::string ours;
   std::string theirs;
 };

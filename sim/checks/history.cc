@@ -4,7 +4,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "engine/catalog.h"
 #include "model/object.h"
 
@@ -44,7 +43,8 @@ const Value& OwnerIn(const State& state, const Trace& trace,
 }
 
 const ObjectKey* ParentOf(const Trace& trace, const Effect& effect) {
-  const Reconcile* reconcile = trace.FindReconcile(effect.author.reconcile);
+  const ReconcileRecord* reconcile =
+      trace.FindReconcile(effect.author.reconcile);
   return reconcile == nullptr || reconcile->key.resource.empty()
              ? nullptr
              : &reconcile->key;
@@ -84,14 +84,15 @@ Aliases::Aliases(const Trace& trace, const Noise& noise) : noise_(noise) {
     const bool lasts = trace.at_rest && UidOf(trace.at_rest->Get(change.key)) ==
                                             UidOf(change.object);
     const auto add = [&](absl::string_view text, const std::string& alias) {
-      identities_.emplace_back(text, alias);
-      references_.emplace_back(text, lasts ? alias : alias + "(deleted)");
+      if (text.size() < kTail) return;
+      aliases_[text.substr(text.size() - kTail)].push_back(
+          {std::string(text), alias, lasts});
     };
     absl::string_view stem = change.key.name;
     const bool generated = HasGeneratedName(change.object);
     if (generated) stem.remove_suffix(kGeneratedSuffix);
-    const std::string name = absl::StrCat(
-        absl::StrReplaceAll(stem, identities_), generated ? "*" : "");
+    const std::string name = absl::StrCat(Replace(stem, /*mark_deleted=*/false),
+                                          generated ? "*" : "");
     if (generated) add(change.key.name, name);
     add(UidOf(change.object),
         absl::StrCat("uid(",
@@ -101,15 +102,38 @@ Aliases::Aliases(const Trace& trace, const Noise& noise) : noise_(noise) {
 }
 
 ObjectKey Aliases::IdentityOf(const ObjectKey& key) const {
-  return {key.resource, absl::StrReplaceAll(key.ns, identities_),
+  return {key.resource, Replace(key.ns, /*mark_deleted=*/false),
           noise_.names.contains(key.resource)
               ? "*"
-              : absl::StrReplaceAll(key.name, identities_)};
+              : Replace(key.name, /*mark_deleted=*/false)};
 }
 
 std::string Aliases::Canonical(absl::string_view text) const {
-  if (text.size() <= kGeneratedSuffix) return std::string(text);
-  return absl::StrReplaceAll(text, references_);
+  return Replace(text, /*mark_deleted=*/true);
+}
+
+// From the right, since one generated name may start with another.
+std::string Aliases::Replace(absl::string_view text, bool mark_deleted) const {
+  std::string result(text);
+  for (size_t end = text.size(); end >= kTail;) {
+    const Alias* match = nullptr;
+    const auto found = aliases_.find(text.substr(end - kTail, kTail));
+    if (found != aliases_.end()) {
+      for (const Alias& alias : found->second) {
+        if (absl::EndsWith(text.substr(0, end), alias.invented)) match = &alias;
+      }
+    }
+    if (match == nullptr) {
+      --end;
+      continue;
+    }
+    end -= match->invented.size();
+    result.replace(
+        end, match->invented.size(),
+        absl::StrCat(match->meaning,
+                     mark_deleted && !match->lasts ? "(deleted)" : ""));
+  }
+  return result;
 }
 
 }  // namespace reckon::sim

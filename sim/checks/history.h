@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "sim/checks/check.h"
 
@@ -47,11 +47,19 @@ class Aliases {
   std::string Canonical(absl::string_view text) const;
 
  private:
-  using Table = std::vector<std::pair<std::string, std::string>>;
+  static constexpr size_t kTail = 5;
+
+  struct Alias {
+    std::string invented;
+    std::string meaning;
+    bool lasts = false;
+  };
+
+  std::string Replace(absl::string_view text, bool mark_deleted) const;
 
   const Noise& noise_;
-  Table identities_;
-  Table references_;
+  // By the last kTail characters of what was invented, which are random.
+  absl::flat_hash_map<std::string, std::vector<Alias>> aliases_;
 };
 
 // Whether the server made up the object's name.

@@ -20,7 +20,7 @@ class Linter {
       : trace_(trace), findings_(findings) {}
 
   void Lint() {
-    for (const Reconcile& reconcile : trace_.reconciles) {
+    for (const ReconcileRecord& reconcile : trace_.reconciles) {
       if (!reconcile.trusted) UnsyncedRead(reconcile);
     }
     for (const Exchange& exchange : trace_.exchanges) {
@@ -54,8 +54,8 @@ class Linter {
                          exchange.key, exchange.sequence});
   }
 
-  void UnsyncedRead(const Reconcile& reconcile) {
-    for (const Reconcile::Read& read : reconcile.reads) {
+  void UnsyncedRead(const ReconcileRecord& reconcile) {
+    for (const ReconcileRecord::Read& read : reconcile.reads) {
       if (read.as_of != 0) continue;
       findings_.push_back(
           {"LINT/unsynced-read",
@@ -166,7 +166,7 @@ class Linter {
   void RebuiltInDeletion(const Exchange& exchange, const Value& reference) {
     const std::optional<ObjectKey> owner =
         OwnerKey(trace_, exchange.key, reference);
-    const Reconcile* reconcile =
+    const ReconcileRecord* reconcile =
         trace_.FindReconcile(exchange.author.reconcile);
     if (!owner || reconcile == nullptr || !exchange.before.is_null()) return;
     uint64_t marked = 0;
@@ -182,7 +182,7 @@ class Linter {
                    effect.author.role == Author::Role::kBuiltIn;
     }
     if (!collected) return;
-    for (const Reconcile::Read& read : reconcile->reads) {
+    for (const ReconcileRecord::Read& read : reconcile->reads) {
       if (read.key != *owner) continue;
       if (read.as_of < marked) return;
       return Report("rebuilt-in-deletion", exchange, "recreated",

@@ -25,7 +25,7 @@ void CheckPanic(const Evidence& evidence, Findings& findings) {
   constexpr uint64_t kEndlessRequests = 400;
   const Trace& trace = evidence.trace;
   if (trace.panic) return findings.push_back(FindingFor(trace, *trace.panic));
-  for (const Reconcile& reconcile : trace.reconciles) {
+  for (const ReconcileRecord& reconcile : trace.reconciles) {
     if (reconcile.outcome || !trace.living.contains(reconcile.life)) continue;
     const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario;
     if (waits || (trace.restless && reconcile.requests >= kEndlessRequests)) {

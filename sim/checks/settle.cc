@@ -45,10 +45,10 @@ void CheckSettle(const Evidence& evidence, Findings& findings) {
   if (!trace.at_rest) return;
   struct Streak {
     int failures = 0;
-    const Reconcile* last = nullptr;
+    const ReconcileRecord* last = nullptr;
   };
   std::map<std::pair<std::string, ObjectKey>, Streak> streaks;
-  for (const Reconcile& reconcile : trace.reconciles) {
+  for (const ReconcileRecord& reconcile : trace.reconciles) {
     if (reconcile.phase != Phase::kScenario || reconcile.trusted ||
         !reconcile.outcome || !trace.living.contains(reconcile.life)) {
       continue;

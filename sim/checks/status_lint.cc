@@ -111,7 +111,7 @@ void CheckGenerations(const Trace& trace, Findings& findings) {
 void CheckStatusLints(const Evidence& evidence, Findings& findings) {
   if (!evidence.is_plain() || !evidence.trace.at_rest) return;
   CheckDroppedStatus(evidence.trace, findings);
-  CheckGenerations(evidence.trace, findings);
+  if (!EndsFrozen(evidence.trace)) CheckGenerations(evidence.trace, findings);
 }
 
 }  // namespace reckon::sim

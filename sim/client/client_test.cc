@@ -281,6 +281,26 @@ TEST_F(DeletionTimestampTest, SeedingWithoutFinalizersFailsNamingTheObject) {
   EXPECT_THAT(message, HasSubstr("finalizer"));
 }
 
+TEST_F(ClientTest, ADumpOfARealClusterKeepsItsUidsAndStatus) {
+  const auto built = FakeCluster::Builder()
+                         .WithYaml(R"(
+apiVersion: v1
+kind: List
+items:
+- {apiVersion: v1, kind: Namespace, metadata: {name: default}}
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: a, namespace: shop, resourceVersion: "8812", uid: 7f009fec-0988-45cf-b06f-30e74a749bbd}
+  spec: {containers: [{name: main, image: app}]}
+  status: {phase: Running}
+)")
+                         .Build();
+  ASSERT_TRUE(built.ok()) << built.status();
+  const Value pod = *(*built)->client().Get(kPod, {"shop", "a"});
+  EXPECT_EQ(UidOf(pod), "7f009fec-0988-45cf-b06f-30e74a749bbd");
+  EXPECT_EQ(pod["status"]["phase"], "Running");
+}
+
 TEST_F(ClientTest, AnUnknownKindIsNotAMissingObject) {
   const ApiStatus status = client().Get({"v1", "Nope"}, kName).status();
   EXPECT_FALSE(status.IsNotFound());

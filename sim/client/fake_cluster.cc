@@ -14,7 +14,7 @@ bool IsDefinition(const Value& object) {
   return object["kind"] == "CustomResourceDefinition";
 }
 
-absl::Status SeedObject(Engine& engine, Value object) {
+absl::Status SeedObject(Engine& engine, const State& bare, Value object) {
   const auto refused = [&](const ApiStatus& why) {
     const NamespacedName name = NamespacedName::Of(object);
     return absl::InvalidArgumentError(absl::StrCat(
@@ -31,30 +31,30 @@ absl::Status SeedObject(Engine& engine, Value object) {
     }
     const std::string ns(NamespaceOf(object));
     if (engine.state().Get({"namespaces", "", ns}).is_null()) {
-      RECKON_RETURN_IF_ERROR(SeedObject(engine, kNamespace.New({.name = ns})));
+      RECKON_RETURN_IF_ERROR(
+          SeedObject(engine, bare, kNamespace.New({.name = ns})));
     }
+  }
+  // A dump of a real cluster holds the objects that every cluster starts with.
+  if (!bare.Get(kind->KeyOf(NamespaceOf(object), NameOf(object))).is_null()) {
+    return absl::OkStatus();
   }
   RECKON_ASSIGN_OR_RETURN(const Response response,
                           engine.Seed(object, kSeeder));
-  if (response.ok()) return absl::OkStatus();
-  // A dump of a real cluster holds the objects that every cluster starts with.
-  const bool is_initial =
-      response.status().IsAlreadyExists() &&
-      (type == kNamespace ||
-       (type == kService && NameOf(object) == "kubernetes"));
-  return is_initial ? absl::OkStatus() : refused(response.status());
+  return response.ok() ? absl::OkStatus() : refused(response.status());
 }
 
 }  // namespace
 
 absl::Status SeedObjects(Engine& engine, std::vector<Value> objects) {
+  const State bare = engine.state();
   const auto others =
       std::stable_partition(objects.begin(), objects.end(), IsDefinition);
   std::stable_partition(others, objects.end(), [](const Value& object) {
     return Type::Of(object) == kNamespace;
   });
   for (const Value& object : objects) {
-    RECKON_RETURN_IF_ERROR(SeedObject(engine, object));
+    RECKON_RETURN_IF_ERROR(SeedObject(engine, bare, object));
     // A definition serves its kind once its built-in actor has accepted it.
     if (IsDefinition(object)) RECKON_RETURN_IF_ERROR(engine.Settle());
   }

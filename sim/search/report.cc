@@ -45,10 +45,15 @@ std::string FailureText(const Failure& failure) {
     absl::StrAppend(&text, "  seed ", failure.seed,
                     ": the plain order, with no fault\n");
   } else {
-    absl::StrAppend(&text, "  seed ", failure.seed, ", the first of ",
-                    failure.schedules, " to show it; it needs ",
-                    failure.choices.size(), " of that seed's ",
-                    Count(failure.choices_before_shrinking, "choice"), "\n");
+    absl::StrAppend(&text, "  seed ", failure.seed, ": ",
+                    Count(failure.choices.size(), "departure"),
+                    " from the plain order");
+    if (failure.choices.size() < failure.choices_before_shrinking) {
+      absl::StrAppend(&text, ", shrunk from ",
+                      failure.choices_before_shrinking);
+    }
+    absl::StrAppend(&text, "; ", Count(failure.schedules, "schedule"),
+                    " showed it\n");
   }
   if (!failure.reproduced) {
     absl::StrAppend(

@@ -219,6 +219,26 @@ TEST(Search, ARefusedStepIsTheScenariosFault) {
               HasSubstr("step 2 (delete Pod b) was refused"));
 }
 
+TEST(Search, ManyObjectsWithGeneratedChildrenAreMatched) {
+  Scenario scenario = WidgetScenario();
+  for (int index = 0; index < 300; ++index) {
+    scenario.objects.push_back(
+        kWidget.New({"default", absl::StrCat("w", index)}));
+  }
+  const auto each =
+      ForWidgets([](const Client& client, Value widget) -> Result {
+        const ListOptions own = {.labels = absl::StrCat("of=", NameOf(widget))};
+        RECKON_ASSIGN_OR_RETURN(const auto children,
+                                client.Live().List(kConfigMap, own));
+        Value child =
+            WithLabel(ConfigOf(widget).WithoutPath({"metadata", "name"}), "of",
+                      NameOf(widget));
+        child = WithMetadata(child, "generateName", "child-");
+        return children.empty() ? client.Create(child) : ApiStatus();
+      });
+  EXPECT_TRUE(Survives(scenario, each, {.first_seed = 1'000'001, .seeds = 4}));
+}
+
 TEST(Shrink, LeavesOnlyWhatMatters) {
   std::vector<Choice> choices;
   for (int index = 0; index < 40; ++index) {

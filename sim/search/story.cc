@@ -117,13 +117,17 @@ class Teller {
   }
   uint64_t Focus() const { return finding_ ? finding_->finding().event() : 0; }
 
-  // The cluster's own actors are told only where they make or remove an object.
+  // The cluster's own actors are told only where they remove an object, or make
+  // the one that the finding is about.
   bool IsRoutine(const Line& line) const {
     if (line.event.reconcile() != 0 ||
         processes_.contains(line.event.actor())) {
       return false;
     }
-    return !line.change || line.change->type == Change::Type::kModified;
+    if (!line.change || line.change->type == Change::Type::kModified)
+      return true;
+    return line.change->type == Change::Type::kAdded &&
+           !(finding_ && line.change->key == KeyFrom(finding_->key()));
   }
 
   // The probes are told only as far as the finding lies in them.
@@ -155,7 +159,8 @@ class Teller {
           (event.has_step() && event.step().kind() != proto::Step::USER) ||
           (line.is_write() && event.actor() == "user" && event.has_ask())) {
         line.weight = Line::kMark;
-      } else if (line.is_write() && !IsRoutine(line)) {
+      } else if (line.is_write() && !event.has_unchanged() &&
+                 !IsRoutine(line)) {
         if (after_fault-- > 0) raise(line, Line::kNearFault);
         if (line.change && read_stale[event.reconcile()]) {
           raise(line, Line::kOnStaleRead);
@@ -207,8 +212,7 @@ class Teller {
     const proto::Event& event = line.event;
     if (event.has_choice()) {
       const std::string& action = event.choice().at();
-      return Printable(absl::StrCat("DELAY (", event.choice().kind(),
-                                    ") before ",
+      return Printable(absl::StrCat("DELAYED (", event.choice().kind(), "): ",
                                     action.substr(0, action.rfind(" #"))));
     }
     std::string text =

@@ -21,6 +21,9 @@
 namespace reckon::sim {
 namespace {
 
+// How often a worker that is in reckon's own code is looked at.
+constexpr absl::Duration kGlance = absl::Milliseconds(100);
+
 // Shared with the parent.
 struct Vitals {
   std::atomic<uint64_t> pulses;
@@ -101,7 +104,6 @@ class Worker {
       ++vitals_->pulses;
     };
     for (uint64_t job = first; job < jobs; job += stride) {
-      pulse(0);
       const std::string result = work(job, pulse);
       const uint64_t size = result.size();
       WriteAll(pipe, &size, sizeof size);
@@ -113,9 +115,12 @@ class Worker {
   bool Read(void* bytes, size_t size, absl::Duration patience) {
     for (size_t done = 0; done < size;) {
       const uint64_t pulses = vitals_->pulses;
+      const bool inside = vitals_->progress != 0;
       pollfd readable = {.fd = pipe_, .events = POLLIN};
-      const int ready = poll(&readable, 1, absl::ToInt64Milliseconds(patience));
-      hung_ = ready == 0 && vitals_->pulses == pulses;
+      const int ready = poll(
+          &readable, 1, absl::ToInt64Milliseconds(inside ? patience : kGlance));
+      hung_ = ready == 0 && inside && vitals_->progress != 0 &&
+              vitals_->pulses == pulses;
       if (hung_) return false;
       if (ready <= 0) continue;
       const ssize_t count =
@@ -156,7 +161,13 @@ absl::StatusOr<std::optional<Casualty>> RunInWorkers(
   for (uint64_t job = 0; job < jobs; ++job) {
     Worker& worker = workers[job % count];
     const std::optional<std::string> result = worker.Next(options.patience);
-    if (!result) return worker.Bury(job);
+    if (!result) {
+      const Casualty casualty = worker.Bury(job);
+      if (casualty.progress != 0) return casualty;
+      return absl::InternalError(
+          absl::StrCat("a worker ", casualty.what,
+                       ", in a C++ assertion or in reckon itself"));
+    }
     if (!collect(job, *result)) break;
   }
   return std::nullopt;

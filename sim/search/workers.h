@@ -14,25 +14,26 @@
 
 namespace reckon::sim {
 
-// A job calls this as it goes, with a number that says how far it has got.
+// A job calls this with a number that names the foreign code that it enters,
+// and with 0 when it is back in reckon's own.
 using Pulse = std::function<void(uint64_t progress)>;
 
 struct Casualty {
   uint64_t job = 0;
-  uint64_t progress = 0;  // Its last pulse, or 0.
+  uint64_t progress = 0;  // Its last pulse.
   std::string what;       // "never returned", "died of SIGSEGV".
 };
 
 struct WorkerOptions {
   int workers = 1;
-  // How long a job may go without a pulse.
+  // How long a job may stay in foreign code.
   absl::Duration patience = absl::Seconds(20);
 };
 
 // Runs `work` for each job in [0, jobs) in forks of this process, and gives the
 // results to `collect` in order of job, whatever the number of workers. Ends
-// when that returns false, or at the first casualty. No worker outlives the
-// call, or this process.
+// when that returns false, or at the first casualty; one in reckon's own code
+// is an error. No worker outlives the call, or this process.
 absl::StatusOr<std::optional<Casualty>> RunInWorkers(
     uint64_t jobs, const WorkerOptions& options,
     absl::FunctionRef<std::string(uint64_t job, const Pulse&)> work,
