@@ -1,0 +1,7 @@
+files: [parent_crd.yaml]
+workloads:
+  pods:
+    - {stopAfter: 5s}
+steps:
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {replicas: 2}}
+  - patch: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {replicas: 1}}

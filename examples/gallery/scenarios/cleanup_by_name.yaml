@@ -1,0 +1,5 @@
+files: [parent_crd.yaml]
+steps:
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {}}
+  - delete: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}}
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {}}

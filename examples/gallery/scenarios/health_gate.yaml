@@ -1,0 +1,8 @@
+files: [parent_crd.yaml]
+workloads:
+  pods:
+    - {image: "app:broken", outcome: crashLoop}
+steps:
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {replicas: 2, image: "app:1"}}
+  - patch: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {image: "app:broken"}}
+  - patch: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {image: "app:1"}}

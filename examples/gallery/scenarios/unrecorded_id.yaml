@@ -1,0 +1,4 @@
+files: [parent_crd.yaml]
+outside: true
+steps:
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {}}
