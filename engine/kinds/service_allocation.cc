@@ -230,6 +230,7 @@ class Allocator {
           inside ? "provided IP is already allocated"
                  : "the provided network does not match the current range"));
     }
+    if (dry_run()) return SetAddress(range_->At(0));
     const std::optional<uint64_t> offset = Pick(
         size, std::clamp<uint64_t>(size / 16, 16, 256),
         [&](uint64_t i) { return taken.contains(range_->At(i + 1).bits); });
@@ -238,7 +239,17 @@ class Allocator {
           ApiStatus::Internal("failed to allocate a serviceIP: range is full");
       return;
     }
-    const Value address = range_->At(*offset + 1).ToString();
+    SetAddress(range_->At(*offset + 1));
+  }
+
+  // A dry run picks nothing: it shows the network's own address, and ports past
+  // the usual range.
+  bool dry_run() const {
+    return !mutation_.context.request.options.dry_run.empty();
+  }
+
+  void SetAddress(const IpAddress& chosen) {
+    const Value address = chosen.ToString();
     Set("clusterIP", address);
     Set("clusterIPs", Value::Array({address}));
   }
@@ -254,6 +265,7 @@ class Allocator {
     }
     const int64_t first = mutation_.context.settings.first_node_port;
     const int64_t last = mutation_.context.settings.last_node_port;
+    if (wanted == 0 && dry_run()) return ++last_port_;
     if (wanted == 0) {
       const uint64_t size = std::max<int64_t>(last - first + 1, 0);
       const std::optional<uint64_t> offset =
@@ -267,7 +279,7 @@ class Allocator {
                        "valid ports is ",
                        first, "-", last));
     }
-    if (taken_ports_->insert(wanted).second) return wanted;
+    if (taken_ports_->insert(wanted).second) return last_port_ = wanted;
     return absl::UnknownError("provided port is already allocated");
   }
 
@@ -328,6 +340,7 @@ class Allocator {
   Findings findings_;
   std::optional<IpRange> range_;
   std::optional<std::set<int64_t>> taken_ports_;
+  int64_t last_port_ = 32768;
 };
 
 }  // namespace

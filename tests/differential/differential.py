@@ -92,7 +92,7 @@ class Campaign:
             return replay(self.servers, candidate, lambda other: other.signature() == signature)
 
         repeats = CONFIRMATIONS if self.options.shrink else 0
-        excuse = known_reason(steps[-1], found)
+        excuse = known_reason(steps, found)
         if excuse is None and signature not in self.failures and not all(again(steps) for _ in range(repeats)):
             excuse = f"did not recur: {signature}"
         with self.lock:

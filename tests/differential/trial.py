@@ -151,10 +151,13 @@ class Trial:
 
 
 def replay(servers: Servers, steps: list[Json], wanted: Callable[[Disagreement], bool]) -> Disagreement | None:
-    """The disagreement at the last step, if there is one of the wanted sort."""
+    """The disagreement at the last step, if it is of the wanted sort and no earlier step has one."""
     trial = Trial(servers)
     try:
-        found = [trial.play(step) for step in steps][-1]
+        earlier = (trial.play(step) for step in steps[:-1])
+        if any(found is not None and not found.only_wording for found in earlier):
+            return None
+        found = trial.play(steps[-1])
     finally:
         trial.close()
     return found if found is not None and wanted(found) else None

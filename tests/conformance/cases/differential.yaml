@@ -160,6 +160,13 @@ cases:
           spec: {containers: [{name: a, image: a}], volumes: [{name: v, emptyDir: {}, secret: {secretName: s}}]}
         volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
 
+- name: every dry run shows a Service the same address and node ports
+  steps:
+  - &dry-service
+    POST: ${core}/services?dryRun=All
+    body: {metadata: {name: a}, spec: {type: NodePort, ports: [{name: p, port: 80}, {name: q, port: 81}]}}
+  - *dry-service
+
 - name: a list of one name has no next page
   steps:
   - *map
