@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/time/clock.h"
@@ -9,8 +10,10 @@
 namespace reckon {
 namespace {
 
-// For chores that a webhook refused, and after a failure of the log.
-constexpr absl::Duration kRetryInterval = absl::Seconds(1);
+// Between tries of chores that were refused, or that the log failed. The wait
+// doubles, because each refusal is one more event in the log.
+constexpr absl::Duration kFirstRetry = absl::Seconds(1);
+constexpr absl::Duration kSlowestRetry = absl::Seconds(30);
 
 }  // namespace
 
@@ -54,11 +57,13 @@ HttpResponse Server::Handle(const HttpRequest& http) {
 
 void Server::RunChores() {
   absl::Time next_retry = absl::InfinitePast();
+  absl::Duration wait = kFirstRetry;
   bool failed = false;
   while (transport_.Sleep(next_retry)) {
     if (const absl::Time now = absl::Now(); now >= next_retry) {
-      engine_.RetryRefusedChores();
-      next_retry = now + kRetryInterval;
+      const bool stuck = engine_.RetryRefusedChores() || failed;
+      wait = stuck ? std::min(2 * wait, kSlowestRetry) : kFirstRetry;
+      next_retry = now + wait;
       failed = false;
     }
     if (failed || !engine_.HasChores()) continue;

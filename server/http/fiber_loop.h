@@ -106,8 +106,9 @@ class FiberLoop {
   }
 
  private:
-  // Room for documents of the greatest nesting. Only touched pages cost memory.
-  static constexpr size_t kStackBytes = 2 << 20;
+  // Three times what the most deeply nested CEL rule takes. Only the pages that
+  // are touched cost memory.
+  static constexpr size_t kStackBytes = 4 << 20;
 
   Callbacks sleepers_;
   Callbacks cancellers_;

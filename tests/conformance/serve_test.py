@@ -244,6 +244,28 @@ class LimitsTest(ServedTest):
             with self.subTest(request[:60]):
                 self.assertEqual(self.exchange(request)[: len("HTTP/1.1 400 ")], f"HTTP/1.1 {answer}")
 
+    def test_the_deepest_documents_fit_a_fibers_stack(self):
+        schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+        spec = {"leaf": 1}
+        for _ in range(120):
+            schema = {"type": "object", "properties": {"a": schema}}
+        for _ in range(245):
+            spec = {"a": spec}
+        schema["x-kubernetes-validations"] = [{"rule": "(" * 240 + "true" + ")" * 240}]
+        version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+        names = {"plural": "wells", "kind": "Well"}
+        definition = {
+            "metadata": {"name": "wells.example.com"},
+            "spec": {"group": "example.com", "scope": "Cluster", "names": names, "versions": [version]},
+        }
+        code, answer = self.served.ask("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition)
+        self.assertEqual(code, 201, answer.get("message"))
+        well = {"apiVersion": "example.com/v1", "kind": "Well", "metadata": {"name": "a"}, **spec}
+        headers = {"Content-Type": "application/apply-patch+yaml", "Accept": "application/yaml"}
+        code, answer = self.served.ask("PATCH", "/apis/example.com/v1/wells/a?fieldManager=m", well, headers)
+        self.assertEqual(code, 201, answer[:2000])
+        self.assertEqual(self.served.ask("GET", "/openapi/v2")[0], 200)
+
     def test_a_thousand_stalled_connections_keep_nobody_out(self):
         with ExitStack() as stalled:
             for _ in range(1000):

@@ -1,5 +1,6 @@
 """How `reckon serve` reaches a webhook: its URL, its certificate, Services, and a stop meanwhile."""
 
+import json
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -24,11 +25,11 @@ class TransportTest(unittest.TestCase):
         self.addCleanup(self.released.set)
         self.served = self.enterContext(serve())
 
-    def configure(self, client_config, timeout=30):
+    def configure(self, client_config, timeout=30, operation="CREATE"):
         webhook = {
             "name": "hook.example.com",
             "clientConfig": client_config,
-            "rules": [{"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["secrets"]}],
+            "rules": [{"operations": [operation], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["secrets"]}],
             "sideEffects": "None",
             "admissionReviewVersions": ["v1"],
             "timeoutSeconds": timeout,
@@ -71,6 +72,15 @@ class TransportTest(unittest.TestCase):
             self.assertTrue(called.wait(30))
             self.assertEqual(self.served.stop(), 0)
             self.assertIsInstance(waiting.exception(), OSError)
+
+    def test_a_collection_that_was_refused_is_tried_again(self):
+        answers = [{"allowed": False}]
+        self.configure(self.hooks.client_config(lambda _: answers.pop() if answers else ALLOW), operation="DELETE")
+        owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "gone", "uid": "1"}
+        with self.served.open("GET", f"{CORE}/secrets?watch=1") as watch:
+            self.create(f"{CORE}/secrets", metadata={"name": "orphan", "ownerReferences": [owner]})
+            self.assertEqual([json.loads(watch.readline())["type"] for _ in range(2)], ["ADDED", "DELETED"])
+        self.assertEqual(len(self.hooks.targets), 2)
 
     def test_a_service_is_reached_at_its_external_name(self):
         port = self.hooks.server.server_port
