@@ -24,11 +24,13 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         and any(edits.at(step["body"], place) in ([], {}) for place in edits.places(step["body"]))
     ):
         return "an empty list or map moves a NetworkPolicy's generation"
-    history = json.dumps(steps)
-    if differing_path(expected, actual) == ".metadata.resourceVersion" and all(
-        text in history for text in ("/scale?", '"containerPort": 80', '"containerPort": 443')
-    ):
-        return "a write to scale reorders the text of managedFields"
+    if differing_path(expected, actual) == ".metadata.resourceVersion":
+        history = json.dumps(steps)
+        if all(text in history for text in ("/scale?", '"containerPort": 80', '"containerPort": 443')):
+            return "a write to scale reorders the text of managedFields"
+        versions = [int(body["metadata"]["resourceVersion"].strip("<rv >")) for body in (expected, actual)]
+        if expected["kind"] in ("Job", "PersistentVolumeClaim") and versions[0] > versions[1]:
+            return "a write stores the defaults that a Job or a claim gained on being read"
     templates = json.dumps(step["body"]).partition("volumeClaimTemplates")[2]
     if "1024Mi" in templates and conform.same(without_owners(expected), without_owners(actual)):
         return "a respelled quantity changes the owner of claim templates"
