@@ -5,6 +5,7 @@
 #include "cli/apply.h"
 #include "cli/command.h"
 #include "cli/command_line.h"
+#include "cli/drive.h"
 #include "cli/envtest_assets.h"
 #include "cli/envtest_stand_ins.h"
 #include "cli/get.h"
@@ -27,7 +28,7 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
   };
   const std::vector<Command> commands = {
       ApplyCommand(),  GetCommand(),   LogCommand(),           StatusCommand(),
-      VerifyCommand(), ServeCommand(), EnvtestAssetsCommand(),
+      VerifyCommand(), ServeCommand(), EnvtestAssetsCommand(), DriveCommand(),
   };
   return RunCommandLine(program, commands, argc, argv);
 }

@@ -32,7 +32,9 @@ std::map<std::string, BuiltIns::Errand>& BuiltIns::Errands() {
   };
   for (const Chore& chore : world_.engine().Chores()) {
     add(chore.actor_name(), chore.key, ChoiceKind::kSlowCollector,
-        [this, chore] { return world_.engine().RunChore(chore); });
+        [this, chore] {
+          return world_.engine().RunChore(chore, world_.webhooks());
+        });
   }
   if (workloads_) {
     const std::vector<Effect>& effects = world_.trace().effects;
@@ -42,7 +44,8 @@ std::map<std::string, BuiltIns::Errand>& BuiltIns::Errands() {
     for (const Workloads::Task& task :
          workloads_->Tasks(world_.engine(), world_.now())) {
       add(task.actor_name(), task.key, ChoiceKind::kReorder, [this, task] {
-        return workloads_->Run(task, world_.engine(), world_.now());
+        return workloads_->Run(task, world_.engine(), world_.now(),
+                               world_.webhooks());
       });
     }
   }

@@ -13,11 +13,14 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "engine/request.h"
 #include "engine/watch.h"
+#include "engine/webhook_caller.h"
 #include "model/object_key.h"
 
 namespace reckon {
@@ -73,6 +76,9 @@ class Wire {
   virtual void NoteCachedRead(const Request& request, uint64_t count) = 0;
   virtual void NoteOutput(absl::string_view line) = 0;
 
+  // Answers Process::Review.
+  virtual void Reviewed(CallId call, absl::StatusOr<Value> review) = 0;
+
   // The process is over: on purpose, or by a fault in its own code. The
   // simulator destroys it once the current call returns.
   virtual void Exit() = 0;
@@ -95,6 +101,18 @@ class Process {
   virtual std::optional<absl::Time> NextTimer() const = 0;
   // Fires the timers that are due at Wire::Now.
   virtual void FireTimers() = 0;
+  // A process that cannot foresee its timers is left to sleep, on a clock that
+  // it shares with its driver's other processes, until one of them has
+  // something to say or `limit` comes. It tells `on_wake` the time before it
+  // uses the wire. Its NextTimer is due whenever that clock is behind.
+  virtual bool HidesTimers() const { return false; }
+  virtual void Sleep(absl::Time limit,
+                     absl::FunctionRef<void(absl::Time)> on_wake) {
+    on_wake(limit);
+  }
+
+  // Starts a call to a webhook, if the program serves them.
+  virtual void Review(CallId, const WebhookCall&) {}
   // For a process whose timers are out of sight: how long after a change at
   // `since` it may still act. It replaces the scenario's quiet period.
   virtual std::optional<absl::Duration> Quiet(absl::Time since) const {
@@ -112,6 +130,8 @@ struct Program {
   // Part of the test's surroundings, such as a model of an application: it
   // suffers no faults, and no check holds its writes against it.
   bool trusted = false;
+  // It gets every webhook call, and starts at the first.
+  bool webhooks = false;
 };
 
 class Driver {
@@ -125,6 +145,13 @@ class Driver {
   // Starts a program with nothing in its memory. `wire` outlives the process.
   virtual std::unique_ptr<Process> Start(const Program& program,
                                          Wire& wire) const = 0;
+
+  // False if a fork of this process cannot run the programs, since they live
+  // elsewhere. Such a driver looks out for hangs itself.
+  virtual bool Forks() const { return true; }
+  // Around each run. An error ends the search.
+  virtual void BeginRun(uint64_t /*seed*/, absl::Time /*now*/) const {}
+  virtual absl::Status EndRun() const { return absl::OkStatus(); }
 };
 
 }  // namespace reckon::sim

@@ -14,7 +14,33 @@ constexpr absl::Duration kTakeoverTime = absl::Seconds(5);
 
 }  // namespace
 
+Fleet::Fleet(World& world, const Driver& driver)
+    : world_(world), driver_(driver) {
+  for (const Program& program : driver.programs()) {
+    if (!program.webhooks) continue;
+    reviewer_ = program;
+    world.set_webhooks(this);
+  }
+}
+
+absl::StatusOr<Value> Fleet::Call(const WebhookCall& call) {
+  for (Life& life : lives_) {
+    if (life.program().webhooks) return life.Review(call);
+  }
+  return lives_
+      .emplace_back(world_, driver_, *reviewer_, afflictions_[reviewer_->name])
+      .Review(call);
+}
+
+Life* Fleet::Sleeper() {
+  for (Life& life : lives_) {
+    if (life.HidesTimers()) return &life;
+  }
+  return nullptr;
+}
+
 void Fleet::QueueStart(const Program& program) {
+  if (program.webhooks) return;
   starts_.emplace(program.name,
                   Start{world_.NewAction(Action::Type::kStart, program.name,
                                          absl::StrCat(program.name, " starts"),

@@ -13,14 +13,15 @@
 
 namespace reckon::sim {
 
-class Fleet {
+class Fleet final : private WebhookCaller {
  public:
   struct Start {
     Action action;
     Program program;
   };
 
-  Fleet(World& world, const Driver& driver) : world_(world), driver_(driver) {}
+  Fleet(World& world, const Driver& driver);
+  ~Fleet() override { world_.set_webhooks(nullptr); }
 
   std::list<Life>& lives() { return lives_; }
   // The programs that wait to start, by name.
@@ -33,6 +34,9 @@ class Fleet {
   void Reap();
   void Shutdown() { lives_.clear(); }
 
+  // A process that hides its timers; null if there is none.
+  Life* Sleeper();
+
   // Whether each process that caches the object's kind has heard that a
   // controller made it.
   bool AllKnowOf(const ObjectKey& key) const;
@@ -43,6 +47,7 @@ class Fleet {
   void Strike(const Choice& fault);
 
  private:
+  absl::StatusOr<Value> Call(const WebhookCall& call) override;
   void QueueStart(const Program& program);
   void Crash(std::list<Life>::iterator life);
   void ListWatchFaults(Life& life, Choice fault, std::vector<Choice>& faults);
@@ -51,6 +56,7 @@ class Fleet {
 
   World& world_;
   const Driver& driver_;
+  std::optional<Program> reviewer_;
   std::map<std::string, Afflictions> afflictions_;
   std::map<std::string, Start> starts_;
   std::list<Life> lives_;

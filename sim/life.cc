@@ -114,8 +114,8 @@ void Life::Poll() {
          stream.watch.resource_version == world_.head())) {
       continue;
     }
-    auto events =
-        world_.engine().Poll(stream.watch, std::numeric_limits<int>::max());
+    auto events = world_.engine().Poll(
+        stream.watch, std::numeric_limits<int>::max(), world_.webhooks());
     if (!events.ok()) return world_.Note(events.status());
     for (WatchEvent& event : *events) {
       stream.pending.push_back(
@@ -194,6 +194,34 @@ void Life::FireTimers() {
 
 std::optional<absl::Duration> Life::Quiet(absl::Time since) const {
   return process_ ? process_->Quiet(since) : std::nullopt;
+}
+
+void Life::Sleep(absl::Time limit,
+                 absl::FunctionRef<void(absl::Time)> on_wake) {
+  Enter({.actor = program_.name}, {}, [&] { process_->Sleep(limit, on_wake); });
+}
+
+absl::StatusOr<Value> Life::Review(const WebhookCall& call) {
+  const CallId id = world_.NewId();
+  const absl::Time deadline = world_.now() + call.timeout;
+  Enter({.actor = program_.name}, {}, [&] { process_->Review(id, call); });
+  while (!reviews_.contains(id)) {
+    if (const auto asked = calls_.upper_bound(id); asked != calls_.end()) {
+      Answer(asked->first, Serve(asked->first));
+    } else if (world_.now() >= deadline || exited_) {
+      return absl::DeadlineExceededError("context deadline exceeded");
+    } else if (HidesTimers()) {
+      Sleep(deadline, [&](absl::Time woke) { world_.AdvanceTo(woke); });
+    } else {
+      world_.AdvanceTo(std::min(NextTimer().value_or(deadline), deadline));
+      FireTimers();
+    }
+  }
+  return std::move(reviews_.extract(id).mapped());
+}
+
+void Life::Reviewed(CallId call, absl::StatusOr<Value> review) {
+  reviews_.emplace(call, std::move(review));
 }
 
 void Life::Resync() {

@@ -77,6 +77,11 @@ class Life final : private Wire {
   std::optional<absl::Time> NextTimer() const;
   void FireTimers();
   std::optional<absl::Duration> Quiet(absl::Time since) const;
+  // See Process::Sleep.
+  bool HidesTimers() const { return process_ && process_->HidesTimers(); }
+  void Sleep(absl::Time limit, absl::FunctionRef<void(absl::Time)> on_wake);
+  // Calls a webhook of this process, and serves at once what it asks meanwhile.
+  absl::StatusOr<Value> Review(const WebhookCall& call);
   void Resync();
   void Depose();
 
@@ -99,6 +104,7 @@ class Life final : private Wire {
   void NoteCachedRead(const Request& request, uint64_t count) override;
   void NoteOutput(absl::string_view line) override;
   void Fail(const absl::Status& error) override { world_.Note(error); }
+  void Reviewed(CallId call, absl::StatusOr<Value> review) override;
   void Exit() override;
   void Panic(const Caller& caller, absl::string_view message) override;
 
@@ -117,6 +123,7 @@ class Life final : private Wire {
   std::map<CallId, Call> calls_;
   std::map<CallId, Stream> streams_;
   std::map<std::string, View> views_;
+  std::map<CallId, absl::StatusOr<Value>> reviews_;
   int open_reconciles_ = 0;
   bool exited_ = false;
   bool deposed_ = false;

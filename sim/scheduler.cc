@@ -185,16 +185,14 @@ class Scheduler {
     if (script_.HasWaited()) return std::nullopt;
     if (world_.phase() == Phase::kResync && !IsReconciling())
       return std::nullopt;
+    if (fleet_.Sleeper() != nullptr) return SleepLimit(quiet, ready);
     absl::Time tick = absl::InfiniteFuture();
     for (const Life& life : fleet_.lives()) {
       tick = std::min(tick, life.NextTimer().value_or(tick));
     }
     const std::optional<absl::Time> waits_until = script_.WaitsUntil();
-    if (!waits_until && tick <= quiet_since_ + quiet &&
-        quiet_rounds_ >=
-            (IsReconciling() ? kPunctualRoundsInReconcile : kPunctualRounds)) {
-      tick = std::clamp(world_.now() + (world_.now() - quiet_since_), tick,
-                        quiet_since_ + quiet);
+    if (tick <= quiet_since_ + quiet) {
+      tick = Stride(tick, quiet_since_ + quiet);
     }
     tick = std::min(tick, built_ins_.NextTimer().value_or(tick));
     if (waits_until) {
@@ -207,6 +205,29 @@ class Scheduler {
       if (!MayWait(*each.action, tick)) return std::nullopt;
     }
     return tick;
+  }
+
+  // With hidden timers, the latest time that the clock may run to.
+  std::optional<absl::Time> SleepLimit(absl::Duration quiet,
+                                       const std::vector<Ready>& ready) {
+    absl::Time limit = script_.WaitsUntil().value_or(quiet_since_ + quiet);
+    limit = std::min(limit, built_ins_.NextTimer().value_or(limit));
+    for (const Ready& each : ready) {
+      if (!MayWait(*each.action, world_.now())) return std::nullopt;
+      limit = std::min(limit, each.action->since + kLongestHold);
+    }
+    return limit > world_.now() ? std::make_optional(limit) : std::nullopt;
+  }
+
+  // When a timer that is due at `tick` fires: late, after many quiet rounds.
+  absl::Time Stride(absl::Time tick, absl::Time limit) {
+    if (script_.WaitsUntil() ||
+        quiet_rounds_ <
+            (IsReconciling() ? kPunctualRoundsInReconcile : kPunctualRounds)) {
+      return tick;
+    }
+    return std::clamp(world_.now() + (world_.now() - quiet_since_), tick,
+                      limit);
   }
 
   // Each action that the pick overtakes is held until the pick. Those holds
@@ -253,6 +274,11 @@ class Scheduler {
         ++quiet_rounds_;
         // Work that time brings on during a wait is not a failure to settle.
         if (script_.WaitsUntil()) stirred_at_ = world_.released();
+        if (Life* sleeper = fleet_.Sleeper()) {
+          return sleeper->Sleep(*tick, [&](absl::Time woke) {
+            world_.AdvanceTo(Stride(woke, *tick));
+          });
+        }
         return world_.AdvanceTo(*tick);
     }
   }

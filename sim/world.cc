@@ -169,7 +169,7 @@ Response World::Handle(const Request& request, const Author& author,
                        const State* view) {
   if (request.verb == Verb::kGet || request.verb == Verb::kList) {
     const State& state = view != nullptr ? *view : engine_->state();
-    Response response = engine_->Read(request, state);
+    Response response = engine_->Read(request, state, webhooks_);
     RecordRead(request, state.resource_version(),
                request.verb == Verb::kList ? response.body["items"].size()
                                            : response.ok(),
@@ -187,10 +187,10 @@ Response World::Handle(const Request& request, const Author& author,
                                             .resource = request.resource,
                                             .ns = request.ns,
                                             .name = request.name},
-                                           engine_->state());
+                                           engine_->state(), webhooks_);
     if (current.ok()) exchange.before = current.body;
   }
-  const absl::StatusOr<Response> response = engine_->Handle(request);
+  const absl::StatusOr<Response> response = engine_->Handle(request, webhooks_);
   Note(response.status());
   exchange.response = response.value_or(
       Response::Refusal(ApiStatus::Internal(response.status().message())));

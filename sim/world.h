@@ -92,6 +92,10 @@ class World {
   uint64_t NewId() { return ++ids_; }
   uint64_t NextShuffleSeed() { return shuffles_.Next(); }
 
+  // Null unless a program serves webhooks.
+  WebhookCaller* webhooks() const { return webhooks_; }
+  void set_webhooks(WebhookCaller* webhooks) { webhooks_ = webhooks; }
+
   // The object or collection of a request.
   ObjectKey KeyOf(const Request& request) const;
   // Answers any request but a watch, from `view` if there is one.
@@ -118,6 +122,7 @@ class World {
   VirtualEnvironment environment_;
   std::unique_ptr<Engine> engine_;
   Random shuffles_;
+  WebhookCaller* webhooks_ = nullptr;
 
   Trace trace_;
   Phase phase_ = Phase::kScenario;

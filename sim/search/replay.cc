@@ -60,6 +60,7 @@ class Tracker {
 
   bool Follow(const proto::Event& event) {
     const uint64_t sequence = event.sequence();
+    if (options_.on_event) options_.on_event(sequence);
     diverged_ =
         !options_.guided && (sequence > expected_.size() ||
                              CanonicalEvent(event) != expected_[sequence - 1]);

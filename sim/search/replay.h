@@ -38,6 +38,8 @@ struct ReplayOptions {
   // place for a breakpoint. With it the run is not first tried in a child
   // process.
   std::function<void()> on_stop;
+  // Told the sequence number of each event of the replayed run.
+  std::function<void(uint64_t)> on_event;
 };
 
 struct Replayed {

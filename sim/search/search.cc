@@ -92,7 +92,7 @@ class Searcher {
         RunInWorkers(
             jobs,
             {options_.workers > 0 ? options_.workers : AvailableCores(),
-             options_.patience},
+             options_.patience, simulator_.driver().Forks()},
             [&](uint64_t job, const Pulse& pulse) {
               return ToJson(Summarize(
                   simulator_.RunSeed(seed_of(job), {.on_turn = pulse})));
@@ -161,7 +161,9 @@ class Searcher {
     const std::string name = failure.finding.name;
     RECKON_RETURN_IF_ERROR(
         RunInWorkers(
-            1, {.patience = options_.patience},
+            1,
+            {.patience = options_.patience,
+             .fork = simulator_.driver().Forks()},
             [&](uint64_t, const Pulse& pulse) {
               Plan plan = PlanOf(failure);
               return ToJson(ChoicesToValue(Shrink(

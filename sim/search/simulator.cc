@@ -137,6 +137,7 @@ absl::Status Simulator::CheckSteps() const {
 }
 
 absl::StatusOr<Run> Simulator::Safely(RunOptions options, Attempt attempt) {
+  if (!driver_.Forks()) return attempt(options);
   RECKON_ASSIGN_OR_RETURN(
       const std::optional<Casualty> casualty,
       RunInWorkers(
@@ -154,7 +155,9 @@ absl::StatusOr<Run> Simulator::Safely(RunOptions options, Attempt attempt) {
 absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
                                     RunOptions options) {
   Run run = {std::make_unique<World>(*stage_, plan, std::move(options))};
+  driver_.BeginRun(plan.seed, run.world->now());
   sim::Play(*run.world, driver_, chooser);
+  RECKON_RETURN_IF_ERROR(driver_.EndRun());
   RECKON_RETURN_IF_ERROR(run.world->status());
   return run;
 }

@@ -45,6 +45,7 @@ class Simulator {
 
   const Scenario& scenario() const { return stage_->scenario; }
   const SimulatorOptions& options() const { return options_; }
+  const Driver& driver() const { return driver_; }
   // The run in the plain order.
   const Run& plain() const { return plain_; }
 

@@ -152,6 +152,12 @@ absl::StatusOr<std::optional<Casualty>> RunInWorkers(
     uint64_t jobs, const WorkerOptions& options,
     absl::FunctionRef<std::string(uint64_t job, const Pulse&)> work,
     absl::FunctionRef<bool(uint64_t job, const std::string& result)> collect) {
+  if (!options.fork) {
+    for (uint64_t job = 0; job < jobs; ++job) {
+      if (!collect(job, work(job, [](uint64_t) {}))) break;
+    }
+    return std::nullopt;
+  }
   const uint64_t count = std::min<uint64_t>(std::max(options.workers, 1), jobs);
   std::deque<Worker> workers;
   for (uint64_t index = 0; index < count; ++index) {

@@ -28,6 +28,8 @@ struct WorkerOptions {
   int workers = 1;
   // How long a job may stay in foreign code.
   absl::Duration patience = absl::Seconds(20);
+  // If false, the jobs run here, one after another, and nothing guards them.
+  bool fork = true;
 };
 
 // Runs `work` for each job in [0, jobs) in forks of this process, and gives the

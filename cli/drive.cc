@@ -1,0 +1,25 @@
+#include "cli/drive.h"
+
+#include <iostream>
+
+#include "server/driver/session.h"
+
+namespace reckon {
+
+Command DriveCommand() {
+  return {
+      .name = "drive",
+      .summary =
+          "Simulate for a Go or Python test, over standard input and "
+          "output",
+      .examples = {"# Test libraries start it: see docs/driver-protocol.md.",
+                   "reckon drive"},
+      .run = [](const Arguments&) -> absl::StatusOr<Exit> {
+        std::ios::sync_with_stdio(false);
+        return ServeDriver(std::cin, std::cout) ? Exit::kSuccess
+                                                : Exit::kRefused;
+      },
+  };
+}
+
+}  // namespace reckon

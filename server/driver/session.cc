@@ -1,0 +1,202 @@
+#include "server/driver/session.h"
+
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "log/rocks_log.h"
+#include "model/check.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "server/driver/remote_driver.h"
+#include "sim/search/report.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kProtocol = 1;
+constexpr char kLikelyCauses[] =
+    "likely cause: the order of a map or set, a random number, a race between "
+    "the controller's\nown threads, or state that outlives its process\n";
+
+std::string Variable(const char* name, absl::string_view otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : std::string(otherwise);
+}
+
+// Leaves `number` alone if the variable is not set.
+absl::Status ReadNumber(const char* name, uint64_t& number) {
+  const std::string text = Variable(name);
+  if (text.empty() || absl::SimpleAtoi(absl::StripPrefix(text, "@"), &number)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " must be a number, and not ", ToJson(text)));
+}
+
+absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
+  if (greeting["scenario"].empty() && greeting["scenarioText"].empty()) {
+    return absl::InvalidArgumentError("no scenario was given");
+  }
+  RECKON_ASSIGN_OR_RETURN(
+      sim::Scenario scenario,
+      greeting["scenario"].empty()
+          ? sim::ParseScenario(greeting["scenarioText"].as_string())
+          : sim::LoadScenario(greeting["scenario"].copy_string()));
+  if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
+  if (greeting["files"].empty()) return scenario;
+  RECKON_ASSIGN_OR_RETURN(
+      const sim::Scenario extra,
+      sim::ParseScenario(ToJson(Value().With("files", greeting["files"]))));
+  scenario.objects.insert(scenario.objects.begin(), extra.objects.begin(),
+                          extra.objects.end());
+  return scenario;
+}
+
+absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
+  sim::SearchOptions options;
+  if (greeting["seeds"].as_int() > 0)
+    options.seeds = greeting["seeds"].as_int();
+  options.first_seed = greeting["firstSeed"].as_int();
+  options.stop_at_first = greeting["stopAtFirst"].as_bool();
+  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEEDS", options.seeds));
+  if (!Variable("RECKON_SEED").empty()) {
+    RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEED", options.first_seed));
+    options.seeds = 1;
+  } else if (!Variable("RECKON_SHARD").empty()) {
+    RECKON_ASSIGN_OR_RETURN(options.shard,
+                            sim::Shard::Parse(Variable("RECKON_SHARD")));
+  }
+  return options;
+}
+
+absl::Status Save(sim::Report& report, std::string directory) {
+  if (report.failures.empty()) return absl::OkStatus();
+  if (directory.empty()) {
+    directory = Variable("TMPDIR", "/tmp") + "/reckon-XXXXXX";
+    if (mkdtemp(directory.data()) == nullptr) {
+      return absl::UnavailableError(absl::StrCat("cannot make ", directory));
+    }
+  }
+  return sim::SaveLogs(report, directory, report.scenario);
+}
+
+absl::StatusOr<Value> Explore(const Value& greeting,
+                              const sim::Scenario& scenario,
+                              const RemoteDriver& driver) {
+  RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions options, BudgetOf(greeting));
+  RECKON_ASSIGN_OR_RETURN(sim::Report report,
+                          sim::Search(scenario, driver, options));
+  std::map<const sim::Failure*, std::string> divergences;
+  for (sim::Failure& failure : report.failures) {
+    RECKON_ASSIGN_OR_RETURN(const sim::Replayed again,
+                            sim::ReplayLog(failure.log, scenario, driver));
+    divergences[&failure] = again.divergence;
+  }
+  const absl::Status saved = Save(report, greeting["logs"].copy_string());
+  const std::string text =
+      sim::ReportText(report, [&](const sim::Failure& failure) {
+        const std::string& divergence = divergences[&failure];
+        return absl::StrCat(
+            divergence.empty() ? ""
+                               : absl::StrCat("NOT REPLAYED: ", divergence,
+                                              "\n", kLikelyCauses),
+            "replay: ",
+            saved.ok() ? "RECKON_REPLAY=" + sim::ShellWord(failure.log_path)
+                       : absl::StrCat("RECKON_SEED=", failure.seed),
+            " ", greeting["rerun"].as_string(), "\n");
+      });
+  for (sim::Failure& failure : report.failures) {
+    failure.reproduced &= divergences[&failure].empty();
+  }
+  return Value::Object({{"ok", report.failures.empty()},
+                        {"text", absl::StrCat(text, saved.message())},
+                        {"report", sim::ReportJson(report)}});
+}
+
+// The start of the reconcile that an event belongs to.
+absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
+                                          uint64_t sequence) {
+  std::map<uint64_t, uint64_t> starts;
+  uint64_t start = 0;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    if (event.has_reconcile_start()) {
+      starts[event.reconcile()] = event.sequence();
+    }
+    if (event.sequence() == sequence) start = starts[event.reconcile()];
+    return event.sequence() < sequence;
+  }));
+  if (start != 0) return start;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "RECKON_BREAK_AT: the log has no reconcile that made @", sequence));
+}
+
+absl::StatusOr<Value> Replay(const std::string& path, bool guided,
+                             const sim::Scenario& scenario,
+                             RemoteDriver& driver) {
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
+                          RocksLog::OpenReadOnly(path));
+  uint64_t break_at = 0;
+  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_BREAK_AT", break_at));
+  if (break_at != 0) {
+    RECKON_ASSIGN_OR_RETURN(break_at, StartOfReconcile(*log, break_at));
+  }
+  const sim::ReplayOptions options = {.guided = guided,
+                                      .on_event = [&](uint64_t sequence) {
+                                        if (sequence == break_at)
+                                          driver.Break();
+                                      }};
+  RECKON_ASSIGN_OR_RETURN(const sim::Replayed replayed,
+                          sim::ReplayLog(*log, scenario, driver, options));
+  std::vector<Value> findings;
+  for (const sim::Finding& finding : replayed.findings) {
+    findings.push_back(Value::Object({{"name", finding.name},
+                                      {"message", finding.message},
+                                      {"event", finding.sequence}}));
+  }
+  return Value::Object(
+      {{"ok", replayed.divergence.empty() && findings.empty()},
+       {"text", absl::StrCat(sim::ReplayText(replayed, options),
+                             replayed.divergence.empty()
+                                 ? ""
+                                 : absl::StrCat("If the code has changed, set "
+                                                "RECKON_GUIDED=1. If not, ",
+                                                kLikelyCauses))},
+       {"report", Value::Object({{"findings", Value::Array(findings)},
+                                 {"divergence", replayed.divergence},
+                                 {"events", replayed.log.head()}})}});
+}
+
+absl::StatusOr<Value> Converse(Channel& channel) {
+  RECKON_ASSIGN_OR_RETURN(const Value greeting, channel.Receive());
+  if (greeting["protocol"] != kProtocol) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "this reckon speaks driver protocol ", kProtocol,
+        ", and the driver asks for ", ToJson(greeting["protocol"])));
+  }
+  RECKON_ASSIGN_OR_RETURN(const sim::Scenario scenario, ScenarioOf(greeting));
+  RemoteDriver driver(channel, greeting);
+  const std::string log =
+      Variable("RECKON_REPLAY", greeting["replay"].as_string());
+  if (log.empty()) return Explore(greeting, scenario, driver);
+  return Replay(
+      log, greeting["guided"].as_bool() || !Variable("RECKON_GUIDED").empty(),
+      scenario, driver);
+}
+
+}  // namespace
+
+bool ServeDriver(std::istream& in, std::ostream& out) {
+  Channel channel(in, out);
+  const absl::StatusOr<Value> result = Converse(channel);
+  const absl::string_view error = result.status().message();
+  const Value report = result.value_or(
+      Value::Object({{"ok", false}, {"text", error}, {"error", error}}));
+  channel.Send(report.With("do", "report"));
+  return report["ok"].as_bool();
+}
+
+}  // namespace reckon
