@@ -19,7 +19,7 @@ constexpr int kHttpsPort = 443;
 // The entry of a Service's, slice's or subset's `ports` with this field.
 const Value& FindPort(const Value& holder, absl::string_view field,
                       const Value& wanted) {
-  static const Value kNone;
+  static const Value kNone = nullptr;
   for (const Value& port : holder["ports"].items()) {
     if (port[field] == wanted || (port[field].empty() && wanted == "")) {
       return port;

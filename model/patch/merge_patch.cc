@@ -31,14 +31,13 @@ Value CreateMergePatch(const Value& from, const Value& to) {
              [&](const Value& name, const Value* before, const Value* after) {
                if (after == nullptr) {
                  patch.push_back({name, nullptr});
-               } else if (before == nullptr) {
-                 patch.push_back({name, *after});
-               } else if (before->SameAs(*after)) {
+               } else if (before != nullptr && before->SameAs(*after)) {
                  return;
-               } else if (before->is_object() && after->is_object()) {
+               } else if (before != nullptr && before->is_object() &&
+                          after->is_object()) {
                  Value inner = CreateMergePatch(*before, *after);
                  if (!inner.empty()) patch.push_back({name, std::move(inner)});
-               } else if (*before != *after) {
+               } else if (before == nullptr || *before != *after) {
                  patch.push_back({name, *after});
                }
              });

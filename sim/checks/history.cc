@@ -35,7 +35,7 @@ std::optional<ObjectKey> OwnerKey(const Trace& trace,
 
 const Value& OwnerIn(const State& state, const Trace& trace,
                      const ObjectKey& dependent, const Value& reference) {
-  static const Value none;
+  static const Value none = nullptr;
   const std::optional<ObjectKey> key = OwnerKey(trace, dependent, reference);
   if (!key) return none;
   const Value& owner = state.Get(*key);
