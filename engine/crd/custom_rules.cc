@@ -10,6 +10,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/crd/conversion.h"
+#include "model/builtin/round_trip.h"
+#include "model/builtin/table.h"
 #include "model/cel/rules.h"
 #include "model/crd/canonical.h"
 #include "model/crd/validation.h"
@@ -231,7 +233,15 @@ class Rules : public KindRules {
 
   ApiStatusOr<Value> ToStored(const Kind& kind, const Value& object,
                               Context& context) const override {
-    return Convert(kind, object, own_, *storage_, context);
+    if (&own_ == storage_) return object;
+    // Converting tidies what an apply has left as it merged it.
+    const Value& metadata = object["metadata"];
+    const Value tidy =
+        PruneCustomValue(object, *own_.schema)
+            .With("metadata",
+                  RoundTrip(metadata, ObjectMetaSchema(), nullptr, nullptr)
+                      .value_or(metadata));
+    return Convert(kind, tidy, own_, *storage_, context);
   }
 
   std::optional<std::string> SelectableField(

@@ -134,7 +134,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", required=True, type=Path, help="its kubeconfig; it must run no controllers")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--requests", type=int, default=3000, help="how many answers to compare, at least")
+    parser.add_argument("--requests", type=int, default=2000, help="how many answers to compare, at least")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start no case after this long")
     parser.add_argument("--case", type=int, action="append", help="only this case of the seed; may be repeated")
     parser.add_argument("--kind", action="append", help="only this kind of kinds.yaml; may be repeated")

@@ -31,6 +31,9 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         versions = [int(body["metadata"]["resourceVersion"].strip("<rv >")) for body in (expected, actual)]
         if expected["kind"] in ("Job", "PersistentVolumeClaim") and versions[0] > versions[1]:
             return "a write stores the defaults that a Job or a claim gained on being read"
+        encoded = expected.get("data" if expected["kind"] == "Secret" else "binaryData", {})
+        if "" in encoded.values() and versions[0] > versions[1]:
+            return "a write stores null bytes again as empty ones"
     templates = json.dumps(step["body"]).partition("volumeClaimTemplates")[2]
     if "1024Mi" in templates and conform.same(without_owners(expected), without_owners(actual)):
         return "a respelled quantity changes the owner of claim templates"

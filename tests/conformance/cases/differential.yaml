@@ -70,6 +70,18 @@ cases:
     body: {<<: *w, apiVersion: "${group}/v2", spec: {source: {url: p}}}
   - {PATCH: *one, type: apply, body: *w}
 
+- name: converting for storage tidies applied empty labels
+  crds: [widget]
+  steps:
+  - PATCH: *one-v2
+    type: apply
+    body:
+      <<: *w
+      apiVersion: ${group}/v2
+      metadata: {name: a, labels: {}}
+      spec: {embedded: {apiVersion: v1, kind: Thing, metadata: {labels: {}}}}
+  - *touch
+
 - name: a repeated set item loses all managedFields if a manager is of another version
   crds: [widget]
   managedFields: true
