@@ -7,33 +7,31 @@ import edits
 from conform import Json
 from trial import Disagreement, differing_path
 
+EMPTY: tuple[Json, ...] = (None, "", [], {})
+
 
 def known_reason(steps: list[Json], found: Disagreement) -> str | None:
-    step = steps[-1]
-    expected, actual = found.reference["body"], found.reckon["body"]
+    step, expected, actual = steps[-1], found.reference["body"], found.reckon["body"]
+    codes = (found.reference["code"], found.reckon["code"])
     path = step.get("PATCH", step.get("PUT", ""))
-    if "/services/" in path and "/status?" in path and found.reckon["code"] == 404:
+    if "/services/" in path and "/status?" in path and codes[1] == 404:
         return "a write to the status of a missing Service creates it"
-    if not path or found.reference["code"] != 200 or found.reckon["code"] != 200:
+    if codes == (500, 422) and expected["message"].startswith("duplicate nodePort"):
+        return "a repeated node port is an internal error"
+    if "DELETE" in step and codes == (409, 200) and "Precondition failed: ResourceVersion" in expected["message"]:
+        return "a delete that drops the last finalizer fails its own precondition"
+    if not path or codes != (200, 200):
         return None
+    if differing_path(expected, actual) == ".metadata.resourceVersion":
+        return why_version_moved(steps, expected, actual)
     metadata = expected["metadata"]
     if (
         expected["kind"] == "NetworkPolicy"
         and differing_path(expected, actual) == ".metadata.generation"
         and metadata["generation"] == actual["metadata"]["generation"] + 1
-        and any(edits.at(step["body"], place) in ([], {}) for place in edits.places(step["body"]))
+        and has_empty_value(step["body"])
     ):
         return "an empty list or map moves a NetworkPolicy's generation"
-    if differing_path(expected, actual) == ".metadata.resourceVersion":
-        history = json.dumps(steps)
-        if all(text in history for text in ("/scale?", '"containerPort": 80', '"containerPort": 443')):
-            return "a write to scale reorders the text of managedFields"
-        versions = [int(body["metadata"]["resourceVersion"].strip("<rv >")) for body in (expected, actual)]
-        if expected["kind"] in ("Job", "PersistentVolumeClaim") and versions[0] > versions[1]:
-            return "a write stores the defaults that a Job or a claim gained on being read"
-        encoded = expected.get("data" if expected["kind"] == "Secret" else "binaryData", {})
-        if "" in encoded.values() and versions[0] > versions[1]:
-            return "a write stores null bytes again as empty ones"
     templates = json.dumps(step["body"]).partition("volumeClaimTemplates")[2]
     if "1024Mi" in templates and conform.same(without_owners(expected), without_owners(actual)):
         return "a respelled quantity changes the owner of claim templates"
@@ -41,6 +39,28 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     if removed and conform.same(without_empties(expected), without_empties(actual)):
         return "the answer to removing the last finalizer keeps empty values"
     return None
+
+
+def why_version_moved(steps: list[Json], expected: Json, actual: Json) -> str | None:
+    """Of a write that only the reference took for a change."""
+    theirs, ours = (int(body["metadata"]["resourceVersion"].strip("<rv >")) for body in (expected, actual))
+    if theirs < ours:
+        return None
+    history = json.dumps(steps)
+    if all(text in history for text in ("/scale?", '"containerPort": 80', '"containerPort": 443')):
+        return "a write to scale reorders the text of managedFields"
+    if expected["kind"] in ("Job", "PersistentVolumeClaim"):
+        return "a write stores the defaults that a Job or a claim gained on being read"
+    if "" in expected.get("data" if expected["kind"] == "Secret" else "binaryData", {}).values():
+        return "a write stores null bytes again as empty ones"
+    step = steps[-1]
+    if step.get("type") == "apply" and "${group}" in step["PATCH"] and has_empty_value(step["body"]):
+        return "repeating an apply of empty metadata to a custom object is a change"
+    return None
+
+
+def has_empty_value(value: Json) -> bool:
+    return any(edits.at(value, place) in EMPTY for place in edits.places(value))
 
 
 def without_owners(body: Json) -> Json:
@@ -53,4 +73,4 @@ def without_empties(value: Json, key: str = "") -> Json:
     if not isinstance(value, dict) or key == "fieldsV1":
         return value
     members = {name: without_empties(item, name) for name, item in value.items()}
-    return {name: item for name, item in members.items() if item not in (None, "", [], {})}
+    return {name: item for name, item in members.items() if item not in EMPTY}
