@@ -210,6 +210,9 @@ ApiStatusOr<Value> DecodeBody(Transaction& transaction, const Kind& kind) {
   }
   if (!kind.is_custom()) {
     body = WithImpliedType(body, kind);
+    // Old clients still evict in this version, which has the same fields.
+    if (kind.kind == "Eviction" && body["apiVersion"] == "policy/v1beta1")
+      body = body.With("apiVersion", kind.api_version);
   } else if (body["kind"].as_string().empty()) {
     return Unrecognized(kind, MissingKind(body), body);
   } else if (body["apiVersion"] != kind.api_version) {

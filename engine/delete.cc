@@ -15,6 +15,12 @@
 namespace reckon {
 namespace {
 
+// Wraps around as Go's durations do, and so stays within 300 years.
+absl::Duration GoSeconds(int64_t seconds) {
+  return absl::Nanoseconds(
+      static_cast<int64_t>(static_cast<uint64_t>(seconds) * 1'000'000'000));
+}
+
 // The deletion of one object.
 class Deletion {
  public:
@@ -61,7 +67,7 @@ class Deletion {
             IsDeleting(stored_) ? std::nullopt
                                 : kind_.rules->GracePeriod(stored_, asked)) {
       return DeleteGracefully(
-          Marked(object, context_.now + absl::Seconds(*seconds), *seconds));
+          Marked(object, context_.now + GoSeconds(*seconds), *seconds));
     }
     const Value marked =
         Marked(object, std::min(context_.now, DeletionTime()), 0);
@@ -161,7 +167,7 @@ class Deletion {
 
   // A later delete may bring the deadline forward, though not into the past.
   Value Shortened(const Value& object, int64_t running, int64_t asked) const {
-    const absl::Time deadline = DeletionTime() - absl::Seconds(running - asked);
+    const absl::Time deadline = DeletionTime() - GoSeconds(running - asked);
     if (deadline >= context_.now) return Marked(object, deadline, asked);
     return Marked(object, context_.now, std::min<int64_t>(asked, 1));
   }

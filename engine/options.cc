@@ -37,7 +37,14 @@ void ValidateVersionMatch(const RequestOptions& options, bool watch,
         "sendInitialEvents requires setting resourceVersionMatch to "
         "NotOlderThan");
   }
-  if (match.empty()) return;
+  if (match.empty()) {
+    // A watch from the present is given a match by default.
+    const std::string& version = options.resource_version;
+    if (watch && !options.send_initial_events.has_value() &&
+        !options.continue_token.empty() && (version.empty() || version == "0"))
+      forbid("resourceVersionMatch is forbidden when continue is provided");
+    return;
+  }
   if (watch) {
     if (!options.send_initial_events.has_value()) {
       forbid(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -114,7 +115,8 @@ ApiStatusOr<Value> ListPage(const Kind& kind, Context& context,
       options.limit > 0 && !NamesOneObject(kind, context.request) &&
       (options.resource_version != "0" || !options.continue_token.empty());
   const bool countable =
-      options.label_selector.empty() && options.field_selector.empty();
+      absl::StripAsciiWhitespace(options.label_selector).empty() &&
+      options.field_selector.empty();
   const std::string prefix = State::PlaceOf(context.request.ns, "");
   std::vector<Value> items;
   std::string next;
@@ -166,8 +168,17 @@ ApiStatusOr<Filter> Filter::Parse(const Kind& kind, const Request& request) {
   for (const FieldRequirement& requirement : filter.fields_) {
     RECKON_RETURN_IF_ERROR(CheckSelectable(kind, requirement.field));
   }
-  if (!request.name.empty())
-    filter.fields_.push_back({"metadata.name", true, request.name});
+  if (request.name.empty()) return filter;
+  const auto names_it = [&](const FieldRequirement& wanted) {
+    return wanted.equal && wanted.field == "metadata.name" &&
+           wanted.value == request.name;
+  };
+  if (!filter.fields_.empty() &&
+      std::none_of(filter.fields_.begin(), filter.fields_.end(), names_it)) {
+    return ApiStatus::BadRequest(
+        "fieldSelector metadata.name doesn't match requested name");
+  }
+  filter.fields_ = {{"metadata.name", true, request.name}};
   return filter;
 }
 

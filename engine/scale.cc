@@ -86,6 +86,12 @@ ApiStatusOr<Value> WithScale(const Kind& kind, const Value& parent,
     if (!errors.empty())
       return ApiStatus::Invalid({"autoscaling", "Scale", NameOf(parent)},
                                 errors);
+    if (!UidOf(scale).empty() && UidOf(scale) != UidOf(parent)) {
+      return ApiStatus::Conflict(
+          {kind.group, kind.plural + "/scale", NameOf(parent)},
+          absl::StrCat("Precondition failed: UID in precondition: ",
+                       UidOf(scale), ", UID in object meta: ", UidOf(parent)));
+    }
   }
   const std::vector<absl::string_view> path =
       Steps(kind.rules->traits().scale.spec_replicas);

@@ -14,9 +14,8 @@ ApiStatus AddInitialEvents(const Kind& kind, Context& context,
       [&](const Value& stored) { additions.push_back({.object = stored}); });
   RECKON_RETURN_IF_ERROR(AddChangeEvents(kind, context, additions, events));
 
-  const RequestOptions& options = context.request.options;
-  if (options.send_initial_events.value_or(false) &&
-      options.allow_watch_bookmarks) {
+  // sendInitialEvents defaults to true for any watch that starts this way.
+  if (context.request.options.allow_watch_bookmarks) {
     WatchEvent& end =
         events.emplace_back(BookmarkAt(kind, context.state.resource_version()));
     end.object = end.object.WithPath(

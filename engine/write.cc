@@ -18,14 +18,14 @@
 namespace reckon {
 namespace {
 
-// What only the server sets on a new object.
-Value WithoutSystemFields(Value object) {
-  for (absl::string_view field :
-       {"creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp",
-        "selfLink", "uid"}) {
+// What only the server sets on a new object. An update or an apply that creates
+// keeps the marks of deletion that it was sent, as on the real server.
+Value WithoutSystemFields(Value object, Verb verb) {
+  for (absl::string_view field : {"creationTimestamp", "selfLink", "uid"})
     object = WithMetadata(object, field, nullptr);
-  }
-  return object;
+  if (verb != Verb::kCreate) return object;
+  object = WithMetadata(object, "deletionGracePeriodSeconds", nullptr);
+  return WithMetadata(object, "deletionTimestamp", nullptr);
 }
 
 // One write, from the request's body to storage.
@@ -43,7 +43,8 @@ class Writer {
     RECKON_ASSIGN_OR_RETURN(Value object, DecodeBody(transaction_, kind_));
     RECKON_ASSIGN_OR_RETURN(object,
                             WithRequestNamespace(object, kind_, request_));
-    object = WithoutSystemFields(WithDistinctOwners(object, context_));
+    object = WithoutSystemFields(WithDistinctOwners(object, context_),
+                                 request_.verb);
     NoteDroppedHalf(request_.body, object);
     return AdmitAndCreate(Tracked(request_.body, object));
   }
@@ -242,8 +243,9 @@ class Writer {
         kind_.is_custom() ? kind_.group : absl::string_view();
     return ApiStatus::Conflict(
         kind_.AsResource(request_.name),
-        absl::StrCat("StorageError: invalid object, Code: 4, Key: /registry/",
-                     group, group.empty() ? "" : "/", kind_.plural, "/",
+        absl::StrCat("StorageError: invalid object, Code: 4, Key: ",
+                     transaction_.dry_run() ? "/" : "/registry/", group,
+                     group.empty() ? "" : "/", kind_.plural, "/",
                      State::PlaceOf(request_.ns, request_.name),
                      ", ResourceVersion: 0, AdditionalErrorMsg: Precondition "
                      "failed: UID in precondition: ",
@@ -282,7 +284,8 @@ class Writer {
     RECKON_ASSIGN_OR_RETURN(
         Value created,
         StoreNew(transaction_,
-                 {kind_, "", WithoutSystemFields(admitted), nullptr, context_},
+                 {kind_, "", WithoutSystemFields(admitted, request_.verb),
+                  nullptr, context_},
                  [this](const Value& last) {
                    return AdmitValidating(AdmissionOf(last));
                  }));

@@ -43,17 +43,22 @@ void ChoreQueue::WakeDeletionActors(const Change& change,
   collector_.Observe(change, cluster.catalog, [&](const ObjectKey& woken) {
     woken_.insert({Actor::kGarbageCollector, woken});
   });
-  if (change.type == Change::Type::kModified && !IsDeleting(change.object))
-    return;
+  const bool modified = change.type == Change::Type::kModified;
+  // Admission protects a new one, and a seeded one stays as it was given.
+  if ((key.resource == "persistentvolumeclaims" ||
+       key.resource == "persistentvolumes") &&
+      (IsDeleting(change.object) ||
+       (modified &&
+        FinalizersOf(change.object) != FinalizersOf(change.previous)))) {
+    woken_.insert({Actor::kVolumeProtection, key});
+  }
+  if (modified && !IsDeleting(change.object)) return;
 
   const ObjectKey ns{"namespaces", "",
                      key.resource == "namespaces" ? key.name : key.ns};
   if (IsDeleting(cluster.state.Get(ns)))
     woken_.insert({Actor::kNamespaceCleanup, ns});
-  if (key.resource == "persistentvolumeclaims" ||
-      key.resource == "persistentvolumes") {
-    woken_.insert({Actor::kVolumeProtection, key});
-  } else if (key.resource == "pods" && change.type == Change::Type::kDeleted) {
+  if (key.resource == "pods" && change.type == Change::Type::kDeleted) {
     for (std::string& claim : ClaimsOf(change.object)) {
       woken_.insert({Actor::kVolumeProtection,
                      {"persistentvolumeclaims", key.ns, std::move(claim)}});

@@ -89,17 +89,21 @@ Step NextNamespaceCleanup(const ObjectKey& key, const Cluster& cluster) {
   if (Step step = Empty(*cluster.catalog.FindStorage("pods"), key.name, cluster,
                         remainder))
     return step;
-  if (remainder.resources.empty()) {
+  const bool awaits_pods = !remainder.resources.empty();
+  if (!awaits_pods) {
     for (const std::shared_ptr<const Kind>& kind : cluster.catalog.kinds()) {
+      // One version of each group's resource, so that an Event counts twice.
+      const Kind* first = cluster.catalog.FindStorage(kind->storage);
       if (!kind->namespaced ||
-          cluster.catalog.FindStorage(kind->storage) != kind.get())
+          (first != kind.get() && first->group == kind->group))
         continue;
       if (Step step = Empty(*kind, key.name, cluster, remainder)) return step;
     }
   }
-  if (Step report =
-          PatchStep(cluster, key.resource, ns,
-                    WithProgress(ns, remainder, cluster.now), "status"))
+  // The real controller counts nothing until the Pods are gone.
+  const Value reported =
+      WithProgress(ns, awaits_pods ? Remainder() : remainder, cluster.now);
+  if (Step report = PatchStep(cluster, key.resource, ns, reported, "status"))
     return report;
   if (!remainder.resources.empty()) return std::nullopt;
 
@@ -129,15 +133,19 @@ Step NextDefinitionCleanup(const ObjectKey& key, const Cluster& cluster) {
 
 Step NextVolumeProtection(const ObjectKey& key, const Cluster& cluster) {
   const Value& object = cluster.state.Get(key);
-  if (!IsDeleting(object)) return std::nullopt;
+  if (object.is_null()) return std::nullopt;
   const bool is_claim = key.resource == "persistentvolumeclaims";
+  const absl::string_view finalizer =
+      is_claim ? "kubernetes.io/pvc-protection" : "kubernetes.io/pv-protection";
+  if (!IsDeleting(object)) {
+    return PatchStep(cluster, key.resource, object,
+                     WithFinalizer(object, finalizer));
+  }
   if (is_claim ? IsClaimInUse(key, cluster.state)
                : object["status"]["phase"] == "Bound")
     return std::nullopt;
-  return PatchStep(
-      cluster, key.resource, object,
-      WithoutFinalizer(object, is_claim ? "kubernetes.io/pvc-protection"
-                                        : "kubernetes.io/pv-protection"));
+  return PatchStep(cluster, key.resource, object,
+                   WithoutFinalizer(object, finalizer));
 }
 
 std::vector<std::string> ClaimsOf(const Value& pod) {

@@ -6,6 +6,7 @@
 #include "engine/delete.h"
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/field.h"
+#include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
 #include "model/selector.h"
@@ -71,11 +72,7 @@ std::string FailedPrecondition(const Value& pod, const Value& conditions) {
 }
 
 // Why the Pod cannot be bound; empty if it can.
-std::string BindingObstacle(const Value& pod, const Value& binding) {
-  if (std::string why = FailedPrecondition(pod, binding["metadata"]);
-      !why.empty()) {
-    return why;
-  }
+std::string BindingObstacle(const Value& pod) {
   const std::string subject = absl::StrCat("pod ", NameOf(pod));
   if (IsDeleting(pod)) {
     return subject + " is being deleted, cannot be assigned to a host";
@@ -184,7 +181,16 @@ ApiStatusOr<Response> Bind(Transaction& transaction, const Kind& pods,
   const ObjectKey key = pods.KeyOf(context.request.ns, name);
   Value pod = context.state.Get(key);
   if (pod.is_null()) return ApiStatus::NotFound(pods.AsResource(name));
-  if (const std::string why = BindingObstacle(pod, binding); !why.empty()) {
+  if (const std::string why = FailedPrecondition(pod, binding["metadata"]);
+      !why.empty()) {
+    return ApiStatus::Conflict(
+        pods.AsResource(name),
+        absl::StrCat(
+            "StorageError: invalid object, Code: 4, Key: /registry/pods/",
+            key.ns, "/", name,
+            ", ResourceVersion: 0, AdditionalErrorMsg: ", why));
+  }
+  if (const std::string why = BindingObstacle(pod); !why.empty()) {
     return ApiStatus::Conflict({"", "pods/binding", name}, why);
   }
   pod = WithMetadata(
@@ -207,7 +213,15 @@ ApiStatusOr<Response> Evict(Transaction& transaction, const Kind& pods,
         "name in URL does not match name in Eviction object");
   }
   const Value& options = eviction["deleteOptions"];
-  if (!options["dryRun"].empty()) transaction.SetDryRun();
+  if (const Value& sent = options["dryRun"]; !sent.empty()) {
+    const Value asked = Value::Strings(context.request.options.dry_run);
+    if (!asked.empty() && asked != sent) {
+      return ApiStatus::Unclassified(
+          absl::StrCat("Non-matching dry-run options in request and content: ",
+                       GoText(asked), " and ", GoText(sent)));
+    }
+    transaction.SetDryRun();
+  }
   const ObjectKey key = pods.KeyOf(context.request.ns, name);
   const Value pod = context.state.Get(key);
   if (pod.is_null()) return ApiStatus::NotFound(pods.AsResource(name));

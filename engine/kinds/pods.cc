@@ -223,6 +223,7 @@ ApiStatus PreparePod(Mutation& mutation) {
   if (mutation.is_create()) {
     mutation.object = NewPod(mutation.object, mutation.context.now);
   } else if (mutation.subresource == "status") {
+    KeepOld(mutation, {"metadata", "deletionTimestamp"});
     KeepOld(mutation, {"metadata", "ownerReferences"});
     if (!mutation.object["status"].Has("qosClass")) {
       KeepOld(mutation, {"status", "qosClass"});

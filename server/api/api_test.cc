@@ -51,7 +51,9 @@ TEST_F(ApiTest, BookmarksComeEachMinuteAndAtTheTimeout) {
   const HttpResponse watch = Send(absl::StrCat(
       kMaps, "?watch=1&allowWatchBookmarks=true&timeoutSeconds=90"));
   BodyStream::Piece piece = watch.stream->Next(start_);
-  EXPECT_EQ(piece.bytes, "");
+  // With no resourceVersion, sendInitialEvents defaults to true.
+  ASSERT_THAT(Types(piece), ElementsAre("BOOKMARK"));
+  EXPECT_NE(piece.bytes.find("initial-events-end"), std::string::npos);
   EXPECT_EQ(piece.next, start_ + absl::Seconds(60));
 
   Create("secrets", "unwatched");

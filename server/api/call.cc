@@ -22,6 +22,13 @@ ApiStatus NotAcceptable(absl::string_view message) {
   return {406, "NotAcceptable", message};
 }
 
+// The type that the real server holds such an object in.
+std::string GoType(const Kind& kind) {
+  if (kind.is_custom()) return "*unstructured.Unstructured";
+  const std::string package = kind.group.substr(0, kind.group.find('.'));
+  return absl::StrCat("*", package.empty() ? "core" : package, ".", kind.kind);
+}
+
 ApiStatus ChooseFormat(const HttpRequest& http, Call& call) {
   const ApiStatusOr<Format> format =
       Negotiate(http, {View::kTable, View::kMetadata, View::kMetadataList});
@@ -30,13 +37,15 @@ ApiStatus ChooseFormat(const HttpRequest& http, Call& call) {
   const bool list = AnswersWithList(call.request);
   if (format->view == View::kMetadata && list) {
     return NotAcceptable(
-        "you requested PartialObjectMetadata, but the requested object is a "
-        "list");
+        absl::StrCat("you requested PartialObjectMetadata, but the requested "
+                     "object is a list (",
+                     GoType(*call.kind), "List)"));
   }
   if (format->view == View::kMetadataList && !list) {
     return NotAcceptable(
-        "you requested PartialObjectMetadataList, but the requested object is "
-        "not a list");
+        absl::StrCat("you requested PartialObjectMetadataList, but the "
+                     "requested object is not a list (",
+                     GoType(*call.kind), ")"));
   }
   if (call.request.verb == Verb::kWatch &&
       format->text == Format::Text::kYaml) {
@@ -67,7 +76,22 @@ Value WithBareItems(const Value& list) {
   return list.With("items", Value::Array(std::move(items)));
 }
 
-Value Present(const Call& call, const Value& body, absl::Time now) {
+// A view, and those inside it, in the older version, which has the same fields.
+Value AsBeta(Value view) {
+  if (view["apiVersion"] != "meta.k8s.io/v1") return view;
+  for (absl::string_view field : {"items", "rows"}) {
+    std::vector<Value> items;
+    for (const Value& item : view[field].items()) {
+      items.push_back(item["object"].is_object()
+                          ? item.With("object", AsBeta(item["object"]))
+                          : AsBeta(item));
+    }
+    if (!items.empty()) view = view.With(field, Value::Array(std::move(items)));
+  }
+  return view.With("apiVersion", "meta.k8s.io/v1beta1");
+}
+
+Value InView(const Call& call, const Value& body, absl::Time now) {
   // A custom kind may be called Status too.
   if (body["kind"].as_string() == "Status" &&
       body["apiVersion"].as_string() == "v1") {
@@ -85,6 +109,11 @@ Value Present(const Call& call, const Value& body, absl::Time now) {
                  ? WithBareItems(body)
                  : body;
   }
+}
+
+Value Present(const Call& call, const Value& body, absl::Time now) {
+  Value view = InView(call, body, now);
+  return call.format.beta ? AsBeta(std::move(view)) : view;
 }
 
 }  // namespace

@@ -46,11 +46,16 @@ absl::string_view ParameterOf(absl::string_view range, absl::string_view name) {
   return "";
 }
 
+bool IsBeta(absl::string_view range) {
+  return ParameterOf(range, "g") == "meta.k8s.io" &&
+         ParameterOf(range, "v") == "v1beta1";
+}
+
 std::optional<View> ViewOf(absl::string_view range) {
   for (const NamedView& named : kViews) {
     if (named.kind == ParameterOf(range, "as") &&
         named.group == ParameterOf(range, "g") &&
-        named.version == ParameterOf(range, "v")) {
+        (named.version == ParameterOf(range, "v") || IsBeta(range))) {
       return named.view;
     }
   }
@@ -94,7 +99,8 @@ ApiStatusOr<Format> Negotiate(const HttpRequest& http,
     double quality = 1;
     if (!absl::SimpleAtod(ParameterOf(range, "q"), &quality)) quality = 1;
     if (best && std::pair(quality, named) <= best_rank) continue;
-    best = {*view, type == kYamlType ? Format::Text::kYaml : json};
+    best = {*view, type == kYamlType ? Format::Text::kYaml : json,
+            IsBeta(range)};
     best_rank = {quality, named};
   }
   if (best) return *best;

@@ -28,6 +28,7 @@ struct Format {
 
   View view = View::kPlain;
   Text text = Text::kJson;
+  bool beta = false;  // The view is wanted in meta.k8s.io/v1beta1.
 };
 
 // The most wanted format in the Accept header whose view is plain or one of

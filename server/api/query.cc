@@ -106,6 +106,11 @@ ApiStatus DecodeQuery(const HttpRequest& http, Request& request,
   RequestOptions& options = request.options;
   switch (request.verb) {
     case Verb::kGet:
+      if (query.Flag("export").value_or(false)) {
+        return ApiStatus::BadRequest(
+            "the export parameter, deprecated since v1.14, is no longer "
+            "supported");
+      }
       options.resource_version = query.Text("resourceVersion");
       break;
     case Verb::kList:
