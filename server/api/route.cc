@@ -55,6 +55,10 @@ std::optional<Route> RouteOf(const HttpRequest& http) {
 
   const bool old_watch = rest.size() > 1 && rest[0] == "watch";
   if (old_watch) take();
+  // Left unnoticed, this would make the resource a Namespace's name.
+  const bool lacks_namespace = rest.size() > 1 && rest[0] == "namespaces" &&
+                               absl::StrContains(http.path, "/namespaces//");
+  if (lacks_namespace) take();
   // A Namespace's own subresources sit where a namespaced resource would.
   if (rest.size() > 2 && rest[0] == "namespaces" && rest[2] != "status" &&
       rest[2] != "finalize") {
@@ -67,8 +71,10 @@ std::optional<Route> RouteOf(const HttpRequest& http) {
 
   const std::optional<Verb> verb = VerbOf(http, !request.name.empty());
   request.verb = old_watch ? Verb::kWatch : verb.value_or(Verb::kGet);
-  if ((!rest.empty() && request.subresource != "proxy") ||
-      (old_watch && !request.subresource.empty())) {
+  if (lacks_namespace) {
+    route.refusal = ApiStatus::BadRequest("Namespace parameter required.");
+  } else if ((!rest.empty() && request.subresource != "proxy") ||
+             (old_watch && !request.subresource.empty())) {
     route.refusal = ApiStatus::NoSuchResource();
   } else if (!verb || !FitsPath(request) ||
              (old_watch && http.method != "GET")) {
