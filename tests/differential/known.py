@@ -38,6 +38,8 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     removed = "deletionTimestamp" in metadata and not metadata.get("finalizers")
     if removed and conform.same(without_empties(expected), without_empties(actual)):
         return "the answer to removing the last finalizer keeps empty values"
+    if removed and expected["kind"] == "Job" and differing_path(expected, actual) == ".metadata.labels":
+        return "the answer to removing a Job's last finalizer lacks defaulted labels"
     return None
 
 
