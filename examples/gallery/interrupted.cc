@@ -96,12 +96,13 @@ Controllers StandInProgress(bool fixed) {
         const auto size = [](const Value& each) {
           return SizeOf(each["spec"]["volumeClaimTemplates"].item(0));
         };
-        if (size(workload) != size(wanted)) {
-          RECKON_RETURN_IF_ERROR(Remove(client, workload));
-        } else if (!fixed) {
-          return {};
+        if (size(workload) == size(wanted)) {
+          return fixed ? EnlargeClaims(client, parent) : ApiStatus();
         }
-        return EnlargeClaims(client, parent);
+        RECKON_RETURN_IF_ERROR(Remove(client, workload));
+        RECKON_RETURN_IF_ERROR(EnlargeClaims(client, parent));
+        // A cache that never held the workload will not tell of its deletion.
+        return Result::RequeueAfter(absl::Seconds(1));
       }));
 }
 
