@@ -22,6 +22,9 @@ constexpr absl::Duration kLongestHold = absl::Seconds(30);
 constexpr uint64_t kMostOvertakers = 400;
 // How many actions an old view lasts before its next event forces its way in.
 constexpr uint64_t kMostOnOldView = 40;
+constexpr absl::Duration kTimeOnOldView = absl::Seconds(1);
+// The tier of that event, which comes after all else that is ready.
+constexpr int kCatchingUp = 2;
 
 // Timers fire on time for this many rounds in which nothing changes. After that
 // the clock takes ever longer strides, so that polling costs little to outwait.
@@ -104,7 +107,7 @@ class Scheduler {
   bool Settle(absl::Duration quiet) {
     while (!world_.over()) {
       std::vector<Ready> ready = Gather();
-      const std::optional<absl::Time> tick = NextTick(quiet, ready);
+      std::optional<absl::Time> tick = NextTick(quiet, ready);
       if (ready.empty() && !tick) {
         if (std::exchange(chores_retried_, true) ||
             !world_.engine().RetryRefusedChores()) {
@@ -117,6 +120,7 @@ class Scheduler {
         break;
       }
       if (tick) {
+        Linger(ready, *tick);
         if (!clock_) {
           clock_ = world_.NewAction(Action::Type::kClock, "clock",
                                     "time passes", std::nullopt);
@@ -153,7 +157,7 @@ class Scheduler {
         Action& action = stream.pending.front().action;
         const bool last = life.IsCatchingUp(stream) &&
                           world_.released() < caught_up_at_ + kMostOnOldView;
-        ready.push_back({&action, &life, id, nullptr, last ? 2 : 0});
+        ready.push_back({&action, &life, id, nullptr, last ? kCatchingUp : 0});
       }
     }
     for (auto& [name, start] : fleet_.starts()) {
@@ -217,6 +221,16 @@ class Scheduler {
       limit = std::min(limit, each.action->since + kLongestHold);
     }
     return limit > world_.now() ? std::make_optional(limit) : std::nullopt;
+  }
+
+  // A process with hidden timers may need one to start work, as by polling for
+  // its caches. So time passes on an old view before that catches up.
+  void Linger(std::vector<Ready>& ready, absl::Time& tick) {
+    if (ready.empty() || ready.front().tier != kCatchingUp) return;
+    const absl::Time until = ready.front().action->since + kTimeOnOldView;
+    if (fleet_.Sleeper() == nullptr || until <= world_.now()) return;
+    tick = std::min(tick, until);
+    ready.clear();
   }
 
   // When a timer that is due at `tick` fires: late, after many quiet rounds.

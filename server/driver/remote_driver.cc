@@ -176,8 +176,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     if (kind == "request") return TakeRequest(op);
     if (kind == "end") return End(op);
     if (kind == "cancel") {
-      std::erase_if(
-          calls_, [&](const auto& each) { return op["id"] == each.second.id; });
+      Cancel(op["id"]);
     } else if (kind == "turn") {
       turns_[wire_.AwaitTurn(ActorIn(op), KeyIn(op))] = op;
     } else if (kind == "begin") {
@@ -233,6 +232,15 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     const CallId id = wire_.Send(request);
     calls_[id] = {op["id"], std::move(call)};
     return absl::OkStatus();
+  }
+
+  void Cancel(const Value& id) {
+    const auto found =
+        std::find_if(calls_.begin(), calls_.end(),
+                     [&](const auto& each) { return each.second.id == id; });
+    if (found == calls_.end()) return;
+    wire_.EndWatch(found->first);
+    calls_.erase(found);
   }
 
   void Begin(const Value& op) {

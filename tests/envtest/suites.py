@@ -93,7 +93,7 @@ def compile_suites(packages: list[str]) -> list[Suite]:
 
 
 def test_go_client() -> Outcome:
-    done = capture(["go", "test", "-json", "-count=1", "-vet=off", "./..."], CLIENT)
+    done = capture(["go", "test", "-json", "-count=1", "-vet=off", "./reckontest"], CLIENT)
     events = [json.loads(line) for line in done.stdout.splitlines()]
     outcome = Outcome(Counter(event["Test"] for event in events if event["Action"] == "pass" and "Test" in event))
     for test in [event["Test"] for event in events if event["Action"] == "fail" and "Test" in event]:

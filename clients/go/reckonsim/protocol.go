@@ -1,0 +1,127 @@
+package reckonsim
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"sync"
+
+	"example.com/reckon/clients/go/reckontest"
+)
+
+// command is a line from reckon. docs/driver-protocol.md describes both directions.
+type command struct {
+	Do      string      `json:"do"`
+	Now     int64       `json:"now"`
+	Seed    uint64      `json:"seed"`
+	Process int         `json:"process"`
+	Program string      `json:"program"`
+	Shuffle uint64      `json:"shuffle"`
+	ID      int64       `json:"id"`
+	URL     string      `json:"url"`
+	Status  int         `json:"status"`
+	Headers http.Header `json:"headers"`
+	Body    string      `json:"body"`
+	Stream  bool        `json:"stream"`
+	Last    bool        `json:"last"`
+	Break   bool        `json:"break"`
+	Until   int64       `json:"until"`
+	Text    string      `json:"text"`
+	Error   string      `json:"error"`
+	Report  *Report     `json:"report"`
+}
+
+type reply struct {
+	Ops []op  `json:"ops,omitempty"`
+	Now int64 `json:"now,omitempty"`
+	Ask *op   `json:"ask,omitempty"`
+}
+
+type op struct {
+	// Ops of one lane keep their order; lanes are sorted.
+	lane string
+
+	Op            string      `json:"op,omitempty"`
+	Process       int         `json:"process,omitempty"`
+	ID            int64       `json:"id,omitempty"`
+	Reconcile     int64       `json:"reconcile,omitempty"`
+	Actor         string      `json:"actor,omitempty"`
+	Object        object      `json:"object,omitzero"`
+	Method        string      `json:"method,omitempty"`
+	URL           string      `json:"url,omitempty"`
+	Headers       http.Header `json:"headers,omitempty"`
+	Body64        []byte      `json:"body64,omitempty"`
+	Body          string      `json:"body,omitempty"`
+	Status        int         `json:"status,omitempty"`
+	LabelSelector string      `json:"labelSelector,omitempty"`
+	Count         int         `json:"count,omitempty"`
+	Error         string      `json:"error,omitempty"`
+	Terminal      bool        `json:"terminal,omitempty"`
+	RequeueAfter  int64       `json:"requeueAfter,omitempty"`
+}
+
+type object struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
+}
+
+// link is a `reckon drive` process, which ends when its input does.
+type link struct {
+	child  *exec.Cmd
+	input  io.WriteCloser
+	output *bufio.Reader
+	stderr bytes.Buffer
+	turn   sync.Mutex
+	closed sync.Once
+}
+
+func dial() (*link, error) {
+	binary, err := reckontest.Binary()
+	if err != nil {
+		return nil, err
+	}
+	l := &link{child: exec.Command(binary, "drive")}
+	l.child.Stderr = &l.stderr
+	if l.input, err = l.child.StdinPipe(); err != nil {
+		return nil, err
+	}
+	output, err := l.child.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	l.output = bufio.NewReaderSize(output, 64<<10)
+	if err := l.child.Start(); err != nil {
+		return nil, fmt.Errorf("reckon drive did not start: %w", err)
+	}
+	return l, nil
+}
+
+// exchange sends a line and waits for the next. The bubble's clock stands still meanwhile.
+func (l *link) exchange(message any) (command, error) {
+	l.turn.Lock()
+	defer l.turn.Unlock()
+	var next command
+	if err := json.NewEncoder(l.input).Encode(message); err != nil {
+		return next, err
+	}
+	line, err := l.output.ReadBytes('\n')
+	if err != nil {
+		return next, err
+	}
+	return next, json.Unmarshal(line, &next)
+}
+
+// close gives what the child wrote to its standard error.
+func (l *link) close() string {
+	l.closed.Do(func() {
+		_ = l.child.Process.Kill()
+		_ = l.child.Wait()
+	})
+	return l.stderr.String()
+}

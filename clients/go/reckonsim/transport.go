@@ -1,0 +1,126 @@
+package reckonsim
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+var errCrashed = errors.New("the process has crashed")
+
+// resourcePath matches all but discovery, OpenAPI and the like.
+var resourcePath = regexp.MustCompile(`^/(api|apis/[^/]+)/[^/]+/[^/]`)
+
+// RoundTrip parks a request until the scheduler answers it.
+func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	o := op{Op: "request", Method: request.Method, URL: request.URL.RequestURI(), Headers: request.Header}
+	var err error
+	if request.Body != nil {
+		defer request.Body.Close()
+		o.Body64, err = io.ReadAll(request.Body)
+	}
+	if p.alive.Err() != nil {
+		return nil, errCrashed
+	}
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	var answer command
+	if resourcePath.MatchString(request.URL.Path) {
+		answer, err = p.await(ctx, p.inLane(o, request))
+	} else {
+		// The REST mapper holds a mutex meanwhile, so nothing could be idle if this were parked.
+		answer, err = p.link.exchange(reply{Ask: &o})
+	}
+	if err != nil {
+		return nil, err
+	}
+	response := responseTo(request, answer)
+	if answer.Stream {
+		response.Body = p.openStream(ctx, answer.ID)
+	}
+	return response, nil
+}
+
+func responseTo(request *http.Request, answer command) *http.Response {
+	return &http.Response{
+		Request: request, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, ContentLength: -1,
+		StatusCode: answer.Status, Status: fmt.Sprint(answer.Status, " ", http.StatusText(answer.Status)),
+		Header: answer.Headers, Body: io.NopCloser(strings.NewReader(answer.Body)),
+	}
+}
+
+// inLane orders a request by its content, after all else that its reconcile did in this step.
+func (p *process) inLane(o op, request *http.Request) op {
+	query := request.URL.Query()
+	query.Del("timeoutSeconds") // An informer picks it at random.
+	o = p.reconciliationOf(request.Context()).mark(o)
+	o.lane += fmt.Sprintf("\x00%s %s?%s %s", o.Method, request.URL.Path, query.Encode(), o.Body64)
+	return o
+}
+
+// stream is the body of a watch. Unlike a socket's, its reader is idle while it waits.
+type stream struct {
+	*process
+	id    int64
+	open  context.Context
+	close context.CancelFunc
+	fed   chan struct{}
+	// These are guarded by run.mu.
+	unread bytes.Buffer
+	ended  bool
+}
+
+func (p *process) openStream(ctx context.Context, id int64) *stream {
+	s := &stream{process: p, id: id, fed: make(chan struct{}, 1)}
+	s.open, s.close = context.WithCancel(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.streams[id] = s
+	return s
+}
+
+func (s *stream) feed(event command) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unread.WriteString(event.Body)
+	s.ended = event.Last
+	select {
+	case s.fed <- struct{}{}:
+	default:
+	}
+}
+
+func (s *stream) Read(buffer []byte) (int, error) {
+	for {
+		s.mu.Lock()
+		count, err := s.unread.Read(buffer)
+		ended := s.ended
+		s.mu.Unlock()
+		if err == nil || ended {
+			return count, err
+		}
+		select {
+		case <-s.fed:
+		case <-s.open.Done():
+			return 0, s.open.Err()
+		case <-s.alive.Done():
+			return 0, errCrashed
+		}
+	}
+}
+
+func (s *stream) Close() error {
+	s.close()
+	s.mu.Lock()
+	delete(s.streams, s.id)
+	s.mu.Unlock()
+	s.tell(op{Op: "cancel", ID: s.id})
+	return nil
+}

@@ -1,0 +1,112 @@
+package pitfalls_test
+
+import (
+	"flag"
+	"strings"
+	"testing"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"example.com/reckon/clients/go/reckonsim"
+	"example.com/reckon/examples/website-operator/pitfalls"
+)
+
+// cleanSeeds keeps the default run short. RECKON_SEEDS=1000 overrides it.
+const cleanSeeds = 25
+
+var replays = flag.Int("replays", 1, "how often to replay each finding")
+
+type reconciler interface{ SetupWithManager(ctrl.Manager) error }
+
+type pitfall struct {
+	name, scenario, check string
+	make                  func(mgr ctrl.Manager, fixed bool) reconciler
+}
+
+var all = []pitfall{
+	{"UnseenCreate", "unlabel", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.UnseenCreate{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"OldSpec", "scale", "CHURN", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.OldSpec{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"Tombstone", "lose_server", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.Tombstone{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"StandIn", "upgrade", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.StandIn{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"TimeoutAsSuccess", "create", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.TimeoutAsSuccess{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"LateFinalizer", "delete", "LEAK", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.LateFinalizer{Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), Fixed: fixed}
+	}},
+	{"SharedList", "other_finalizer", "LINT/foreign-finalizer", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.SharedList{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"RebuiltChildren", "delete_foreground", "LINT/rebuilt-in-deletion", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.RebuiltChildren{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"ClockInStatus", "wait", "SETTLE", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.ClockInStatus{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"DefaultsFight", "create", "LINT/futile-write", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.DefaultsFight{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"AdditionsOnly", "unlabel", "FRESH", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.AdditionsOnly{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+	{"LostStatus", "create", "LINT/status-dropped", func(mgr ctrl.Manager, fixed bool) reconciler {
+		return &pitfalls.LostStatus{Client: mgr.GetClient(), Fixed: fixed}
+	}},
+}
+
+func (p pitfall) test(fixed bool) reckonsim.Test {
+	return reckonsim.Test{
+		Manifests: []string{"../config/crd/bases"},
+		Scenario:  "testdata/" + p.scenario + ".yaml",
+		Setup:     func(mgr ctrl.Manager) error { return p.make(mgr, fixed).SetupWithManager(mgr) },
+	}
+}
+
+func explore(t *testing.T, test reckonsim.Test) reckonsim.Report {
+	t.Helper()
+	report, err := test.Explore(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestFound(t *testing.T) {
+	for _, p := range all {
+		t.Run(p.name, func(t *testing.T) {
+			test := p.test(false)
+			test.StopAtFirst, test.Logs = true, t.TempDir()
+			report := explore(t, test)
+			t.Log("\n" + report.Text)
+			if len(report.Findings) == 0 || !strings.HasPrefix(report.Findings[0].Name, p.check) {
+				t.Fatalf("want a finding of %s", p.check)
+			}
+			found := report.Findings[0]
+			test.Replay = found.Log
+			for count := range *replays {
+				again := explore(t, test)
+				if again.Divergence != "" || len(again.Findings) == 0 || again.Findings[0].Name != found.Name {
+					t.Fatalf("replay %d is not the same:\n%s", count+1, again.Text)
+				}
+			}
+		})
+	}
+}
+
+func TestFixed(t *testing.T) {
+	for _, p := range all {
+		t.Run(p.name, func(t *testing.T) {
+			test := p.test(true)
+			test.Seeds = cleanSeeds
+			test.Run(t)
+		})
+	}
+}

@@ -1,0 +1,4 @@
+steps:
+  - apply: {apiVersion: web.example.com/v1, kind: Website, metadata: {name: blog}, spec: {image: "nginx:1.27"}}
+  - delete: {apiVersion: web.example.com/v1, kind: Website, metadata: {name: blog}}
+    propagation: Foreground

@@ -1,0 +1,3 @@
+steps:
+  - apply: {apiVersion: web.example.com/v1, kind: Website, metadata: {name: blog, labels: {tier: canary}}, spec: {image: "nginx:1.27"}}
+  - apply: {apiVersion: web.example.com/v1, kind: Website, metadata: {name: blog}, spec: {image: "nginx:1.27"}}
