@@ -47,6 +47,9 @@ absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
           ? sim::ParseScenario(greeting["scenarioText"].as_string())
           : sim::LoadScenario(greeting["scenario"].copy_string()));
   if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
+  for (const Value& path : greeting["ignore"].items()) {
+    scenario.ignored_fields.push_back(path.copy_string());
+  }
   if (greeting["files"].empty()) return scenario;
   RECKON_ASSIGN_OR_RETURN(
       const sim::Scenario extra,

@@ -5,7 +5,7 @@
 source tools/packages.sh
 
 readonly TOOL_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/reckon
-readonly PYTHON_CLIENTS=(kopf==1.45.2 kubernetes==37.0.3 pytest==9.2.0)
+readonly PYTHON_CLIENTS=(kopf==1.45.2 kubernetes==37.0.3 pytest==9.2.0 time-machine==3.6.0)
 
 # kubectl, helm, etcd and the control plane, from conda-forge.
 use_kubernetes() {
@@ -16,7 +16,7 @@ use_kubernetes() {
 # python, pytest and kopf, with this checkout's pytest plugin.
 use_python_clients() {
   local venv=$TOOL_CACHE/python-clients wanted source
-  wanted="${PYTHON_CLIENTS[*]} $(cat clients/python/pyproject.toml clients/python/src/reckon/*.py | sha256sum)"
+  wanted="${PYTHON_CLIENTS[*]} $(cat clients/python/pyproject.toml clients/python/src/reckon/{,sim/}*.py | sha256sum)"
   if [[ $(cat "$venv/installed" 2>/dev/null) != "$wanted" ]]; then
     install_packages python3-venv
     /usr/bin/python3 -m venv "$venv"

@@ -1,13 +1,18 @@
-"""The `reckon` fixture for pytest."""
+"""The `reckon` and `reckon_sim` fixtures for pytest."""
 
 import os
+import shlex
 import tempfile
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from reckon.cluster import Cluster, ReckonError
+
+if TYPE_CHECKING:
+    from reckon.sim import Simulator
 
 _CLUSTER = pytest.StashKey[Cluster]()
 
@@ -22,6 +27,24 @@ def pytest_configure(config: pytest.Config) -> None:
     )
 
 
+def _new_directory(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    if keep_in := os.environ.get("RECKON_LOG_DIR"):
+        os.makedirs(keep_in, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix="reckon-", dir=keep_in)).absolute()
+    return tmp_path_factory.mktemp("reckon")
+
+
+@pytest.fixture
+def reckon_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> "Simulator":
+    """Runs kopf operators under the simulator. Paths are relative to the test's file."""
+    try:
+        from reckon.sim import Simulator
+    except ModuleNotFoundError as error:
+        raise pytest.fail.Exception(f"{error}: install pytest-reckon with its [kopf] extra", pytrace=False) from None
+    rerun = shlex.join(["pytest", str(request.config.cwd_relative_nodeid(request.node.nodeid))])
+    return Simulator(request.path.parent, _new_directory(tmp_path_factory), rerun)
+
+
 @pytest.fixture
 def reckon(
     request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch
@@ -29,13 +52,8 @@ def reckon(
     """A new cluster, which KUBECONFIG names while the test runs."""
     marker = request.node.get_closest_marker("reckon") or pytest.mark.reckon.mark
     manifests = [*request.config.getini("reckon_manifests"), *(request.path.parent / path for path in marker.args)]
-    if keep_in := os.environ.get("RECKON_LOG_DIR"):
-        os.makedirs(keep_in, exist_ok=True)
-        directory = Path(tempfile.mkdtemp(prefix="reckon-", dir=keep_in)).absolute()
-    else:
-        directory = tmp_path_factory.mktemp("reckon")
     try:
-        cluster = Cluster(directory, manifests, **marker.kwargs)
+        cluster = Cluster(_new_directory(tmp_path_factory), manifests, **marker.kwargs)
     except ReckonError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     with cluster:

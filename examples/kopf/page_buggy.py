@@ -1,0 +1,35 @@
+"""Keeps a ConfigMap and a Service for each Page.
+
+The bug: kopf runs the two handlers on separate passes, and then records the spec of the last pass as handled.
+An edit between the passes never reaches the first handler.
+"""
+
+import asyncio
+from typing import Any
+
+import kopf
+from kubernetes import client, config
+
+config.load_incluster_config()
+core = client.CoreV1Api()
+
+
+async def apply(patch: Any, child: dict[str, Any]) -> None:
+    kopf.adopt(child, strict=True)
+    name, namespace = child["metadata"]["name"], child["metadata"]["namespace"]
+    options = {"field_manager": "pages", "force": True, "_content_type": "application/apply-patch+yaml"}
+    await asyncio.to_thread(patch, name, namespace, child, **options)
+
+
+@kopf.on.create("example.com", "pages")
+@kopf.on.update("example.com", "pages")
+async def render(spec: kopf.Spec, **_: Any) -> None:
+    data = {"index.html": spec["text"]}
+    await apply(core.patch_namespaced_config_map, {"apiVersion": "v1", "kind": "ConfigMap", "data": data})
+
+
+@kopf.on.create("example.com", "pages")
+@kopf.on.update("example.com", "pages")
+async def expose(name: str | None, spec: kopf.Spec, **_: Any) -> None:
+    service = {"selector": {"page": name}, "ports": [{"port": spec["port"]}]}
+    await apply(core.patch_namespaced_service, {"apiVersion": "v1", "kind": "Service", "spec": service})
