@@ -44,10 +44,35 @@ void Declare(const Parameter& parameter, CLI::App& app) {
   option->type_name(value)->option_text(value.empty() ? " " : value);
 }
 
-absl::StatusOr<Arguments> Collect(const Command& command, const CLI::App& app) {
+bool TakesCommand(const Command& command) {
+  return std::any_of(
+      command.parameters.begin(), command.parameters.end(),
+      [](const Parameter& each) { return each.names == kTrailingCommand; });
+}
+
+// How many of the words are reckon's own.
+int CountOwnWords(absl::Span<const Command> commands, int argc,
+                  const char* const* argv) {
+  for (const Command& command : commands) {
+    if (argc < 2 || command.name != argv[1] || !TakesCommand(command)) continue;
+    return static_cast<int>(
+        std::find(argv, argv + argc, absl::string_view("--")) - argv);
+  }
+  return argc;
+}
+
+absl::StatusOr<Arguments> Collect(const Command& command, const CLI::App& app,
+                                  const std::vector<std::string>& trailing) {
   Arguments::Values values;
   for (const Parameter& parameter : command.parameters) {
     const std::string name = LastName(parameter);
+    if (name == kTrailingCommand) {
+      if (trailing.empty() || app.count(name) > 0) {
+        return UsageError("put the command to run last, after \"--\"");
+      }
+      values[name] = trailing;
+      continue;
+    }
     const std::vector<std::string>& choices = parameter.choices;
     for (std::string& value : values[name] = app.get_option(name)->results()) {
       // kubectl takes -o=json.
@@ -106,8 +131,9 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
                                    "\"; there are ",
                                    absl::StrJoin(names, ", ")));
   }
+  const int own = CountOwnWords(commands, argc, argv);
   try {
-    app.parse(argc, argv);
+    app.parse(own, argv);
   } catch (const CLI::CallForHelp&) {
     Print(app.help());
     return Exit::kSuccess;
@@ -117,7 +143,8 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
   for (const Command& command : commands) {
     const CLI::App& sub = *app.get_subcommand(command.name);
     if (!sub.parsed()) continue;
-    const absl::StatusOr<Arguments> arguments = Collect(command, sub);
+    const absl::StatusOr<Arguments> arguments =
+        Collect(command, sub, {argv + std::min(own + 1, argc), argv + argc});
     if (!arguments.ok()) return arguments.status();
     return command.run(*arguments);
   }

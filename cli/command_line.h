@@ -9,6 +9,9 @@
 
 namespace reckon {
 
+// A parameter of this name takes the words after "--", exactly as they are.
+inline constexpr char kTrailingCommand[] = "COMMAND";
+
 // `program` gives the name, summary and examples of the top-level help.
 absl::StatusOr<Exit> RunCommandLine(const Command& program,
                                     absl::Span<const Command> commands,

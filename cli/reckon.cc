@@ -8,6 +8,7 @@
 #include "cli/drive.h"
 #include "cli/envtest_assets.h"
 #include "cli/envtest_stand_ins.h"
+#include "cli/explore.h"
 #include "cli/get.h"
 #include "cli/log.h"
 #include "cli/serve.h"
@@ -27,8 +28,9 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),  GetCommand(),   LogCommand(),           StatusCommand(),
-      VerifyCommand(), ServeCommand(), EnvtestAssetsCommand(), DriveCommand(),
+      ApplyCommand(),         GetCommand(),   LogCommand(),     StatusCommand(),
+      VerifyCommand(),        ServeCommand(), ExploreCommand(), ReplayCommand(),
+      EnvtestAssetsCommand(), DriveCommand(),
   };
   return RunCommandLine(program, commands, argc, argv);
 }

@@ -9,33 +9,13 @@
 #include <cstring>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/substitute.h"
 #include "engine/manifests/files.h"
 #include "model/yaml/yaml.h"
+#include "server/kubeconfig.h"
 
 namespace reckon {
 namespace {
-
-constexpr char kTemplate[] = R"(apiVersion: v1
-kind: Config
-clusters:
-- name: reckon
-  cluster:
-    server: "$0"
-    certificate-authority-data: $1
-users:
-- name: reckon
-  user:
-    token: "$2"
-contexts:
-- name: reckon
-  context:
-    cluster: reckon
-    user: reckon
-current-context: reckon
-)";
 
 // Whether the text is a manifest, or a kubeconfig that is not only reckon's.
 bool IsWorthKeeping(absl::string_view text) {
@@ -83,8 +63,7 @@ void KubeconfigFile::Withdraw() const { unlink(path_.c_str()); }
 absl::Status KubeconfigFile::Publish(absl::string_view url,
                                      absl::string_view authority,
                                      absl::string_view token) {
-  published_ =
-      absl::Substitute(kTemplate, url, absl::Base64Escape(authority), token);
+  published_ = KubeconfigText(url, authority, token);
   std::string draft = path_ + ".XXXXXX";
   const int file = mkstemp(draft.data());
   const bool done = file >= 0 &&

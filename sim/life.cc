@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "model/object.h"
 #include "sim/event_fields.h"
 
@@ -29,6 +30,7 @@ Life::Life(World& world, const Driver& driver, Program program,
     : world_(world),
       program_(std::move(program)),
       afflictions_(afflictions),
+      real_time_(driver.real_time()),
       id_(world.NewId()) {
   proto::Event event = LifecycleEvent(proto::Lifecycle::STARTED);
   world_.Record(event, {.actor = program_.name});
@@ -50,6 +52,7 @@ void Life::Enter(const Caller& caller, const ObjectKey& key,
     Panic(caller, key, world_.options().fatal->what);
   }
   world_.EndTurn();
+  if (real_time_) world_.AdvanceTo(absl::Now());
 }
 
 Response Life::Serve(CallId id) {
@@ -69,6 +72,10 @@ Response Life::Serve(CallId id) {
       author.rewound |=
           view != views_.end() && read.as_of < view->second.stale_until;
     }
+  }
+  // Without word of its reads, any old view may be behind a request.
+  for (const auto& [resource, view] : views_) {
+    author.rewound |= real_time_ && PositionOf(resource) < view.stale_until;
   }
   if (request.verb == Verb::kList) return ServeList(call, author);
   if (request.verb != Verb::kWatch) return world_.Handle(request, author);

@@ -119,6 +119,7 @@ class Life final : private Wire {
   World& world_;
   const Program program_;
   Afflictions& afflictions_;
+  const bool real_time_;
   const uint64_t id_;
   std::map<CallId, Call> calls_;
   std::map<CallId, Stream> streams_;

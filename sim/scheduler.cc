@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/time/clock.h"
 #include "sim/built_ins.h"
 #include "sim/event_fields.h"
 #include "sim/fleet.h"
@@ -45,6 +46,7 @@ class Scheduler {
  public:
   Scheduler(World& world, const Driver& driver, Chooser& chooser)
       : world_(world),
+        real_time_(driver.real_time()),
         chooser_(&chooser),
         fleet_(world, driver),
         built_ins_(world),
@@ -125,7 +127,12 @@ class Scheduler {
           clock_ = world_.NewAction(Action::Type::kClock, "clock",
                                     "time passes", std::nullopt);
         }
-        ready.push_back({&*clock_});
+        // A real process needs time to act on an old view.
+        ready.insert(std::find_if(ready.begin(), ready.end(),
+                                  [&](const Ready& each) {
+                                    return real_time_ && each.tier == 2;
+                                  }),
+                     {&*clock_});
       }
       const Ready next = Choose(ready);
       const Action action = *next.action;
@@ -140,6 +147,8 @@ class Scheduler {
     if (objects_ == 0) {
       world_.trace().start.ForAll([&](auto&, auto&) { ++objects_; });
     }
+    // Each action of a real process costs real time.
+    if (real_time_) return 2'000 + 50 * objects_;
     // A probe should take no longer than the whole scenario did.
     return world_.phase() == Phase::kScenario ? 10'000 + 50 * objects_
                                               : 1'000 + 2 * stirred_at_;
@@ -183,6 +192,14 @@ class Scheduler {
            world_.released() - action.released_before <= kMostOvertakers;
   }
 
+  // The longest quiet period that a process asks for, if any does.
+  std::optional<absl::Duration> QuietAfter(absl::Time since) {
+    std::optional<absl::Duration> quiet;
+    for (const Life& life : fleet_.lives())
+      quiet = std::max(quiet, life.Quiet(since));
+    return quiet;
+  }
+
   // The time that the clock may jump to, ahead of all that is ready.
   std::optional<absl::Time> NextTick(absl::Duration quiet,
                                      const std::vector<Ready>& ready) {
@@ -190,6 +207,7 @@ class Scheduler {
     if (world_.phase() == Phase::kResync && !IsReconciling())
       return std::nullopt;
     if (fleet_.Sleeper() != nullptr) return SleepLimit(quiet, ready);
+    quiet = QuietAfter(quiet_since_).value_or(quiet);
     absl::Time tick = absl::InfiniteFuture();
     for (const Life& life : fleet_.lives()) {
       tick = std::min(tick, life.NextTimer().value_or(tick));
@@ -206,7 +224,11 @@ class Scheduler {
       return std::nullopt;
     }
     for (const Ready& each : ready) {
-      if (!MayWait(*each.action, tick)) return std::nullopt;
+      const absl::Time since = each.action->since;
+      if (!MayWait(*each.action, tick) ||
+          tick - since > QuietAfter(since).value_or(kLongestHold)) {
+        return std::nullopt;
+      }
     }
     return tick;
   }
@@ -272,6 +294,7 @@ class Scheduler {
       case Action::Type::kDelivery:
         if (next.life->IsCatchingUp(next.life->streams().at(next.call))) {
           caught_up_at_ = world_.released();
+          if (real_time_) Stir();
         }
         return next.life->Deliver(next.call);
       case Action::Type::kRequest:
@@ -376,6 +399,7 @@ class Scheduler {
   }
 
   World& world_;
+  const bool real_time_;
   Chooser* chooser_;
   Chooser plain_;
   Fleet fleet_;
@@ -397,6 +421,7 @@ class Scheduler {
 }  // namespace
 
 void Play(World& world, const Driver& driver, Chooser& chooser) {
+  if (driver.real_time()) world.AdvanceTo(absl::Now());
   Scheduler(world, driver, chooser).Play();
 }
 

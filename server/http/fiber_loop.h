@@ -98,6 +98,14 @@ class FiberLoop {
 
   void Run() { io_.run(); }
 
+  bool RunBriefly(absl::Duration time) {
+    constexpr int kMostSteps = 256;
+    int steps =
+        static_cast<int>(io_.run_one_for(absl::ToChronoNanoseconds(time)));
+    while (steps < kMostSteps && io_.poll_one() > 0) ++steps;
+    return steps > 0;
+  }
+
   // No fiber is unwound: its waits fail, and it runs to its end.
   void Stop() {
     stopped_ = true;

@@ -341,12 +341,15 @@ absl::Status SecureAsClient(Connection& connection, const HttpPost& post) {
 
 struct Transport::Impl {
   FiberLoop loop;
-  asio::signal_set signals{loop.executor(), SIGTERM, SIGINT};
+  asio::signal_set signals{loop.executor()};
   std::list<Listener> listeners;
 };
 
-Transport::Transport() : impl_(std::make_unique<Impl>()) {
+Transport::Transport(Signals signals) : impl_(std::make_unique<Impl>()) {
   RaiseOpenFileLimit();
+  if (signals == Signals::kLeftAlone) return;
+  impl_->signals.add(SIGTERM);
+  impl_->signals.add(SIGINT);
   impl_->signals.async_wait([this](ErrorCode, int) { Stop(); });
 }
 
@@ -384,6 +387,10 @@ void Transport::Spawn(std::function<void()> task) {
 }
 
 void Transport::Run() { impl_->loop.Run(); }
+
+bool Transport::RunBriefly(absl::Duration time) {
+  return impl_->loop.RunBriefly(time);
+}
 
 void Transport::Stop() {
   impl_->loop.Stop();

@@ -46,8 +46,10 @@ class Transport {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
 
-  // From here on SIGTERM and SIGINT stop it.
-  Transport();
+  // What SIGTERM and SIGINT do from here on.
+  enum class Signals { kStopIt, kLeftAlone };
+
+  explicit Transport(Signals signals = Signals::kStopIt);
   ~Transport();
 
   // Gives the port. Clients may connect at once, and are answered during Run.
@@ -57,6 +59,9 @@ class Transport {
 
   // Returns once it has been stopped and every fiber has ended.
   void Run();
+  // In place of Run: waits this long at most for a fiber to be ready, and runs
+  // it and a few more. Says whether any was.
+  bool RunBriefly(absl::Duration time);
   // Closes every socket and fails every wait, now and later.
   void Stop();
   // Ends every Sleep, and asks every idle BodyStream for more.

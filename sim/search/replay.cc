@@ -42,16 +42,6 @@ absl::StatusOr<std::string> Divergence(const EventLog& recorded, const Run& run,
                       then == now ? ", with other content" : "");
 }
 
-std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace) {
-  std::erase_if(planned, [&](const Choice& choice) {
-    return std::any_of(
-        trace.choices.begin(), trace.choices.end(), [&](const Choice& fired) {
-          return fired.kind == choice.kind && fired.at == choice.at;
-        });
-  });
-  return planned;
-}
-
 // Follows a run event by event, and says where it must end.
 class Tracker {
  public:
@@ -85,6 +75,16 @@ class Tracker {
 };
 
 }  // namespace
+
+std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace) {
+  std::erase_if(planned, [&](const Choice& choice) {
+    return std::any_of(
+        trace.choices.begin(), trace.choices.end(), [&](const Choice& fired) {
+          return fired.kind == choice.kind && fired.at == choice.at;
+        });
+  });
+  return planned;
+}
 
 absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last) {
   MemoryLog copy;

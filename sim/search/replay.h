@@ -60,6 +60,9 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
                                    const Driver& driver,
                                    const ReplayOptions& options = {});
 
+// The planned choices that a run did not make.
+std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace);
+
 // The events of a log up to `last`.
 absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last);
 

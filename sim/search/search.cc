@@ -166,8 +166,10 @@ class Searcher {
              .fork = simulator_.driver().Forks()},
             [&](uint64_t, const Pulse& pulse) {
               Plan plan = PlanOf(failure);
+              int runs = 0;
               return ToJson(ChoicesToValue(Shrink(
                   failure.choices, [&](const std::vector<Choice>& choices) {
+                    if (++runs > options_.shrink_runs) return false;
                     plan.choices = choices;
                     return FailsAs(simulator_.RunPlan(plan, {.on_turn = pulse}),
                                    name);
@@ -178,7 +180,11 @@ class Searcher {
               return true;
             })
             .status());
-    const absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
+    absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
+    for (int tries = 1; tries < options_.tries && !FailsAs(run, name);
+         ++tries) {
+      run = simulator_.RunPlanSafely(PlanOf(failure));
+    }
     RECKON_RETURN_IF_ERROR(run.status());
     failure.reproduced = FailsAs(run, name);
     return Illustrate(*run, failure);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <string>
 #include <vector>
@@ -66,6 +67,10 @@ struct SearchOptions {
   int workers = 0;
   // How long a controller's code may run, in real time, between two calls.
   absl::Duration patience = absl::Seconds(20);
+  // How many runs may go into shrinking a failure, and then into getting it
+  // again for its story and log.
+  int shrink_runs = std::numeric_limits<int>::max();
+  int tries = 1;
   // Told after each schedule.
   std::function<void(const Report&)> on_progress;
 };

@@ -137,7 +137,8 @@ absl::Status Simulator::CheckSteps() const {
 }
 
 absl::StatusOr<Run> Simulator::Safely(RunOptions options, Attempt attempt) {
-  if (!driver_.Forks()) return attempt(options);
+  // Such a controller cannot harm this process.
+  if (!driver_.Forks() || driver_.real_time()) return attempt(options);
   RECKON_ASSIGN_OR_RETURN(
       const std::optional<Casualty> casualty,
       RunInWorkers(

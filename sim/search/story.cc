@@ -19,6 +19,7 @@
 namespace reckon::sim {
 namespace {
 
+constexpr int kLastOutputLines = 15;
 constexpr size_t kMostWrites = 12;
 constexpr int kWritesAfterFault = 3;
 constexpr int kWritesToSubject = 4;
@@ -65,6 +66,7 @@ class Teller {
   std::string Tell() {
     CutProbes();
     Weigh();
+    MarkLastOutput();
     Select();
     std::string story;
     int skipped = 0;
@@ -176,6 +178,20 @@ class Teller {
           (Focus() == 0 || line->event.sequence() <= Focus()) &&
           on_subject-- > 0) {
         raise(*line, Line::kOnSubject);
+      }
+    }
+  }
+
+  // What a process printed before it died most likely says why.
+  void MarkLastOutput() {
+    int left = 0;
+    for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+      if (!line->event.has_lifecycle()) continue;
+      const proto::Lifecycle::Kind kind = line->event.lifecycle().kind();
+      if (kind != proto::Lifecycle::PRINTED) {
+        left = kind == proto::Lifecycle::PANICKED ? kLastOutputLines : 0;
+      } else if (left-- > 0) {
+        line->weight = Line::kMark;
       }
     }
   }

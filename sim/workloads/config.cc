@@ -79,9 +79,12 @@ bool Matches(const PodBehaviour& rule, const Value& pod) {
 }  // namespace
 
 absl::StatusOr<WorkloadConfig> WorkloadConfig::Parse(const Value& value) {
-  if (!value.is_null() &&
-      (!value.is_object() || !value.Without("nodes").Without("pods").empty())) {
-    return Expected("workloads", "a map with `nodes` and `pods`", value);
+  if (!value.is_null() && (!value.is_object() || !value.Without("nodes")
+                                                      .Without("pods")
+                                                      .Without("controllers")
+                                                      .empty())) {
+    return Expected("workloads", "a map with `nodes`, `pods` and `controllers`",
+                    value);
   }
   WorkloadConfig config;
   if (value.Has("nodes")) {
@@ -90,6 +93,12 @@ absl::StatusOr<WorkloadConfig> WorkloadConfig::Parse(const Value& value) {
       return Expected("workloads.nodes", absl::StrCat("0 to ", kMaxNodes),
                       value["nodes"]);
     config.nodes = static_cast<int>(nodes);
+  }
+  if (value.Has("controllers")) {
+    if (!value["controllers"].is_bool())
+      return Expected("workloads.controllers", "true or false",
+                      value["controllers"]);
+    config.controllers = value["controllers"].as_bool();
   }
   if (!value["pods"].is_null() && !value["pods"].is_array())
     return Expected("workloads.pods", "a list", value["pods"]);

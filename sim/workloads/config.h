@@ -46,6 +46,8 @@ struct WorkloadConfig {
 
   // How many Nodes are made, once a Pod needs one and the cluster has none.
   int nodes = 1;
+  // False leaves Deployments, Jobs and the like to real controllers.
+  bool controllers = true;
   std::vector<PodBehaviour> pods;
 };
 

@@ -121,6 +121,7 @@ std::vector<Workloads::Task> Workloads::Tasks(const Engine& engine,
   }
   const std::shared_ptr<const Catalog> catalog = engine.catalog();
   for (const Task& task : std::exchange(woken_, {})) {
+    if (!config_.controllers && !ModelOf(task.actor).kind.empty()) continue;
     timers_.erase(task);
     Look look{{engine.state(), *catalog, now}, config_};
     if (ModelOf(task.actor).next(task.key, look).has_value()) {

@@ -188,7 +188,9 @@ INSTANTIATE_TEST_SUITE_P(Orders, WorkloadsTest, testing::Range(1, 6));
 
 TEST(WorkloadConfigTest, NamesWhatIsWrong) {
   const std::pair<const char*, const char*> cases[] = {
-      {R"({"node": 1})", "workloads: expected a map with `nodes` and `pods`"},
+      {R"({"node": 1})", "workloads: expected a map with `nodes`, `pods`"},
+      {R"({"controllers": "no"})",
+       "workloads.controllers: expected true or false"},
       {R"({"pods": [{}, {"readyAfter": 5}]})",
        "workloads.pods[1].readyAfter: expected a duration"},
       {R"({"pods": [{"outcome": "explode"}]})",
