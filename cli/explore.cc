@@ -161,7 +161,7 @@ absl::StatusOr<Exit> Replay(const Arguments& arguments) {
 absl::StatusOr<Exit> WithLastOutput(const absl::StatusOr<Exit>& result) {
   const std::vector<absl::string_view> lines =
       absl::StrSplit(result.status().message(), '\n');
-  if (lines.size() == 1) return result;
+  if (lines.size() <= 1) return result;
   PrintError(lines.front());
   for (const absl::string_view line : absl::MakeSpan(lines).subspan(1)) {
     std::fprintf(stderr, "  | %s\n", Printable(line).c_str());

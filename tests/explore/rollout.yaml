@@ -8,6 +8,8 @@ steps:
       metadata: {name: web}
       spec:
         replicas: 2
+        # Old ReplicaSets would be a history, which FRESH reports.
+        revisionHistoryLimit: 0
         selector: {matchLabels: {app: web}}
         template:
           metadata: {labels: {app: web}}
