@@ -251,10 +251,13 @@ CallId Life::Park(Action::Type type, absl::string_view verb, Request request,
   const bool fills_cache =
       type == Action::Type::kRequest && request.caller.reconcile == 0 &&
       (request.verb == Verb::kList || request.verb == Verb::kWatch);
+  // Real clients name an Event by the time, which no other run shares.
+  ObjectKey named = key;
+  if (real_time_ && key.resource == "events") named.name.clear();
   Action action = world_.NewAction(
       type,
       fills_cache ? absl::StrCat(program_.name, " ", key.resource) : actor,
-      absl::StrCat(actor, " ", verb, " ", key.ToString(),
+      absl::StrCat(actor, " ", verb, " ", named.ToString(),
                    request.subresource.empty() ? "" : "/", request.subresource),
       fills_cache ? ChoiceKind::kLag : ChoiceKind::kReorder);
   if (fills_cache && program_.trusted) action.hold.reset();
