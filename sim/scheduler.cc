@@ -127,12 +127,7 @@ class Scheduler {
           clock_ = world_.NewAction(Action::Type::kClock, "clock",
                                     "time passes", std::nullopt);
         }
-        // A real process needs time to act on an old view.
-        ready.insert(std::find_if(ready.begin(), ready.end(),
-                                  [&](const Ready& each) {
-                                    return real_time_ && each.tier == 2;
-                                  }),
-                     {&*clock_});
+        ready.push_back({&*clock_});
       }
       const Ready next = Choose(ready);
       const Action action = *next.action;
@@ -250,7 +245,8 @@ class Scheduler {
   void Linger(std::vector<Ready>& ready, absl::Time& tick) {
     if (ready.empty() || ready.front().tier != kCatchingUp) return;
     const absl::Time until = ready.front().action->since + kTimeOnOldView;
-    if (fleet_.Sleeper() == nullptr || until <= world_.now()) return;
+    const bool hidden = real_time_ || fleet_.Sleeper() != nullptr;
+    if (!hidden || until <= world_.now()) return;
     tick = std::min(tick, until);
     ready.clear();
   }
