@@ -36,11 +36,11 @@ func isolate(t *testing.T) (restore func()) {
 		runtime.GOMAXPROCS(threads)
 		logging.Restore()
 		utilruntime.ErrorHandlers = handlers
-		seedRandom(time.Now().UnixNano())
+		seedJitter(time.Now().UnixNano())
+		utilrand.Seed(time.Now().UnixNano())
 	}
 }
 
-func seedRandom(seed int64) {
+func seedJitter(seed int64) {
 	rand.Seed(seed) //nolint:staticcheck // Nothing else reaches the global source.
-	utilrand.Seed(seed)
 }

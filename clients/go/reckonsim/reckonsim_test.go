@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -115,6 +116,11 @@ func TestSimultaneousRequestsReplay(t *testing.T) {
 		group.Wait()
 		return ctrl.Result{}, nil
 	})
+	setup := test.Setup
+	test.Setup = func(mgr ctrl.Manager) error {
+		runtime.GOMAXPROCS(4) // The order must not rest on there being one thread.
+		return setup(mgr)
+	}
 	test.Replay = find(t, test, "EXPECT", "RECKON_REPLAY=", "-run '^TestSimultaneousRequestsReplay$'").Log
 	for range 3 {
 		if report, err := test.Explore(t); err != nil || report.Divergence != "" || report.Events == 0 {

@@ -47,7 +47,7 @@ func (r *run) play(begin command) error {
 			return err
 		}
 		// Each step draws afresh, so that the order of draws in one cannot disturb the next.
-		seedRandom(begin.Now + step)
+		seedJitter(begin.Now + step)
 		r.advance(next.Now, false)
 		answer = reply{}
 		if next.Do == "sleep" {

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/cryptotest"
 	"testing/synctest"
+
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
 )
 
 // session is one conversation with reckon: a search or a replay.
@@ -61,6 +63,7 @@ func (s *session) inBubble(t *testing.T, begin command) (err error) {
 		s.bubble.Store(&bubble)
 		// The runs that learn which fields are noise start at other times, and so draw otherwise.
 		cryptotest.SetGlobalRandom(t, uint64(begin.Now))
+		utilrand.Seed(begin.Now)
 		err = newRun(s).play(begin)
 	})
 	return err

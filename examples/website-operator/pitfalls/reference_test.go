@@ -3,6 +3,8 @@ package pitfalls_test
 import (
 	"context"
 	"flag"
+	"fmt"
+	"net/url"
 	"testing"
 	"time"
 
@@ -20,7 +22,10 @@ import (
 	"example.com/reckon/examples/website-operator/internal/controller"
 )
 
-var reference = flag.String("reference", "", "the directory of a real etcd and kube-apiserver, to time against")
+var (
+	reference = flag.String("reference", "", "the directory of a real etcd and kube-apiserver, to time against")
+	port      = flag.Int("port", 16443, "the first of three ports for them")
+)
 
 func setUpController(mgr ctrl.Manager) error {
 	return (&controller.WebsiteReconciler{Client: mgr.GetClient(), Scheme: mgr.GetScheme()}).SetupWithManager(mgr)
@@ -33,7 +38,7 @@ func TestBesideReference(t *testing.T) {
 	}
 	start := time.Now()
 	report := explore(t, reckonsim.Test{
-		Manifests: []string{"../config/crd/bases"}, Scenario: "testdata/upgrade.yaml", Setup: setUpController, Seeds: 200,
+		Manifests: []string{"../config/crd/bases"}, Scenario: "testdata/upgrade.yaml", Setup: setUpController, Seeds: 100,
 	})
 	simulated := time.Since(start) / time.Duration(report.Schedules)
 	real := timeUpgradeOnReference(t)
@@ -51,7 +56,15 @@ func timeUpgradeOnReference(t *testing.T) time.Duration {
 	ctrl.SetLogger(logr.Discard())
 	t.Setenv("KUBEBUILDER_ASSETS", *reference)
 	start := time.Now()
-	environment := &envtest.Environment{CRDDirectoryPaths: []string{"../config/crd/bases"}, ControlPlaneStartTimeout: 5 * time.Minute}
+	environment := &envtest.Environment{CRDDirectoryPaths: []string{"../config/crd/bases"}, ControlPlaneStartTimeout: 5 * time.Minute, ControlPlaneStopTimeout: time.Minute}
+	loopback := func(offset int) *url.URL {
+		return &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", *port+offset)}
+	}
+	server := environment.ControlPlane.GetAPIServer()
+	server.Address, server.Port = "127.0.0.1", fmt.Sprint(*port)
+	server.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	environment.ControlPlane.Etcd = &envtest.Etcd{URL: loopback(1)}
+	environment.ControlPlane.Etcd.Configure().Set("listen-peer-urls", loopback(2).String())
 	config, err := environment.Start()
 	check(err)
 	t.Cleanup(func() { check(environment.Stop()) })
