@@ -15,8 +15,8 @@
 #include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
-#include "model/type_name.h"
 #include "model/timestamp.h"
+#include "model/type_name.h"
 
 namespace reckon {
 namespace {

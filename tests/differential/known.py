@@ -20,8 +20,17 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return "a repeated node port is an internal error"
     if "DELETE" in step and codes == (409, 200) and "Precondition failed: ResourceVersion" in expected["message"]:
         return "a delete that drops the last finalizer fails its own precondition"
+    if (codes[0] != codes[1] or codes[0] == 422) and isinstance(expected, dict) and isinstance(actual, dict):
+        return why_refusals_differ(steps, codes, expected, actual)
+    if lost_owners_on_scale(steps, expected, actual):
+        return "a write to a custom object's scale can drop its managedFields"
     if not path or codes != (200, 200):
         return None
+    if has_empty_value(step["body"]) and conform.same(expected, actual):
+        return "an empty list or map repeats a template's warnings"
+    if expected["kind"].endswith("Role") and "[]" in json.dumps(step["body"]):
+        same_rules = conform.same(without_owners(expected), without_owners(actual))
+        return "an empty list changes the owner of a role's rules" if same_rules else None
     if differing_path(expected, actual) == ".metadata.resourceVersion":
         return why_version_moved(steps, expected, actual)
     metadata = expected["metadata"]
@@ -41,6 +50,37 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     if removed and expected["kind"] == "Job" and differing_path(expected, actual) == ".metadata.labels":
         return "the answer to removing a Job's last finalizer lacks defaulted labels"
     return None
+
+
+def why_refusals_differ(steps: list[Json], codes: tuple[int, int], expected: Json, actual: Json) -> str | None:
+    request = json.dumps(steps[-1])
+    theirs, ours = expected.get("message", ""), actual.get("message", "")
+    if codes == (422, 400) and "jsonPatchOp" in ours and "fieldValidation=Ignore" in request:
+        return "a malformed JSON patch operation is only invalid if fields are not validated"
+    if codes == (500, 422) and "range is full" in theirs and "name or generateName is required" in ours:
+        return "a Service without a name gets no address"
+    if codes == (200, 422) and "/cronjobs/" in request and "/status?" in request and "standard finalizer" in ours:
+        return "a CronJob's status takes any finalizer"
+    if codes == (422, 200) and "daemonset.template.generation" in request and "ParseInt" in theirs:
+        return "a DaemonSet's template generation must be a number"
+    if codes == (422, 422) and "volumeClaimTemplates" in request and "claimName: Required value" in theirs:
+        return "a claim template without a name is blamed on the Pod's volumes too"
+    if codes == (500, 200) and "/scale?" in request and "invalid group/version: autoscaling/v1" in theirs:
+        return "a write to a custom object's scale can drop its managedFields"
+    return None
+
+
+def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> bool:
+    """Whether the answers differ only in that the reference's custom objects have no managedFields left."""
+    if not any("${group}" in path and "/scale?" in path for step in steps for path in map(str, step.values())):
+        return False
+    if not isinstance(expected, dict) or conform.same(expected, actual):
+        return False
+    theirs, ours = (body.get("items", [body]) for body in (expected, actual))
+    return len(theirs) == len(ours) and all(
+        conform.same(left, right) or conform.same(left, edits.overlaid(right, {"metadata": {"managedFields": None}}))
+        for left, right in zip(theirs, ours, strict=True)
+    )
 
 
 def why_version_moved(steps: list[Json], expected: Json, actual: Json) -> str | None:

@@ -20,16 +20,12 @@ Result = subprocess.CompletedProcess[str]
 Check = tuple[str, bool, object]
 
 DEFINITIONS, VALID_DOCUMENTS, INVALID_FILES = 10, 109, 32
-ACCEPTED = re.compile(
-    r" (created|configured|unchanged|serverside-applied)$", re.MULTILINE
-)
+ACCEPTED = re.compile(r" (created|configured|unchanged|serverside-applied)$", re.MULTILINE)
 # Server-side apply refuses repeated keys before validation sees them.
 INVALID = re.compile(" is invalid|: duplicate entries for key ")
 
 
-def applies(
-    apply: Callable[[Path], Result], offer: Callable[[Path], Result], data: Path
-) -> Iterator[Check]:
+def applies(apply: Callable[[Path], Result], offer: Callable[[Path], Result], data: Path) -> Iterator[Check]:
     for folder, count in (("crds", DEFINITIONS), ("valid", VALID_DOCUMENTS)):
         result = apply(data / folder)
         accepted = len(ACCEPTED.findall(result.stdout))
@@ -46,9 +42,7 @@ def applies(
     )
     for path in invalid:
         result = offer(path)
-        is_refused = (
-            result.returncode == 1 and INVALID.search(result.stderr) is not None
-        )
+        is_refused = result.returncode == 1 and INVALID.search(result.stderr) is not None
         yield (
             f"refuses {path.parent.name}/{path.name}",
             is_refused,
@@ -65,11 +59,7 @@ def read(*arguments: str | Path) -> Json:
 
 def verdicts(log: Path, *at: str) -> dict[tuple[str, str], str]:
     items = read("status", log, *at)["items"]
-    return {
-        (item["kind"], item["name"]): item["status"]
-        for item in items
-        if "gateway" in item["apiVersion"]
-    }
+    return {(item["kind"], item["name"]): item["status"] for item in items if "gateway" in item["apiVersion"]}
 
 
 def looks_back(log: Path, data: Path) -> Iterator[Check]:
@@ -87,9 +77,7 @@ def looks_back(log: Path, data: Path) -> Iterator[Check]:
     for manifest, route in seen:
         version = route["metadata"]["resourceVersion"]
         then = read("get", log, "httproute", "foo-route", "--at", version)
-        holds = then == route and len(then["spec"]["rules"]) == len(
-            manifest["spec"]["rules"]
-        )
+        holds = then == route and len(then["spec"]["rules"]) == len(manifest["spec"]["rules"])
         yield (
             f"get --at shows the route with {len(manifest['spec']['rules'])} rules",
             holds,
@@ -97,9 +85,7 @@ def looks_back(log: Path, data: Path) -> Iterator[Check]:
         )
 
     definitions = read("get", log, "customresourcedefinitions")["items"]
-    installed = str(
-        max(int(item["metadata"]["resourceVersion"]) for item in definitions)
-    )
+    installed = str(max(int(item["metadata"]["resourceVersion"]) for item in definitions))
     routes = read("get", log, "httproutes", "-A", "--at", installed)["items"]
     yield "get --at shows no route before the examples", not routes, routes
     early = verdicts(log, "--at", installed)
@@ -122,9 +108,7 @@ def judges_back(log: Path, before: str) -> Iterator[Check]:
     )
 
 
-def checks(
-    data: Path, kubectl_path: str, directory: Path
-) -> Iterator[tuple[str, Check]]:
+def checks(data: Path, kubectl_path: str, directory: Path) -> Iterator[tuple[str, Check]]:
     log = directory / "applied.log"
     apply = partial(reckon, "apply", log, "-f")
     for check in applies(apply, apply, data):
@@ -142,9 +126,7 @@ def checks(
                 f"--cache-dir={directory}/cache",
                 *arguments,
             ]
-            return subprocess.run(
-                command, capture_output=True, text=True, timeout=PATIENCE, check=False
-            )
+            return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
 
         apply = partial(kubectl, "apply", "--server-side", "-R", "-f")
         for check in applies(apply, partial(kubectl, "create", "-f"), data):
