@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
-_COPTS = [
+COPTS = [
     "-std=c++20",
     "-Wall",
     "-Wextra",
@@ -15,33 +15,44 @@ _COPTS = [
     "-Wno-maybe-uninitialized",
 ]
 
-def reckon_library(name, srcs = None, hdrs = None, copts = [], **kwargs):
+# A test's own source is not optimised, which halves its build time.
+TEST_COPTS = COPTS + ["-O0", "-U_FORTIFY_SOURCE"]
+
+_COMMON = Label("//tools/bazel:common")
+_COMMON_TEST = Label("//tools/bazel:common_test")
+
+def _including(header):
+    return ["-include", "$(location %s)" % header]
+
+def reckon_library(name, srcs = None, hdrs = None, deps = [], copts = [], **kwargs):
     """A cc_library of NAME.h and NAME.cc, unless `hdrs` and `srcs` name other files."""
     cc_library(
         name = name,
         srcs = native.glob([name + ".cc"], allow_empty = True) if srcs == None else srcs,
         hdrs = native.glob([name + ".h"], allow_empty = True) if hdrs == None else hdrs,
-        copts = _COPTS + copts,
+        deps = deps + [_COMMON],
+        copts = COPTS + _including(_COMMON) + copts,
         linkstatic = True,
         **kwargs
     )
 
-def reckon_binary(name, srcs = None, copts = [], **kwargs):
+def reckon_binary(name, srcs = None, deps = [], copts = [], **kwargs):
     """A cc_binary of NAME.cc, unless `srcs` names other files."""
     cc_binary(
         name = name,
         srcs = [name + ".cc"] if srcs == None else srcs,
-        copts = _COPTS + copts,
+        deps = deps + [_COMMON],
+        copts = COPTS + _including(_COMMON) + copts,
         **kwargs
     )
 
 def reckon_test(name, srcs = None, deps = [], copts = [], size = "small", **kwargs):
-    """A GoogleTest target of NAME.cc. Its own source is not optimised, which halves its build time."""
+    """A GoogleTest target of NAME.cc."""
     cc_test(
         name = name,
         srcs = [name + ".cc"] if srcs == None else srcs,
-        deps = deps + [Label("//third_party:gtest_main")],
-        copts = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
+        deps = deps + [Label("//third_party:gtest_main"), _COMMON_TEST],
+        copts = TEST_COPTS + _including(_COMMON_TEST) + copts,
         linkstatic = True,
         size = size,
         **kwargs
