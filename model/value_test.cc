@@ -51,7 +51,7 @@ TEST(JsonTest, ReadsAndWritesAsGoDoes) {
   const std::pair<const char*, const char*> cases[] = {
       {R"({"b": 1.0, "a": 1e-7, "a": 1e21})", R"({"a":1e+21,"b":1})"},
       {"[0.0000001, 9223372036854775808, -0.0]",
-       "[1e-7,9223372036854775808,0]"},
+       "[1e-7,9223372036854776000,0]"},
       {R"("\ud83d\ude00 \ud83d \\ud83d")", "\"😀 \uFFFD \\\\ud83d\""},
   };
   for (const auto& [text, canonical] : cases)

@@ -64,7 +64,7 @@ Result DrainAndDelete(const Client& client, Value claim, bool fixed) {
   }
   const auto active =
       Outside(client).Find("member", Value().With("claim", NameOf(claim)));
-  if (fixed) RECKON_RETURN_IF_ERROR(active.status());
+  if (fixed && !active.ok()) return active.status();
   if (active.ok() && !active->empty())
     return Result::RequeueAfter(absl::Seconds(5));
   return Remove(client, claim);
@@ -161,7 +161,7 @@ Controllers TimeoutAsSuccess(bool fixed) {
           const ApiStatus status =
               FetchOrCreate(client, NewMember(parent, ordinal)).status();
           if (!fixed && status.reason() == "Timeout") return {};
-          RECKON_RETURN_IF_ERROR(status);
+          if (!status.ok()) return status;
         }
         return {};
       }));
