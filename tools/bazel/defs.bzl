@@ -13,6 +13,8 @@ COPTS = [
     # g++ 12 reports these inside its own std::string and std::optional.
     "-Wno-restrict",
     "-Wno-maybe-uninitialized",
+    "-Wno-stringop-overflow",
+    "-Wno-array-bounds",
 ]
 
 # A test's own source is not optimised, which halves its build time.
