@@ -1,7 +1,10 @@
 #include "cli/terminal.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -21,6 +24,12 @@ size_t CountCharacters(absl::string_view text) {
                        [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+bool WantsColour() {
+  return isatty(STDOUT_FILENO) == 1 &&
+         absl::NullSafeStringView(std::getenv("NO_COLOR")).empty() &&
+         absl::NullSafeStringView(std::getenv("TERM")) != "dumb";
+}
+
 }  // namespace
 
 void Print(absl::string_view lines) {
@@ -31,6 +40,22 @@ void Print(absl::string_view lines) {
 }
 
 void PrintLine(absl::string_view text) { WriteLine(text, stdout); }
+
+void PrintPainted(const std::vector<Painted>& parts) {
+  constexpr int kCodes[] = {0, 1, 2, 31, 32, 33, 36};
+  static const bool coloured = WantsColour();
+  std::string line;
+  for (const auto& [text, colour] : parts) {
+    if (coloured && colour != Colour::kPlain && !text.empty()) {
+      absl::StrAppend(&line, "\x1b[", kCodes[static_cast<int>(colour)], "m",
+                      Printable(text), "\x1b[m");
+    } else {
+      line += Printable(text);
+    }
+  }
+  line += '\n';
+  std::fwrite(line.data(), 1, line.size(), stdout);
+}
 
 void PrintColumns(std::vector<std::vector<std::string>> rows) {
   constexpr size_t kGap = 3;

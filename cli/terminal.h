@@ -17,6 +17,14 @@ void PrintLine(absl::string_view text);
 // Rows in columns three spaces apart, as kubectl lays them out.
 void PrintColumns(std::vector<std::vector<std::string>> rows);
 
+enum class Colour { kPlain, kBold, kDim, kRed, kGreen, kYellow, kCyan };
+struct Painted {
+  std::string text;
+  Colour colour = Colour::kPlain;
+};
+// One line. It has colour only on a terminal, and not if NO_COLOR is set.
+void PrintPainted(const std::vector<Painted>& parts);
+
 // These write one line to standard error.
 void PrintNote(absl::string_view text);
 void PrintWarning(absl::string_view text);

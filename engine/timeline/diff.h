@@ -1,0 +1,52 @@
+// What differs between two versions of an object, for people to read.
+
+#ifndef RECKON_ENGINE_TIMELINE_DIFF_H_
+#define RECKON_ENGINE_TIMELINE_DIFF_H_
+
+#include <optional>
+#include <vector>
+
+#include "engine/timeline/field_path.h"
+#include "engine/timeline/secrets.h"
+#include "model/schema.h"
+#include "model/value.h"
+
+namespace reckon {
+
+struct Difference {
+  // An item's index is its new one, or its old one if it was removed.
+  FieldPath path;
+  std::optional<Value> before;  // Absent if it was added.
+  std::optional<Value> after;   // Absent if it was removed.
+  // Only the order of this list changed: the values list its items' keys.
+  bool reordered = false;
+  const Schema* schema = nullptr;  // Of the values, if known.
+};
+
+struct DiffOptions {
+  // Kind::schema, for the keys of lists. Without it they are guessed.
+  const Schema* schema = nullptr;
+  // A hidden value that changed is still a difference.
+  Secrets secrets = Secrets::kHidden;
+  // Whether to compare metadata.resourceVersion and managedFields.
+  bool bookkeeping = false;
+};
+
+// In order of path, with list items matched as MatchItems does. If either
+// object is null, the one difference is the other, whole.
+std::vector<Difference> DiffObjects(const Value& before, const Value& after,
+                                    const DiffOptions& options = {});
+
+// Whether the difference is at, around or within the field.
+bool Touches(const FieldPattern& field, const Difference& difference);
+
+// {"path", "pointer", "change", "before", "after"}, where the change is
+// "added", "removed", "changed" or "reordered".
+Value DifferenceAsJson(const Difference& difference);
+
+// Without metadata.resourceVersion and managedFields.
+Value WithoutBookkeeping(const Value& object);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_TIMELINE_DIFF_H_
