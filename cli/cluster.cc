@@ -6,21 +6,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "cli/terminal.h"
+#include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {
-namespace {
-
-RocksLog::Opened WithNoticePrinted(RocksLog::Opened log) {
-  if (log.ok() && !(*log)->notice().empty()) PrintWarning((*log)->notice());
-  return log;
-}
-
-}  // namespace
 
 Parameter LogParameter() {
-  return {.names = "LOG", .help = "The log's directory", .required = true};
+  return {.names = "LOG",
+          .help = "The log's directory, or an exported file",
+          .required = true};
 }
 
 Parameter AtParameter() {
@@ -32,12 +27,23 @@ Parameter AtParameter() {
 
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
     const std::string& path) {
-  return WithNoticePrinted(RocksLog::OpenReadOnly(path));
+  std::string notice;
+  auto log = OpenLogReadOnly(path, &notice);
+  if (!notice.empty()) PrintWarning(notice);
+  return log;
 }
 
 RocksLog::Opened OpenLogToWrite(const std::string& path,
                                 RocksLogOptions options) {
-  return WithNoticePrinted(RocksLog::OpenOrCreate(path, options));
+  if (IsExportedFile(path)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path,
+                     " is an exported file, which is only read; \"reckon "
+                     "fork\" makes a log of it"));
+  }
+  RocksLog::Opened log = RocksLog::OpenOrCreate(path, options);
+  if (log.ok() && !(*log)->notice().empty()) PrintWarning((*log)->notice());
+  return log;
 }
 
 absl::StatusOr<Moment> MomentAt(const EventLog& log,

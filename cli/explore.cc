@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "cli/command_line.h"
 #include "cli/terminal.h"
+#include "log/open_log.h"
 #include "log/rocks_log.h"
 #include "model/check.h"
 #include "model/printable.h"
@@ -124,8 +125,8 @@ absl::StatusOr<Exit> Explore(const Arguments& arguments) {
 }
 
 absl::StatusOr<sim::Recording> RecordingAt(const std::string& path) {
-  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
-                          RocksLog::OpenReadOnly(path));
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
+                          OpenLogReadOnly(path));
   return sim::ReadRecording(*log);
 }
 
@@ -199,7 +200,9 @@ Command ReplayCommand() {
       .name = "replay",
       .summary = "Put a controller through the faults of a logged run again",
       .parameters = WithCommand(
-          {{.names = "LOG", .help = "From explore", .required = true},
+          {{.names = "LOG",
+            .help = "From explore, or a fork or an export of one",
+            .required = true},
            {"--tries", absl::StrCat("How many runs (", kReplayTries, ")"), "N"},
            {"--log", "Save the log of the try that is shown here", "NEW"}}),
       .examples = {"reckon replay race.log --tries 10 -- ./operator"},

@@ -5,13 +5,17 @@
 #include "cli/apply.h"
 #include "cli/command.h"
 #include "cli/command_line.h"
+#include "cli/completion.h"
 #include "cli/drive.h"
 #include "cli/envtest_assets.h"
 #include "cli/envtest_stand_ins.h"
 #include "cli/explore.h"
+#include "cli/export.h"
+#include "cli/fork.h"
 #include "cli/get.h"
 #include "cli/log.h"
 #include "cli/serve.h"
+#include "cli/show.h"
 #include "cli/status.h"
 #include "cli/verify.h"
 
@@ -28,10 +32,16 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),         GetCommand(),   LogCommand(),     StatusCommand(),
-      VerifyCommand(),        ServeCommand(), ExploreCommand(), ReplayCommand(),
-      EnvtestAssetsCommand(), DriveCommand(),
+      ApplyCommand(),   GetCommand(),        LogCommand(),
+      StatusCommand(),  ShowCommand(),       VerifyCommand(),
+      ForkCommand(),    ExportCommand(),     ServeCommand(),
+      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
+      DriveCommand(),   CompletionCommand(),
   };
+  if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
+    PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));
+    return Exit::kSuccess;
+  }
   return RunCommandLine(program, commands, argc, argv);
 }
 

@@ -3,13 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "cli/private_file.h"
 #include "engine/manifests/files.h"
 #include "model/yaml/yaml.h"
 #include "server/kubeconfig.h"
@@ -64,18 +61,7 @@ absl::Status KubeconfigFile::Publish(absl::string_view url,
                                      absl::string_view authority,
                                      absl::string_view token) {
   published_ = KubeconfigText(url, authority, token);
-  std::string draft = path_ + ".XXXXXX";
-  const int file = mkstemp(draft.data());
-  const bool done = file >= 0 &&
-                    write(file, published_.data(), published_.size()) ==
-                        std::ssize(published_) &&
-                    rename(draft.c_str(), path_.c_str()) == 0;
-  const int cause = errno;
-  if (file >= 0) close(file);
-  if (done) return absl::OkStatus();
-  if (file >= 0) unlink(draft.c_str());
-  return absl::InternalError(
-      absl::StrCat("cannot write ", path_, ": ", strerror(cause)));
+  return WritePrivateFile(path_, published_);
 }
 
 }  // namespace reckon

@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "log/open_log.h"
 #include "log/rocks_log.h"
 #include "sim/search/flags.h"
 
@@ -39,8 +40,8 @@ absl::StatusOr<bool> ReplayFile(const Flags& flags, const Driver& driver) {
     return absl::InvalidArgumentError("--stop-at takes an event, such as @120");
   }
   if (flags.trap) options.on_stop = [] { std::raise(SIGTRAP); };
-  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
-                          RocksLog::OpenReadOnly(flags.path));
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
+                          OpenLogReadOnly(flags.path));
   RECKON_ASSIGN_OR_RETURN(const Recording recording, ReadRecording(*log));
   RECKON_ASSIGN_OR_RETURN(const Replayed replayed,
                           ReplayLog(*log, recording.scenario, driver, options));

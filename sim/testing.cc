@@ -8,7 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "log/rocks_log.h"
+#include "log/open_log.h"
 #include "sim/search/report.h"
 
 namespace reckon::sim {
@@ -67,8 +67,8 @@ absl::StatusOr<AssertionResult> ReplayFile(const std::string& path,
                                            const Scenario* scenario,
                                            const Driver& driver,
                                            const ReplayOptions& options) {
-  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
-                          RocksLog::OpenReadOnly(path));
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
+                          OpenLogReadOnly(path));
   RECKON_ASSIGN_OR_RETURN(const Recording recording, ReadRecording(*log));
   RECKON_ASSIGN_OR_RETURN(
       const Replayed replayed,

@@ -6,7 +6,7 @@ readonly BUILD_PACKAGES=(
   libboost-json1.81-dev libboost-url1.81-dev libboost1.81-dev libcli11-dev
   libgmock-dev libgtest-dev libprotobuf-dev librapidcheck-dev libre2-dev
   librocksdb-dev libssl-dev libyaml-dev openssl protobuf-compiler python3
-  python3-yaml
+  python3-yaml zlib1g-dev
 )
 
 # Installs those of the named packages that are missing. Writes to stderr only.

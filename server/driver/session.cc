@@ -7,7 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "log/rocks_log.h"
+#include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -140,8 +140,8 @@ absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
 absl::StatusOr<Value> Replay(const std::string& path, bool guided,
                              const sim::Scenario& scenario,
                              RemoteDriver& driver) {
-  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<RocksLog> log,
-                          RocksLog::OpenReadOnly(path));
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
+                          OpenLogReadOnly(path));
   uint64_t break_at = 0;
   RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_BREAK_AT", break_at));
   if (break_at != 0) {

@@ -45,15 +45,19 @@ absl::StatusOr<std::string> Divergence(const EventLog& recorded, const Run& run,
 // Follows a run event by event, and says where it must end.
 class Tracker {
  public:
-  Tracker(const ReplayOptions& options, std::vector<Value> expected)
-      : options_(options), expected_(std::move(expected)) {}
+  Tracker(const ReplayOptions& options, std::vector<Value> expected,
+          bool may_go_on)
+      : options_(options),
+        expected_(std::move(expected)),
+        may_go_on_(may_go_on) {}
 
   bool Follow(const proto::Event& event) {
     const uint64_t sequence = event.sequence();
     if (options_.on_event) options_.on_event(sequence);
-    diverged_ =
-        !options_.guided && (sequence > expected_.size() ||
-                             CanonicalEvent(event) != expected_[sequence - 1]);
+    diverged_ = !options_.guided &&
+                (sequence > expected_.size()
+                     ? !may_go_on_
+                     : CanonicalEvent(event) != expected_[sequence - 1]);
     if (!diverged_ && sequence != options_.stop_at) return true;
     if (options_.on_stop) options_.on_stop();
     ended_at_ = sequence;
@@ -70,6 +74,7 @@ class Tracker {
  private:
   const ReplayOptions& options_;
   const std::vector<Value> expected_;
+  const bool may_go_on_;
   uint64_t ended_at_ = 0;
   bool diverged_ = false;
 };
@@ -148,7 +153,9 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
   if (options.stop_at != 0) {
     from_start.stop_at = std::max(options.stop_at, recording.start);
   }
-  Tracker tracker(from_start, std::move(expected));
+  // Findings are a run's last events, so a log without any may be a fork.
+  Tracker tracker(from_start, std::move(expected),
+                  /*may_go_on=*/recording.findings.empty());
   const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
     return tracker.Follow(event);
   }};
@@ -160,7 +167,7 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
                          ? simulator->RunPlan(recording.plan, tracked)
                          : simulator->RunPlanSafely(recording.plan, tracked));
 
-  Replayed replayed;
+  Replayed replayed = {.logged = log.head()};
   uint64_t last =
       tracker.ended_at() == 0 ? run.log().head() : tracker.ended_at();
   if (const uint64_t difference = tracker.Difference(run.log().head())) {

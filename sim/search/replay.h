@@ -29,8 +29,9 @@ struct Recording {
 absl::StatusOr<Recording> ReadRecording(const EventLog& log);
 
 struct ReplayOptions {
-  // Strict replay ends at the first event that differs. Guided replay makes the
-  // same choices wherever their actions still come, and carries on.
+  // Strict replay ends at the first event that differs, and carries on past the
+  // end of a fork. Guided replay makes the same choices wherever their actions
+  // still come, and carries on past any difference.
   bool guided = false;
   // If not 0, the run ends at this event.
   uint64_t stop_at = 0;
@@ -46,6 +47,8 @@ struct Replayed {
   // The new run's, up to where it ended.
   MemoryLog log;
   State state;
+  // How many events the old log has.
+  uint64_t logged = 0;
   // Of strict replay: the first difference. Empty if there is none.
   std::string divergence;
   // The choices whose actions never came.

@@ -180,12 +180,16 @@ std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   } else if (events == options.stop_at) {
     absl::StrAppend(&text, "stopped at @", events, ", rv ",
                     replayed.state.resource_version(), "\n");
-  } else if (!options.guided) {
+  } else if (!options.guided && events <= replayed.logged) {
     absl::StrAppend(&text, "replayed: all ", events,
                     " events are as in the log\n");
   } else {
     absl::StrAppend(
-        &text, "replayed with the log's choices: ",
+        &text, "replayed ",
+        options.guided ? ""
+                       : absl::StrCat("the log's ", replayed.logged,
+                                      " events, and went on "),
+        options.guided ? "with the log's choices: " : "with its choices: ",
         replayed.findings.empty() ? "no findings" : "it still fails", "\n");
   }
   return text;

@@ -335,6 +335,25 @@ TEST(Replay, ChangedCodeDivergesOrIsGuided) {
   EXPECT_EQ(guided.unfired, failure.choices);
 }
 
+TEST(Replay, AForkBindsOnlyUpToItsEnd) {
+  const Failure failure = FirstFailure(Generating(false));
+  const auto replay = [&](uint64_t end, const Driver& driver) {
+    return ReplayLog(CopyOf(failure.log, end).value(), WidgetScenario(), driver)
+        .value();
+  };
+  const uint64_t late = failure.finding.sequence;
+  const Replayed unfixed = replay(late, Generating(false));
+  EXPECT_EQ(unfixed.divergence, "");
+  EXPECT_EQ(unfixed.findings.at(0).name, failure.finding.name);
+  EXPECT_NE(replay(late, Generating(true)).divergence, "");
+
+  const Replayed fixed =
+      replay(ReadRecording(failure.log)->start, Generating(true));
+  EXPECT_EQ(fixed.divergence, "");
+  EXPECT_THAT(fixed.findings, IsEmpty());
+  EXPECT_GT(fixed.log.head(), fixed.logged);
+}
+
 TEST(Testing, AFailureGivesSeedStoryCommandAndLog) {
   const std::string outputs = ::testing::TempDir() + "/outputs";
   setenv("TEST_UNDECLARED_OUTPUTS_DIR", outputs.c_str(), 1);

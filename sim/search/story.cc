@@ -10,10 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "engine/history.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/staleness.h"
 #include "model/check.h"
-#include "model/object.h"
 #include "model/printable.h"
-#include "model/selector.h"
 #include "sim/event_fields.h"
 
 namespace reckon::sim {
@@ -96,20 +95,12 @@ class Teller {
 
  private:
   uint64_t Missed(const proto::Event& read) const {
-    const ObjectKey key = KeyFrom(read.key());
-    const LabelSelector selector =
-        LabelSelector::Parse(read.ask().label_selector())
-            .value_or(LabelSelector());
+    const ReadScope scope(read);
     uint64_t missed = 0;
     for (auto index = changes_.rbegin(); index != changes_.rend(); ++index) {
       const Change& change = *lines_[*index].change;
       if (change.resource_version <= read.read().as_of()) break;
-      if (change.key.resource == key.resource &&
-          (key.ns.empty() || change.key.ns == key.ns) &&
-          (key.name.empty() || change.key.name == key.name) &&
-          selector.Matches(LabelsOf(change.object))) {
-        missed = change.sequence;
-      }
+      if (scope.Covers(change)) missed = change.sequence;
     }
     return missed;
   }

@@ -1,0 +1,68 @@
+#include "cli/log_names.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "cli/naming.h"
+#include "engine/engine.h"
+#include "log/open_log.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+
+LogNames::LogNames(const std::string& path) {
+  const auto log = OpenLogReadOnly(path);
+  if (!log.ok()) return;
+  absl::StatusOr<Moment> end = MomentAtEvent(**log, (*log)->head());
+  if (!end.ok()) return;
+  catalog_ = Engine::View(**log, *std::move(end), RealEnvironment())->catalog();
+  const auto note = [&](const proto::Event& event) {
+    const proto::Key& key = event.key();
+    actors_.insert(event.actor());
+    if (event.has_write()) {
+      keys_.insert({key.resource(), key.namespace_name(), key.name()});
+    }
+    return true;
+  };
+  (*log)->Scan(1, note).IgnoreError();
+}
+
+LogNames::Names LogNames::Kinds(absl::string_view start) const {
+  if (catalog_ == nullptr) return {};
+  Names used;
+  Names all;
+  for (const auto& kind : catalog_->kinds()) {
+    const auto first = keys_.lower_bound({.resource = kind->storage});
+    if (first != keys_.end() && first->resource == kind->storage &&
+        absl::StartsWith(kind->plural, start)) {
+      used.insert(kind->plural);
+    }
+    all.insert({kind->plural, kind->storage});
+    all.insert(kind->short_names.begin(), kind->short_names.end());
+  }
+  return used.empty() ? all : used;
+}
+
+LogNames::Names LogNames::Objects(absl::string_view kinds,
+                                  absl::string_view ns) const {
+  Names names;
+  if (catalog_ == nullptr) return names;
+  for (const absl::string_view typed : absl::StrSplit(kinds, ',')) {
+    for (const Kind* kind :
+         ResolveKinds(*catalog_, typed).value_or(std::vector<const Kind*>())) {
+      for (auto key = keys_.lower_bound({.resource = kind->storage});
+           key != keys_.end() && key->resource == kind->storage; ++key) {
+        if (ns.empty() || key->ns.empty() || key->ns == ns) {
+          names.insert(key->name);
+        }
+      }
+    }
+  }
+  return names;
+}
+
+LogNames::Names LogNames::Namespaces() const { return Objects("ns", ""); }
+
+}  // namespace reckon

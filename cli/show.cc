@@ -1,0 +1,100 @@
+#include "cli/show.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "cli/cluster.h"
+#include "cli/show_text.h"
+#include "cli/terminal.h"
+#include "engine/timeline/reconcile.h"
+#include "engine/timeline/reconcile_view.h"
+#include "engine/timeline/secrets.h"
+#include "model/check.h"
+#include "model/json.h"
+
+namespace reckon {
+namespace {
+
+absl::Status CheckUsage(const Arguments& arguments) {
+  if (arguments.Has("RECONCILE") != arguments.Has("--at")) {
+    return absl::OkStatus();
+  }
+  return UsageError(
+      "name one reconcile: by its number, such as 3 (a shell takes #3 for a "
+      "comment), by an event, such as @30, or with --at RV");
+}
+
+absl::StatusOr<Reconcile> Find(const EventLog& log,
+                               const Arguments& arguments) {
+  if (arguments.Has("--at")) {
+    RECKON_ASSIGN_OR_RETURN(const Moment moment,
+                            MomentAt(log, arguments.Get("--at")));
+    return ReconcileAtEvent(log, moment.sequence);
+  }
+  const std::string typed = arguments.Get("RECONCILE");
+  absl::string_view digits = typed;
+  const bool is_event = absl::ConsumePrefix(&digits, "@");
+  uint64_t number = 0;
+  if (!absl::SimpleAtoi(absl::StripPrefix(digits, "#"), &number)) {
+    return UsageError(absl::StrCat("\"", typed,
+                                   "\" is neither a reconcile's number, such "
+                                   "as 3, nor an event, such as @30"));
+  }
+  return is_event ? ReconcileAtEvent(log, number)
+                  : ReconcileNumbered(log, number);
+}
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_RETURN_IF_ERROR(CheckUsage(arguments));
+  RECKON_ASSIGN_OR_RETURN(const Cluster cluster,
+                          Cluster::Open(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(const Reconcile reconcile,
+                          Find(*cluster.log, arguments));
+  SecretHider hider;
+  RECKON_RETURN_IF_ERROR(cluster.log->Scan(1, [&](const proto::Event& event) {
+    hider.Learn(event);
+    return true;
+  }));
+  const Value json =
+      ReconcileAsJson(reconcile, *cluster.engine->catalog(),
+                      arguments.Has("--show-secrets") ? nullptr : &hider);
+  if (arguments.Has("--output")) {
+    Print(ToIndentedJson(json));
+  } else {
+    PrintReconcile(json, arguments.Has("--bodies"));
+  }
+  return Exit::kSuccess;
+}
+
+}  // namespace
+
+Command ShowCommand() {
+  return {
+      .name = "show",
+      .summary = "Print one reconcile: what woke it, read, missed and wrote",
+      .parameters = {LogParameter(),
+                     {.names = "RECONCILE",
+                      .help = "Its number, or @N for the one that the Nth "
+                              "event belongs to or points at"},
+                     {.names = "--at",
+                      .help = "The one that made this resourceVersion",
+                      .value_name = "RV"},
+                     {.names = "--bodies",
+                      .help = "Also each patch, and each refused object",
+                      .takes = Parameter::Takes::kNothing},
+                     {.names = "--show-secrets",
+                      .help = "Also the values of Secrets",
+                      .takes = Parameter::Takes::kNothing},
+                     {.names = "-o,--output",
+                      .help = "One JSON document",
+                      .choices = {"json"}}},
+      .examples =
+          {"reckon show race.log 3",
+           "# In a log from serve or envtest: the requests around one.",
+           "reckon show cluster.log @250 --bodies",
+           "reckon show race.log --at 41 -o json | jq '.entries[].view'"},
+      .run = Run,
+  };
+}
+
+}  // namespace reckon

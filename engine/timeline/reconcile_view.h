@@ -1,0 +1,20 @@
+// A reconcile as JSON, each event with its description. docs/cli.md gives the
+// form.
+
+#ifndef RECKON_ENGINE_TIMELINE_RECONCILE_VIEW_H_
+#define RECKON_ENGINE_TIMELINE_RECONCILE_VIEW_H_
+
+#include "engine/catalog.h"
+#include "engine/timeline/reconcile.h"
+#include "engine/timeline/secrets.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// Without a hider, the values of Secrets show.
+Value ReconcileAsJson(const Reconcile& reconcile, const Catalog& catalog,
+                      const SecretHider* hider);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_TIMELINE_RECONCILE_VIEW_H_
