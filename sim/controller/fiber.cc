@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/controller/sanitized_stack.h"
+
 namespace reckon::sim {
 namespace {
 
@@ -62,16 +64,20 @@ struct Fiber::Impl {
   };
   context::fiber* outside = nullptr;  // On the fiber's stack.
   ExceptionState exceptions;
+  SanitizedStack sanitized;
 };
 
 Fiber::Fiber(std::function<void()> body) : impl_(std::make_unique<Impl>()) {
   impl_->body = std::move(body);
   impl_->stack = stacks.Take();
+  impl_->sanitized.Adopt(impl_->stack.sp, impl_->stack.size);
   impl_->inside =
       context::fiber(std::allocator_arg, LentStack{impl_->stack},
                      [impl = impl_.get()](context::fiber&& outside) {
+                       impl->sanitized.Entered();
                        impl->outside = &outside;
                        impl->body();
+                       impl->sanitized.Leaving(/*for_good=*/true);
                        return std::move(outside);
                      });
 }
@@ -81,11 +87,17 @@ Fiber::~Fiber() { stacks.Give(impl_->stack); }
 void Fiber::Resume() {
   auto& current = *reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals());
   std::swap(current, impl_->exceptions);
+  impl_->sanitized.Entering();
   impl_->inside = std::move(impl_->inside).resume();
+  impl_->sanitized.Left();
   std::swap(current, impl_->exceptions);
 }
 
-void Fiber::Suspend() { *impl_->outside = std::move(*impl_->outside).resume(); }
+void Fiber::Suspend() {
+  impl_->sanitized.Leaving(/*for_good=*/false);
+  *impl_->outside = std::move(*impl_->outside).resume();
+  impl_->sanitized.Entered();
+}
 
 bool Fiber::finished() const { return !impl_->inside; }
 
