@@ -8,6 +8,9 @@ readonly BUILD_PACKAGES=(
   librocksdb-dev libssl-dev libyaml-dev openssl protobuf-compiler python3
   python3-yaml zlib1g-dev
 )
+# For --config=asan and --config=tsan. llvm-19 puts names into their stack traces.
+# shellcheck disable=SC2034
+readonly SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 
 # Installs those of the named packages that are missing. Writes to stderr only.
 install_packages() {
