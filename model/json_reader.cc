@@ -192,9 +192,14 @@ absl::StatusOr<Value> ParseJson(absl::string_view text, JsonNotes* notes,
       parser.write_some(/*more=*/false, text.data(), text.size(), error);
   if (!error && read < text.size()) error = boost::json::error::extra_data;
   if (!error) return parser.handler().TakeResult();
-  if (const std::string mended = WithoutLoneSurrogates(text); mended != text) {
-    if (notes != nullptr) *notes = {};
-    return ParseJson(mended, notes, options);
+  // What follows a whole document stays unread: a stream of them comes here for
+  // each.
+  if (error != boost::json::error::extra_data) {
+    if (const std::string mended = WithoutLoneSurrogates(text);
+        mended != text) {
+      if (notes != nullptr) *notes = {};
+      return ParseJson(mended, notes, options);
+    }
   }
   if (notes != nullptr) notes->error_offset = read;
   if (error == boost::json::error::too_deep) {
