@@ -19,6 +19,7 @@
 #include "model/builtin/table.h"
 #include "model/json.h"
 #include "model/timestamp.h"
+#include "model/utf8.h"
 
 namespace reckon {
 namespace {
@@ -85,6 +86,7 @@ class Reader {
 
  private:
   Entry Expect(const Entry& entry, WireType wire_type);
+  Value Text(const Entry& entry) { return AsUtf8(Bytes(entry)); }
   uint64_t Varint(const Entry& entry) { return Expect(entry, kVarint).integer; }
   // Null if absent.
   Value Field(const Message& message, absl::Span<const int> path,
@@ -172,7 +174,7 @@ Value Reader::Map(const Message& message, int number, const Schema& values) {
   for (const Entry& entry : message) {
     if (entry.number != number) continue;
     const Message pair = Open(entry);
-    members.push_back({Bytes(Last(pair, 1)), Single(Last(pair, 2), values)});
+    members.push_back({Text(Last(pair, 1)), Single(Last(pair, 2), values)});
   }
   return Value::Object(std::move(members));
 }
@@ -195,7 +197,7 @@ Value Reader::Single(const Entry& entry, const Schema& schema) {
     }
     case Type::kString:
       if (schema.format == "byte") return absl::Base64Escape(Bytes(entry));
-      return Bytes(entry);
+      return Text(entry);
     case Type::kArray:  // A map's value, which a message wraps.
       return List(Open(entry), 1, *schema.items);
     default:
@@ -210,7 +212,7 @@ Value Reader::SelfEncoded(const Message& message, const Schema& schema) {
     return Time(message, schema.format == "micro-time");
   }
   if (schema.type == Type::kIntOrString) {
-    if (Varint(first) == 1) return Bytes(Last(message, 3));
+    if (Varint(first) == 1) return Text(Last(message, 3));
     return static_cast<int32_t>(Varint(second));
   }
   if (schema.format == "schema-or-bool") {
@@ -227,7 +229,8 @@ Value Reader::SelfEncoded(const Message& message, const Schema& schema) {
   if (schema.items != nullptr) return Struct(first, *schema.items);
   if (schema.format == "quantity") return Bytes(first);
   if (Bytes(first).empty()) return nullptr;
-  const absl::StatusOr<Value> raw = ParseJson(first.bytes);
+  const absl::StatusOr<Value> raw = ParseJson(
+      first.bytes, nullptr, {.max_nesting = kMaxNesting - 2 * depth_});
   if (!raw.ok()) Fail(absl::StrCat("embedded JSON: ", raw.status().message()));
   return raw.value_or(nullptr);
 }
@@ -264,8 +267,9 @@ absl::StatusOr<Value> DecodeProtobufBody(absl::string_view body) {
   const Value object = reader.Struct(Last(envelope, 2), *schema);
   if (!reader.status().ok()) return reader.status();
   // Go sends the zero of every field that is not a pointer.
-  return RoundTrip(object.With("apiVersion", api_version).With("kind", kind),
-                   *schema, nullptr, nullptr);
+  return RoundTrip(
+      object.With("apiVersion", AsUtf8(api_version)).With("kind", kind),
+      *schema, nullptr, nullptr);
 }
 
 }  // namespace reckon

@@ -73,6 +73,27 @@ TEST(ProtobufBodyTest, ReadsTheUnionsOfADefinition) {
                      "additionalProperties": false})"));
 }
 
+TEST(ProtobufBodyTest, MendsTextThatIsNotUtf8) {
+  const std::string metadata =
+      Len(1, "a\xff") + Len(12, Len(1, "\xc3") + Len(2, "é\x80"));
+  EXPECT_EQ(
+      DecodeProtobufBody(Body("v1", "ConfigMap", Len(1, metadata)))
+          .value()["metadata"],
+      Json(R"({"name": "a\ufffd", "annotations": {"\ufffd": "é\ufffd"}})"));
+}
+
+TEST(ProtobufBodyTest, CountsEmbeddedJsonTowardsTheNestingLimit) {
+  const auto nested = [](int messages, int lists) {
+    std::string schema =
+        Len(8, Len(1, std::string(lists, '[') + std::string(lists, ']')));
+    while (messages-- > 0) schema = Len(28, schema);
+    return DecodeProtobufBody(Definition(schema));
+  };
+  EXPECT_TRUE(nested(100, 1).ok());
+  EXPECT_TRUE(nested(0, 200).ok());
+  EXPECT_FALSE(nested(100, 200).ok());
+}
+
 TEST(ProtobufBodyTest, RefusesWhatIsDamaged) {
   const std::string pod = PodBody();
   const size_t envelope_size = Body("v1", "Pod", "").size();

@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "model/utf8.h"
 
 namespace reckon {
 namespace {
@@ -107,7 +108,7 @@ absl::StatusOr<Value> ResolveTaggedScalar(absl::string_view tag,
   if (!absl::ConsumePrefix(&tag, "tag:yaml.org,2002:")) return Value(text);
   if (tag == "binary") {
     std::string bytes;
-    if (absl::Base64Unescape(text, &bytes)) return Value(bytes);
+    if (absl::Base64Unescape(text, &bytes)) return AsUtf8(bytes);
     return absl::InvalidArgumentError(
         "!!binary value contains invalid base64 data");
   }

@@ -48,6 +48,7 @@ TEST(ParseYaml, ResolvesScalarsAsYaml11) {
        R"(["2001-12-14","2001-12-14T21:59:43Z"])"},
       {"[!!str 1, !!int '2', !!binary aGk=, !mine 3]", R"(["1",2,"hi","3"])"},
       {"{on: a, 0x10: b, 1.50: c}", R"({"1.5":"c","16":"b","true":"a"})"},
+      {"{!!binary /w==: a, !!binary /g==: b}", "{\"\uFFFD\":\"b\"}"},
   };
   for (const Case& each : cases) EXPECT_EQ(Read(each.given), each.wanted);
 }

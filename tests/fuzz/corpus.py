@@ -20,6 +20,7 @@ VARIABLES = {
     "custom": "/apis/example.com/v1/namespaces/default",
     "crds": CRDS,
 }
+SLOW_PATTERN = rb"pL{1,1000}"  # RE2 takes seconds over it.
 TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io"
 
 
@@ -84,7 +85,8 @@ def main(target: str, directory: Path) -> None:
             corpus.append((one if isinstance(one, str) else json.dumps(one, separators=(",", ":"))).encode())
     directory.mkdir(parents=True, exist_ok=True)
     for data in corpus:
-        (directory / hashlib.sha1(data).hexdigest()).write_bytes(data)
+        if SLOW_PATTERN not in data:
+            (directory / hashlib.sha1(data).hexdigest()).write_bytes(data)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "engine/history.h"
 #include "engine/testing/test_cluster.h"
 #include "model/delta.h"
@@ -41,8 +42,10 @@ bool Send(const Value& step, Api& api, Engine& engine, absl::Time now) {
                      .ok());
   }
   const bool granted = response.code < 300;
-  // Deleting a collection may fail half way.
-  if (http.method == "GET" || (!granted && http.method != "DELETE"))
+  // These make several writes, as in Kubernetes, and may fail half way.
+  const bool is_compound =
+      http.method == "DELETE" || absl::StrContains(http.path, "/eviction");
+  if (http.method == "GET" || (!granted && !is_compound))
     RECKON_CHECK(engine.state().resource_version() == before);
   RECKON_CHECK(engine.Settle().ok());
   return granted;
