@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -16,7 +17,7 @@ using proto::Edit;
 
 class Differ {
  public:
-  explicit Differ(proto::Write& write) : write_(write) {}
+  explicit Differ(proto::Write& write) : write_(write) { pointer_.reserve(64); }
 
   void Diff(const Value& from, const Value& to) {
     if (from.SameAs(to)) return;
@@ -110,40 +111,64 @@ absl::Status Misfit(const Edit& edit) {
                                           "\" does not fit the object"));
 }
 
-// Applies the edit below `value`, where `rest` is what is left of its pointer.
-absl::StatusOr<Value> Apply(const Value& value, absl::string_view rest,
-                            const Edit& edit, Value& operand) {
-  if (rest.empty()) return std::move(operand);
-  const size_t end = std::min(rest.find('/', 1), rest.size());
-  absl::string_view token = rest.substr(1, end - 1);
-  rest.remove_prefix(end);
-  const Edit::Operation operation = rest.empty() ? edit.operation() : Edit::SET;
+// These say whether the edit fits.
+bool EditMember(Value& object, absl::string_view key, Edit::Operation operation,
+                Value operand) {
+  if (operation == Edit::INSERT) return false;
+  if (operation == Edit::REMOVE) {
+    if (!object.Has(key)) return false;
+    object = object.Without(key);
+  } else if (Value* member = object.MemberToEdit(key)) {
+    *member = std::move(operand);
+  } else {
+    object = object.With(key, std::move(operand));
+  }
+  return true;
+}
 
-  if (value.is_object() && operation != Edit::INSERT) {
-    std::string unescaped;
-    if (token.find('~') != token.npos) {
-      token = unescaped =
-          absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
-    }
-    if (operation == Edit::REMOVE) {
-      if (!value.Has(token)) return Misfit(edit);
-      return value.Without(token);
-    }
-    RECKON_ASSIGN_OR_RETURN(Value child,
-                            Apply(value[token], rest, edit, operand));
-    return value.With(token, std::move(child));
+bool EditItem(Value& array, size_t index, Edit::Operation operation,
+              Value operand) {
+  if (index >= array.size() + (operation == Edit::INSERT)) return false;
+  if (operation == Edit::SET) {
+    *array.ItemToEdit(index) = std::move(operand);
+  } else {
+    array = operation == Edit::REMOVE
+                ? array.WithoutItem(index)
+                : array.WithInserted(index, std::move(operand));
   }
-  size_t index = 0;
-  if (!value.is_array() || !absl::SimpleAtoi(token, &index) ||
-      index >= value.size() + (operation == Edit::INSERT)) {
-    return Misfit(edit);
+  return true;
+}
+
+bool Apply(Value& root, const Edit& edit, Value operand) {
+  absl::string_view rest = edit.pointer();
+  if (rest.empty()) {
+    root = std::move(operand);
+    return true;
   }
-  if (operation == Edit::REMOVE) return value.WithoutItem(index);
-  if (operation == Edit::INSERT)
-    return value.WithInserted(index, std::move(operand));
-  RECKON_ASSIGN_OR_RETURN(Value child,
-                          Apply(value.item(index), rest, edit, operand));
-  return value.WithItem(index, std::move(child));
+  const bool has_escapes = absl::StrContains(rest, '~');
+  std::string unescaped;
+  for (Value* parent = &root; parent != nullptr;) {
+    const size_t end =
+        std::find(rest.begin() + 1, rest.end(), '/') - rest.begin();
+    absl::string_view token = rest.substr(1, end - 1);
+    rest.remove_prefix(end);
+    if (parent->is_object()) {
+      if (has_escapes && absl::StrContains(token, '~')) {
+        token = unescaped =
+            absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
+      }
+      if (rest.empty())
+        return EditMember(*parent, token, edit.operation(), std::move(operand));
+      parent = parent->MemberToEdit(token);
+      continue;
+    }
+    size_t index = 0;
+    if (!parent->is_array() || !absl::SimpleAtoi(token, &index)) return false;
+    if (rest.empty())
+      return EditItem(*parent, index, edit.operation(), std::move(operand));
+    parent = parent->ItemToEdit(index);
+  }
+  return false;
 }
 
 }  // namespace
@@ -167,7 +192,7 @@ absl::StatusOr<Value> ApplyDelta(Value value, const proto::Write& write) {
                              {.max_nesting = static_cast<int>(std::max<int64_t>(
                                   kMaxStoredNesting - depth, 0))}));
     }
-    RECKON_ASSIGN_OR_RETURN(value, Apply(value, pointer, edit, operand));
+    if (!Apply(value, edit, std::move(operand))) return Misfit(edit);
   }
   return value;
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <boost/json/basic_parser_impl.hpp>
 #include <cmath>
-#include <iterator>
 #include <limits>
 #include <map>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/charconv.h"
 #include "absl/strings/str_cat.h"
 #include "model/check.h"
@@ -52,6 +52,15 @@ std::string WithoutLoneSurrogates(absl::string_view text) {
   return mended.append(rest.data(), rest.size());
 }
 
+// Whether the document is one string that stands for itself, as the operands of
+// most edits in a log are.
+bool IsPlainString(absl::string_view text) {
+  return text.size() >= 2 && text.front() == '"' && text.back() == '"' &&
+         std::all_of(text.begin() + 1, text.end() - 1, [](char c) {
+           return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+         });
+}
+
 // Builds a Value from Boost.JSON's parse events, whose names it must use.
 class ValueBuilder {
  public:
@@ -71,28 +80,26 @@ class ValueBuilder {
   bool on_array_begin(error_code&) { return Open(/*is_object=*/false); }
 
   bool on_object_end(size_t count, error_code&) {
-    const size_t first = open_.back().first;
-    std::vector<Member> members;
-    members.reserve(count);
-    for (size_t i = first; i < stack_.size(); i += 2) {
-      members.push_back({stack_[i], std::move(stack_[i + 1])});
+    Value object = Value::TakeMembers(Members());
+    if (object.size() != count && merge_repeated_objects_) {
+      const absl::Span<Member> all = Members();
+      object = MergedObject({all.begin(), all.end()});
     }
-    Value object = merge_repeated_objects_ ? MergedObject(std::move(members))
-                                           : Value::Object(std::move(members));
     if (object.size() != count && notes_ != nullptr) NoteDuplicates();
     return Close(std::move(object));
   }
 
   bool on_array_end(size_t, error_code&) {
-    return Close(Value::Array(std::vector<Value>(
-        std::make_move_iterator(stack_.begin() + open_.back().first),
-        std::make_move_iterator(stack_.end()))));
+    return Close(
+        Value::TakeItems(absl::MakeSpan(stack_).subspan(open_.back().first)));
   }
 
   bool on_key_part(Text part, size_t, error_code&) { return AddPart(part); }
   bool on_string_part(Text part, size_t, error_code&) { return AddPart(part); }
   bool on_number_part(Text part, error_code&) { return AddPart(part); }
-  bool on_key(Text last, size_t, error_code&) { return Push(Whole(last)); }
+  bool on_key(Text last, size_t, error_code&) {
+    return Push(Value::Name(Whole(last)));
+  }
   bool on_string(Text last, size_t, error_code&) { return Push(Whole(last)); }
   bool on_int64(int64_t number, Text, error_code&) { return Push(number); }
   bool on_uint64(uint64_t number, Text, error_code&) {
@@ -123,6 +130,17 @@ class ValueBuilder {
   bool Open(bool is_object) {
     open_.push_back({stack_.size(), is_object});
     return true;
+  }
+
+  // Those of the innermost object. What a second call may need is copied.
+  absl::Span<Member> Members() {
+    members_.clear();
+    for (size_t i = open_.back().first; i < stack_.size(); i += 2) {
+      members_.push_back({stack_[i], merge_repeated_objects_
+                                         ? stack_[i + 1]
+                                         : std::move(stack_[i + 1])});
+    }
+    return absl::MakeSpan(members_);
   }
 
   bool Close(Value container) {
@@ -174,8 +192,10 @@ class ValueBuilder {
 
   JsonNotes* notes_;
   bool merge_repeated_objects_;
-  std::vector<Value> stack_;  // Keys and values of the open containers.
-  std::vector<Container> open_;
+  absl::InlinedVector<Value, 32>
+      stack_;  // Keys and values of the open containers.
+  absl::InlinedVector<Container, 16> open_;
+  absl::InlinedVector<Member, 16> members_;
   std::string parts_;  // Of the string or number being read.
 };
 
@@ -183,6 +203,7 @@ class ValueBuilder {
 
 absl::StatusOr<Value> ParseJson(absl::string_view text, JsonNotes* notes,
                                 const JsonOptions& options) {
+  if (IsPlainString(text)) return Value(text.substr(1, text.size() - 2));
   boost::json::parse_options syntax;
   syntax.max_depth = options.max_nesting;
   boost::json::basic_parser<ValueBuilder> parser(

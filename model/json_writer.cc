@@ -1,8 +1,11 @@
 #include <google/protobuf/stubs/common.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <ostream>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
@@ -10,26 +13,41 @@
 namespace reckon {
 namespace {
 
-void AppendEscape(unsigned char byte, std::string& out) {
-  constexpr absl::string_view kSpecial = "\"\\\b\f\n\r\t";
-  if (const size_t index = kSpecial.find(byte); index != kSpecial.npos) {
-    out += '\\';
-    out += "\"\\bfnrt"[index];
-  } else {
-    absl::StrAppend(&out, "\\u", absl::Hex(byte, absl::kZeroPad4));
-  }
+// Whether any of eight bytes is a quote, a backslash, a control character or
+// not ASCII.
+bool HasSpecialByte(uint64_t bytes) {
+  constexpr uint64_t kEach = 0x0101010101010101;
+  return ((bytes | (bytes - kEach * ' ') | ((bytes ^ kEach * '"') - kEach) |
+           ((bytes ^ kEach * '\\') - kEach)) &
+          kEach * 0x80) != 0;
 }
 
-void AppendEscaped(absl::string_view utf8, std::string& out) {
-  size_t plain = 0;
-  for (size_t i = 0; i < utf8.size(); ++i) {
-    const unsigned char byte = utf8[i];
-    if (byte >= 0x20 && byte != '"' && byte != '\\') continue;
-    out.append(utf8.data() + plain, i - plain);
-    AppendEscape(byte, out);
-    plain = i + 1;
+template <typename Word>
+uint64_t CopyWord(const char* from, char* to) {
+  Word word;
+  std::memcpy(&word, from, sizeof word);
+  std::memcpy(to, &word, sizeof word);
+  return word;
+}
+
+// Copies the text in words, which may overlap, and says whether it is plain.
+inline bool CopyPlain(absl::string_view text, char* to) {
+  const char* const from = text.data();
+  const size_t size = text.size();
+  if (size >= 8) {
+    for (size_t i = 0; i + 8 < size; i += 8) {
+      if (HasSpecialByte(CopyWord<uint64_t>(from + i, to + i))) return false;
+    }
+    return !HasSpecialByte(CopyWord<uint64_t>(from + size - 8, to + size - 8));
   }
-  out.append(utf8.data() + plain, utf8.size() - plain);
+  if (size >= 4) {
+    return !HasSpecialByte(CopyWord<uint32_t>(from, to) << 32 |
+                           CopyWord<uint32_t>(from + size - 4, to + size - 4));
+  }
+  uint64_t bytes = 0x2020202020202020;
+  for (size_t i = 0; i < size; ++i)
+    bytes = bytes << 8 | CopyWord<uint8_t>(from + i, to + i);
+  return !HasSpecialByte(bytes);
 }
 
 void AppendDouble(double number, std::string& out) {
@@ -66,73 +84,160 @@ void AppendDouble(double number, std::string& out) {
   out.append(digits, end);
 }
 
-// `indent` 0 is compact.
-void Append(const Value& value, int indent, int depth, std::string& out) {
-  const auto new_line = [&](int level) {
-    if (indent == 0) return;
-    out += '\n';
-    out.append(static_cast<size_t>(indent) * level, ' ');
-  };
-  switch (value.type()) {
-    case Value::Type::kNull:
-      out += "null";
-      return;
-    case Value::Type::kBool:
-      out += value.as_bool() ? "true" : "false";
-      return;
-    case Value::Type::kInt:
-      absl::StrAppend(&out, value.as_int());
-      return;
-    case Value::Type::kDouble:
-      AppendDouble(value.as_double(), out);
-      return;
-    case Value::Type::kString:
-      AppendJsonString(value.as_string(), out);
-      return;
-    case Value::Type::kArray:
-    case Value::Type::kObject:
-      break;
+// Gathers text in a buffer of its own, since appending each token to a string
+// costs more than making it. Methods take the buffer's next free byte and give
+// the new one, so that it stays in a register.
+class Writer {
+ public:
+  // `indent` 0 is compact.
+  Writer(int indent, std::string& out) : indent_(indent), out_(out) {}
+
+  void Write(const Value& value) { Flush(Any(value, 0, buffer_)); }
+  void Write(absl::string_view text) { Flush(String(text, buffer_)); }
+
+ private:
+  // The most that may be written after one call of Room.
+  static constexpr size_t kRoom = 128;
+  static constexpr size_t kCapacity = 8 << 10;
+
+  char* Flush(char* next) {
+    out_.append(buffer_, next - buffer_);
+    return buffer_;
   }
-  out += value.is_array() ? '[' : '{';
-  for (size_t i = 0; i < value.size(); ++i) {
-    if (i > 0) out += ',';
-    new_line(depth + 1);
-    if (value.is_array()) {
-      Append(value.items()[i], indent, depth + 1, out);
-      continue;
+
+  char* Room(char* next) {
+    return next > buffer_ + kCapacity - kRoom ? Flush(next) : next;
+  }
+
+  char* Put(absl::string_view token, char* next) {
+    return std::copy(token.begin(), token.end(), Room(next));
+  }
+
+  char* Put(char token, char* next) {
+    next = Room(next);
+    *next = token;
+    return next + 1;
+  }
+
+  char* NewLine(int depth, char* next) {
+    if (indent_ == 0) return next;
+    next = Flush(Put('\n', next));
+    out_.append(static_cast<size_t>(indent_) * depth, ' ');
+    return next;
+  }
+
+  char* Escape(unsigned char byte, char* next) {
+    constexpr absl::string_view kSpecial = "\"\\\b\f\n\r\t";
+    for (size_t i = 0; i < kSpecial.size(); ++i) {
+      if (kSpecial[i] == byte) return Put("\"\\bfnrt"[i], Put('\\', next));
     }
-    AppendJsonString(value.members()[i].key(), out);
-    out += indent == 0 ? ":" : ": ";
-    Append(value.members()[i].value, indent, depth + 1, out);
+    return Put(absl::StrCat("\\u", absl::Hex(byte, absl::kZeroPad4)), next);
   }
-  if (!value.empty()) new_line(depth);
-  out += value.is_array() ? ']' : '}';
-}
+
+  char* Escaped(absl::string_view utf8, char* next) {
+    constexpr size_t kWord = sizeof(uint64_t);
+    while (!utf8.empty()) {
+      const absl::string_view word = utf8.substr(0, kWord);
+      utf8.remove_prefix(word.size());
+      next = Room(next);
+      if (CopyPlain(word, next)) {
+        next += word.size();
+        continue;
+      }
+      for (const char byte : word) {
+        const bool special = static_cast<unsigned char>(byte) < ' ' ||
+                             byte == '"' || byte == '\\';
+        next = special ? Escape(byte, next) : Put(byte, next);
+      }
+    }
+    return next;
+  }
+
+  char* AnyString(absl::string_view text, char* next) {
+    next = Put('"', next);
+    while (true) {
+      const size_t valid = google::protobuf::internal::UTF8SpnStructurallyValid(
+          {text.data(), text.size()});
+      next = Escaped(text.substr(0, valid), next);
+      if (valid == text.size()) return Put('"', next);
+      next = Put("\uFFFD", next);
+      text.remove_prefix(valid + 1);
+    }
+  }
+
+  char* String(absl::string_view text, char* next) {
+    next = Room(next);
+    if (text.size() + 2 > kRoom || !CopyPlain(text, next + 1))
+      return AnyString(text, next);
+    next[0] = next[text.size() + 1] = '"';
+    return next + text.size() + 2;
+  }
+
+  char* Array(absl::Span<const Value> items, int depth, char* next) {
+    char before = '[';
+    for (const Value& item : items) {
+      next = NewLine(depth + 1, Put(std::exchange(before, ','), next));
+      next = Any(item, depth + 1, next);
+    }
+    return Put(']', NewLine(depth, next));
+  }
+
+  char* Object(absl::Span<const Member> members, int depth, char* next) {
+    char before = '{';
+    for (const Member& member : members) {
+      next = NewLine(depth + 1, Put(std::exchange(before, ','), next));
+      next = Put(':', String(member.key(), next));
+      if (indent_ != 0) next = Put(' ', next);
+      next = Any(member.value, depth + 1, next);
+    }
+    return Put('}', NewLine(depth, next));
+  }
+
+  char* Any(const Value& value, int depth, char* next) {
+    switch (value.type()) {
+      case Value::Type::kString:
+        return String(value.as_string(), next);
+      case Value::Type::kObject:
+        return value.empty() ? Put("{}", next)
+                             : Object(value.members(), depth, next);
+      case Value::Type::kArray:
+        return value.empty() ? Put("[]", next)
+                             : Array(value.items(), depth, next);
+      case Value::Type::kBool:
+        return value.as_bool() ? Put("true", next) : Put("false", next);
+      case Value::Type::kInt:
+        next = Room(next);
+        return std::to_chars(next, next + kRoom, value.as_int()).ptr;
+      case Value::Type::kDouble:
+        next = Flush(next);
+        AppendDouble(value.as_double(), out_);
+        return next;
+      case Value::Type::kNull:
+        break;
+    }
+    return Put("null", next);
+  }
+
+  const int indent_;
+  std::string& out_;
+  char buffer_[kCapacity];
+};
 
 }  // namespace
 
 void AppendJsonString(absl::string_view text, std::string& out) {
-  out += '"';
-  while (true) {
-    const size_t valid = google::protobuf::internal::UTF8SpnStructurallyValid(
-        {text.data(), text.size()});
-    AppendEscaped(text.substr(0, valid), out);
-    if (valid == text.size()) break;
-    out += "\uFFFD";
-    text.remove_prefix(valid + 1);
-  }
-  out += '"';
+  Writer(0, out).Write(text);
 }
 
 void AppendJson(const Value& value, std::string& out) {
-  Append(value, 0, 0, out);
+  Writer(0, out).Write(value);
 }
 
 std::string ToJson(const Value& value) { return ToIndentedJson(value, 0); }
 
 std::string ToIndentedJson(const Value& value, int indent) {
   std::string out;
-  Append(value, indent, 0, out);
+  Writer(indent, out).Write(value);
   return out;
 }
 

@@ -5,6 +5,7 @@
 namespace reckon {
 
 Value ObjectEdit::Finish() && {
+  if (edits_.empty() && object_.is_object()) return object_;
   if (edits_.size() == 1 && edits_[0].value.has_value()) {
     return object_.With(edits_[0].name.as_string(),
                         *std::move(edits_[0].value));
@@ -16,9 +17,8 @@ Value ObjectEdit::Finish() && {
     std::stable_sort(edits_.begin(), edits_.end(), by_name);
   }
   bool changed = !object_.is_object();
-  if (edits_.empty() && !changed) return object_;
 
-  std::vector<Member> members;
+  absl::InlinedVector<Member, 16> members;
   members.reserve(object_.members().size() + edits_.size());
   const Member* next = object_.members().begin();
   const Member* const end = object_.members().end();
@@ -38,7 +38,7 @@ Value ObjectEdit::Finish() && {
   }
   if (!changed) return object_;
   members.insert(members.end(), next, end);
-  return Value::Object(std::move(members));
+  return Value::TakeMembers(absl::MakeSpan(members));
 }
 
 Value ArraySharing(const Value& original, std::vector<Value> items) {

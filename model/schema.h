@@ -45,6 +45,13 @@ struct Schema {
 
   // Null if the object declares no such field.
   const Field* FindField(absl::string_view field_name) const {
+    // A scan rejects most names by length alone, which beats bisecting a few.
+    if (fields.size() <= 48) {
+      for (const Field& field : fields) {
+        if (field.name == field_name) return &field;
+      }
+      return nullptr;
+    }
     const auto found = std::partition_point(
         fields.begin(), fields.end(),
         [&](const Field& field) { return field.name < field_name; });

@@ -1,6 +1,8 @@
 #include "model/value.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <new>
@@ -10,9 +12,50 @@
 namespace reckon {
 namespace {
 
-const Value& Null() {
-  static const Value* const null = new Value;
-  return *null;
+// Names are kept for ever, so their table has room for only so many. The rest
+// are ordinary strings.
+constexpr size_t kLongestName = 64;
+constexpr int kNameSlotBits = 14;
+constexpr size_t kNameProbes = 8;
+
+// Up to this many members, a scan beats bisection: it rejects most keys by
+// their length alone.
+constexpr size_t kMostToScan = 24;
+
+// A union, so that it is never destroyed.
+constinit const union Constant {
+  constexpr Constant() : value() {}
+  ~Constant() {}
+  Value value;
+} kNull;
+
+template <typename Word>
+Word Load(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// The first and last bytes of a text: all of it, up to 16 bytes.
+std::pair<uint64_t, uint64_t> Ends(const char* text, size_t size) {
+  if (size >= 8) return {Load<uint64_t>(text), Load<uint64_t>(text + size - 8)};
+  if (size >= 4) return {Load<uint32_t>(text), Load<uint32_t>(text + size - 4)};
+  if (size == 0) return {};
+  return {Load<uint8_t>(text) << 8 | Load<uint8_t>(text + size / 2),
+          Load<uint8_t>(text + size - 1)};
+}
+
+// As memcmp, without the call for a short text.
+inline bool SameBytes(const char* left, const char* right, size_t size) {
+  return size <= 16 ? Ends(left, size) == Ends(right, size)
+                    : std::memcmp(left, right, size) == 0;
+}
+
+size_t NameSlot(absl::string_view text) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  const auto [first, last] = Ends(text.data(), text.size());
+  const uint64_t mixed = (first + text.size()) * kOdd;
+  return ((mixed ^ (mixed >> 32) ^ last) * kOdd) >> (64 - kNameSlotBits);
 }
 
 size_t LowerBound(absl::Span<const Member> members, absl::string_view key) {
@@ -22,8 +65,32 @@ size_t LowerBound(absl::Span<const Member> members, absl::string_view key) {
          members.begin();
 }
 
+inline const Member* FindMember(absl::Span<const Member> members,
+                                absl::string_view key) {
+  if (members.size() > kMostToScan)
+    members = members.subspan(LowerBound(members, key), 1);
+  for (const Member& member : members) {
+    if (member.name.size() == key.size() &&
+        SameBytes(member.key().data(), key.data(), key.size())) {
+      return &member;
+    }
+  }
+  return nullptr;
+}
+
 bool KeyPrecedes(const Member& left, const Member& right) {
   return left.key() < right.key();
+}
+
+// Keeps the order of equal keys.
+void SortByKey(absl::Span<Member> members) {
+  if (members.size() > kMostToScan)
+    return std::stable_sort(members.begin(), members.end(), KeyPrecedes);
+  // By insertion, which needs no buffer.
+  for (Member* next = members.begin(); next != members.end(); ++next) {
+    std::rotate(std::upper_bound(members.begin(), next, *next, KeyPrecedes),
+                next, next + 1);
+  }
 }
 
 // Comparing containers would cost more than the copy that it saves.
@@ -41,18 +108,54 @@ bool IntEqualsDouble(int64_t integer, double number) {
 
 Value Value::Allocate(Type type, size_t size, size_t element_bytes) {
   RECKON_CHECK(size <= std::numeric_limits<uint32_t>::max());
+  static constinit Node empty[2] = {};  // The second stands for its payload.
   Value value;
-  value.node_ = new (::operator new(sizeof(Node) + size * element_bytes))
-      Node{1, static_cast<uint32_t>(size)};
-  value.type_ = type;
+  value.head_ = {type, size > 0, static_cast<uint32_t>(size)};
+  value.node_ = size == 0
+                    ? empty
+                    : new (::operator new(sizeof(Node) + size * element_bytes))
+                          Node{1, 0};
   return value;
 }
 
+bool Value::IsShared() const {
+  return __atomic_load_n(&node_->references, __ATOMIC_ACQUIRE) != 1;
+}
+
 void Value::Release() {
-  if (__atomic_sub_fetch(&node_->references, 1, __ATOMIC_ACQ_REL) != 0) return;
-  if (is_array()) std::destroy_n(payload<Value>(), node_->size);
-  if (is_object()) std::destroy_n(payload<Member>(), node_->size);
+  // The only owner races with nobody, and is spared the locked instruction.
+  if (IsShared() &&
+      __atomic_sub_fetch(&node_->references, 1, __ATOMIC_ACQ_REL) != 0)
+    return;
+  if (is_array()) std::destroy_n(payload<Value>(), size());
+  if (is_object()) std::destroy_n(payload<Member>(), size());
   ::operator delete(node_);
+}
+
+Value Value::Name(absl::string_view text) {
+  static constinit std::atomic<Node*>
+      table[(1 << kNameSlotBits) + kNameProbes] = {};
+  if (text.empty() || text.size() > kLongestName) return text;
+  for (std::atomic<Node*>& slot :
+       absl::MakeSpan(table + NameSlot(text), kNameProbes)) {
+    Node* known = slot.load(std::memory_order_acquire);
+    if (known == nullptr) {
+      Value name(text);
+      name.node_->bytes = name.head_.size;
+      if (slot.compare_exchange_strong(known, name.node_)) {
+        name.head_.counted = false;
+        return name;
+      }
+    }
+    Value name;
+    name.head_ = {Type::kString, false, known->bytes};
+    name.node_ = known;
+    if (name.size() == text.size() &&
+        SameBytes(name.payload<char>(), text.data(), text.size())) {
+      return name;
+    }
+  }
+  return text;
 }
 
 Value::Value(absl::string_view text)
@@ -63,10 +166,16 @@ Value::Value(absl::string_view text)
 Value Value::Array() { return Allocate(Type::kArray, 0, 0); }
 
 Value Value::Array(std::initializer_list<Value> items) {
-  return Array(std::vector<Value>(items));
+  Value array = Allocate(Type::kArray, items.size(), sizeof(Value));
+  std::uninitialized_copy(items.begin(), items.end(), array.payload<Value>());
+  return array;
 }
 
 Value Value::Array(std::vector<Value> items) {
+  return TakeItems(absl::MakeSpan(items));
+}
+
+Value Value::TakeItems(absl::Span<Value> items) {
   Value array = Allocate(Type::kArray, items.size(), sizeof(Value));
   std::uninitialized_move(items.begin(), items.end(), array.payload<Value>());
   return array;
@@ -83,16 +192,22 @@ Value Value::Object(std::initializer_list<Member> members) {
 }
 
 Value Value::Object(std::vector<Member> members) {
+  return TakeMembers(absl::MakeSpan(members));
+}
+
+Value Value::TakeMembers(absl::Span<Member> members) {
   const auto out_of_order = [](const Member& left, const Member& right) {
     return !KeyPrecedes(left, right);
   };
   if (std::adjacent_find(members.begin(), members.end(), out_of_order) !=
       members.end()) {
-    // Reversed first, so that the last of equal keys is the one unique keeps.
-    std::reverse(members.begin(), members.end());
-    std::stable_sort(members.begin(), members.end(), KeyPrecedes);
-    members.erase(std::unique(members.begin(), members.end(), out_of_order),
-                  members.end());
+    SortByKey(members);
+    // From the back, so that the last of equal keys is the one that is kept.
+    const auto kept = std::unique(members.rbegin(), members.rend(),
+                                  [](const Member& left, const Member& right) {
+                                    return left.name == right.name;
+                                  });
+    members.remove_prefix(members.rend() - kept);
   }
   Value object = Allocate(Type::kObject, members.size(), sizeof(Member));
   std::uninitialized_move(members.begin(), members.end(),
@@ -103,30 +218,35 @@ Value Value::Object(std::vector<Member> members) {
 absl::string_view Value::type_name() const {
   static constexpr absl::string_view kNames[] = {
       "null", "boolean", "integer", "number", "string", "array", "object"};
-  return kNames[static_cast<int>(type_)];
+  return kNames[static_cast<int>(type())];
+}
+
+size_t Value::bytes() const {
+  if (type() < Type::kString) return 8;
+  if (is_string() || empty()) return size() + 2;
+  size_t total = __atomic_load_n(&node_->bytes, __ATOMIC_RELAXED);
+  if (total != 0) return total;
+  total = size() + 1;  // Brackets and commas.
+  for (const Value& item : items()) total += item.bytes();
+  for (const Member& member : members())
+    total += member.name.size() + 3 + member.value.bytes();
+  total = std::min<size_t>(total, std::numeric_limits<uint32_t>::max());
+  __atomic_store_n(&node_->bytes, total, __ATOMIC_RELAXED);
+  return total;
 }
 
 const Value* Value::Find(absl::string_view key) const {
-  const absl::Span<const Member> all = members();
-  // A scan rejects most keys by length alone, which beats bisecting a few.
-  if (all.size() <= 16) {
-    for (const Member& member : all) {
-      if (member.key() == key) return &member.value;
-    }
-    return nullptr;
-  }
-  const size_t index = LowerBound(all, key);
-  return index < all.size() && all[index].key() == key ? &all[index].value
-                                                       : nullptr;
+  const Member* found = FindMember(members(), key);
+  return found != nullptr ? &found->value : nullptr;
 }
 
 const Value& Value::operator[](absl::string_view key) const {
-  const Value* found = Find(key);
-  return found != nullptr ? *found : Null();
+  const Member* found = FindMember(members(), key);
+  return found != nullptr ? found->value : kNull.value;
 }
 
 const Value& Value::item(size_t index) const {
-  return index < items().size() ? items()[index] : Null();
+  return index < items().size() ? items()[index] : kNull.value;
 }
 
 const Value& Value::At(Path path) const {
@@ -155,17 +275,19 @@ Value Value::Spliced(Type type, absl::Span<const Element> elements,
 
 Value Value::With(absl::string_view key, Value value) const {
   const absl::Span<const Member> all = members();
-  const size_t index = LowerBound(all, key);
-  const bool present = index < all.size() && all[index].key() == key;
-  if (present && Interchangeable(all[index].value, value)) return *this;
-  Member member{present ? all[index].name : Value(key), std::move(value)};
-  return Spliced(Type::kObject, all, index, present, &member);
+  const Member* old = FindMember(all, key);
+  if (old != nullptr && Interchangeable(old->value, value)) return *this;
+  Member member{old != nullptr ? old->name : Name(key), std::move(value)};
+  return Spliced(Type::kObject, all,
+                 old != nullptr ? old - all.begin() : LowerBound(all, key),
+                 old != nullptr, &member);
 }
 
 Value Value::Without(absl::string_view key) const {
-  if (!Has(key)) return *this;
-  return Spliced<Member>(Type::kObject, members(), LowerBound(members(), key),
-                         1, nullptr);
+  const Member* old = FindMember(members(), key);
+  if (old == nullptr) return *this;
+  return Spliced<Member>(Type::kObject, members(), old - members().begin(), 1,
+                         nullptr);
 }
 
 Value Value::WithPath(Path path, Value value) const {
@@ -204,18 +326,41 @@ Value Value::WithoutItem(size_t index) const {
   return Spliced<Value>(Type::kArray, items(), index, 1, nullptr);
 }
 
+void Value::Unshare() {
+  if (IsShared()) {
+    *this = is_array() ? Spliced<Value>(type(), items(), 0, 0, nullptr)
+                       : Spliced<Member>(type(), members(), 0, 0, nullptr);
+  }
+  node_->bytes = 0;
+}
+
+Value* Value::MemberToEdit(absl::string_view key) {
+  const Member* found = FindMember(members(), key);
+  if (found == nullptr) return nullptr;
+  const size_t index = found - members().begin();
+  Unshare();
+  return &payload<Member>()[index].value;
+}
+
+Value* Value::ItemToEdit(size_t index) {
+  if (index >= items().size()) return nullptr;
+  Unshare();
+  return &payload<Value>()[index];
+}
+
 bool operator==(const Value& left, const Value& right) {
   if (left.SameAs(right)) return true;
   if (left.is_int() && right.is_double()) {
     return IntEqualsDouble(left.int_, right.double_);
   }
   if (left.is_double() && right.is_int()) return right == left;
-  if (left.type_ != right.type_) return false;
-  switch (left.type_) {
+  if (left.type() != right.type() || left.size() != right.size()) return false;
+  switch (left.type()) {
     case Value::Type::kDouble:
       return left.double_ == right.double_;
     case Value::Type::kString:
-      return left.as_string() == right.as_string();
+      return SameBytes(left.payload<char>(), right.payload<char>(),
+                       left.size());
     case Value::Type::kArray:
       return left.items() == right.items();
     case Value::Type::kObject:

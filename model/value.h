@@ -41,14 +41,17 @@ class Value {
   constexpr Value() = default;
   constexpr Value(std::nullptr_t) {}
   template <std::same_as<bool> Bool>
-  Value(Bool flag) : type_(Type::kBool), int_(flag) {}
+  Value(Bool flag) : head_{Type::kBool}, int_(flag) {}
   template <std::integral Int>
     requires(!std::same_as<Int, bool> && !std::same_as<Int, char>)
-  Value(Int number) : type_(Type::kInt), int_(static_cast<int64_t>(number)) {}
-  Value(double number) : type_(Type::kDouble), double_(number) {}
+  Value(Int number) : head_{Type::kInt}, int_(static_cast<int64_t>(number)) {}
+  Value(double number) : head_{Type::kDouble}, double_(number) {}
   Value(absl::string_view text);
   Value(const char* text) : Value(absl::string_view(text)) {}
   Value(const std::string& text) : Value(absl::string_view(text)) {}
+  // A string that is likely to recur, such as a member's name. It equals
+  // Value(text), but mostly costs no memory and nothing to copy.
+  static Value Name(absl::string_view text);
 
   static Value Array();
   static Value Array(std::initializer_list<Value> items);
@@ -58,32 +61,36 @@ class Value {
   static Value Object();
   static Value Object(std::initializer_list<Member> members);
   static Value Object(std::vector<Member> members);
+  // As Array and Object, moving from the elements.
+  static Value TakeItems(absl::Span<Value> items);
+  static Value TakeMembers(absl::Span<Member> members);
 
-  Value(const Value& other) : type_(other.type_), int_(other.int_) {
-    if (on_heap()) __atomic_add_fetch(&node_->references, 1, __ATOMIC_RELAXED);
+  Value(const Value& other) : head_(other.head_), int_(other.int_) {
+    if (head_.counted)
+      __atomic_add_fetch(&node_->references, 1, __ATOMIC_RELAXED);
   }
   Value(Value&& other) noexcept
-      : type_(std::exchange(other.type_, Type::kNull)), int_(other.int_) {}
+      : head_(std::exchange(other.head_, {})), int_(other.int_) {}
   Value& operator=(Value other) noexcept {
-    std::swap(type_, other.type_);
+    std::swap(head_, other.head_);
     std::swap(int_, other.int_);
     return *this;
   }
   ~Value() {
-    if (on_heap()) Release();
+    if (head_.counted) Release();
   }
 
-  Type type() const { return type_; }
+  Type type() const { return head_.type; }
   // "null", "boolean", "integer", "number", "string", "array" or "object".
   absl::string_view type_name() const;
-  bool is_null() const { return type_ == Type::kNull; }
-  bool is_bool() const { return type_ == Type::kBool; }
-  bool is_int() const { return type_ == Type::kInt; }
-  bool is_double() const { return type_ == Type::kDouble; }
+  bool is_null() const { return type() == Type::kNull; }
+  bool is_bool() const { return type() == Type::kBool; }
+  bool is_int() const { return type() == Type::kInt; }
+  bool is_double() const { return type() == Type::kDouble; }
   bool is_number() const { return is_int() || is_double(); }
-  bool is_string() const { return type_ == Type::kString; }
-  bool is_array() const { return type_ == Type::kArray; }
-  bool is_object() const { return type_ == Type::kObject; }
+  bool is_string() const { return type() == Type::kString; }
+  bool is_array() const { return type() == Type::kArray; }
+  bool is_object() const { return type() == Type::kObject; }
 
   bool as_bool(bool otherwise = false) const {
     return is_bool() ? int_ != 0 : otherwise;
@@ -97,19 +104,22 @@ class Value {
   }
   absl::string_view as_string() const {
     if (!is_string()) return "";
-    return {payload<char>(), node_->size};
+    return {payload<char>(), size()};
   }
   std::string copy_string() const { return std::string(as_string()); }
   absl::Span<const Value> items() const {
     if (!is_array()) return {};
-    return {payload<Value>(), node_->size};
+    return {payload<Value>(), size()};
   }
   // In order of their keys' bytes.
   absl::Span<const Member> members() const;
 
   // The number of items, members or bytes; 0 for any other type.
-  size_t size() const { return on_heap() ? node_->size : 0; }
+  size_t size() const { return head_.size; }
   bool empty() const { return size() == 0; }
+  // About the length of its JSON: without escapes, and with 8 bytes for any
+  // other scalar. Subtrees remember theirs, so after an edit it costs little.
+  size_t bytes() const;
 
   // Null if absent. Find tells an absent member from one that is null.
   const Value& operator[](absl::string_view key) const;
@@ -134,18 +144,31 @@ class Value {
   [[nodiscard]] Value WithAppended(Value item) const;
   [[nodiscard]] Value WithoutItem(size_t index) const;
 
+  // A member or an item to assign to; null if there is none. This value is
+  // copied first if it is shared, so no other sees the change. The pointer must
+  // not be used once this value has been copied or measured.
+  Value* MemberToEdit(absl::string_view key);
+  Value* ItemToEdit(size_t index);
+
   // Whether both are one shared subtree, or one scalar. O(1); implies ==.
   bool SameAs(const Value& other) const {
-    return type_ == other.type_ && (is_null() || int_ == other.int_);
+    return type() == other.type() && (is_null() || int_ == other.int_);
   }
   // Deep equality that skips shared subtrees. 1 equals 1.0.
   friend bool operator==(const Value& left, const Value& right);
 
  private:
-  // Bytes, items or members follow the node in one allocation.
-  struct Node {
-    uint32_t references;
+  struct alignas(8) Head {
+    Type type;
+    // False for scalars, and for nodes that last for ever: those of names and
+    // of all that is empty.
+    bool counted;
     uint32_t size;
+  };
+  // Bytes, items or members follow the node in one allocation.
+  struct alignas(8) Node {
+    uint32_t references;
+    uint32_t bytes;  // A name's size. A container's bytes(), or 0 if unknown.
   };
 
   static Value Allocate(Type type, size_t size, size_t element_bytes);
@@ -156,10 +179,11 @@ class Value {
   Element* payload() const {
     return reinterpret_cast<Element*>(node_ + 1);
   }
-  bool on_heap() const { return type_ >= Type::kString; }
+  bool IsShared() const;
+  void Unshare();
   void Release();
 
-  Type type_ = Type::kNull;
+  Head head_ = {};
   union {
     int64_t int_ = 0;
     double double_;
@@ -176,7 +200,7 @@ struct Member {
 
 inline absl::Span<const Member> Value::members() const {
   if (!is_object()) return {};
-  return {payload<Member>(), node_->size};
+  return {payload<Member>(), size()};
 }
 
 }  // namespace reckon

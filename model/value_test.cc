@@ -41,6 +41,48 @@ TEST(ValueTest, AnEditSharesWhatItLeavesAlone) {
   EXPECT_TRUE(before.WithoutPath({"status", "phase"}).SameAs(before));
 }
 
+TEST(ValueTest, AnEditInPlaceShowsInNoCopy) {
+  Value value = Json(R"({"a": ["x", "y"]})");
+  const Value copy = value;
+  for (const char* text : {"long", "longer"}) {
+    ASSERT_EQ(value.bytes(), ToJson(value).size());
+    *value.MemberToEdit("a")->ItemToEdit(1) = text;
+  }
+  EXPECT_EQ(value, Json(R"({"a": ["x", "longer"]})"));
+  EXPECT_EQ(value.bytes(), ToJson(value).size());
+  EXPECT_EQ(copy, Json(R"({"a": ["x", "y"]})"));
+  EXPECT_EQ(value.MemberToEdit("b"), nullptr);
+  EXPECT_EQ(value.ItemToEdit(0), nullptr);
+}
+
+// With more names than are ever shared, and objects on both sides of the size
+// at which sorting and searching change.
+TEST(ValueTest, AnObjectAgreesWithAnOrdinaryMap) {
+  Random random(1);
+  for (int round = 0; round < 2000; ++round) {
+    const auto any_key = [&, prefix = std::string(random.Below(70), 'k')] {
+      std::string key = absl::StrCat(prefix, round);
+      key[random.Below(key.size())] = "abc"[random.Below(3)];
+      return key;
+    };
+    std::map<std::string, int> model;
+    std::vector<Member> members;
+    for (int count = random.Below(50); count > 0; --count) {
+      const std::string key = any_key();
+      model[key] = count;
+      members.push_back({Value::Name(key), count});
+    }
+    const Value object = Value::Object(members);
+    ASSERT_EQ(object.size(), model.size());
+    const Member* member = object.members().begin();
+    for (const auto& [key, number] : model) {
+      ASSERT_TRUE((member++)->key() == key && object[key] == number) << key;
+    }
+    const std::string key = any_key();
+    ASSERT_EQ(object.Has(key), model.contains(key));
+  }
+}
+
 TEST(ValueTest, NumbersCompareExactly) {
   EXPECT_EQ(Json("1"), Json("1.0"));
   EXPECT_NE(Json("9007199254740993"), Json("9007199254740992.0"));
@@ -59,8 +101,35 @@ TEST(JsonTest, ReadsAndWritesAsGoDoes) {
   EXPECT_EQ(ToJson(Value("a\xff")), "\"a\uFFFD\"");
 }
 
+TEST(JsonTest, EscapesAByteWhereverItStands) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"\"", "\\\""}, {"\\", "\\\\"},     {"\n", "\\n"}, {"\x1f", "\\u001f"},
+      {"é", "é"},     {"\x80", "\uFFFD"}, {" ", " "},    {"\x7f", "\x7f"}};
+  for (const auto& [raw, written] : cases) {
+    for (const size_t size :
+         {0, 1, 2, 3, 4, 6, 7, 8, 15, 16, 17, 125, 126, 9000}) {
+      for (size_t at = 0; at <= size; at += 1 + size / 200) {
+        const std::string plain(size, 'x');
+        const std::string text = ToJson(std::string(plain).insert(at, raw));
+        ASSERT_EQ(text, '"' + std::string(plain).insert(at, written) + '"');
+        ASSERT_EQ(ToJson(Json(text)), text);
+      }
+    }
+  }
+}
+
+TEST(JsonTest, ReadsBackWhatItWrites) {
+  Random random(1);
+  std::vector<Value> items;
+  while (items.size() < 2000) items.push_back(RandomValue(random, 3));
+  const Value all = Value::Array(items);
+  EXPECT_TRUE(Json(ToJson(all)) == all);
+  EXPECT_TRUE(Json(ToIndentedJson(all)) == all);
+}
+
 TEST(JsonTest, RefusesWhatIsNotOneDocument) {
-  for (const char* text : {"", "{", "{} {}", "[1,]", "1e999"})
+  for (const char* text : {"", "{", "{} {}", "[1,]", "1e999", "\"",
+                           R"("a" "b")", "\"\n\"", "\"\xff\""})
     EXPECT_FALSE(ParseJson(text).ok()) << text;
   const auto nested = [](int depth) {
     return std::string(depth, '[') + std::string(depth, ']');
@@ -85,9 +154,13 @@ TEST(DeltaTest, TurnsAnyValueIntoAnyOther) {
   for (int i = 0; i < 5000; ++i) {
     const Value from = RandomValue(random, 3);
     const Value to = RandomValue(random, 3);
+    const std::string text = ToJson(from);
     proto::Write write;
     AddDelta(from, to, write);
+    // Edited in place where it has one owner, and copied where it has more.
+    ASSERT_EQ(ApplyDelta(Json(text), write).value(), to) << from;
     ASSERT_EQ(ApplyDelta(from, write).value(), to) << from;
+    ASSERT_EQ(ToJson(from), text);
     ASSERT_EQ(write.edits().empty(), from == to);
   }
 }

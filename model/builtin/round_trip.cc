@@ -191,7 +191,7 @@ Value Decoder::Struct(const Value& value, const Schema& schema,
     if (!IsOmittedWhenAbsent(*field)) {
       const bool is_nil = field->pointer || field->schema->format == "byte";
       result.Add(
-          field->name,
+          Value::Name(field->name),
           is_nil ? Value() : Decode(nullptr, *field->schema, nullptr, place));
     }
     ++field;

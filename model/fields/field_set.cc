@@ -5,7 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "model/field_error.h"
 #include "model/go_format.h"
 #include "model/json.h"
@@ -20,7 +20,7 @@ const Value& Leaf() {
 }
 
 const Value& Dot() {
-  static const Value* const dot = new Value(".");
+  static const Value* const dot = new Value(Value::Name("."));
   return *dot;
 }
 
@@ -110,7 +110,9 @@ std::optional<FieldSet> ParseNode(const Value& node) {
 
 }  // namespace
 
-Value FieldStep(absl::string_view name) { return absl::StrCat("f:", name); }
+Value FieldStep(absl::string_view name) {
+  return Value::Name(absl::StrCat("f:", name));
+}
 
 std::string DescribeStep(absl::string_view step) {
   const Value content = StepContent(step);
@@ -131,7 +133,7 @@ std::string DescribeStep(absl::string_view step) {
 FieldSet FieldSet::Builder::Finish(bool has_self) && {
   if (steps_.empty()) return has_self ? Self() : FieldSet();
   if (has_self) steps_.insert(steps_.begin(), {Dot(), Leaf()});
-  return FieldSet(Value::Object(std::move(steps_)));
+  return FieldSet(Value::TakeMembers(absl::MakeSpan(steps_)));
 }
 
 FieldSet FieldSet::Self() { return FieldSet(Leaf()); }
@@ -167,13 +169,17 @@ FieldSet FieldSet::WithBelow(absl::string_view step,
 }
 
 FieldSet FieldSet::WithoutTree(absl::string_view dotted_path) const {
-  const std::pair<absl::string_view, absl::string_view> split =
-      absl::StrSplit(dotted_path, absl::MaxSplits('.', 1));
-  const std::string step = absl::StrCat("f:", split.first);
-  if (!node_.Has(step)) return *this;
-  return WithBelow(step, split.second.empty()
-                             ? FieldSet()
-                             : Below(step).WithoutTree(split.second));
+  const absl::string_view name = dotted_path.substr(0, dotted_path.find('.'));
+  const absl::string_view rest =
+      absl::ClippedSubstr(dotted_path, name.size() + 1);
+  for (const Member& member : node_.members()) {
+    absl::string_view step = member.key();
+    if (!absl::ConsumePrefix(&step, "f:") || step != name) continue;
+    return WithBelow(
+        member.key(),
+        rest.empty() ? FieldSet() : FieldSet(member.value).WithoutTree(rest));
+  }
+  return *this;
 }
 
 std::vector<std::string> FieldSet::Describe() const {
@@ -191,7 +197,9 @@ FieldSet operator|(const FieldSet& left, const FieldSet& right) {
     edit.Set(Dot(), Leaf());
   }
   right.ForEachStep([&](const Value& step, const FieldSet& below) {
-    edit.Set(step, (left.Below(step.as_string()) | below).node_);
+    const FieldSet before = left.Below(step.as_string());
+    FieldSet both = before | below;
+    if (!both.node_.SameAs(before.node_)) edit.Set(step, std::move(both.node_));
   });
   return FieldSet(std::move(edit).Finish());
 }

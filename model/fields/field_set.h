@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/string_view.h"
 #include "model/value.h"
 
@@ -37,7 +38,7 @@ class FieldSet {
     FieldSet Finish(bool has_self) &&;
 
    private:
-    std::vector<Member> steps_;
+    absl::InlinedVector<Member, 4> steps_;
   };
 
   FieldSet() = default;
