@@ -1,6 +1,10 @@
 #include "engine/fold.h"
 
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "model/check.h"
 #include "model/delta.h"
 #include "model/event.pb.h"
 #include "model/object.h"
@@ -18,32 +22,118 @@ bool IsDueForRemoval(const ObjectKey& key, const Value& object) {
          object["metadata"]["deletionGracePeriodSeconds"].as_int() == 0;
 }
 
+namespace {
+
+ObjectKey KeyOf(const proto::Event& write) {
+  return {write.key().resource(), write.key().namespace_name(),
+          write.key().name()};
+}
+
+// `object` has metadata.
+void Number(Value& object, uint64_t resource_version) {
+  const absl::AlphaNum text(resource_version);
+  Value& metadata = *object.MemberToEdit("metadata");
+  if (Value* version = metadata.MemberToEdit("resourceVersion")) {
+    *version = text.Piece();
+  } else {
+    metadata = metadata.With("resourceVersion", text.Piece());
+  }
+}
+
+// Leaves `object` null if the write removes it.
+absl::Status FoldObject(const ObjectKey& key, const proto::Write& write,
+                        uint64_t resource_version, Value& object) {
+  const bool added = object.is_null();
+  RECKON_ASSIGN_OR_RETURN(object, ApplyDelta(std::move(object), write));
+  const Value& metadata = object["metadata"];
+  if (!metadata.is_object() || metadata["name"].as_string() != key.name ||
+      metadata["namespace"].as_string() != key.ns) {
+    return absl::DataLossError("the object does not have the name of its key");
+  }
+  if (!added && !write.defers_removal() && IsDueForRemoval(key, object)) {
+    object = nullptr;
+  } else {
+    Number(object, resource_version);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
 absl::StatusOr<Change> Fold(const proto::Event& write, State& state) {
-  Change change{.key = {write.key().resource(), write.key().namespace_name(),
-                        write.key().name()},
+  Change change{.key = KeyOf(write),
                 .resource_version = state.resource_version() + 1,
                 .sequence = write.sequence()};
   change.previous = state.Get(change.key);
-  absl::StatusOr<Value> written = ApplyDelta(change.previous, write.write());
-  if (!written.ok()) return written.status();
-  if (NameOf(*written) != change.key.name ||
-      NamespaceOf(*written) != change.key.ns) {
-    return absl::DataLossError("the object does not have the name of its key");
+  Value object = change.previous;
+  RECKON_RETURN_IF_ERROR(
+      FoldObject(change.key, write.write(), change.resource_version, object));
+  if (object.is_null()) {
+    change.type = Change::Type::kDeleted;
+    change.object = change.previous;
+    Number(change.object, change.resource_version);
+  } else {
+    change.type = change.previous.is_null() ? Change::Type::kAdded
+                                            : Change::Type::kModified;
+    change.object = object;
   }
-
-  const bool added = change.previous.is_null();
-  const bool removed = !added && !write.write().defers_removal() &&
-                       IsDueForRemoval(change.key, *written);
-  change.type = added     ? Change::Type::kAdded
-                : removed ? Change::Type::kDeleted
-                          : Change::Type::kModified;
-  change.object =
-      WithMetadata(removed ? change.previous : *written, "resourceVersion",
-                   absl::AlphaNum(change.resource_version).Piece());
   StateEditor editor(state);
-  editor.Set(change.key, removed ? Value() : change.object);
+  editor.Set(change.key, std::move(object));
   editor.SetResourceVersion(change.resource_version);
   return change;
+}
+
+// The objects that are ahead of the state. Their order decides nothing.
+struct BulkFold::Objects {
+  struct Entry {
+    ObjectKey key;
+    Value object;
+  };
+  // Views its entry's key.
+  using Name =
+      std::tuple<absl::string_view, absl::string_view, absl::string_view>;
+
+  absl::flat_hash_map<Name, std::unique_ptr<Entry>> entries;
+};
+
+BulkFold::BulkFold(State state)
+    : state_(std::move(state)),
+      resource_version_(state_.resource_version()),
+      written_(std::make_unique<Objects>()) {}
+
+BulkFold::~BulkFold() = default;
+
+absl::Status BulkFold::Fold(const proto::Event& write) {
+  auto& entries = written_->entries;
+  auto found = entries.find(Objects::Name(write.key().resource(),
+                                          write.key().namespace_name(),
+                                          write.key().name()));
+  if (found == entries.end()) {
+    auto added = std::make_unique<Objects::Entry>(Objects::Entry{KeyOf(write)});
+    const ObjectKey& key = added->key;
+    added->object = state_.Get(key);
+    found =
+        entries.try_emplace({key.resource, key.ns, key.name}, std::move(added))
+            .first;
+  }
+  auto& [key, object] = *found->second;
+  RECKON_RETURN_IF_ERROR(
+      FoldObject(key, write.write(), resource_version_ + 1, object));
+  ++resource_version_;
+  // At once, so that memory follows the live objects.
+  if (object.is_null()) {
+    StateEditor(state_).Set(key, nullptr);
+    entries.erase(found);
+  }
+  return absl::OkStatus();
+}
+
+State BulkFold::Finish() && {
+  StateEditor editor(state_);
+  for (auto& [name, entry] : written_->entries)
+    editor.Set(entry->key, std::move(entry->object));
+  editor.SetResourceVersion(resource_version_);
+  return std::move(state_);
 }
 
 void StateEditor::Set(const ObjectKey& key, Value object) {

@@ -5,6 +5,7 @@
 #define RECKON_ENGINE_FOLD_H_
 
 #include <cstdint>
+#include <memory>
 
 #include "absl/status/statusor.h"
 #include "engine/state.h"
@@ -20,6 +21,26 @@ class Event;
 // Applies a write's delta, numbers the change and removes the object if that is
 // due. If the event does not fit the state, the state stays as it was.
 absl::StatusOr<Change> Fold(const proto::Event& write, State& state);
+
+// Folds a run of writes whose changes and intermediate states nobody needs. It
+// edits each object in place, and touches the state only at the end.
+class BulkFold {
+ public:
+  explicit BulkFold(State state);
+  ~BulkFold();
+
+  // After an error, only resource_version() may be called.
+  absl::Status Fold(const proto::Event& write);
+  uint64_t resource_version() const { return resource_version_; }
+  State Finish() &&;
+
+ private:
+  struct Objects;
+
+  State state_;
+  uint64_t resource_version_;
+  std::unique_ptr<Objects> written_;
+};
 
 // Whether finalizers, a Namespace's own among them, would hold the object.
 bool HasFinalizers(const ObjectKey& key, const Value& object);

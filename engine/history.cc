@@ -29,11 +29,18 @@ absl::StatusOr<Moment> StartingPoint(
   return Moment();
 }
 
-absl::Status ReplayUntil(const EventLog& log, Moment& moment,
-                         absl::FunctionRef<bool()> arrived) {
-  if (arrived()) return absl::OkStatus();
-  return Replay(log, moment,
-                [&](const proto::Event&, const Change*) { return !arrived(); });
+absl::Status CannotFold(const proto::Event& event, const absl::Status& why) {
+  return absl::DataLossError(absl::StrCat(
+      "event ", event.sequence(), " cannot be replayed: ", why.message()));
+}
+
+absl::Status WithLastGood(const absl::Status& status,
+                          uint64_t resource_version) {
+  if (status.ok()) return status;
+  return absl::Status(
+      status.code(),
+      absl::StrCat(status.message(), "; the last good resourceVersion is ",
+                   resource_version));
 }
 
 }  // namespace
@@ -50,20 +57,35 @@ absl::Status Replay(
         }
         const absl::StatusOr<Change> change = Fold(event, moment.state);
         if (!change.ok()) {
-          folded = absl::DataLossError(
-              absl::StrCat("event ", event.sequence(),
-                           " cannot be replayed: ", change.status().message()));
+          folded = CannotFold(event, change.status());
           return false;
         }
         moment.sequence = event.sequence();
         return visit(event, &*change);
       });
   status.Update(folded);
-  if (status.ok()) return status;
-  return absl::Status(
-      status.code(),
-      absl::StrCat(status.message(), "; the last good resourceVersion is ",
-                   moment.state.resource_version()));
+  return WithLastGood(status, moment.state.resource_version());
+}
+
+absl::Status FastForward(const EventLog& log, Moment& moment, Position limit) {
+  BulkFold fold(moment.state);
+  const auto goes_on = [&] {
+    return moment.sequence < limit.sequence &&
+           fold.resource_version() < limit.resource_version;
+  };
+  if (!goes_on()) return absl::OkStatus();
+  absl::Status folded;
+  absl::Status status =
+      log.Scan(moment.sequence + 1, [&](const proto::Event& event) {
+        if (event.has_write()) folded = fold.Fold(event);
+        if (!folded.ok()) folded = CannotFold(event, folded);
+        moment.sequence = event.sequence();
+        return folded.ok() && goes_on();
+      });
+  status.Update(folded);
+  RECKON_RETURN_IF_ERROR(WithLastGood(status, fold.resource_version()));
+  moment.state = std::move(fold).Finish();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Moment> MomentAtEvent(const EventLog& log, uint64_t sequence) {
@@ -75,8 +97,7 @@ absl::StatusOr<Moment> MomentAtEvent(const EventLog& log, uint64_t sequence) {
                           StartingPoint(log, [&](Position position) {
                             return position.sequence <= sequence;
                           }));
-  RECKON_RETURN_IF_ERROR(
-      ReplayUntil(log, moment, [&] { return moment.sequence == sequence; }));
+  RECKON_RETURN_IF_ERROR(FastForward(log, moment, {sequence, UINT64_MAX}));
   return moment;
 }
 
@@ -87,11 +108,9 @@ absl::StatusOr<Moment> MomentAtVersion(const EventLog& log,
                           StartingPoint(log, [&](Position position) {
                             return position.resource_version < resource_version;
                           }));
-  const auto arrived = [&] {
-    return moment.state.resource_version() == resource_version;
-  };
-  RECKON_RETURN_IF_ERROR(ReplayUntil(log, moment, arrived));
-  if (arrived()) return moment;
+  RECKON_RETURN_IF_ERROR(
+      FastForward(log, moment, {UINT64_MAX, resource_version}));
+  if (moment.state.resource_version() == resource_version) return moment;
   return absl::OutOfRangeError(
       absl::StrCat("there is no resourceVersion ", resource_version,
                    ": the log ends at ", moment.state.resource_version()));

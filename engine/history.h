@@ -33,6 +33,11 @@ absl::Status Replay(
     const EventLog& log, Moment& moment,
     absl::FunctionRef<bool(const proto::Event&, const Change*)> visit);
 
+// As Replay with nobody to visit, which is several times quicker. It stops at
+// the log's end, or on reaching either part of `limit`. After an error the
+// moment is of no use.
+absl::Status FastForward(const EventLog& log, Moment& moment, Position limit);
+
 // Stores a snapshot of the moment beside the log's events.
 absl::Status SaveSnapshot(EventLog& log, const Moment& moment);
 absl::StatusOr<Moment> LoadSnapshot(const EventLog& log, Position position);
