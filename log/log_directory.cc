@@ -10,11 +10,11 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "model/check.h"
 #include "model/random.h"
 
@@ -27,13 +27,28 @@ constexpr char kHeadFile[] = "HEAD";
 constexpr char kMagic[] = "reckon log\n";
 constexpr int kFormat = 1;
 
+// Writes the number's last digits over the zeros that end at `end`.
+void FillIn(uint64_t number, uint64_t base, char* end) {
+  for (; number > 0; number /= base) *--end = "0123456789abcdef"[number % base];
+}
+
 // Always of one length, within one disk sector, so it is rewritten in place.
+// That follows every append, so it fills in a form and formats nothing.
 std::string FormatHead(const HeadRecord& head) {
-  std::string text =
-      absl::StrFormat("%sformat %d\nclosed %d\nevents %020d\nsettled %020d\n",
-                      kMagic, kFormat, head.closed, head.events, head.settled);
-  absl::StrAppend(&text, "check ",
-                  absl::Hex(StableHash(0, text), absl::kZeroPad16), "\n");
+  static_assert(kFormat == 1);
+  constexpr std::string_view kForm =
+      "reckon log\nformat 1\nclosed 0\n"
+      "events 00000000000000000000\nsettled 00000000000000000000\n"
+      "check 0000000000000000\n";
+  constexpr size_t kEvents = kForm.find("events");
+  constexpr size_t kSettled = kForm.find("settled");
+  constexpr size_t kCheck = kForm.find("check");
+  std::string text(kForm);
+  FillIn(head.closed, 10, &text[kEvents - 1]);
+  FillIn(head.events, 10, &text[kSettled - 1]);
+  FillIn(head.settled, 10, &text[kCheck - 1]);
+  FillIn(StableHash(0, absl::string_view(text.data(), kCheck)), 16,
+         &text.back());
   return text;
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "log/event_decoder.h"
 #include "log/log_directory.h"
 #include "log/rocks_options.h"
 #include "model/check.h"
@@ -103,7 +104,7 @@ absl::Status Walk(
     }
     if (!visit) continue;
     const rocksdb::Slice bytes = cursor->value();
-    if (!event.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ||
+    if (!DecodeEvent({bytes.data(), bytes.size()}, event) ||
         event.sequence() != sequence) {
       return absl::DataLossError(
           absl::StrCat("event ", sequence, " cannot be decoded"));

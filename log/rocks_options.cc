@@ -2,7 +2,9 @@
 
 #include <rocksdb/env.h>
 #include <rocksdb/file_system.h>
+#include <rocksdb/flush_block_policy.h>
 #include <rocksdb/options.h>
+#include <rocksdb/table.h>
 #include <sys/stat.h>
 
 #include <memory>
@@ -54,6 +56,35 @@ class PrivateFileSystem final : public rocksdb::FileSystemWrapper {
   }
 };
 
+// Ends a block when it is full, and where the keys' first byte changes. Else
+// seeking past a table's last event would read the snapshot that follows it.
+class BlockPerKeySpace final : public rocksdb::FlushBlockPolicy {
+ public:
+  bool Update(const rocksdb::Slice& key, const rocksdb::Slice& value) override {
+    const size_t added = key.size() + value.size();
+    const bool ends =
+        bytes_ > 0 && (key[0] != space_ || bytes_ + added > kBlockBytes);
+    bytes_ = ends ? added : bytes_ + added;
+    space_ = key[0];
+    return ends;
+  }
+
+  struct Factory final : rocksdb::FlushBlockPolicyFactory {
+    const char* Name() const override { return "BlockPerKeySpace"; }
+    FlushBlockPolicy* NewFlushBlockPolicy(
+        const rocksdb::BlockBasedTableOptions&,
+        const rocksdb::BlockBuilder&) const override {
+      return new BlockPerKeySpace;
+    }
+  };
+
+ private:
+  static constexpr size_t kBlockBytes = 16 << 10;
+
+  size_t bytes_ = 0;
+  char space_ = 0;
+};
+
 }  // namespace
 
 rocksdb::Options RocksOptions() {
@@ -64,6 +95,12 @@ rocksdb::Options RocksOptions() {
   options.env = environment;
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kLZ4Compression;
+  rocksdb::BlockBasedTableOptions tables;
+  tables.flush_block_policy_factory =
+      std::make_shared<BlockPerKeySpace::Factory>();
+  // A log is read from end to end, and a snapshot once.
+  tables.no_block_cache = true;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
   options.write_buffer_size = kWriteBufferBytes;
   // Each close leaves a small table. Levelled compaction never merges tables
   // whose keys do not overlap, so they would pile up.
