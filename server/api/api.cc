@@ -23,7 +23,8 @@ Api::Api(Engine& engine, WebhookCaller* webhooks,
          std::function<void(const absl::Status&)> on_failure)
     : engine_(engine),
       webhooks_(webhooks),
-      on_failure_(std::move(on_failure)) {}
+      on_failure_(std::move(on_failure)),
+      watch_lines_(std::make_shared<WatchLines>()) {}
 
 HttpResponse Api::Handle(const HttpRequest& http, Caller caller,
                          absl::Time now) {
@@ -60,7 +61,7 @@ HttpResponse Api::HandleWatch(Call call, absl::Time now) {
   HttpResponse response{.content_type = kJsonType};
   AddWarnings(opened.warnings, response);
   response.stream = std::make_unique<WatchStream>(
-      engine_, webhooks_, std::move(call), std::move(watch), now);
+      engine_, webhooks_, watch_lines_, std::move(call), std::move(watch), now);
   return response;
 }
 

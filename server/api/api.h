@@ -4,6 +4,7 @@
 #define RECKON_SERVER_API_API_H_
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "absl/status/status.h"
@@ -14,6 +15,8 @@
 #include "server/http/message.h"
 
 namespace reckon {
+
+class WatchLines;
 
 // The product that the User-Agent names: "kubectl" of "kubectl/v1.34.3 (...)".
 // It is the actor in the log, and the default field manager.
@@ -41,6 +44,7 @@ class Api {
   WebhookCaller* webhooks_;
   std::function<void(const absl::Status&)> on_failure_;
   Documents documents_;
+  std::shared_ptr<WatchLines> watch_lines_;
 };
 
 }  // namespace reckon

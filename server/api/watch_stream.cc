@@ -13,13 +13,35 @@ constexpr absl::Duration kBookmarkInterval = absl::Minutes(1);
 // These bound the memory of a stream, and how long it keeps others waiting.
 constexpr size_t kChangesAPiece = 256;
 constexpr size_t kPieceBytes = 64 << 10;
+// And these the memory of the lines that streams share.
+constexpr size_t kSharedLines = 256;
+constexpr size_t kLongestSharedLine = 32 << 10;
 
 }  // namespace
 
-WatchStream::WatchStream(Engine& engine, WebhookCaller* webhooks, Call call,
+void WatchLines::Append(const Call& call, const WatchEvent& event, bool first,
+                        absl::Time now, std::string& out) {
+  if (call.format.view != Format::View::kPlain || call.format.beta)
+    return AppendWatchEvent(call, event, first, now, out);
+  lines_.resize(kSharedLines);
+  Line& line = lines_[event.sequence % kSharedLines];
+  if (line.event.type == event.type && line.event.object.SameAs(event.object)) {
+    out += line.text;
+    return;
+  }
+  const size_t start = out.size();
+  AppendWatchEvent(call, event, first, now, out);
+  if (out.size() - start > kLongestSharedLine) return;
+  line.event = event;
+  line.text.assign(out, start);
+}
+
+WatchStream::WatchStream(Engine& engine, WebhookCaller* webhooks,
+                         std::shared_ptr<WatchLines> lines, Call call,
                          Watch watch, absl::Time now)
     : engine_(engine),
       webhooks_(webhooks),
+      lines_(std::move(lines)),
       call_(std::move(call)),
       watch_(std::move(watch)),
       deadline_(now + call_.timeout.value_or(kDefaultTimeout)),
@@ -30,9 +52,10 @@ WatchStream::WatchStream(Engine& engine, WebhookCaller* webhooks, Call call,
 BodyStream::Piece WatchStream::Next(absl::Time now) {
   if (events_.empty()) Poll(now);
   Piece piece;
+  if (events_.size() > 1) piece.bytes.reserve(kPieceBytes + kLongestSharedLine);
   while (sent_ < events_.size() && piece.bytes.size() < kPieceBytes) {
-    AppendWatchEvent(call_, events_[sent_++], std::exchange(first_, false), now,
-                     piece.bytes);
+    lines_->Append(call_, events_[sent_++], std::exchange(first_, false), now,
+                   piece.bytes);
   }
   if (sent_ < events_.size()) return piece;
   events_ = {};

@@ -4,6 +4,8 @@
 #define RECKON_SERVER_API_WATCH_STREAM_H_
 
 #include <cstddef>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -13,11 +15,29 @@
 
 namespace reckon {
 
+// The latest lines that were sent, so that an event is encoded once for all of
+// its watchers.
+class WatchLines {
+ public:
+  // As AppendWatchEvent.
+  void Append(const Call& call, const WatchEvent& event, bool first,
+              absl::Time now, std::string& out);
+
+ private:
+  struct Line {
+    WatchEvent event;
+    std::string text;
+  };
+
+  std::vector<Line> lines_;  // By sequence number, round and round.
+};
+
 // Its place in the log is all that it keeps for a client that has fallen
 // behind. The engine and the webhook caller must outlive it.
 class WatchStream final : public BodyStream {
  public:
-  WatchStream(Engine& engine, WebhookCaller* webhooks, Call call, Watch watch,
+  WatchStream(Engine& engine, WebhookCaller* webhooks,
+              std::shared_ptr<WatchLines> lines, Call call, Watch watch,
               absl::Time now);
 
   Piece Next(absl::Time now) override;
@@ -27,6 +47,7 @@ class WatchStream final : public BodyStream {
 
   Engine& engine_;
   WebhookCaller* webhooks_;
+  std::shared_ptr<WatchLines> lines_;
   Call call_;
   Watch watch_;
   absl::Time deadline_;
