@@ -1,41 +1,24 @@
 // Patch throughput, with validation, field ownership and the RocksDB log on,
-// beside its floor: a bare RocksDB append.
+// beside its floor: a bare RocksDB append. Each patch is parsed from text
+// within the measurement, and a run is long enough to take in flushes and
+// snapshots.
 
 #include <benchmark/benchmark.h>
 #include <rocksdb/db.h>
 
-#include <cstdlib>
-#include <filesystem>
-#include <iostream>
-#include <map>
-
-#include "absl/strings/str_format.h"
 #include "absl/strings/substitute.h"
-#include "engine/engine.h"
-#include "log/rocks_log.h"
+#include "bench/workload.h"
+#include "model/event.pb.h"
 #include "model/json.h"
 
 namespace reckon {
 
-absl::string_view BenchDeploymentJson();
+absl::string_view BenchWebsiteJson();
 
+namespace bench {
 namespace {
 
-constexpr char kFloor[] = "RawAppend";
-
-class ScratchDirectory {
- public:
-  ScratchDirectory()
-      : path_(std::filesystem::temp_directory_path() / "reckon-bench-XXXXXX") {
-    RECKON_CHECK(mkdtemp(path_.data()) != nullptr);
-  }
-  ~ScratchDirectory() { std::filesystem::remove_all(path_); }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
+constexpr int64_t kPatches = 250'000;
 
 void RawAppend(benchmark::State& state) {
   const ScratchDirectory directory;
@@ -56,80 +39,94 @@ void RawAppend(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations());
 }
 
-// Sets one label to a new value each time. `text` has $0 for the value, and is
-// parsed within the measurement.
-void Patch(benchmark::State& state, PatchType type, absl::string_view text) {
-  const ScratchDirectory directory;
-  const std::unique_ptr<RocksLog> log =
-      RocksLog::Create(directory.path()).value();
-  const std::unique_ptr<Engine> engine =
-      Engine::Open(*log, RealEnvironment()).value();
-  Request request{.verb = Verb::kCreate,
-                  .group = "apps",
-                  .version = "v1",
-                  .resource = "deployments",
-                  .ns = "default",
-                  .body = Json(BenchDeploymentJson()),
-                  .caller = {.actor = "bench"}};
-  RECKON_CHECK(engine->Handle(request).value().ok());
-
-  request.verb = Verb::kPatch;
-  request.name = "web";
-  request.patch_type = type;
-  const uint64_t first = engine->state().resource_version();
-  uint64_t patches = 0;
+// Patches the objects in turn. `text` has $0 for a number that is always new.
+void Measure(benchmark::State& state, Cluster& cluster, Request request,
+             absl::string_view text, int objects = 1) {
+  const uint64_t first = cluster.log().head() + 1;
+  int64_t patches = 0;
   for (auto _ : state) {
+    request.name = ObjectName(patches % objects);
     request.body = Json(absl::Substitute(text, ++patches));
-    benchmark::DoNotOptimize(engine->Handle(request));
+    cluster.Write(request);
   }
-  RECKON_CHECK(engine->state().resource_version() == first + patches);
   state.SetItemsProcessed(state.iterations());
+
+  constexpr size_t kKeyBytes = 9;
+  size_t largest = 0;
+  RECKON_CHECK(cluster.log()
+                   .Scan(first,
+                         [&](const proto::Event& event) {
+                           largest = std::max(largest,
+                                              kKeyBytes + event.ByteSizeLong());
+                           return true;
+                         })
+                   .ok());
+  state.counters["largest_record"] = static_cast<double>(largest);
 }
 
-constexpr char kLabelPatch[] = R"({"metadata":{"labels":{"revision":"$0"}}})";
+struct Size {
+  int objects = 1;
+  int times = 1;
+};
 
-BENCHMARK(RawAppend)->UseRealTime();
-BENCHMARK_CAPTURE(Patch, merge, PatchType::kMerge, kLabelPatch)->UseRealTime();
+void Patch(benchmark::State& state, PatchType type, absl::string_view text,
+           Size size = {}) {
+  const ScratchDirectory directory;
+  Cluster cluster(directory.path());
+  Request request;
+  for (int index = 0; index < size.objects; ++index)
+    request = cluster.Create(Deployment(index, size.times));
+  request.patch_type = type;
+  Measure(state, cluster, request, text, size.objects);
+}
+
+void StatusPatch(benchmark::State& state) {
+  const ScratchDirectory directory;
+  Cluster cluster(directory.path());
+  const Value website = Json(BenchWebsiteJson());
+  cluster.Create(website["definition"]);
+  Request request = cluster.Create(website["object"]);
+  request.subresource = "status";
+  request.body = website["status"];
+  cluster.Write(request);
+  Measure(state, cluster, request, R"({"status":{"requestsServed":$0}})");
+}
+
+void Apply(benchmark::State& state) {
+  const ScratchDirectory directory;
+  Cluster cluster(directory.path());
+  Request request = cluster.Create(Deployment(0));
+  request.patch_type = PatchType::kApply;
+  request.options = {.field_manager = "applier", .force = true};
+  Measure(
+      state, cluster, request,
+      ToJson(Deployment(0).WithPath({"metadata", "labels", "revision"}, "$0")));
+}
+
+void Runs(benchmark::internal::Benchmark* benchmark) {
+  benchmark->UseRealTime()->Iterations(Scaled(kPatches));
+}
+
+BENCHMARK(RawAppend)->Apply(Runs);
+BENCHMARK_CAPTURE(Patch, merge, PatchType::kMerge, kLabelPatch)->Apply(Runs);
 BENCHMARK_CAPTURE(Patch, strategic, PatchType::kStrategic, kLabelPatch)
-    ->UseRealTime();
+    ->Apply(Runs);
 BENCHMARK_CAPTURE(
     Patch, json, PatchType::kJson,
     R"([{"op":"replace","path":"/metadata/labels/revision","value":"$0"}])")
-    ->UseRealTime();
-
-// Adds each rate's ratio to the floor's, as measured in this run.
-class RatioReporter final : public benchmark::ConsoleReporter {
- public:
-  RatioReporter() : ConsoleReporter(OO_Tabular) {}
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    ConsoleReporter::ReportRuns(runs);
-    for (const Run& run : runs) {
-      if (run.run_type == Run::RT_Iteration || run.aggregate_name == "median") {
-        seconds_[run.run_name.function_name] = run.GetAdjustedRealTime();
-      }
-    }
-  }
-
-  void Finalize() override {
-    if (!seconds_.contains(kFloor)) return;
-    for (const auto& [name, seconds] : seconds_) {
-      if (name != kFloor)
-        std::cout << absl::StrFormat("%s: %.2f of the rate of %s\n", name,
-                                     seconds_[kFloor] / seconds, kFloor);
-    }
-  }
-
- private:
-  std::map<std::string, double> seconds_;  // For one operation.
-};
+    ->Apply(Runs);
+BENCHMARK_CAPTURE(Patch, large, PatchType::kMerge, kLabelPatch,
+                  Size{.times = 10})
+    ->Apply(Runs);
+BENCHMARK_CAPTURE(Patch, usual_cluster, PatchType::kMerge, kLabelPatch,
+                  Size{.objects = kUsualObjects})
+    ->Apply(Runs);
+BENCHMARK_CAPTURE(Patch, large_cluster, PatchType::kMerge, kLabelPatch,
+                  Size{.objects = 10 * kUsualObjects})
+    ->Apply(Runs);
+BENCHMARK(StatusPatch)->Apply(Runs);
+BENCHMARK(Apply)->UseRealTime()->Iterations(Scaled(kPatches / 20));
 
 }  // namespace
+}  // namespace bench
 }  // namespace reckon
-
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  reckon::RatioReporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter);
-}

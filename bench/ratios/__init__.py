@@ -1,0 +1,1 @@
+"""Measures reckon beside its peers and floors: the program behind tools/bench."""
