@@ -277,6 +277,24 @@ class EventReader {
   YamlDocument fault_;
 };
 
+// Up to the brace that closes the first, if the text is JSON.
+absl::string_view FirstObject(absl::string_view text) {
+  size_t depth = 0;
+  bool is_quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\') {
+      ++i;
+    } else if (text[i] == '"') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && text[i] == '{') {
+      ++depth;
+    } else if (!is_quoted && text[i] == '}' && --depth == 0) {
+      return text.substr(0, i + 1);
+    }
+  }
+  return text;
+}
+
 // Takes a JSON object off the front of `text`, if that is how it starts. JSON
 // has escapes that libyaml lacks, and needs no separator between objects.
 bool ConsumeJson(absl::string_view& text, int& line,
@@ -284,13 +302,10 @@ bool ConsumeJson(absl::string_view& text, int& line,
   absl::string_view object = absl::StripLeadingAsciiWhitespace(text);
   if (!absl::StartsWith(object, "{")) return false;
   const size_t start = text.size() - object.size();
+  object = FirstObject(object);  // ParseJson may read all that it is given.
   JsonNotes notes;
-  absl::StatusOr<Value> value = ParseJson(object, &notes);
-  if (!value.ok()) {
-    object = object.substr(0, notes.error_offset);
-    value = ParseJson(object, &(notes = {}));
-    if (!value.ok()) return false;
-  }
+  const absl::StatusOr<Value> value = ParseJson(object, &notes);
+  if (!value.ok()) return false;
   YamlDocument document{.value = WithWholeNumbers(*value),
                         .line = line + CountLines(text.substr(0, start))};
   if (value->Has("items") || !notes.duplicate_fields.empty()) {

@@ -31,6 +31,21 @@ std::string Read(absl::string_view text) {
   });
 }
 
+// Half a surrogate pair is mended in a copy of the text. If that were of all
+// the rest each time, this would outlast its time limit.
+TEST(ParseYaml, ReadsALongStreamOfJsonObjects) {
+  constexpr int kCount = 50'000;
+  std::string text;
+  for (int i = 0; i < kCount; ++i)
+    absl::StrAppend(&text, R"({"a":{"b":"}\"\ud800\\"},"i":)", i, "}\n");
+  const auto documents = ParseYaml(text);
+  ASSERT_TRUE(documents.ok()) << documents.status();
+  ASSERT_EQ(documents->size(), kCount);
+  EXPECT_EQ(documents->back().line, kCount);
+  EXPECT_EQ(documents->back().value,
+            Json(R"({"a":{"b":"}\"\ufffd\\"},"i":49999})"));
+}
+
 TEST(ParseYaml, ResolvesScalarsAsYaml11) {
   const Case cases[] = {
       {"[yes, No, ON, off, y, N, True]",
