@@ -1,9 +1,14 @@
 #include "model/cel/evaluator.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -23,6 +28,16 @@ constexpr size_t kMaxArguments = 4;
 // Some calls are cheap by Kubernetes' measure however large their arguments
 // are. Their real work is held to this many times the limit on cost.
 constexpr uint64_t kWorkPerCost = 200;
+// Compiling is such work: `\pL{1,1000}` has 11 characters, but RE2 makes over a
+// million instructions of it. A call's cost covers a small pattern.
+constexpr uint64_t kWorkPerInstruction = 50;
+constexpr uint64_t kFreeInstructions = 64;
+constexpr size_t kMaxKeptPatterns = 8;
+
+// As its second argument.
+bool TakesPattern(const Node& call) {
+  return call.name == "matches" || call.overloads[0]->price == Price::kFind;
+}
 
 bool IsIndexing(Price price) {
   return price >= Price::kIndexList && price <= Price::kOptionalIndex;
@@ -108,7 +123,9 @@ class Evaluator {
 
   Outcome Run(const Node& root) {
     Datum result = Eval(root);
-    if (!exhausted()) return {std::move(result), cost_};
+    // Work counts too, or many runs on one budget could each do their utmost.
+    if (!exhausted())
+      return {std::move(result), std::max(cost_, work_ / kWorkPerCost)};
     return {Datum::Error("operation cancelled: actual cost limit exceeded"),
             cost_, true};
   }
@@ -231,9 +248,36 @@ class Evaluator {
     const Price price = (*chosen)->price;
     Charge(node, price, arguments);
     if (exhausted()) return {};
-    Datum result = (*chosen)->function({arguments, node.pattern.get()});
+    const RE2* pattern = node.pattern.get();
+    if (pattern == nullptr && TakesPattern(node)) {
+      const absl::StatusOr<const RE2*> compiled = Compile(arguments[1].text());
+      if (exhausted()) return {};
+      if (!compiled.ok()) {
+        return Datum::Error(
+            absl::StrCat(price == Price::kFind ? "Illegal regex: " : "",
+                         compiled.status().message()));
+      }
+      pattern = *compiled;
+    }
+    Datum result = (*chosen)->function({arguments, pattern});
     cost_ += CostOfResult(price, result);
     return result;
+  }
+
+  // A pattern that is not constant. It lasts until the next call.
+  absl::StatusOr<const RE2*> Compile(absl::string_view text) {
+    if (const auto kept = patterns_.find(text); kept != patterns_.end())
+      return kept->second.get();
+    const auto pattern = CompilePattern(text);
+    const uint64_t size = std::max<uint64_t>(
+        text.size(), pattern.ok() ? (*pattern)->ProgramSize() : 0);
+    work_ += kWorkPerInstruction * (size - std::min(size, kFreeInstructions));
+    if (absl::IsResourceExhausted(pattern.status()))
+      work_ = std::max(work_, CappedSum(work_limit_, 1));
+    if (!pattern.ok()) return pattern.status();
+    if (patterns_.size() == kMaxKeptPatterns) patterns_.clear();
+    patterns_.emplace(text, *pattern);
+    return pattern->get();
   }
 
   void Charge(const Node& call, Price price,
@@ -315,6 +359,7 @@ class Evaluator {
   const uint64_t work_limit_;
   uint64_t cost_ = 0;
   uint64_t work_ = 0;
+  std::map<std::string, std::shared_ptr<const RE2>, std::less<>> patterns_;
 };
 
 bool IsConversion(absl::string_view name) {
@@ -340,8 +385,7 @@ absl::Status FoldConstants(Node& root) {
     are_constant &= child.constant.has_value();
   }
   const bool is_call = root.form == Form::kCall;
-  if (is_call &&
-      (root.name == "matches" || root.overloads[0]->price == Price::kFind)) {
+  if (is_call && TakesPattern(root)) {
     const std::optional<Datum>& pattern = root.children[1].constant;
     if (pattern && pattern->kind() == Kind::kString) {
       RECKON_ASSIGN_OR_RETURN(root.pattern, CompilePattern(pattern->text()));

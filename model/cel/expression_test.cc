@@ -107,6 +107,28 @@ TEST(ExpressionTest, BoundsItsWork) {
   EXPECT_EQ(Result("true" + Repeated(" && true", 5000)), "true");
 }
 
+TEST(ExpressionTest, ChargesForCompilingAPatternOnce) {
+  const auto expression = Expression::Compile(
+      "patterns.all(p, 'a'.matches(p) && 'a'.find(p) == 'a')", {"patterns"});
+  ASSERT_TRUE(expression.ok());
+  const auto outcome = [&](std::vector<Value> patterns) {
+    return expression->Test({Value::Array(std::move(patterns))}, 10'000)
+        .status()
+        .code();
+  };
+  std::vector<Value> small, large;
+  for (int i = 0; i < 100; ++i) {
+    small.emplace_back(absl::StrCat("[a-z]{1,9}|", i));
+    large.emplace_back(absl::StrCat(R"(\pL{1,9}|)", i));
+  }
+  EXPECT_EQ(outcome(small), absl::StatusCode::kOk);
+  EXPECT_EQ(outcome(std::vector<Value>(100, large[0])), absl::StatusCode::kOk);
+  EXPECT_EQ(outcome(large), absl::StatusCode::kResourceExhausted);
+  // RE2 gives up on this one, but only after long.
+  EXPECT_EQ(outcome({Repeated(R"(\pL{1000})", 9)}),
+            absl::StatusCode::kResourceExhausted);
+}
+
 // Every way to drop a stretch of a rich expression gives a result or an error.
 TEST(ExpressionTest, SurvivesDamagedText) {
   const std::string text =

@@ -30,7 +30,7 @@ struct Arguments {
   size_t size() const { return values.size(); }
 
   absl::Span<Datum> values;
-  // The second one compiled, if that is a constant pattern.
+  // The second one compiled, if the function takes a pattern.
   const re2::RE2* pattern = nullptr;
 };
 

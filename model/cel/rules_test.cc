@@ -82,5 +82,22 @@ TEST(RulesTest, ARememberedValueStillCountsAgainstTheBudget) {
               ElementsAre(HasSubstr("running out of cost budget")));
 }
 
+TEST(RulesTest, CompilingAPatternCountsAgainstTheBudget) {
+  // Ten rules leave about 900 of an object's budget for the last.
+  std::vector<Value> all(
+      10, Json(R"json({"rule": "self.text.contains(self.part)"})json"));
+  all.push_back(Json(R"json({"rule": "'a'.matches(self.pattern)"})json"));
+  const Rules rules(CompileSchema(
+      Json(R"({"type": "object", "properties": {"text": {"type": "string"},
+        "part": {"type": "string"}, "pattern": {"type": "string"}}})")
+          .With("x-kubernetes-validations", Value::Array(std::move(all)))));
+  const Value object = Value::Object(
+      {{"text", std::string(10'100, 'a')}, {"part", std::string(9900, 'a')}});
+  EXPECT_THAT(Verdict(rules, object.With("pattern", R"(\w{1,50})"), nullptr),
+              ElementsAre());
+  EXPECT_THAT(Verdict(rules, object.With("pattern", R"(\pL{1,50})"), nullptr),
+              ElementsAre(HasSubstr("running out of cost budget")));
+}
+
 }  // namespace
 }  // namespace reckon::cel

@@ -184,36 +184,20 @@ std::vector<std::string> Matches(const RE2& pattern, absl::string_view text,
   return matches;
 }
 
-Datum WithPattern(const Arguments& args, absl::string_view error_prefix,
-                  Datum (*use)(const RE2&, const Arguments&)) {
-  if (args.pattern != nullptr) return use(*args.pattern, args);
-  const auto pattern = CompilePattern(args[1].text());
-  if (!pattern.ok())
-    return Datum::Error(absl::StrCat(error_prefix, pattern.status().message()));
-  return use(**pattern, args);
-}
-
 Datum IsMatch(const Arguments& args) {
-  return WithPattern(args, "", [](const RE2& pattern, const Arguments& args) {
-    const absl::string_view text = args[0].text();
-    return Datum::Bool(RE2::PartialMatch({text.data(), text.size()}, pattern));
-  });
+  const absl::string_view text = args[0].text();
+  return Datum::Bool(
+      RE2::PartialMatch({text.data(), text.size()}, *args.pattern));
 }
 
 Datum Find(const Arguments& args) {
-  return WithPattern(
-      args, "Illegal regex: ", [](const RE2& pattern, const Arguments& args) {
-        const std::vector<std::string> matches =
-            Matches(pattern, args[0].text(), 1);
-        return Datum::String(matches.empty() ? "" : matches[0]);
-      });
+  const std::vector<std::string> matches =
+      Matches(*args.pattern, args[0].text(), 1);
+  return Datum::String(matches.empty() ? "" : matches[0]);
 }
 
 Datum FindAll(const Arguments& args) {
-  return WithPattern(
-      args, "Illegal regex: ", [](const RE2& pattern, const Arguments& args) {
-        return ListOfStrings(Matches(pattern, args[0].text(), Limit(args, 2)));
-      });
+  return ListOfStrings(Matches(*args.pattern, args[0].text(), Limit(args, 2)));
 }
 
 }  // namespace
@@ -229,9 +213,12 @@ absl::StatusOr<std::shared_ptr<const RE2>> CompilePattern(
   options.set_max_mem(int64_t{64} << 20);  // Enough for \pL{1,1000}.
   auto compiled = std::make_shared<const RE2>(text, options);
   if (compiled->ok()) return compiled;
-  return absl::InvalidArgumentError(absl::StrCat(
-      "error parsing regexp: ", GoComplaint(compiled->error_code()), ": `",
-      compiled->error_arg(), "`"));
+  return absl::Status(compiled->error_code() == RE2::ErrorPatternTooLarge
+                          ? absl::StatusCode::kResourceExhausted
+                          : absl::StatusCode::kInvalidArgument,
+                      absl::StrCat("error parsing regexp: ",
+                                   GoComplaint(compiled->error_code()), ": `",
+                                   compiled->error_arg(), "`"));
 }
 
 void AddStrings(FunctionTable& table) {
