@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/naming.h"
+#include "cli/secrets_flag.h"
 #include "cli/terminal.h"
 #include "engine/manifests/apply.h"
 #include "engine/views/table.h"
@@ -81,6 +82,12 @@ class Getter {
     }
     if (IsTable() && all.empty()) ShowNone();
     if (IsTable() || format_ == "name") return;
+    if (SecretsOf(arguments_) == Secrets::kHidden &&
+        std::any_of(all.begin(), all.end(),
+                    [](const Value& object) { return HoldsSecrets(object); })) {
+      for (Value& object : all) object = HideSecrets(object);
+      PrintNote("The values of Secrets are hidden. --show-secrets shows them.");
+    }
     const Value shown = alone && all.size() == 1 ? all[0] : ListOf(all);
     Print(format_ == "json" ? ToIndentedJson(shown, 4) : ToYaml(shown));
   }
@@ -197,7 +204,8 @@ Command GetCommand() {
                       .choices = {"json", "yaml", "name", "wide"}},
                      {.names = "--show-managed-fields",
                       .help = "Keep metadata.managedFields in JSON and YAML",
-                      .takes = Takes::kNothing}},
+                      .takes = Takes::kNothing},
+                     ShowSecretsParameter()},
       .examples = {"reckon get cluster.log deploy -A",
                    "reckon get cluster.log cm/settings -o yaml --at 212"},
       .run = Run,

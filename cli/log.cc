@@ -1,13 +1,27 @@
 #include "cli/log.h"
 
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
 #include <set>
+#include <system_error>
+#include <utility>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "cli/changes.h"
 #include "cli/cluster.h"
+#include "cli/inspection.h"
 #include "cli/naming.h"
+#include "cli/secrets_flag.h"
+#include "cli/selection.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
-#include "engine/timeline/event_json.h"
+#include "engine/timeline/hot_loops.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -15,104 +29,261 @@
 namespace reckon {
 namespace {
 
-// Which events to show. An empty part admits all.
-struct Filter {
-  bool AdmitsKind(const proto::Key& key) const {
-    return resources.empty() || resources.contains(key.resource());
-  }
-  bool Admits(const proto::Key& key) const {
-    return AdmitsKind(key) && (name.empty() || key.name() == name) &&
-           (ns.empty() || key.namespace_name() == ns);
-  }
+using proto::Event;
 
-  std::set<std::string> resources;
-  std::string name;
-  std::string ns;
-};
+constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
 
-// Adds what `typed` names now or, failing that, named before some definition
-// was deleted.
-absl::Status AddKinds(const Cluster& cluster, absl::string_view typed,
-                      Filter& filter) {
-  const auto add_from = [&](const Engine& engine) -> absl::Status {
-    const std::shared_ptr<const Catalog> catalog = engine.catalog();
-    RECKON_ASSIGN_OR_RETURN(const auto kinds, ResolveKinds(*catalog, typed));
-    for (const Kind* kind : kinds) filter.resources.insert(kind->storage);
-    // As in kubectl, -n says nothing about an object that has no namespace.
-    if (kinds.size() == 1 && !kinds[0]->namespaced) filter.ns.clear();
-    return absl::OkStatus();
-  };
-  absl::Status added = add_from(*cluster.engine);
-  if (added.ok()) return added;
-  Moment moment;
-  RECKON_RETURN_IF_ERROR(Replay(
-      *cluster.log, moment, [&](const proto::Event&, const Change* change) {
-        if (change != nullptr && change->key.resource == kDefinitions &&
-            add_from(*Engine::View(*cluster.log, moment, RealEnvironment()))
-                .ok()) {
-          added = absl::OkStatus();
-        }
-        return !added.ok();
-      }));
-  return added;
+// A path of Ask::dropped_fields.
+KeyedPath ParseDropped(absl::string_view dropped) {
+  KeyedPath path;
+  for (const absl::string_view part :
+       absl::StrSplit(dropped, absl::ByAnyChar(".[]"), absl::SkipEmpty())) {
+    size_t index = 0;
+    path.steps.push_back(absl::SimpleAtoi(part, &index)
+                             ? KeyedPath::Step{.index = index}
+                             : KeyedPath::Step{std::string(part)});
+  }
+  return path;
 }
 
-absl::StatusOr<Filter> FilterFor(const Arguments& arguments,
-                                 const Cluster& cluster) {
-  std::vector<std::string> words = arguments.All("KIND");
-  if (arguments.Has("NAME")) words.push_back(arguments.Get("NAME"));
-  RECKON_ASSIGN_OR_RETURN(const std::vector<Wanted> wanted, ParseWanted(words));
-  Filter filter{.ns = arguments.Get("--namespace")};
-  for (const Wanted& each : wanted) {
-    if (each.name != wanted[0].name) return UsageError("name only one object");
-    RECKON_RETURN_IF_ERROR(AddKinds(cluster, each.kind, filter));
-    filter.name = each.name;
+class TimelinePrinter {
+ public:
+  TimelinePrinter(const Arguments& arguments, const Inspection& inspection,
+                  Selection selection, std::set<std::string> actors)
+      : arguments_(arguments),
+        inspection_(inspection),
+        selection_(std::move(selection)),
+        actors_(std::move(actors)) {}
+
+  void Add(const Event& event, const Change* change, const State& state) {
+    if (!Admits(event, change)) return;
+    if (!all_ && IsBootstrap(event)) {
+      ++left_out_;
+      return;
+    }
+    if (shown_++ == 0 && !as_json_)
+      PrintPainted({{TimelineHeading(), Colour::kBold}});
+    if (as_json_) {
+      PrintLine(ToJson(AsJson(event, change)));
+    } else if (folds_) {
+      folder_.Add(event, change);
+    } else {
+      Show(event, change, "");
+      if (patch_ && change == nullptr) ShowSent(event, state);
+    }
   }
-  return filter;
+
+  void Flush() {
+    folder_.Flush();
+    std::fflush(stdout);
+  }
+
+  void Finish() const {
+    if (folder_.folded() > 0) {
+      PrintNote(absl::StrCat("Folded: ", folder_.folded(),
+                             " events that repeat. --no-fold shows them."));
+    }
+    if (left_out_ > 0) {
+      PrintNote(
+          absl::StrCat("Left out: ", left_out_,
+                       " events that made the new cluster. --all shows them."));
+    } else if (shown_ == 0 && !other_fields_.empty()) {
+      PrintNote(
+          absl::StrCat("No event changed that field; others changed ",
+                       Nearest(arguments_.Get("--field"), other_fields_)));
+    } else if (shown_ == 0) {
+      PrintNote("No events found");
+    }
+  }
+
+ private:
+  bool Admits(const Event& event, const Change* change) {
+    if (!selection_.Admits(ToObjectKey(event.key())) ||
+        (!actors_.empty() && !actors_.contains(event.actor()))) {
+      return false;
+    }
+    const bool refused = event.has_refusal() || event.fault().code() != 0;
+    if ((writes_ || refusals_) && !(writes_ && change != nullptr) &&
+        !(refusals_ && refused)) {
+      return false;
+    }
+    return fields_.empty() || ChangesField(event, change) || DropsField(event);
+  }
+
+  bool ChangesField(const Event& event, const Change* change) {
+    if (change == nullptr) return false;
+    const std::vector<Difference> all = Differences(event, *change);
+    if (!Narrow(all, fields_).empty()) return true;
+    for (const Difference& other : all) {
+      if (shown_ == 0 && !other.path.steps.empty())
+        other_fields_.insert(other.path.ToString());
+    }
+    return false;
+  }
+
+  bool DropsField(const Event& event) const {
+    return absl::c_any_of(
+        event.ask().dropped_fields(), [&](const std::string& dropped) {
+          return absl::c_any_of(fields_, [&](const FieldPattern& field) {
+            return field.Overlaps(ParseDropped(dropped));
+          });
+        });
+  }
+
+  std::vector<Difference> Differences(const Event& event,
+                                      const Change& change) const {
+    return DiffWrite(event, change,
+                     inspection_.OptionsFor(change.key, change.object));
+  }
+
+  Value AsJson(const Event& event, const Change* change) const {
+    const Value json = inspection_.AsJson(event, change);
+    if (!patch_ || change == nullptr) return json;
+    return json.With("differences", DifferencesAsJson(Narrow(
+                                        Differences(event, *change), fields_)));
+  }
+
+  void Show(const Event& event, const Change* change,
+            const std::string& remark) const {
+    inspection_.PrintEvent(event, change, remark);
+    if (change == nullptr || (!patch_ && fields_.empty())) return;
+    std::vector<Difference> differences =
+        Narrow(Differences(event, *change), fields_);
+    // All of a removed object has been shown on its way there.
+    std::erase_if(differences, [](const Difference& each) {
+      return each.path.steps.empty() && !each.after;
+    });
+    PrintDifferences(differences);
+  }
+
+  // What a write that failed would have changed, or else its body.
+  void ShowSent(const Event& event, const State& state) const {
+    if (event.has_unchanged() || event.ask().body().empty()) return;
+    const ObjectKey key = ToObjectKey(event.key());
+    const Value& stored = state.Get(key);
+    const Value sent = ParseJson(event.ask().body()).value_or(nullptr);
+    if (event.ask().verb() == proto::Ask::UPDATE && !stored.is_null() &&
+        sent["kind"] == stored["kind"] &&
+        sent["apiVersion"] == stored["apiVersion"]) {
+      PrintPainted(
+          {{"    what it sent differs from what is stored by:", Colour::kDim}});
+      PrintDifferences(
+          DiffObjects(stored, sent, inspection_.OptionsFor(key, stored)));
+    } else {
+      PrintPainted({{"    it sent:", Colour::kDim}});
+      PrintYaml("      ", inspection_.AsJson(event, nullptr)["ask"]["body"],
+                Colour::kPlain);
+    }
+  }
+
+  const Arguments& arguments_;
+  const Inspection& inspection_;
+  const Selection selection_;
+  const std::set<std::string> actors_;
+  const std::vector<FieldPattern> fields_ = FieldsOf(arguments_);
+  const bool as_json_ = arguments_.Has("--output");
+  const bool patch_ = arguments_.Has("--patch");
+  const bool writes_ = arguments_.Has("--writes");
+  const bool refusals_ = arguments_.Has("--refusals");
+  const bool folds_ = !patch_ && !arguments_.Has("--no-fold");
+  const bool all_ = as_json_ || arguments_.Has("--all") ||
+                    !selection_.name.empty() || !actors_.empty();
+  LoopFolder folder_{[this](const LoopFolder::Entry& entry) {
+    Show(entry.event, entry.change ? &*entry.change : nullptr,
+         entry.count == 1 ? ""
+                          : absl::StrCat("[", entry.count, " times since @",
+                                         entry.since, "] "));
+  }};
+  size_t shown_ = 0;
+  size_t left_out_ = 0;
+  std::set<std::string> other_fields_;
+};
+
+absl::StatusOr<std::set<std::string>> ActorsOf(const Arguments& arguments,
+                                               const Survey& survey) {
+  std::set<std::string> actors;
+  for (const std::string& typed : arguments.All("--actor")) {
+    const auto alike =
+        absl::c_find_if(survey.actors(), [&](const std::string& actor) {
+          return absl::EqualsIgnoreCase(actor, typed);
+        });
+    if (alike == survey.actors().end() && !arguments.Has("--follow")) {
+      return absl::NotFoundError(absl::StrCat("there is no actor \"", typed,
+                                              "\"; the log has ",
+                                              Nearest(typed, survey.actors())));
+    }
+    actors.insert(alike == survey.actors().end() ||
+                          survey.actors().contains(typed)
+                      ? typed
+                      : *alike);
+  }
+  return actors;
+}
+
+// Returns once the log has grown. A log that is open to read stays as it was,
+// so this opens it anew.
+absl::Status AwaitMore(const std::string& path, Inspection& inspection) {
+  const uint64_t head = inspection.log->head();
+  absl::Duration rest = kPollInterval;
+  while (true) {
+    absl::SleepFor(rest);
+    const absl::Time began = absl::Now();
+    RECKON_ASSIGN_OR_RETURN(std::unique_ptr<EventLog> log,
+                            RocksLog::OpenReadOnly(path));
+    // Opening a large log takes a while, which must not hog a processor.
+    rest = std::max(kPollInterval, 10 * (absl::Now() - began));
+    if (log->head() == head) continue;
+    if (log->head() < head) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the log ", path, " was replaced by a shorter one"));
+    }
+    inspection.log = std::move(log);
+    return inspection.survey.CatchUp(*inspection.log);
+  }
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  RECKON_ASSIGN_OR_RETURN(const Cluster cluster,
-                          Cluster::Open(arguments.Get("LOG")));
-  RECKON_ASSIGN_OR_RETURN(const Filter filter, FilterFor(arguments, cluster));
-  const std::shared_ptr<const Catalog> catalog = cluster.engine->catalog();
-  const bool as_json = arguments.Has("--output");
-  const bool all = as_json || arguments.Has("--all") || !filter.name.empty();
-  size_t shown = 0;
-  size_t left_out = 0;
-  std::set<std::string> other_names;
-  Moment moment;
-  RECKON_RETURN_IF_ERROR(Replay(
-      *cluster.log, moment,
-      [&](const proto::Event& event, const Change* change) {
-        const proto::Key& key = event.key();
-        if (!filter.Admits(key)) {
-          if (shown == 0 && filter.AdmitsKind(key) && !key.name().empty()) {
-            other_names.insert(
-                State::PlaceOf(key.namespace_name(), key.name()));
-          }
-        } else if (!all && IsBootstrap(event)) {
-          ++left_out;
-        } else {
-          if (shown++ == 0 && !as_json) PrintLine(TimelineHeading());
-          PrintLine(as_json ? ToJson(EventAsJson(event, change))
-                            : TimelineLine(event, change, *catalog));
-        }
-        return true;
-      }));
-  if (shown == 0 && !filter.name.empty()) {
-    return absl::NotFoundError(absl::StrCat(
-        "no event concerns \"", filter.name, "\"; of that kind the log has ",
-        other_names.empty() ? "none" : Nearest(filter.name, other_names)));
+  RECKON_ASSIGN_OR_RETURN(Inspection inspection, Inspection::Open(arguments));
+  const bool follows = arguments.Has("--follow");
+  if (follows && arguments.Has("--to"))
+    return UsageError("give either --follow or --to");
+  RECKON_ASSIGN_OR_RETURN(
+      Selection selection,
+      Select(ObjectWords(arguments), arguments.Get("--namespace"),
+             inspection.survey, /*may_be_absent=*/follows));
+  RECKON_ASSIGN_OR_RETURN(std::set<std::string> actors,
+                          ActorsOf(arguments, inspection.survey));
+  RECKON_ASSIGN_OR_RETURN(const EventRange range,
+                          RangeOf(arguments, *inspection.log));
+  RECKON_ASSIGN_OR_RETURN(
+      Moment moment,
+      MomentAtEvent(*inspection.log, std::max<uint64_t>(range.first, 1) - 1));
+  TimelinePrinter printer(arguments, inspection, std::move(selection),
+                          std::move(actors));
+  std::error_code ignored;
+  while (true) {
+    const absl::Status replayed = Replay(
+        *inspection.log, moment, [&](const Event& event, const Change* change) {
+          if (event.sequence() > range.last) return false;
+          printer.Add(event, change, moment.state);
+          return true;
+        });
+    printer.Flush();
+    if (!replayed.ok()) return replayed;
+    // An exported file never grows.
+    if (!follows || std::ferror(stdout) != 0 ||
+        std::filesystem::is_regular_file(arguments.Get("LOG"), ignored))
+      break;
+    RECKON_RETURN_IF_ERROR(AwaitMore(arguments.Get("LOG"), inspection));
   }
-  if (left_out > 0) {
-    PrintNote(
-        absl::StrCat("Left out: ", left_out,
-                     " events that made the new cluster. --all shows them."));
-  } else if (shown == 0) {
-    PrintNote("No events found");
-  }
+  printer.Finish();
   return Exit::kSuccess;
+}
+
+Parameter Switch(std::string names, std::string help) {
+  return {.names = std::move(names),
+          .help = std::move(help),
+          .takes = Parameter::Takes::kNothing};
 }
 
 }  // namespace
@@ -121,22 +292,35 @@ Command LogCommand() {
   return {
       .name = "log",
       .summary = "Print the timeline: who did what, in order",
-      .parameters = {LogParameter(),
-                     {.names = "KIND",
-                      .help = "Only this kind, or with /NAME this object"},
-                     {.names = "NAME", .help = "Only this object"},
-                     {.names = "-n,--namespace",
-                      .help = "Only this namespace (default: all)",
-                      .value_name = "NS"},
-                     {.names = "--all",
-                      .help = "Also the events that made the new cluster",
-                      .takes = Parameter::Takes::kNothing},
-                     {.names = "-o,--output",
-                      .help = "One event a line, whole, with none left out",
-                      .choices = {"json"}}},
-      .examples = {"reckon log cluster.log",
-                   "reckon log cluster.log deploy/web",
-                   "reckon log cluster.log -o json | jq 'select(.refusal)'"},
+      .parameters =
+          {LogParameter(),
+           {.names = "KIND",
+            .help = "Only this kind, or with /NAME this object"},
+           {.names = "NAME", .help = "Only this object"},
+           NamespaceFilterParameter(),
+           {.names = "--actor",
+            .help = "Only what this actor did; may be repeated",
+            .value_name = "ACTOR",
+            .takes = Parameter::Takes::kMany},
+           FieldParameter(),
+           FromParameter(),
+           ToParameter(),
+           Switch("--writes", "Only writes that changed something"),
+           Switch("--refusals", "Only refused requests; with --writes, both"),
+           Switch("-p,--patch",
+                  "Show each change, and what a refused write sent"),
+           Switch("-f,--follow", "Keep printing as the log grows"),
+           Switch("--no-fold", "Show every round of a loop"),
+           Switch("--all", "Also the events that made the new cluster"),
+           ShowSecretsParameter(),
+           JsonParameter(
+               "One event a line, whole, with none folded or left out")},
+      .examples =
+          {"reckon log cluster.log deploy/web --patch",
+           "reckon log cluster.log --actor my-operator --writes --refusals",
+           "reckon log cluster.log deploy --field spec.replicas",
+           "reckon log cluster.log --from 120 --to @400",
+           "reckon log cluster.log -o json | jq 'select(.refusal)'"},
       .run = Run,
   };
 }

@@ -3,9 +3,12 @@
 #include <vector>
 
 #include "cli/apply.h"
+#include "cli/bisect.h"
+#include "cli/blame.h"
 #include "cli/command.h"
 #include "cli/command_line.h"
 #include "cli/completion.h"
+#include "cli/diff.h"
 #include "cli/drive.h"
 #include "cli/envtest_assets.h"
 #include "cli/envtest_stand_ins.h"
@@ -18,6 +21,7 @@
 #include "cli/show.h"
 #include "cli/status.h"
 #include "cli/verify.h"
+#include "cli/why.h"
 
 namespace reckon {
 namespace {
@@ -32,11 +36,12 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),   GetCommand(),        LogCommand(),
-      StatusCommand(),  ShowCommand(),       VerifyCommand(),
-      ForkCommand(),    ExportCommand(),     ServeCommand(),
-      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
-      DriveCommand(),   CompletionCommand(),
+      ApplyCommand(),         GetCommand(),     LogCommand(),
+      StatusCommand(),        WhyCommand(),     BlameCommand(),
+      DiffCommand(),          BisectCommand(),  ShowCommand(),
+      VerifyCommand(),        ForkCommand(),    ExportCommand(),
+      ServeCommand(),         ExploreCommand(), ReplayCommand(),
+      EnvtestAssetsCommand(), DriveCommand(),   CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

@@ -204,7 +204,7 @@ TEST_F(Reckon, LogTellsTheStoryWithoutTheNewClustersEvents) {
                     Not(HasSubstr("kube-system"))));
   EXPECT_THAT(Out("log L ns --all"),
               AllOf(HasSubstr("kube-system"), Not(HasSubstr("gear"))));
-  ExpectError("log L wd/gaer", 1, "the log has shop/gear");
+  ExpectError("log L wd/gaer", 1, "the log has gear (-n shop)");
 }
 
 TEST_F(Reckon, StatusSaysWhenNoControllerHasReported) {

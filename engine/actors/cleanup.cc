@@ -68,11 +68,8 @@ Step Empty(const Kind& kind, absl::string_view ns, const Cluster& cluster,
 
 bool IsClaimInUse(const ObjectKey& claim, const State& state) {
   bool used = false;
-  state.ForEach("pods", claim.ns, [&](const Value& pod) {
-    if (pod["spec"]["nodeName"].empty()) return;
-    const std::vector<std::string> claims = ClaimsOf(pod);
-    used |= std::find(claims.begin(), claims.end(), claim.name) != claims.end();
-  });
+  state.ForEach("pods", claim.ns,
+                [&](const Value& pod) { used |= HoldsClaim(pod, claim.name); });
   return used;
 }
 
@@ -146,6 +143,12 @@ Step NextVolumeProtection(const ObjectKey& key, const Cluster& cluster) {
     return std::nullopt;
   return PatchStep(cluster, key.resource, object,
                    WithoutFinalizer(object, finalizer));
+}
+
+bool HoldsClaim(const Value& pod, const std::string& claim) {
+  const std::vector<std::string> claims = ClaimsOf(pod);
+  return !pod["spec"]["nodeName"].empty() &&
+         std::find(claims.begin(), claims.end(), claim) != claims.end();
 }
 
 std::vector<std::string> ClaimsOf(const Value& pod) {

@@ -16,6 +16,9 @@ Step NextDefinitionCleanup(const ObjectKey& key, const Cluster& cluster);
 // Releases a deleted claim that no Pod uses, or a volume that is not bound.
 Step NextVolumeProtection(const ObjectKey& key, const Cluster& cluster);
 
+// Whether the Pod keeps a deleted claim of its namespace from going.
+bool HoldsClaim(const Value& pod, const std::string& claim);
+
 // The names of the claims that a Pod mounts.
 std::vector<std::string> ClaimsOf(const Value& pod);
 

@@ -15,10 +15,6 @@ namespace {
 using Node = Blame::Node;
 using SharedOrigin = std::shared_ptr<const Origin>;
 
-bool IsLeaf(const Value& value) {
-  return value.members().empty() && value.items().empty();
-}
-
 void Expand(Node& node, const Value& value) {
   if (node.children.empty() && !IsLeaf(value)) {
     node.children.assign(value.size(), Node{node.origin});
@@ -83,9 +79,9 @@ void Credit(Node& node, const Value& value, absl::string_view pointer,
 }
 
 void Collect(const Node& node, const Value& value, const Schema* schema,
-             FieldPath& path, std::vector<BlamedField>& fields) {
+             KeyedPath& path, std::vector<BlamedField>& fields) {
   if (IsLeaf(value)) fields.push_back({path, value, *node.origin});
-  const auto visit = [&](size_t index, FieldPath::Step step, const Value& child,
+  const auto visit = [&](size_t index, KeyedPath::Step step, const Value& child,
                          const Schema* child_schema) {
     path.steps.push_back(std::move(step));
     Collect(node.children.empty() ? node : node.children[index], child,
@@ -132,7 +128,7 @@ void Blame::Add(const proto::Event& event, const Change& change) {
 std::vector<BlamedField> Blame::Fields(Secrets secrets) const {
   std::vector<BlamedField> fields;
   if (object_.is_null()) return fields;
-  FieldPath path;
+  KeyedPath path;
   Collect(root_, secrets == Secrets::kHidden ? HideSecrets(object_) : object_,
           schema_, path, fields);
   return fields;

@@ -32,7 +32,7 @@ struct Origin {
 
 // A scalar, or an empty object or list.
 struct BlamedField {
-  FieldPath path;
+  KeyedPath path;
   Value value;
   Origin origin;
 };

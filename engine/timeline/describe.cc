@@ -47,8 +47,11 @@ VerbForms FormsOf(const Ask& ask) {
 
 class Describer {
  public:
-  Describer(const Event& event, const Catalog& catalog)
-      : event_(event), ask_(event.ask()), catalog_(catalog) {}
+  Describer(const Event& event, const Catalog& catalog, Secrets secrets)
+      : event_(event),
+        ask_(event.ask()),
+        catalog_(catalog),
+        secrets_(secrets) {}
 
   std::string Outcome(const Change* change) const {
     switch (event_.outcome_case()) {
@@ -110,15 +113,9 @@ class Describer {
   }
 
  private:
-  // "Deployment default/web", or "deployments in default".
   std::string Name(const proto::Key& key) const {
-    const Kind* kind = catalog_.FindStorage(key.resource());
-    const std::string& ns = key.namespace_name();
-    if (key.name().empty()) {
-      return (kind ? kind->plural : key.resource()) + Lead(" in ", ns);
-    }
-    return absl::StrCat(kind ? kind->kind : key.resource(), " ", ns,
-                        ns.empty() ? "" : "/", key.name());
+    return DescribeKey({key.resource(), key.namespace_name(), key.name()},
+                       catalog_);
   }
 
   std::string Target() const {
@@ -157,9 +154,9 @@ class Describer {
     if (is_gone && (!event_.has_ask() || FormsOf(ask_).plain == "delete")) {
       return "deleted " + name;
     }
-    return absl::StrCat(Did(),
-                        Lead(": ", SummarizeEdits(event_.write(), change)),
-                        is_gone ? "; nothing holds it now, so it is gone" : "");
+    return absl::StrCat(
+        Did(), Lead(": ", SummarizeEdits(event_.write(), change, secrets_)),
+        is_gone ? "; nothing holds it now, so it is gone" : "");
   }
 
   std::string OfRead(const proto::Read& read) const {
@@ -239,26 +236,49 @@ class Describer {
   const Event& event_;
   const Ask& ask_;
   const Catalog& catalog_;
+  const Secrets secrets_;
 };
 
 }  // namespace
 
-std::string DescribeEvent(const Event& event, const Change* change,
-                          const Catalog& catalog) {
-  const Describer describer(event, catalog);
-  return Printable(describer.Outcome(change) + describer.Remarks());
+std::string DescribeKey(const ObjectKey& key, const Catalog& catalog) {
+  const Kind* kind = catalog.FindStorage(key.resource);
+  if (key.name.empty()) {
+    return (kind ? kind->plural : key.resource) + Lead(" in ", key.ns);
+  }
+  return absl::StrCat(kind ? kind->kind : key.resource, " ",
+                      State::PlaceOf(key.ns, key.name));
 }
 
-std::string TimelineLine(const Event& event, const Change* change,
-                         const Catalog& catalog) {
-  std::string actor = Printable(event.actor());
-  if (event.reconcile() != 0) absl::StrAppend(&actor, " #", event.reconcile());
+std::string DescribeActor(const std::string& actor, uint64_t reconcile) {
+  return reconcile == 0 ? actor : absl::StrCat(actor, " #", reconcile);
+}
+
+std::string DescribeEvent(const Event& event, const Change* change,
+                          const Catalog& catalog, Secrets secrets) {
+  const auto describe = [&](const Event& shown) {
+    const Describer describer(shown, catalog, secrets);
+    return Printable(describer.Outcome(change) + describer.Remarks());
+  };
+  // The summary of a write does its own hiding.
+  return secrets == Secrets::kHidden && event.has_refusal()
+             ? describe(HideSecrets(event))
+             : describe(event);
+}
+
+std::string TimelineLead(const Event& event, const Change* change) {
   return absl::StrFormat(
       kColumns, absl::StrCat("@", event.sequence()),
       change != nullptr ? absl::StrCat(change->resource_version) : "",
       absl::FormatTime("%H:%M:%E3S", absl::FromUnixMicros(event.time_micros()),
                        absl::UTCTimeZone()),
-      actor, DescribeEvent(event, change, catalog));
+      Printable(DescribeActor(event.actor(), event.reconcile())), "");
+}
+
+std::string TimelineLine(const Event& event, const Change* change,
+                         const Catalog& catalog, Secrets secrets) {
+  return TimelineLead(event, change) +
+         DescribeEvent(event, change, catalog, secrets);
 }
 
 std::string TimelineHeading() {

@@ -1,13 +1,15 @@
-// Events in words, one line each. The text is Printable, and never holds a
-// Secret's values.
+// Events in words, one line each. The text is Printable, and holds a
+// Secret's values only if asked to.
 
 #ifndef RECKON_ENGINE_TIMELINE_DESCRIBE_H_
 #define RECKON_ENGINE_TIMELINE_DESCRIBE_H_
 
+#include <cstdint>
 #include <string>
 
 #include "engine/catalog.h"
 #include "engine/state.h"
+#include "engine/timeline/secrets.h"
 #include "log/event_log.h"
 
 namespace reckon {
@@ -16,13 +18,22 @@ namespace reckon {
 // 1 -> 3`. `change` is as Replay gives it. The catalog only names kinds, so it
 // may be of any moment.
 std::string DescribeEvent(const proto::Event& event, const Change* change,
-                          const Catalog& catalog);
+                          const Catalog& catalog,
+                          Secrets secrets = Secrets::kHidden);
 
 // The description after the event's address, resourceVersion, time of day in
 // UTC, and actor with its reconcile, in columns under TimelineHeading.
 std::string TimelineLine(const proto::Event& event, const Change* change,
-                         const Catalog& catalog);
+                         const Catalog& catalog,
+                         Secrets secrets = Secrets::kHidden);
+// The same without the description.
+std::string TimelineLead(const proto::Event& event, const Change* change);
 std::string TimelineHeading();
+
+// "Deployment default/web", or "deployments in default". Not yet Printable.
+std::string DescribeKey(const ObjectKey& key, const Catalog& catalog);
+// "website #3", with the reconcile if there is one. Not yet Printable.
+std::string DescribeActor(const std::string& actor, uint64_t reconcile);
 
 // Whether the event is part of making a new cluster.
 bool IsBootstrap(const proto::Event& event);

@@ -7,6 +7,9 @@
 #include <utility>
 
 #include "absl/strings/string_view.h"
+#include "model/delta.h"
+#include "model/event.pb.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -70,7 +73,7 @@ class Differ {
                       Value::Array(std::move(new_order)), true});
   }
 
-  FieldPath path_;
+  KeyedPath path_;
   std::vector<Difference> found_;
 };
 
@@ -102,11 +105,49 @@ std::vector<Difference> DiffObjects(const Value& before, const Value& after,
   return differences;
 }
 
-bool Touches(const FieldPattern& field, const Difference& difference) {
-  return field.Touches(difference.path, difference.before.value_or(nullptr),
-                       difference.schema) ||
-         field.Touches(difference.path, difference.after.value_or(nullptr),
-                       difference.schema);
+std::vector<Difference> Narrow(const std::vector<Difference>& differences,
+                               const std::vector<FieldPattern>& fields) {
+  if (fields.empty()) return differences;
+  std::vector<Difference> narrowed;
+  for (const Difference& whole : differences) {
+    if (std::any_of(fields.begin(), fields.end(), [&](const auto& field) {
+          return field.Covers(whole.path);
+        })) {
+      narrowed.push_back(whole);
+      continue;
+    }
+    // It differs in type or presence, so nothing lies within both sides.
+    std::map<std::string, Difference> parts;
+    for (const auto side : {&Difference::before, &Difference::after}) {
+      const Value value = (whole.*side).value_or(nullptr);
+      for (const FieldPattern& field : fields) {
+        for (const auto& found : field.Find(whole.path, value, whole.schema)) {
+          Difference& part = parts[found.path.ToString()];
+          part.path = found.path;
+          part.*side = found.value;
+        }
+      }
+    }
+    for (const auto& [path, part] : parts) narrowed.push_back(part);
+  }
+  return narrowed;
+}
+
+std::vector<Difference> DiffWrite(const proto::Event& write,
+                                  const Change& change,
+                                  const DiffOptions& options) {
+  if (change.type != Change::Type::kDeleted) {
+    return DiffObjects(change.previous, change.object, options);
+  }
+  // A plain delete only marks the object, which is not worth showing.
+  const Value last =
+      IsDeleting(change.previous)
+          ? ApplyDelta(change.previous, write.write()).value_or(change.previous)
+          : change.previous;
+  std::vector<Difference> differences =
+      DiffObjects(change.previous, last, options);
+  differences.push_back(DiffObjects(last, nullptr, options).front());
+  return differences;
 }
 
 Value DifferenceAsJson(const Difference& difference) {
@@ -120,6 +161,13 @@ Value DifferenceAsJson(const Difference& difference) {
   if (difference.before) json = json.With("before", *difference.before);
   if (difference.after) json = json.With("after", *difference.after);
   return json;
+}
+
+Value DifferencesAsJson(const std::vector<Difference>& differences) {
+  std::vector<Value> items;
+  for (const Difference& each : differences)
+    items.push_back(DifferenceAsJson(each));
+  return Value::Array(std::move(items));
 }
 
 }  // namespace reckon

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/state.h"
 #include "engine/timeline/field_path.h"
 #include "engine/timeline/secrets.h"
 #include "model/schema.h"
@@ -15,7 +16,7 @@ namespace reckon {
 
 struct Difference {
   // An item's index is its new one, or its old one if it was removed.
-  FieldPath path;
+  KeyedPath path;
   std::optional<Value> before;  // Absent if it was added.
   std::optional<Value> after;   // Absent if it was removed.
   // Only the order of this list changed: the values list its items' keys.
@@ -37,12 +38,20 @@ struct DiffOptions {
 std::vector<Difference> DiffObjects(const Value& before, const Value& after,
                                     const DiffOptions& options = {});
 
-// Whether the difference is at, around or within the field.
-bool Touches(const FieldPattern& field, const Difference& difference);
+// What the differences did to these fields. No fields means all.
+std::vector<Difference> Narrow(const std::vector<Difference>& differences,
+                               const std::vector<FieldPattern>& fields);
+
+// What a write did. For a removal that is what it changed first, if anything,
+// and then the whole object.
+std::vector<Difference> DiffWrite(const proto::Event& write,
+                                  const Change& change,
+                                  const DiffOptions& options = {});
 
 // {"path", "pointer", "change", "before", "after"}, where the change is
 // "added", "removed", "changed" or "reordered".
 Value DifferenceAsJson(const Difference& difference);
+Value DifferencesAsJson(const std::vector<Difference>& differences);
 
 // Without metadata.resourceVersion and managedFields.
 Value WithoutBookkeeping(const Value& object);

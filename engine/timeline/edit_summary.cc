@@ -25,13 +25,6 @@ bool IsBookkeeping(absl::string_view pointer) {
          absl::EndsWith(pointer, "~1last-applied-configuration");
 }
 
-// A Secret's annotations can hold a copy of its data.
-bool IsSecret(const ObjectKey& key, absl::string_view pointer) {
-  return key.resource == "secrets" &&
-         (!absl::StartsWith(pointer, "/metadata/") ||
-          absl::StartsWith(pointer, "/metadata/annotations"));
-}
-
 std::string Shortened(std::string json) {
   if (json.size() <= kValueBytes) return json;
   size_t end = kValueBytes;
@@ -90,7 +83,10 @@ std::string DescribeEdit(const Edit& edit, const Value& before, bool hidden) {
 
 }  // namespace
 
-std::string SummarizeEdits(const proto::Write& write, const Change& change) {
+std::string SummarizeEdits(const proto::Write& write, const Change& change,
+                           Secrets secrets) {
+  const bool hides =
+      secrets == Secrets::kHidden && change.key.resource == kSecretsResource;
   std::string summary;
   size_t unshown = 0;
   Value object = change.previous;
@@ -100,9 +96,9 @@ std::string SummarizeEdits(const proto::Write& write, const Change& change) {
       ++unshown;
       continue;
     }
-    absl::StrAppend(
-        &summary, summary.empty() ? "" : ", ",
-        DescribeEdit(edit, object, IsSecret(change.key, edit.pointer())));
+    absl::StrAppend(&summary, summary.empty() ? "" : ", ",
+                    DescribeEdit(edit, object,
+                                 hides && !IsHarmlessInSecret(edit.pointer())));
     // The next edit's indexes count from this one's result.
     proto::Write step;
     *step.add_edits() = edit;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/state.h"
+#include "engine/timeline/secrets.h"
 
 namespace reckon {
 
@@ -14,8 +15,9 @@ class Write;
 }
 
 // `spec.replicas 1 -> 3, metadata.finalizers -= "a/b", and 2 more`. It leaves
-// out the server's bookkeeping, shortens long values and hides a Secret's.
-std::string SummarizeEdits(const proto::Write& write, const Change& change);
+// out the server's bookkeeping, shortens long values and may hide a Secret's.
+std::string SummarizeEdits(const proto::Write& write, const Change& change,
+                           Secrets secrets);
 
 }  // namespace reckon
 

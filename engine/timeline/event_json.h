@@ -1,4 +1,4 @@
-// Events as JSON, for scripts. docs/cli.md gives the form.
+// Events as JSON, for scripts. docs/debugging.md gives the form.
 
 #ifndef RECKON_ENGINE_TIMELINE_EVENT_JSON_H_
 #define RECKON_ENGINE_TIMELINE_EVENT_JSON_H_

@@ -17,7 +17,7 @@
 namespace reckon {
 namespace {
 
-using Step = FieldPath::Step;
+using Step = KeyedPath::Step;
 using Names = std::vector<std::string>;
 
 bool IsPlainKey(absl::string_view key) {
@@ -152,21 +152,23 @@ Rests Advance(Rests rests, absl::Span<const Step> steps) {
   return rests;
 }
 
-bool EndsWithin(const Rests& rests, const Value& value, const Schema* schema) {
-  if (rests.empty() || rests.contains("")) return !rests.empty();
+void FindWithin(const Rests& rests, KeyedPath& path, const Value& value,
+                const Schema* schema, std::vector<FieldPattern::Field>& found) {
+  if (rests.contains("")) found.push_back({path, value});
+  if (rests.empty() || rests.contains("")) return;
+  const auto visit = [&](const Step& step, const Value& child,
+                         const Schema* child_schema) {
+    path.steps.push_back(step);
+    FindWithin(Advance(rests, {step}), path, child, child_schema, found);
+    path.steps.pop_back();
+  };
   for (const Member& member : value.members()) {
-    if (EndsWithin(Advance(rests, {{member.name.copy_string()}}), member.value,
-                   MemberSchema(schema, member.key()))) {
-      return true;
-    }
+    visit({member.name.copy_string()}, member.value,
+          MemberSchema(schema, member.key()));
   }
   for (const ItemMatch& item : MatchItems(nullptr, value, schema)) {
-    if (EndsWithin(Advance(rests, {item.step}),
-                   value.item(item.after.value_or(0)), ItemSchema(schema))) {
-      return true;
-    }
+    visit(item.step, value.item(item.after.value_or(0)), ItemSchema(schema));
   }
-  return false;
 }
 
 }  // namespace
@@ -180,7 +182,7 @@ bool IsWithin(absl::string_view pointer, absl::string_view outer) {
          (pointer.empty() || pointer[0] == '/');
 }
 
-std::string FieldPath::ToString() const {
+std::string KeyedPath::ToString() const {
   std::string text;
   for (const Step& step : steps) {
     if (step.index) {
@@ -196,7 +198,7 @@ std::string FieldPath::ToString() const {
   return text;
 }
 
-std::string FieldPath::ToPointer() const {
+std::string KeyedPath::ToPointer() const {
   std::string pointer;
   for (const Step& step : steps) {
     pointer +=
@@ -213,13 +215,20 @@ FieldPattern::FieldPattern(absl::string_view typed) {
                        absl::StrReplaceAll(typed, {{"\\.", "."}}));
 }
 
-bool FieldPattern::Covers(const FieldPath& path) const {
+bool FieldPattern::Covers(const KeyedPath& path) const {
   return Advance({text_}, path.steps).contains("");
 }
 
-bool FieldPattern::Touches(const FieldPath& path, const Value& value,
-                           const Schema* schema) const {
-  return EndsWithin(Advance({text_}, path.steps), value, schema);
+bool FieldPattern::Overlaps(const KeyedPath& path) const {
+  return !Advance({text_}, path.steps).empty();
+}
+
+std::vector<FieldPattern::Field> FieldPattern::Find(
+    const KeyedPath& path, const Value& value, const Schema* schema) const {
+  std::vector<Field> found;
+  KeyedPath walked = path;
+  FindWithin(Advance({text_}, path.steps), walked, value, schema, found);
+  return found;
 }
 
 const Schema* MemberSchema(const Schema* object, absl::string_view key) {

@@ -19,7 +19,12 @@ std::string PointerStep(absl::string_view key);
 // Whether a JSON pointer is `outer` or leads through it.
 bool IsWithin(absl::string_view pointer, absl::string_view outer);
 
-struct FieldPath {
+// Whether it is a scalar, or an empty object or list.
+inline bool IsLeaf(const Value& value) {
+  return value.members().empty() && value.items().empty();
+}
+
+struct KeyedPath {
   struct Step {
     // A member's name, or an item's keys, as in "name=web", if it has any.
     std::string name;
@@ -37,13 +42,20 @@ struct FieldPath {
 // left out, and a key with dots needs no quotes.
 class FieldPattern {
  public:
+  struct Field {
+    KeyedPath path;
+    Value value;
+  };
+
   explicit FieldPattern(absl::string_view typed);
 
   // Whether it names this path or one around it.
-  bool Covers(const FieldPath& path) const;
-  // Whether it does that, or names something in the value at the path.
-  bool Touches(const FieldPath& path, const Value& value,
-               const Schema* schema) const;
+  bool Covers(const KeyedPath& path) const;
+  // Whether it does that, or could name something within the path.
+  bool Overlaps(const KeyedPath& path) const;
+  // The outermost places that it covers in the value at the path.
+  std::vector<Field> Find(const KeyedPath& path, const Value& value,
+                          const Schema* schema) const;
 
  private:
   std::string text_;
@@ -56,7 +68,7 @@ const Schema* ItemSchema(const Schema* list);
 // An item of a list before and after a change. One index is absent if it was
 // added or removed.
 struct ItemMatch {
-  FieldPath::Step step;
+  KeyedPath::Step step;
   std::optional<size_t> before;
   std::optional<size_t> after;
 };

@@ -22,18 +22,6 @@ using Replacer = absl::FunctionRef<Value(absl::string_view, const Value&)>;
 
 Value Hidden(absl::string_view, const Value&) { return kHiddenValue; }
 
-// What is not known to be harmless is secret: a mistyped "stringdata" holds
-// values, and tools keep copies of the object in annotations of many names.
-bool IsHarmless(absl::string_view pointer) {
-  if (IsWithin(pointer, "/metadata/annotations")) {
-    return absl::StartsWith(
-        pointer, "/metadata/annotations/kubernetes.io~1service-account.");
-  }
-  return absl::StartsWith(pointer, "/metadata/") || pointer == "/apiVersion" ||
-         pointer == "/kind" || pointer == "/type" || pointer == "/immutable" ||
-         absl::EndsWith(pointer, "/$patch");
-}
-
 // Replaces each member or item by what `map` makes of it and its pointer step.
 Value MapChildren(const Value& value, Replacer map) {
   if (value.is_array()) {
@@ -53,7 +41,7 @@ Value MapChildren(const Value& value, Replacer map) {
 }
 
 Value InPart(absl::string_view pointer, const Value& part, Replacer replace) {
-  if (part.is_null() || IsHarmless(pointer)) return part;
+  if (part.is_null() || IsHarmlessInSecret(pointer)) return part;
   if (!part.is_object() && !part.is_array()) return replace(pointer, part);
   return MapChildren(part, [&](absl::string_view step, const Value& child) {
     return InPart(absl::StrCat(pointer, step), child, replace);
@@ -189,6 +177,18 @@ void HideWord(absl::string_view word, std::string& text) {
 
 }  // namespace
 
+// What is not known to be harmless is secret: a mistyped "stringdata" holds
+// values, and tools keep copies of the object in annotations of many names.
+bool IsHarmlessInSecret(absl::string_view pointer) {
+  if (IsWithin(pointer, "/metadata/annotations")) {
+    return absl::StartsWith(
+        pointer, "/metadata/annotations/kubernetes.io~1service-account.");
+  }
+  return absl::StartsWith(pointer, "/metadata/") || pointer == "/apiVersion" ||
+         pointer == "/kind" || pointer == "/type" || pointer == "/immutable" ||
+         absl::EndsWith(pointer, "/$patch");
+}
+
 bool IsSecret(const Value& object) {
   return object["kind"] == "Secret" && object["apiVersion"] == "v1";
 }
@@ -205,7 +205,9 @@ bool HoldsSecrets(const Value& object) { return HideSecrets(object) != object; }
 
 bool HoldsSecrets(const proto::Event& event) {
   if (!MayHoldValues(event)) return false;
-  bool holds = false;
+  std::string message = event.refusal().message();
+  HideDocuments(message);
+  bool holds = message != event.refusal().message();
   proto::Event copy = event;
   InEvent(copy, [&](absl::string_view, const Value& value) {
     holds = true;

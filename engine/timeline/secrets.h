@@ -25,6 +25,8 @@ inline constexpr char kHiddenValue[] = "(hidden)";
 inline constexpr char kSecretsResource[] = "secrets";
 
 bool IsSecret(const Value& object);
+// Whether all that a Secret has at this JSON pointer may be shown.
+bool IsHarmlessInSecret(absl::string_view pointer);
 
 // A Secret with its keys but not its values; any other object as it is.
 Value HideSecrets(const Value& object);

@@ -4,7 +4,6 @@
 #define RECKON_MODEL_READINESS_KIND_READINESS_H_
 
 #include <optional>
-#include <string>
 
 #include "model/readiness/readiness.h"
 
@@ -12,9 +11,6 @@ namespace reckon {
 
 // Nothing for any other kind.
 std::optional<Readiness> ReadinessByKind(const Value& object, absl::Time now);
-
-// "Ready is False (NoDisk): the volume is full".
-std::string DescribeCondition(const Value& condition);
 
 }  // namespace reckon
 

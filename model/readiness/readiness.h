@@ -37,6 +37,9 @@ struct ReadinessOptions {
 Readiness ReadinessOf(const Value& object,
                       const ReadinessOptions& options = {});
 
+// "Ready is False (NoDisk): the volume is full".
+std::string DescribeCondition(const Value& condition);
+
 }  // namespace reckon
 
 #endif  // RECKON_MODEL_READINESS_READINESS_H_

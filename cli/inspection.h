@@ -1,0 +1,53 @@
+// A log that is open for the commands that read all of its history.
+
+#ifndef RECKON_CLI_INSPECTION_H_
+#define RECKON_CLI_INSPECTION_H_
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "cli/command.h"
+#include "engine/timeline/diff.h"
+#include "engine/timeline/survey.h"
+#include "log/event_log.h"
+#include "model/value.h"
+
+namespace reckon {
+
+// What it gives or prints follows --show-secrets.
+struct Inspection {
+  // From LOG and --show-secrets.
+  static absl::StatusOr<Inspection> Open(const Arguments& arguments);
+
+  // For text that may quote a Secret's values.
+  std::string Shown(absl::string_view text) const;
+  DiffOptions OptionsFor(const ObjectKey& key, const Value& object) const;
+  Value AsJson(const proto::Event& event, const Change* change) const;
+  // Its line of the timeline, with a remark before the description.
+  void PrintEvent(const proto::Event& event, const Change* change,
+                  const std::string& remark = "") const;
+
+  // Replays, and visits only these events.
+  absl::Status Revisit(
+      const std::set<uint64_t>& events,
+      absl::FunctionRef<void(const proto::Event&, const Change*)> visit) const;
+
+  std::unique_ptr<EventLog> log;
+  Survey survey;
+  Secrets secrets = Secrets::kHidden;
+};
+
+Parameter JsonParameter(std::string help = "One JSON document");
+
+// "rv 12 (@30)", and {"resourceVersion", "event"}.
+std::string DescribePosition(Position position);
+Value PositionAsJson(Position position);
+
+}  // namespace reckon
+
+#endif  // RECKON_CLI_INSPECTION_H_

@@ -1,0 +1,23 @@
+// --show-secrets, which every command that prints objects or events takes.
+
+#ifndef RECKON_CLI_SECRETS_FLAG_H_
+#define RECKON_CLI_SECRETS_FLAG_H_
+
+#include "cli/command.h"
+#include "engine/timeline/secrets.h"
+
+namespace reckon {
+
+inline Parameter ShowSecretsParameter() {
+  return {.names = "--show-secrets",
+          .help = "Print the values of Secrets, which are otherwise hidden",
+          .takes = Parameter::Takes::kNothing};
+}
+
+inline Secrets SecretsOf(const Arguments& arguments) {
+  return arguments.Has("--show-secrets") ? Secrets::kShown : Secrets::kHidden;
+}
+
+}  // namespace reckon
+
+#endif  // RECKON_CLI_SECRETS_FLAG_H_

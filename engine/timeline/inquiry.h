@@ -1,0 +1,62 @@
+// What the parts of an explanation look things up in.
+
+#ifndef RECKON_ENGINE_TIMELINE_INQUIRY_H_
+#define RECKON_ENGINE_TIMELINE_INQUIRY_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "engine/history.h"
+#include "engine/timeline/lives.h"
+#include "engine/timeline/reconcile.h"
+#include "engine/timeline/survey.h"
+#include "log/event_log.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+
+class Inquiry {
+ public:
+  // The log and its survey must outlive this.
+  Inquiry(const EventLog& log, const Survey& survey, Secrets secrets)
+      : log_(log), survey_(survey), secrets_(secrets) {}
+
+  // Reads the log up to this event. Call it first, and once.
+  absl::Status Read(uint64_t last_event);
+  // Whether every later look-up could read the log.
+  const absl::Status& status() const { return status_; }
+
+  const Moment& moment() const { return moment_; }
+  const Lives& lives() const { return lives_; }
+  proto::Event EventAt(uint64_t sequence);
+  Reconcile ReconcileAt(uint64_t sequence);
+  // The objects that name this one as an owner now.
+  std::vector<const Life*> DependentsOf(const Life& owner) const;
+
+  // In words: an object, the actor of an event, and what that actor did.
+  std::string Name(const ObjectKey& key) const;
+  std::string Who(uint64_t sequence);
+  std::string What(uint64_t sequence) {
+    return What(EventAt(sequence), nullptr);
+  }
+  std::string What(const proto::Event& event, const Change* change) const;
+  // For other text that may quote a Secret's values.
+  std::string Shown(absl::string_view text) const;
+
+ private:
+  const EventLog& log_;
+  const Survey& survey_;
+  const Secrets secrets_;
+  Moment moment_;
+  Lives lives_;
+  std::map<std::string, std::vector<const Life*>> dependents_;
+  absl::Status status_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_TIMELINE_INQUIRY_H_
