@@ -39,6 +39,11 @@ class Differ {
     }
     Step(std::string& pointer, absl::string_view key) : pointer_(pointer) {
       pointer += '/';
+      if (std::none_of(key.begin(), key.end(),
+                       [](char c) { return c == '~' || c == '/'; })) {
+        pointer.append(key.data(), key.size());
+        return;
+      }
       for (const char c : key) {
         if (c == '~' || c == '/') pointer += '~';
         pointer += c == '~' ? '0' : c == '/' ? '1' : c;

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/json.h"
 #include "model/object.h"
+#include "model/object_edit.h"
 
 namespace reckon {
 namespace {
@@ -17,15 +19,42 @@ constexpr size_t kMaxAnnotationBytes = 256 << 10;
 
 void ValidateChangedLabels(const Value& labels, const Value& valid,
                            const FieldPath& path, FieldErrors& errors) {
-  for (const Member& label : labels.members()) {
-    const Value* before = valid.Find(label.key());
-    if (before == nullptr)
-      ValidateName(label.key(), CheckQualifiedName, path, errors);
-    if (before == nullptr || !before->SameAs(label.value)) {
-      ValidateName(label.value.as_string(), CheckLabelValue, path, errors);
-    }
-  }
+  ZipMembers(valid, labels,
+             [&](const Value& name, const Value* before, const Value* now) {
+               if (now == nullptr) return;
+               if (before == nullptr)
+                 ValidateName(name.as_string(), CheckQualifiedName, path,
+                              errors);
+               if (before == nullptr || !before->SameAs(*now))
+                 ValidateName(now->as_string(), CheckLabelValue, path, errors);
+             });
 }
+
+// The fields in which metadata is not the very same as an earlier version. One
+// pass finds them, where looking up each field in both would take many.
+class ChangedFields {
+ public:
+  ChangedFields(const Value& before, const Value& after) {
+    ZipMembers(before, after,
+               [&](const Value& name, const Value* old, const Value* now) {
+                 const bool same =
+                     old != nullptr && now != nullptr
+                         ? old->SameAs(*now)
+                         : (old != nullptr ? old : now)->is_null();
+                 if (!same) names_.push_back(name.as_string());
+               });
+  }
+
+  bool operator()(absl::string_view field) const {
+    for (const absl::string_view name : names_) {
+      if (name == field) return true;
+    }
+    return false;
+  }
+
+ private:
+  absl::InlinedVector<absl::string_view, 8> names_;
+};
 
 // Errors print a reference with its fields in the order of Go's struct.
 std::string PrintedReference(const Value& reference) {
@@ -202,9 +231,7 @@ void ValidateImmutable(const Value& value, const Value& old,
 void ValidateMetadata(const Value& metadata, const Value& valid,
                       bool namespaced, NameCheck name_check,
                       const FieldPath& path, FieldErrors& errors) {
-  const auto changed = [&](absl::string_view field) {
-    return !metadata[field].SameAs(valid[field]);
-  };
+  const ChangedFields changed(valid, metadata);
   if (changed("generateName") && !metadata["generateName"].empty()) {
     ValidateGenerateName(metadata["generateName"].as_string(), name_check,
                          path.Child("generateName"), errors);
@@ -251,11 +278,16 @@ void ValidateMetadataUpdate(const Value& metadata, const Value& old,
                        absl::StrJoin(added, ", "), "}")));
     }
   }
-  for (absl::string_view field :
-       {"name", "namespace", "uid", "creationTimestamp", "deletionTimestamp",
-        "deletionGracePeriodSeconds"}) {
-    // The path is built only for an error: this runs on every update.
-    if (metadata[field] != old[field]) {
+  static constexpr absl::string_view kImmutable[] = {
+      "name",
+      "namespace",
+      "uid",
+      "creationTimestamp",
+      "deletionTimestamp",
+      "deletionGracePeriodSeconds"};
+  const ChangedFields changed(old, metadata);
+  for (const absl::string_view field : kImmutable) {
+    if (changed(field)) {
       ValidateImmutable(metadata[field], old[field], path.Child(field), errors);
     }
   }

@@ -45,10 +45,21 @@ std::pair<uint64_t, uint64_t> Ends(const char* text, size_t size) {
           Load<uint8_t>(text + size - 1)};
 }
 
-// As memcmp, without the call for a short text.
-inline bool SameBytes(const char* left, const char* right, size_t size) {
-  return size <= 16 ? Ends(left, size) == Ends(right, size)
-                    : std::memcmp(left, right, size) == 0;
+// As memcmp, for a short text, where a call would cost more than the work.
+[[gnu::always_inline]] inline bool SameBytes(const char* left,
+                                             const char* right, size_t size) {
+  const auto same = [&](auto word, size_t at) {
+    return Load<decltype(word)>(left + at) == Load<decltype(word)>(right + at);
+  };
+  if (size >= 8) {
+    for (size_t at = 0; at + 8 < size; at += 8) {
+      if (!same(uint64_t{}, at)) return false;
+    }
+    return same(uint64_t{}, size - 8);
+  }
+  if (size >= 4) return same(uint32_t{}, 0) && same(uint32_t{}, size - 4);
+  if (size >= 2) return same(uint16_t{}, 0) && same(uint16_t{}, size - 2);
+  return size == 0 || *left == *right;
 }
 
 size_t NameSlot(absl::string_view text) {
@@ -65,17 +76,19 @@ size_t LowerBound(absl::Span<const Member> members, absl::string_view key) {
          members.begin();
 }
 
-inline const Member* FindMember(absl::Span<const Member> members,
-                                absl::string_view key) {
-  if (members.size() > kMostToScan)
-    members = members.subspan(LowerBound(members, key), 1);
-  for (const Member& member : members) {
-    if (member.name.size() == key.size() &&
-        SameBytes(member.key().data(), key.data(), key.size())) {
-      return &member;
-    }
-  }
-  return nullptr;
+[[gnu::noinline]] const Value& Bisect(absl::Span<const Member> members,
+                                      absl::string_view key) {
+  const size_t index = LowerBound(members, key);
+  return index < members.size() && members[index].key() == key
+             ? members[index].value
+             : kNull.value;
+}
+
+// Of the member whose value this is.
+size_t IndexOf(const Value& value, absl::Span<const Member> members) {
+  return (reinterpret_cast<const char*>(&value) -
+          reinterpret_cast<const char*>(members.data())) /
+         sizeof(Member);
 }
 
 bool KeyPrecedes(const Member& left, const Member& right) {
@@ -236,13 +249,20 @@ size_t Value::bytes() const {
 }
 
 const Value* Value::Find(absl::string_view key) const {
-  const Member* found = FindMember(members(), key);
-  return found != nullptr ? &found->value : nullptr;
+  const Value& found = (*this)[key];
+  return &found != &kNull.value ? &found : nullptr;
 }
 
 const Value& Value::operator[](absl::string_view key) const {
-  const Member* found = FindMember(members(), key);
-  return found != nullptr ? found->value : kNull.value;
+  if (!is_object()) return kNull.value;
+  if (size() > kMostToScan) return Bisect(members(), key);
+  for (const Member& member : members()) {
+    if (member.name.size() == key.size() &&
+        SameBytes(member.name.payload<char>(), key.data(), key.size())) {
+      return member.value;
+    }
+  }
+  return kNull.value;
 }
 
 const Value& Value::item(size_t index) const {
@@ -274,24 +294,25 @@ Value Value::Spliced(Type type, absl::Span<const Element> elements,
 }
 
 Value Value::With(absl::string_view key, Value value) const {
+  const Value* const old = Find(key);
+  if (old != nullptr && Interchangeable(*old, value)) return *this;
   const absl::Span<const Member> all = members();
-  const Member* old = FindMember(all, key);
-  if (old != nullptr && Interchangeable(old->value, value)) return *this;
-  Member member{old != nullptr ? old->name : Name(key), std::move(value)};
-  return Spliced(Type::kObject, all,
-                 old != nullptr ? old - all.begin() : LowerBound(all, key),
-                 old != nullptr, &member);
+  const size_t index =
+      old != nullptr ? IndexOf(*old, all) : LowerBound(all, key);
+  Member member{old != nullptr ? all[index].name : Name(key), std::move(value)};
+  return Spliced(Type::kObject, all, index, old != nullptr, &member);
 }
 
 Value Value::Without(absl::string_view key) const {
-  const Member* old = FindMember(members(), key);
+  const Value* const old = Find(key);
   if (old == nullptr) return *this;
-  return Spliced<Member>(Type::kObject, members(), old - members().begin(), 1,
+  return Spliced<Member>(Type::kObject, members(), IndexOf(*old, members()), 1,
                          nullptr);
 }
 
 Value Value::WithPath(Path path, Value value) const {
   if (path.empty()) return value;
+  if (path.size() == 1) return With(path[0], std::move(value));
   return With(path[0],
               (*this)[path[0]].WithPath(path.subspan(1), std::move(value)));
 }
@@ -335,9 +356,9 @@ void Value::Unshare() {
 }
 
 Value* Value::MemberToEdit(absl::string_view key) {
-  const Member* found = FindMember(members(), key);
+  const Value* const found = Find(key);
   if (found == nullptr) return nullptr;
-  const size_t index = found - members().begin();
+  const size_t index = IndexOf(*found, members());
   Unshare();
   return &payload<Member>()[index].value;
 }
@@ -359,8 +380,7 @@ bool operator==(const Value& left, const Value& right) {
     case Value::Type::kDouble:
       return left.double_ == right.double_;
     case Value::Type::kString:
-      return SameBytes(left.payload<char>(), right.payload<char>(),
-                       left.size());
+      return left.as_string() == right.as_string();
     case Value::Type::kArray:
       return left.items() == right.items();
     case Value::Type::kObject:

@@ -1,5 +1,6 @@
 #include "model/builtin/round_trip.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -70,6 +71,21 @@ bool IsOmittedWhenAbsent(const Schema::Field& field) {
          (field.omit_empty && (field.pointer || field.schema->name.empty()));
 }
 
+// Whether the object has the fields of a canonical one and no others, with none
+// made null.
+bool IsRevision(const Value& object, const Value& canonical,
+                const Schema& schema) {
+  return !object.members().empty() &&
+         std::equal(object.members().begin(), object.members().end(),
+                    canonical.members().begin(), canonical.members().end(),
+                    [&](const Member& now, const Member& before) {
+                      return now.name.SameAs(before.name) &&
+                             (now.value.SameAs(before.value) ||
+                              (!now.value.is_null() &&
+                               schema.FindField(now.key()) != nullptr));
+                    });
+}
+
 // Rebuilds an object member by member, and copies only once one differs.
 class MemberCollector {
  public:
@@ -78,8 +94,8 @@ class MemberCollector {
   void Add(const Value& name, Value value) {
     const absl::Span<const Member> members = original_.members();
     if (changed_.empty()) {
-      if (same_ < members.size() && members[same_].name == name &&
-          members[same_].value.SameAs(value)) {
+      if (same_ < members.size() && members[same_].value.SameAs(value) &&
+          (members[same_].name.SameAs(name) || members[same_].name == name)) {
         ++same_;
         return;
       }
@@ -120,6 +136,8 @@ class Decoder {
  private:
   Value Struct(const Value& value, const Schema& schema, const Value& canonical,
                const Place& place);
+  Value Revised(const Value& value, const Schema& schema,
+                const Value& canonical, const Place& place);
   Value Map(const Value& value, const Schema& schema, const Value& canonical,
             const Place& place);
   Value List(const Value& value, const Schema& items, const Value& canonical,
@@ -185,6 +203,8 @@ Value Decoder::Decode(const Value& value, const Schema& schema,
 
 Value Decoder::Struct(const Value& value, const Schema& schema,
                       const Value& canonical, const Place& place) {
+  if (IsRevision(value, canonical, schema))
+    return Revised(value, schema, canonical, place);
   MemberCollector result(value);
   auto field = schema.fields.begin();
   const auto pass_absent_field = [&] {
@@ -218,6 +238,26 @@ Value Decoder::Struct(const Value& value, const Schema& schema,
   }
   while (field != schema.fields.end()) pass_absent_field();
   return std::move(result).Finish();
+}
+
+// As Struct, for a revision: what is missing from it is rightly missing.
+Value Decoder::Revised(const Value& value, const Schema& schema,
+                       const Value& canonical, const Place& place) {
+  Value result = value;
+  for (size_t i = 0; i < value.size(); ++i) {
+    const Member& member = value.members()[i];
+    const Value& before = canonical.members()[i].value;
+    if (member.value.SameAs(before)) continue;
+    const Schema::Field& field = *schema.FindField(member.key());
+    Value decoded = Decode(member.value, *field.schema, before,
+                           {&place, &schema, member.key()});
+    if (IsOmitted(field, decoded)) {
+      result = result.Without(member.key());
+    } else if (!decoded.SameAs(member.value)) {
+      result = result.With(member.key(), std::move(decoded));
+    }
+  }
+  return result;
 }
 
 // Storage keeps no empty map or list, so each comes back as null.

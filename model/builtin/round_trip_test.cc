@@ -8,6 +8,7 @@
 #include "gtest/gtest.h"
 #include "model/builtin/table.h"
 #include "model/json.h"
+#include "model/random.h"
 
 namespace reckon {
 namespace {
@@ -40,6 +41,41 @@ TEST(TableTest, EveryKindHasAWholeSchemaAndAStableBlank) {
               blank);
   }
   EXPECT_GT(seen.size(), 1000);
+}
+
+// Replaces or removes one value somewhere in it.
+Value Mutated(const Value& value, Random& random) {
+  static const Value* const kValues = new Value(
+      Json(R"([null, "", "1000m", 0, 2, true, {}, [], {"typo": 1}, [{}]])"));
+  if (value.empty() || value.is_string() || random.Below(8) == 0)
+    return kValues->item(random.Below(kValues->size()));
+  const size_t index = random.Below(value.size());
+  if (value.is_array())
+    return value.WithItem(index, Mutated(value.item(index), random));
+  const Member& member = value.members()[index];
+  return random.Below(8) == 0
+             ? value.Without(member.key())
+             : value.With(member.key(), Mutated(member.value, random));
+}
+
+TEST(RoundTripTest, SkippingWhatIsCanonicalChangesNoResult) {
+  const Schema& schema = TypeNamed("api.core.v1.Pod");
+  const Value canonical =
+      RoundTrip(Json(R"({"metadata": {"name": "a", "labels": {"k": "v"}},
+    "spec": {"hostNetwork": true, "priority": 1, "containers": [{"name": "c", "args": ["x"],
+      "ports": [{"containerPort": 1}], "resources": {"limits": {"cpu": "1"}}}]}})"),
+                schema, nullptr, nullptr)
+          .value();
+  Random random(1);
+  for (int i = 0; i < 5000; ++i) {
+    Value object = Mutated(canonical, random);
+    if (i % 2 == 0) object = Mutated(object, random);
+    std::vector<std::string> unknown, unknown_in_full;
+    ASSERT_EQ(RoundTrip(object, schema, canonical, &unknown),
+              RoundTrip(object, schema, nullptr, &unknown_in_full))
+        << object;
+    ASSERT_EQ(unknown, unknown_in_full);
+  }
 }
 
 TEST(TableTest, KnowsHowListsAndStructsMerge) {

@@ -193,10 +193,12 @@ ApiStatusOr<Value> Apply(const ManagedWrite& write, const Value& live,
   const Manager last = applier;
   applier.api_version = write.api_version;
   applier.fields = WithoutIgnored(write, AppliedPaths(shape, configuration));
+  // An applier mostly claims what it had, and then has nothing to give up.
+  const bool same_claim = WithoutIdentity(applier.fields) == last.fields;
 
   Value after = MergeApplied(shape, before, configuration);
   if (last.api_version != write.api_version ||
-      !(last.fields - applier.fields).empty()) {
+      (!same_claim && !(last.fields - applier.fields).empty())) {
     RECKON_ASSIGN_OR_RETURN(after, Prune(write, after, last, managers));
   }
   RECKON_ASSIGN_OR_RETURN(const Managers losers,
@@ -208,8 +210,7 @@ ApiStatusOr<Value> Apply(const ManagedWrite& write, const Value& live,
         is_kubectl ? UnchangedSinceLastApplied(write, before) : FieldSet()));
   }
 
-  applier.fields = WithoutIdentity(applier.fields);
-  if (applier.fields == last.fields) applier.fields = last.fields;
+  applier.fields = same_claim ? last.fields : WithoutIdentity(applier.fields);
   if (after != before) applier.time = FormatTimestamp(write.now);
   if (is_kubectl) after = WithLastApplied(after, configuration);
   return WithMetadata(

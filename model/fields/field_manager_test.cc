@@ -11,6 +11,7 @@
 #include "model/json.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
+#include "model/random.h"
 
 namespace reckon {
 namespace {
@@ -55,6 +56,39 @@ TEST(FieldManager, ListsAppliersFirstAndThenByTime) {
   object =
       *Apply(WriteBy("y", 3), object, ConfigMap(R"({"data":{"d":""}})"), false);
   EXPECT_EQ(ManagersOf(object), (Names{"y", "z", "a", "b"}));
+}
+
+// Lists whose keys line up take a shorter way, which an extra item rules out.
+TEST(FieldManager, AnApplyMergesListsAlikeWhetherOrNotTheyLineUp) {
+  Random random(1);
+  const auto owners = [&](size_t count) {
+    Value list = Value::Array();
+    for (const char* uid : {"a", "b<", "c"}) {
+      if (list.size() == count) break;
+      list = list.WithAppended(Value()
+                                   .With("uid", uid)
+                                   .With(random.Below(2) == 0 ? "name" : "kind",
+                                         absl::StrCat(random.Below(2))));
+    }
+    return list;
+  };
+  const auto holding = [](const Value& list) {
+    return WithMetadata(ConfigMap("{}"), "ownerReferences", list);
+  };
+  for (int i = 0; i < 200; ++i) {
+    const Value live = owners(1 + random.Below(3));
+    const Value applied = holding(owners(live.size()));
+    const Value extra = Json(R"({"uid": "z"})");
+    const Value aligned = *Apply(WriteBy("m"), holding(live), applied, true);
+    const Value other =
+        *Apply(WriteBy("m"), holding(live.WithAppended(extra)), applied, true);
+    ASSERT_EQ(OwnerReferencesOf(aligned).WithAppended(extra),
+              OwnerReferencesOf(other));
+    const Value& owned =
+        Entries(aligned).item(0)["fieldsV1"]["f:metadata"]["f:ownerReferences"];
+    ASSERT_TRUE(owned.Has(R"(k:{"uid":"a"})"));
+    ASSERT_EQ(owned.Has(R"(k:{"uid":"b\u003c"})"), live.size() > 1);
+  }
 }
 
 TEST(FieldManager, FoldsTheOldestUpdatersBeyondTen) {

@@ -111,7 +111,10 @@ std::optional<FieldSet> ParseNode(const Value& node) {
 }  // namespace
 
 Value FieldStep(absl::string_view name) {
-  return Value::Name(absl::StrCat("f:", name));
+  char step[64] = {'f', ':'};
+  if (name.size() + 2 > sizeof step) return absl::StrCat("f:", name);
+  std::copy(name.begin(), name.end(), step + 2);
+  return Value::Name({step, name.size() + 2});
 }
 
 std::string DescribeStep(absl::string_view step) {
@@ -215,6 +218,7 @@ FieldSet operator&(const FieldSet& left, const FieldSet& right) {
 
 FieldSet operator-(const FieldSet& left, const FieldSet& right) {
   if (left.empty() || right.empty()) return left;
+  if (left.node_.SameAs(right.node_)) return {};
   if (!left.has_children()) return right.has_self() ? FieldSet() : left;
   ObjectEdit edit(left.node_);
   if (right.has_self() && left.has_self()) edit.Remove(Dot());

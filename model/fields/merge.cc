@@ -1,5 +1,6 @@
 #include "model/fields/merge.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,10 +13,28 @@ namespace {
 
 constexpr size_t kNotApplied = -1;
 
+// Whether both lists have the same keys in the same order.
+bool IsAligned(const Shape& shape, absl::Span<const Value> live,
+               absl::Span<const Value> applied) {
+  return std::equal(live.begin(), live.end(), applied.begin(), applied.end(),
+                    [&](const Value& one, const Value& other) {
+                      return one == other ||
+                             shape.StepTo(one) == shape.StepTo(other);
+                    });
+}
+
 // Applied items come in the applied order. The others keep their places among
 // them as far as that allows, and go before applied items that are new.
 Value MergeItems(const Shape& shape, const Value& live, const Value& applied) {
   const absl::Span<const Value> wanted = applied.items();
+  std::vector<Value> merged;
+  if (IsAligned(shape, live.items(), wanted)) {
+    merged.reserve(wanted.size());
+    for (const Value& item : wanted)
+      merged.push_back(
+          MergeApplied(shape.Item(), live.item(merged.size()), item));
+    return ArraySharing(live, std::move(merged));
+  }
   absl::flat_hash_map<std::string, size_t> positions;
   for (size_t i = 0; i < wanted.size(); ++i) {
     positions.emplace(shape.StepTo(wanted[i]).copy_string(), i);
@@ -30,7 +49,6 @@ Value MergeItems(const Shape& shape, const Value& live, const Value& applied) {
     if (found != positions.end()) matches[found->second].push_back(&item);
   }
 
-  std::vector<Value> merged;
   size_t next = 0;  // The first applied item that is not in `merged`.
   const auto take_applied = [&] {
     // Live items that repeat a key are replaced and not merged.
@@ -75,8 +93,15 @@ Value MergeApplied(const Shape& shape, const Value& live,
   if (form == Shape::Form::kItems) return MergeItems(shape, live, applied);
   ObjectEdit edit(live);
   for (const Member& member : applied.members()) {
-    edit.Set(member.name, MergeApplied(shape.Member(member.key()),
-                                       live[member.key()], member.value));
+    const Value& before = live[member.key()];
+    // Applying what is there already changes nothing, and most is.
+    if (!before.is_null() && !before.is_array() && !before.is_object() &&
+        before == member.value)
+      continue;
+    Value after =
+        MergeApplied(shape.Member(member.key()), before, member.value);
+    if (before.is_null() || !after.SameAs(before))
+      edit.Set(member.name, std::move(after));
   }
   return std::move(edit).Finish();
 }

@@ -117,9 +117,12 @@ FieldSet Claimed(const Shape& shape, const Value& value, bool claims_self) {
   for (const Member& member : value.members()) {
     const Value& child = member.value;
     const bool hollow = child.is_null() || (child.is_object() && child.empty());
-    set.AddField(member.key(),
-                 Claimed(shape.Member(member.key()), child,
-                         hollow || !shape.Declares(member.key())));
+    const Shape below = shape.Member(member.key());
+    set.AddField(
+        member.key(),
+        below.FormOf(child) == Form::kLeaf
+            ? FieldSet::Self()
+            : Claimed(below, child, hollow || !shape.Declares(member.key())));
   }
   return std::move(set).Finish(claims_self);
 }
@@ -160,8 +163,9 @@ FieldSet CollapseAtomicFields(const Shape& shape, const FieldSet& set,
     const absl::string_view text = step.as_string();
     const FieldSet below = set.Below(text);
     if (!below.has_children()) return;
-    result = result.WithBelow(
-        text, CollapseAtomicFields(shape.AfterStep(text), below, further));
+    const FieldSet collapsed =
+        CollapseAtomicFields(shape.AfterStep(text), below, further);
+    if (collapsed != below) result = result.WithBelow(text, collapsed);
   });
   return result;
 }

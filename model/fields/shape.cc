@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -18,6 +19,14 @@ using Type = Schema::Type;
 
 std::string Expected(absl::string_view what, const Value& value) {
   return absl::StrCat("expected ", what, ", got &{", GoText(value), "}");
+}
+
+bool IsPlain(absl::string_view text) {
+  for (const char c : text) {
+    if (!absl::ascii_isalnum(c) && c != '-' && c != '_' && c != '.' && c != '/')
+      return false;
+  }
+  return true;
 }
 
 // Why a value that is not null is of the wrong type; empty if it is not.
@@ -98,12 +107,13 @@ class Shape::Checker {
                  if (old != nullptr && old->SameAs(*value)) return;
                  const absl::string_view key = name.as_string();
                  const size_t first = misfits_.size();
-                 stopped = closed && !shape.Declares(key);
+                 const Shape member = shape.Member(key);
+                 stopped = closed && member.schema_ == nullptr &&
+                           !shape.Declares(key);
                  if (stopped) {
                    misfits_.push_back({"", "field not declared in schema"});
                  } else {
-                   Check(shape.Member(key), *value,
-                         old != nullptr ? *old : Value());
+                   Check(member, *value, old != nullptr ? *old : none_);
                  }
                  if (misfits_.size() > first)
                    Prefix(first, absl::StrCat(".", key));
@@ -124,6 +134,9 @@ class Shape::Checker {
       return absl::StrCat(
           "associative list with keys may not have ",
           item.is_null() ? "a null element" : "non-map elements");
+    }
+    for (const std::string& key : list.schema_->list_map_keys) {
+      if (item.Has(key)) return "";
     }
     if (!list.KeysOf(item).empty()) return "";
     std::vector<std::string> keys;
@@ -151,7 +164,7 @@ class Shape::Checker {
         return keyed ? DescribeStep(shape.StepTo(item).as_string())
                      : absl::StrCat("[", i, "]");
       };
-      if (keyed && !allow_duplicates_ &&
+      if (keyed && !allow_duplicates_ && list.size() > 1 &&
           !seen.insert(shape.StepTo(item).copy_string()).second) {
         misfits_.push_back({"", "duplicate entries for key " + step()});
       }
@@ -162,6 +175,7 @@ class Shape::Checker {
     }
   }
 
+  const Value none_ = nullptr;
   const bool allow_duplicates_;
   std::vector<std::pair<std::string, std::string>> misfits_;  // Path and why.
 };
@@ -225,9 +239,17 @@ Value Shape::KeysOf(const Value& item) const {
 }
 
 Value Shape::StepTo(const Value& item) const {
-  return schema_->list_type == Schema::ListType::kSet
-             ? absl::StrCat("v:", GoJson(item))
-             : absl::StrCat("k:", GoJson(KeysOf(item)));
+  if (schema_->list_type == Schema::ListType::kSet)
+    return absl::StrCat("v:", GoJson(item));
+  // Most lists are keyed by one name, which JSON writes as it is.
+  if (const std::vector<std::string>& keys = schema_->list_map_keys;
+      keys.size() == 1) {
+    const Value& name = item[keys[0]];
+    if (name.is_string() && IsPlain(keys[0]) && IsPlain(name.as_string()))
+      return Value(
+          absl::StrCat("k:{\"", keys[0], "\":\"", name.as_string(), "\"}"));
+  }
+  return absl::StrCat("k:", GoJson(KeysOf(item)));
 }
 
 std::string Shape::Misfits(const Value& value, const Value& checked,
