@@ -1,5 +1,7 @@
 #include "engine/draft.h"
 
+#include <memory>
+
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
 #include "engine/fold.h"
@@ -35,7 +37,28 @@ bool KeepsBody(const Request& request, const Response& response) {
          (request.verb != Verb::kCreate && request.verb != Verb::kUpdate);
 }
 
+// Allocating and freeing an event's parts would cost more than filling them in.
+template <typename Part>
+std::unique_ptr<Part>& Spare() {
+  thread_local std::unique_ptr<Part> spare;
+  return spare;
+}
+
+template <typename Part>
+std::unique_ptr<Part> NewPart() {
+  std::unique_ptr<Part> part = std::move(Spare<Part>());
+  if (part == nullptr) return std::make_unique<Part>();
+  part->Clear();
+  return part;
+}
+
 }  // namespace
+
+void Recycle(proto::Event& event) {
+  Spare<proto::Key>().reset(event.release_key());
+  Spare<proto::Ask>().reset(event.release_ask());
+  if (event.has_write()) Spare<proto::Write>().reset(event.release_write());
+}
 
 Draft::Draft(const Request& request, State state, const Catalog& catalog,
              const Settings& settings, absl::Time now, uint64_t seed,
@@ -50,6 +73,7 @@ proto::Event& Draft::AddEvent(const ObjectKey& key) {
   event.set_time_micros(absl::ToUnixMicros(context_.now));
   event.set_actor(context_.request.caller.actor);
   event.set_reconcile(context_.request.caller.reconcile);
+  event.set_allocated_key(NewPart<proto::Key>().release());
   event.mutable_key()->set_resource(key.resource);
   if (!key.ns.empty()) event.mutable_key()->set_namespace_name(key.ns);
   event.mutable_key()->set_name(key.name);
@@ -64,19 +88,19 @@ ApiStatusOr<Value> Draft::Put(const ObjectKey& key, const Value& stored,
   const Value object = WithMetadata(stored, "resourceVersion",
                                     old["metadata"]["resourceVersion"]);
 
-  proto::Write write;
-  AddDelta(old, object, write);
-  if (write.edits().empty() &&
+  std::unique_ptr<proto::Write> write = NewPart<proto::Write>();
+  AddDelta(old, object, *write);
+  if (write->edits().empty() &&
       (removal == Removal::kDeferred || !IsDueForRemoval(key, object)))
     return old;
   size_t bytes = 0;
-  for (const proto::Edit& edit : write.edits()) bytes += edit.json().size();
+  for (const proto::Edit& edit : write->edits()) bytes += edit.json().size();
   if (bytes > kMaxWriteBytes)
     return ApiStatus::Unclassified("etcdserver: request is too large");
-  write.set_defers_removal(removal == Removal::kDeferred);
+  write->set_defers_removal(removal == Removal::kDeferred);
 
   proto::Event& event = AddEvent(key);
-  *event.mutable_write() = std::move(write);
+  event.set_allocated_write(write.release());
   absl::StatusOr<Change> change = Fold(event, outcome_.state);
   if (!change.ok()) {
     outcome_.events.pop_back();
@@ -154,7 +178,9 @@ Outcome Draft::Finish(const Response& response) {
   } else if (outcome_.events.empty()) {
     AddEvent(KeyOf(request, context_.catalog)).mutable_unchanged();
   }
-  Describe(response, *outcome_.events.front().mutable_ask());
+  proto::Event& first = outcome_.events.front();
+  first.set_allocated_ask(NewPart<proto::Ask>().release());
+  Describe(response, *first.mutable_ask());
   return std::move(outcome_);
 }
 

@@ -21,6 +21,9 @@ struct Outcome {
   std::vector<std::pair<Change, State>> changes;
 };
 
+// Lets the next draft on this thread use the event's memory.
+void Recycle(proto::Event& event);
+
 class Draft final : public Transaction {
  public:
   Draft(const Request& request, State state, const Catalog& catalog,

@@ -114,6 +114,7 @@ struct Engine::Impl {
       if (observer) observer(change);
       past.Add(std::move(change), std::move(after));
     }
+    if (!outcome.events.empty()) Recycle(outcome.events.front());
     SnapshotIfDue();
     return absl::OkStatus();
   }

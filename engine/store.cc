@@ -164,16 +164,18 @@ ApiStatus CheckVersion(const Mutation& mutation) {
 Value WithServerMetadata(const Value& object, const Value& old) {
   Value metadata = object["metadata"];
   const Value& before = old["metadata"];
-  for (absl::string_view field :
-       {"creationTimestamp", "generation", "resourceVersion"}) {
-    metadata = metadata.WithPathOrWithout({field}, before[field]);
-  }
-  if (IsDeleting(old))
-    metadata = metadata.With("deletionTimestamp", before["deletionTimestamp"]);
-  for (absl::string_view field : {"deletionGracePeriodSeconds", "uid"}) {
-    if (!metadata.Has(field))
-      metadata = metadata.WithPathOrWithout({field}, before[field]);
-  }
+  const auto keep = [&](absl::string_view field) {
+    if (const Value& kept = before[field];
+        kept.is_null() || !kept.SameAs(metadata[field]))
+      metadata = metadata.WithPathOrWithout({field}, kept);
+  };
+  keep("creationTimestamp");
+  keep("generation");
+  keep("resourceVersion");
+  if (IsDeleting(old)) keep("deletionTimestamp");
+  if (!metadata.Has("deletionGracePeriodSeconds"))
+    keep("deletionGracePeriodSeconds");
+  if (!metadata.Has("uid")) keep("uid");
   return object.With("metadata", metadata.Without("selfLink"));
 }
 

@@ -28,6 +28,16 @@ Value WithoutSystemFields(Value object, Verb verb) {
   return WithMetadata(object, "deletionTimestamp", nullptr);
 }
 
+// An apply strips the defaults from an atomic field, and decoding puts them
+// back. Sharing a part that has come out equal spares the later stages.
+Value WithEqualPartsOf(const Value& live, Value object) {
+  for (const Member& part : live.members()) {
+    if (part.value.is_object() && part.value == object[part.key()])
+      object = object.With(part.key(), part.value);
+  }
+  return object;
+}
+
 // One write, from the request's body to storage.
 class Writer {
  public:
@@ -79,7 +89,7 @@ class Writer {
                        UidOf(object), ", and no existing object was found"));
     }
     NoteDroppedHalf(patched, object);
-    if (!apply) object = Tracked(patched, object);
+    object = apply ? WithEqualPartsOf(live_, object) : Tracked(patched, object);
     RECKON_ASSIGN_OR_RETURN(object, Addressed(object));
     return Finish(object);
   }
