@@ -17,19 +17,22 @@ void Compare(const std::string& path, const Value& before, const Value& after,
     return value.is_object() || value.is_null();
   };
   if (opens(before) && opens(after) && !(before.empty() && after.empty())) {
-    const auto descend = [&](absl::string_view key) {
-      if (before[key].SameAs(after[key])) return;
+    const auto descend = [&](absl::string_view key, const Value& old,
+                             const Value& now) {
+      if (old.SameAs(now)) return;
       if (path == "metadata" &&
           (key == "resourceVersion" || key == "generation" ||
            key == "managedFields")) {
         return;
       }
-      Compare(absl::StrCat(path, path.empty() ? "" : ".", key), before[key],
-              after[key], changes);
+      Compare(absl::StrCat(path, path.empty() ? "" : ".", key), old, now,
+              changes);
     };
-    for (const Member& member : after.members()) descend(member.key());
+    for (const Member& member : after.members())
+      descend(member.key(), before[member.key()], member.value);
     for (const Member& member : before.members()) {
-      if (!after.Has(member.key())) descend(member.key());
+      if (!after.Has(member.key()))
+        descend(member.key(), member.value, nullptr);
     }
   } else if (before.is_array() && after.is_array() &&
              before.size() == after.size() && after.item(0).is_object()) {

@@ -192,8 +192,10 @@ Response World::Handle(const Request& request, const Author& author,
   }
   const absl::StatusOr<Response> response = engine_->Handle(request, webhooks_);
   Note(response.status());
-  exchange.response = response.value_or(
-      Response::Refusal(ApiStatus::Internal(response.status().message())));
+  exchange.response =
+      response.ok()
+          ? *response
+          : Response::Refusal(ApiStatus::Internal(response.status().message()));
   exchange.changed = !unattributed_.empty();
   if (exchange.changed && request.verb == Verb::kCreate) {
     exchange.key = unattributed_.front().key;

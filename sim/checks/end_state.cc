@@ -66,7 +66,8 @@ class Outliner {
     }
   }
 
-  Outlines Of(const std::set<ObjectKey>& keys) {
+  // `other` outlines the run that this one is compared with.
+  Outlines Of(const std::set<ObjectKey>& keys, const Outliner& other) {
     Outlines outlines;
     for (const ObjectKey& key : keys) {
       const Value& object = trace_.at_rest->Get(key);
@@ -78,7 +79,9 @@ class Outliner {
           (key.resource != "pods" || HasGeneratedName(object))) {
         continue;
       }
-      AddObject(object);
+      AddObject(object, IsAlone(key) && other.IsAlone(key)
+                            ? other.trace_.at_rest->Get(key)["spec"]
+                            : Value());
       std::sort(outline_.leaves.begin(), outline_.leaves.end());
       outlines[aliases_.IdentityOf(key)].push_back(std::move(outline_));
     }
@@ -86,7 +89,14 @@ class Outliner {
   }
 
  private:
-  void AddObject(const Value& object) {
+  // Whether the object is compared only with its namesake.
+  bool IsAlone(const ObjectKey& key) const {
+    return aliases_.IdentityOf(key) == key &&
+           !modelled_.contains(std::string(UidOf(trace_.at_rest->Get(key))));
+  }
+
+  // A spec that both runs share came from the scenario, and cannot differ.
+  void AddObject(const Value& object, const Value& other_spec) {
     generation_ = GenerationOf(object);
     for (const char* field :
          {"labels", "annotations", "finalizers", "ownerReferences"}) {
@@ -99,7 +109,8 @@ class Outliner {
     for (const Member& member : object.members()) {
       const absl::string_view field = member.key();
       if (field == "metadata" || field == "apiVersion" || field == "kind" ||
-          (field == "status" && !status_counts)) {
+          (field == "status" && !status_counts) ||
+          (field == "spec" && member.value.SameAs(other_spec))) {
         continue;
       }
       Add(std::string(field), field, member.value);
@@ -226,8 +237,10 @@ std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
       }
     }
   }
-  Outlines our_outlines = Outliner(ours, scenario, noise).Of(touched);
-  Outlines their_outlines = Outliner(theirs, scenario, noise).Of(touched);
+  Outliner our_outliner(ours, scenario, noise);
+  Outliner their_outliner(theirs, scenario, noise);
+  Outlines our_outlines = our_outliner.Of(touched, their_outliner);
+  Outlines their_outlines = their_outliner.Of(touched, our_outliner);
   for (const auto& entry : their_outlines) our_outlines[entry.first];
   std::vector<Difference> differences;
   for (auto& [identity, group] : our_outlines) {
