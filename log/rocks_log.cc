@@ -30,6 +30,10 @@ constexpr char kSnapshot = 's';  // Sequence.
 // A read of HEAD can catch a live writer halfway through rewriting it.
 constexpr int kRetriesBesideWriter = 5;
 
+// A reader of a larger log checks only the blocks that it reads, so that it
+// opens in a time that does not grow with the history.
+constexpr uint64_t kMostToCheckAhead = 32 << 20;
+
 void AppendNumber(uint64_t number, std::string& key) {
   for (int shift = 56; shift >= 0; shift -= 8) {
     key += static_cast<char>(number >> shift);
@@ -55,7 +59,11 @@ bool IsIn(char space, const Iterator& cursor) {
 }
 
 Iterator NewIterator(rocksdb::DB& database) {
+  // No cursor is after snapshots, and stepping onto one would read it all.
+  static constexpr char kEnd = kPosition + 1;
+  static const rocksdb::Slice end(&kEnd, 1);
   rocksdb::ReadOptions options;
+  options.iterate_upper_bound = &end;
   options.fill_cache = false;
   return Iterator(database.NewIterator(options));
 }
@@ -78,6 +86,12 @@ absl::StatusOr<Database> OpenToRead(const std::string& path,
   RECKON_RETURN_IF_ERROR(
       AsCause(rocksdb::DB::OpenForReadOnly(options, path, &database)));
   return Database(database);
+}
+
+uint64_t TableBytes(rocksdb::DB& database) {
+  uint64_t bytes = 0;
+  database.GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  return bytes;
 }
 
 absl::StatusOr<uint64_t> FindHead(rocksdb::DB& database) {
@@ -203,7 +217,8 @@ absl::Status RocksLog::Impl::CheckEvents(const HeadRecord& recorded,
   const bool half_written = abandoned && !opened.ok();
   if (half_written) opened = OpenToRead(path, kTolerant);
   RECKON_ASSIGN_OR_RETURN(database, std::move(opened));
-  RECKON_RETURN_IF_ERROR(AsCause(database->VerifyChecksum()));
+  if (to_write || abandoned || TableBytes(*database) <= kMostToCheckAhead)
+    RECKON_RETURN_IF_ERROR(AsCause(database->VerifyChecksum()));
   RECKON_ASSIGN_OR_RETURN(head, FindHead(*database));
 
   if (head < (abandoned ? recorded.settled : recorded.events) ||
