@@ -8,7 +8,6 @@
 
 #include <cstdlib>
 
-#include "absl/strings/substitute.h"
 #include "bench/workload.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -36,10 +35,11 @@ void WriteHistory(benchmark::State& state) {
   Request request;
   for (int index = 0; index < kUsualObjects; ++index)
     request = cluster.Create(Deployment(index));
+  const NumberedText patch(kLabelPatch);
   int64_t patches = 0;
   for (auto _ : state) {
     request.name = ObjectName(patches % kUsualObjects);
-    request.body = Json(absl::Substitute(kLabelPatch, ++patches));
+    request.body = Json(patch.With(++patches));
     cluster.Write(request);
     if (patches == state.max_iterations / 10)
       state.counters["peak_at_a_tenth"] = PeakBytes();

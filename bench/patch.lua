@@ -1,10 +1,16 @@
 -- For wrk: each request gives one label a value that it has not had.
-local revision = 0
+-- The argument is how many objects there are, named web-0 and so on.
+local revision, objects = 0, 1
 wrk.method = "PATCH"
+
+function init(args)
+  objects = tonumber(args[1])
+end
 
 function request()
   revision = revision + 1
-  return wrk.format(nil, nil, nil, '{"metadata":{"labels":{"revision":"' .. revision .. '"}}}')
+  local path = wrk.path .. "/web-" .. revision % objects
+  return wrk.format(nil, path, nil, '{"metadata":{"labels":{"revision":"' .. objects .. "-" .. revision .. '"}}}')
 end
 
 function done(summary)

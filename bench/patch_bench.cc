@@ -6,7 +6,6 @@
 #include <benchmark/benchmark.h>
 #include <rocksdb/db.h>
 
-#include "absl/strings/substitute.h"
 #include "bench/workload.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -43,10 +42,11 @@ void RawAppend(benchmark::State& state) {
 void Measure(benchmark::State& state, Cluster& cluster, Request request,
              absl::string_view text, int objects = 1) {
   const uint64_t first = cluster.log().head() + 1;
+  const NumberedText numbered(text);
   int64_t patches = 0;
   for (auto _ : state) {
-    request.name = ObjectName(patches % objects);
-    request.body = Json(absl::Substitute(text, ++patches));
+    if (objects > 1) request.name = ObjectName(patches % objects);
+    request.body = Json(numbered.With(++patches));
     cluster.Write(request);
   }
   state.SetItemsProcessed(state.iterations());

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "engine/engine.h"
 #include "log/rocks_log.h"
@@ -19,6 +20,22 @@ inline constexpr int kUsualObjects = 1000;
 // Changes one label to $0.
 inline constexpr char kLabelPatch[] =
     R"({"metadata":{"labels":{"revision":"$0"}}})";
+
+// A text with a number in place of its $0.
+class NumberedText {
+ public:
+  explicit NumberedText(absl::string_view text)
+      : before_(text.substr(0, text.find("$0"))),
+        after_(text.substr(before_.size() + 2)) {}
+
+  std::string With(int64_t number) const {
+    return absl::StrCat(before_, number, after_);
+  }
+
+ private:
+  absl::string_view before_;
+  absl::string_view after_;
+};
 
 // `size` times $RECKON_BENCH_SCALE, which is 1 unless set.
 int64_t Scaled(int64_t size);

@@ -18,6 +18,8 @@ from .servers import Server
 
 DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments"
 CONNECTIONS = 8
+# The reference retries patches that meet at one object, so each load is also spread over this many.
+OBJECTS = 100
 WATCHERS = 100
 PEER = "the reference"
 
@@ -34,55 +36,69 @@ def _on_both(setup: Setup, measure: Callable[[Server], list[float]]) -> list[tup
     return list(zip(medians[0], medians[1], strict=True))
 
 
-def _create_deployment(server: Server) -> int:
-    return int(server.call("POST", DEPLOYMENTS, DEPLOYMENT.read_bytes())["metadata"]["resourceVersion"])
+def _latest_version(server: Server) -> int:
+    return int(server.call("GET", f"{DEPLOYMENTS}?limit=1")["metadata"]["resourceVersion"])
 
 
-def _patch(setup: Setup, server: Server) -> tuple[int, float]:
+def _create_deployments(server: Server) -> None:
+    deployment = json.loads(DEPLOYMENT.read_text())
+    for index in range(OBJECTS):
+        deployment["metadata"]["name"] = f"web-{index}"
+        server.call("POST", DEPLOYMENTS, json.dumps(deployment).encode())
+
+
+def _patch(setup: Setup, server: Server, objects: int) -> tuple[int, float]:
     """How many patches wrk had answered, and in how many seconds."""
-    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{max(1, round(4 * setup.scale))}", "-s", "bench/patch.lua"]
+    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{max(1, round(3 * setup.scale))}", "-s", "bench/patch.lua"]
     for header in f"Authorization: {server.authorization}", "Content-Type: application/merge-patch+json":
         command += ["-H", header]
-    output = subprocess.check_output([*command, "-H", "User-Agent: bench", f"{server.url}{DEPLOYMENTS}/web"])
+    output = subprocess.check_output([*command, "-H", "User-Agent: bench", server.url + DEPLOYMENTS, str(objects)])
     summary = json.loads(output.splitlines()[-1])
     require(summary["errors"] == 0, f"{summary['errors']} patches to {server.url} failed")
     return summary["requests"], summary["seconds"]
 
 
-def https(setup: Setup) -> Iterator[Figure]:
+def _under_both_loads(setup: Setup, work: str, bound: float, rate: Callable[[Server, int], float]) -> Iterator[Figure]:
     def measure(server: Server) -> list[float]:
-        created = _create_deployment(server)
-        patches, seconds = _patch(setup, server)
-        version = int(server.call("GET", f"{DEPLOYMENTS}/web")["metadata"]["resourceVersion"])
-        require(version >= created + patches, "a patch changed nothing")
-        return [patches / seconds]
+        _create_deployments(server)
+        return [rate(server, objects) for objects in (OBJECTS, 1)]
 
-    [(ours, theirs)] = _on_both(setup, measure)
-    yield Figure("merge patch over HTTPS", "/s", ours, PEER, theirs, at_least(40))
+    spread, single = _on_both(setup, measure)
+    yield Figure(work, "/s", single[0], PEER, single[1], at_least(bound))
+    yield Figure(f"the same, over {OBJECTS} Deployments", "/s", spread[0], PEER, spread[1])
+
+
+def https(setup: Setup) -> Iterator[Figure]:
+    def rate(server: Server, objects: int) -> float:
+        before = _latest_version(server)
+        patches, seconds = _patch(setup, server, objects)
+        require(_latest_version(server) >= before + patches, "a patch changed nothing")
+        return patches / seconds
+
+    return _under_both_loads(setup, "merge patch over HTTPS", 40, rate)
 
 
 def watchers(setup: Setup) -> Iterator[Figure]:
     program = peers_program(setup)
 
-    def measure(server: Server) -> list[float]:
-        command = [program, "watch", str(server.kubeconfig), str(WATCHERS), str(_create_deployment(server))]
+    def rate(server: Server, objects: int) -> float:
+        command = [program, "watch", str(server.kubeconfig), str(WATCHERS), str(_latest_version(server))]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             try:
                 assert process.stdout is not None
                 process.stdout.readline()
-                patches, _ = _patch(setup, server)
-                server.call("DELETE", f"{DEPLOYMENTS}/web")
+                patches, _ = _patch(setup, server, objects)
+                server.call("DELETE", f"{DEPLOYMENTS}/web-{objects - 1}")
                 output = process.stdout.read()
                 require(process.wait() == 0, "the watchers failed")
             finally:
                 process.terminate()
         seen = json.loads(output)
-        # Each connection may have had one more patch on its way when wrk ended.
-        require(0 <= seen["changes"] - patches <= CONNECTIONS, f"{patches} patches gave {seen['changes']} events")
-        return [WATCHERS * seen["changes"] / seen["seconds"]]
+        # Each connection may have had one more patch on its way when this load ended, or the last.
+        require(0 <= seen["changes"] - patches <= 2 * CONNECTIONS, f"{patches} patches gave {seen['changes']} events")
+        return float(WATCHERS * seen["changes"] / seen["seconds"])
 
-    [(ours, theirs)] = _on_both(setup, measure)
-    yield Figure(f"events to {WATCHERS} watchers", "/s", ours, PEER, theirs, at_least(20))
+    return _under_both_loads(setup, f"events to {WATCHERS} watchers", 20, rate)
 
 
 def start(setup: Setup) -> Iterator[Figure]:
