@@ -204,7 +204,8 @@ class ServedTest(Case):
         ours, theirs = pty.openpty()
         command = [RECKON, words[0], self.log, *words[1:]]
         text = b""
-        with subprocess.Popen(command, stdout=theirs, env={"TERM": "xterm", **environment}), open(ours, "rb", 0) as pipe:
+        environment["TERM"] = "xterm"
+        with subprocess.Popen(command, stdout=theirs, env=environment), open(ours, "rb", 0) as pipe:
             os.close(theirs)
             with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO.
                 while chunk := pipe.read(4096):
