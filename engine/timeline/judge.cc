@@ -20,7 +20,7 @@ Readiness JudgeStored(const Catalog& catalog, const ObjectKey& key,
   if (kind == nullptr) {
     return {Verdict::kUnknown, "no version of its kind is served"};
   }
-  const Request request;
+  const Request request{};
   const State state;
   const Settings settings;
   RememberingCaller no_webhooks(nullptr);

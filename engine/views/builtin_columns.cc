@@ -17,6 +17,14 @@ struct Column : BuiltinColumn {
                    Value (*shown)(const Value&, absl::Time))
       : BuiltinColumn{.name = heading, .path = part, .show_at = shown} {}
 
+  // Clang needs it defined before its callers.
+  template <typename Field>
+  constexpr Column Set(Field BuiltinColumn::* field, Field value) const {
+    Column column = *this;
+    column.*field = value;
+    return column;
+  }
+
   constexpr Column Or(const char* text) const {
     return Set(&Column::otherwise, text);
   }
@@ -28,13 +36,6 @@ struct Column : BuiltinColumn {
   }
   // Shown only by `-o wide`.
   constexpr Column Wide() const { return Set(&Column::priority, 1); }
-
-  template <typename Field>
-  constexpr Column Set(Field BuiltinColumn::* field, Field value) const {
-    Column column = *this;
-    column.*field = value;
-    return column;
-  }
 };
 
 constexpr Column IntegerColumn(const char* name, const char* path) {
