@@ -134,8 +134,8 @@ class Completer {
     const std::string& ns = values_["NS"];
     if (!parameter.choices.empty()) {
       OfferAll(prefix, parameter.choices);
-    } else if (IsOneOf(role,
-                       {"LOG", "NEW", "FILE", "PATH", "DIR", "SCENARIO"})) {
+    } else if (IsOneOf(role, {"LOG", "NEW", "OTHER", "FILE", "PATH", "DIR",
+                              "SCENARIO"})) {
       offered_.files = true;
     } else if (role == "NS") {
       OfferAll(prefix, Names().Namespaces());

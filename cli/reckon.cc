@@ -20,6 +20,7 @@
 #include "cli/serve.h"
 #include "cli/show.h"
 #include "cli/status.h"
+#include "cli/ui.h"
 #include "cli/verify.h"
 #include "cli/why.h"
 
@@ -36,12 +37,13 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),         GetCommand(),     LogCommand(),
-      StatusCommand(),        WhyCommand(),     BlameCommand(),
-      DiffCommand(),          BisectCommand(),  ShowCommand(),
-      VerifyCommand(),        ForkCommand(),    ExportCommand(),
-      ServeCommand(),         ExploreCommand(), ReplayCommand(),
-      EnvtestAssetsCommand(), DriveCommand(),   CompletionCommand(),
+      ApplyCommand(),   GetCommand(),        LogCommand(),
+      StatusCommand(),  WhyCommand(),        BlameCommand(),
+      DiffCommand(),    BisectCommand(),     ShowCommand(),
+      UiCommand(),      ReportCommand(),     VerifyCommand(),
+      ForkCommand(),    ExportCommand(),     ServeCommand(),
+      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
+      DriveCommand(),   CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

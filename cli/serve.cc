@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/apply.h"
 #include "cli/cluster.h"
+#include "cli/port_flag.h"
 #include "cli/serve_kubeconfig.h"
 #include "cli/terminal.h"
 #include "engine/manifests/apply.h"
@@ -64,10 +65,7 @@ absl::StatusOr<std::optional<WorkloadConfig>> WorkloadsToRun(
 absl::StatusOr<ListenOptions> WhereToListen(const Arguments& arguments) {
   ListenOptions listen;
   listen.address = arguments.Get("--bind-address", listen.address);
-  if (!absl::SimpleAtoi(arguments.Get("--port", "0"), &listen.port) ||
-      listen.port < 0 || listen.port > 65535) {
-    return UsageError("--port must be a number from 0 to 65535");
-  }
+  RECKON_ASSIGN_OR_RETURN(listen.port, PortOf(arguments));
   return listen;
 }
 
@@ -209,9 +207,7 @@ Command ServeCommand() {
                 "Written once the server is ready, and removed when it ends",
             .value_name = "FILE",
             .required = true},
-           {.names = "--port",
-            .help = "The port to listen on (default: a free one)",
-            .value_name = "N"},
+           PortParameter(),
            {.names = "--bind-address",
             .help = "The address to listen on (default: 127.0.0.1)",
             .value_name = "IP"},

@@ -6,6 +6,7 @@
 #include "cli/cluster.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/judge.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -20,41 +21,14 @@ struct Judged {
   Readiness readiness;
 };
 
-// The version to read a resource in. The stored one needs no webhook.
-const Kind* KindToRead(const Catalog& catalog, const ObjectKey& key,
-                       const Value& stored) {
-  const Kind* kind = catalog.FindKind(stored["apiVersion"].as_string(),
-                                      stored["kind"].as_string());
-  return kind != nullptr ? kind : catalog.FindStorage(key.resource);
-}
-
 std::vector<Judged> JudgeAll(const Cluster& cluster, const Catalog& catalog,
                              bool strict) {
   std::vector<Judged> judged;
-  const State& state = cluster.engine->state();
-  state.ForAll([&](const ObjectKey& key, const Value& stored) {
-    const Kind* kind = KindToRead(catalog, key, stored);
-    Readiness readiness{Verdict::kUnknown, "no version of its kind is served"};
-    if (kind != nullptr) {
-      const Response served = cluster.engine->Read({.verb = Verb::kGet,
-                                                    .group = kind->group,
-                                                    .version = kind->version,
-                                                    .resource = kind->plural,
-                                                    .ns = key.ns,
-                                                    .name = key.name},
-                                                   state);
-      readiness.reason = std::string(served.status().message());
-      if (served.ok()) {
-        readiness = ReadinessOf(served.body,
-                                {.now = cluster.time,
-                                 .schema = kind->schema,
-                                 .has_status_subresource =
-                                     kind->FindSubresource("status") != nullptr,
-                                 .strict = strict});
-      }
-    }
-    judged.push_back({stored, std::move(readiness)});
-  });
+  cluster.engine->state().ForAll(
+      [&](const ObjectKey& key, const Value& stored) {
+        judged.push_back(
+            {stored, JudgeStored(catalog, key, stored, cluster.time, strict)});
+      });
   return judged;
 }
 

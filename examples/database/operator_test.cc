@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "log/open_log.h"
 #include "sim/search/report.h"
 #include "sim/testing.h"
 
@@ -32,6 +33,11 @@ TEST(Database, TheRaceIsFoundAndItsLogIsARegressionTest) {
   EXPECT_THAT(failure.story, ::testing::HasSubstr("STALE"));
 
   ASSERT_TRUE(SaveLogs(*report, ::testing::TempDir(), "race").ok());
+  // The log keeps the run that it was compared with.
+  const auto fault_free = OpenFaultFree(failure.log_path).value();
+  ASSERT_NE(fault_free, nullptr);
+  const Recording plain = ReadRecording(*fault_free).value();
+  EXPECT_TRUE(plain.plan.choices.empty() && plain.findings.empty());
   EXPECT_FALSE(SurvivesReplay(failure.log_path, racy));
   EXPECT_TRUE(SurvivesReplay(failure.log_path,
                              Controllers(database::SetUpFixedOperator)));

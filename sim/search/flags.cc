@@ -7,7 +7,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "log/rocks_log.h"
 #include "model/json.h"
 
 namespace reckon::sim {
@@ -109,8 +108,7 @@ absl::StatusOr<bool> RunSearchJob(const SearchJob& job,
 
   absl::Status saved;
   if (!job.log.empty() && !report.failures.empty()) {
-    saved = CopyToRocksLog(report.failures.front().log, job.log);
-    if (saved.ok()) report.failures.front().log_path = job.log;
+    saved = SaveLog(report.failures.front(), job.log);
   } else if (!job.logs.empty()) {
     saved = SaveLogs(report, job.logs, report.scenario);
   }

@@ -14,6 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "log/open_log.h"
 #include "log/rocks_log.h"
 #include "model/printable.h"
 
@@ -195,6 +196,13 @@ std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   return text;
 }
 
+absl::Status SaveLog(Failure& failure, const std::string& path) {
+  RECKON_RETURN_IF_ERROR(CopyToRocksLog(failure.log, path));
+  failure.log_path = path;
+  if (failure.fault_free.head() == 0) return absl::OkStatus();
+  return CopyToRocksLog(failure.fault_free, FaultFreePath(path));
+}
+
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem) {
   std::string name(stem);
@@ -204,12 +212,11 @@ absl::Status SaveLogs(Report& report, const std::string& directory,
     std::filesystem::create_directories(directory, error);
     const std::string base =
         absl::StrCat(directory, "/", name, "-seed-", failure.seed);
-    failure.log_path = base + ".log";
-    for (int copy = 2; std::filesystem::exists(failure.log_path, error);
-         ++copy) {
-      failure.log_path = absl::StrCat(base, "-", copy, ".log");
+    std::string path = base + ".log";
+    for (int copy = 2; std::filesystem::exists(path, error); ++copy) {
+      path = absl::StrCat(base, "-", copy, ".log");
     }
-    RECKON_RETURN_IF_ERROR(CopyToRocksLog(failure.log, failure.log_path));
+    RECKON_RETURN_IF_ERROR(SaveLog(failure, path));
   }
   return absl::OkStatus();
 }

@@ -23,8 +23,11 @@ std::string ReportJunit(const Report& report);
 
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options);
 
-// Writes each failure's log to RocksDB, as `directory`/`stem`-seed-N.log. A log
-// that is there already is kept, and the new one gets a number.
+// Writes the failure's log to RocksDB, with its fault-free run inside.
+absl::Status SaveLog(Failure& failure, const std::string& path);
+
+// Saves each failure's log as `directory`/`stem`-seed-N.log. A log that is
+// there already is kept, and the new one gets a number.
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem);
 

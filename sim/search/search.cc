@@ -190,13 +190,16 @@ class Searcher {
     return Illustrate(*run, failure);
   }
 
-  static absl::Status Illustrate(const Run& run, Failure& failure) {
+  absl::Status Illustrate(const Run& run, Failure& failure) const {
     if (failure.reproduced && run.failure() != nullptr) {
       failure.finding = *run.failure();
     }
     RECKON_ASSIGN_OR_RETURN(failure.story,
                             TellStory(run.log(), *run.trace().catalog));
     RECKON_ASSIGN_OR_RETURN(failure.log, CopyOf(run.log(), run.log().head()));
+    if (run.trace().choices.empty()) return absl::OkStatus();
+    const EventLog& plain = simulator_.plain().log();
+    RECKON_ASSIGN_OR_RETURN(failure.fault_free, CopyOf(plain, plain.head()));
     return absl::OkStatus();
   }
 

@@ -43,6 +43,8 @@ struct Failure {
   std::string story;
   // Of the shrunk run.
   MemoryLog log;
+  // Of the plain order. Empty if that is the run that failed.
+  MemoryLog fault_free;
   std::string log_path;  // Once it is saved.
 };
 

@@ -1,0 +1,88 @@
+// What one pass over a log learns, so that any part can then be shown at once.
+
+#ifndef RECKON_UI_RUN_INDEX_H_
+#define RECKON_UI_RUN_INDEX_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/catalog_cache.h"
+#include "engine/history.h"
+#include "engine/timeline/secrets.h"
+#include "log/event_log.h"
+#include "ui/arrows.h"
+#include "ui/mark.h"
+#include "ui/object_history.h"
+#include "ui/spans.h"
+
+namespace reckon::ui {
+
+// Sequence numbers, both included.
+struct Range {
+  bool Holds(uint64_t at) const { return first <= at && at <= last; }
+  uint64_t size() const { return last - first + 1; }
+
+  uint64_t first = 0;
+  uint64_t last = 0;
+};
+
+// A place to replay from.
+struct Checkpoint {
+  const Catalog& catalog() { return *catalogs.For(moment.state); }
+
+  Moment moment;
+  CatalogCache catalogs;
+  int64_t time_micros = 0;
+};
+
+struct RunIndex {
+  struct Entry {
+    uint64_t resource_version;  // After the event.
+    uint32_t lane;
+    Mark mark;
+  };
+  struct Finding {
+    uint64_t event;  // That reports it.
+    uint64_t at;     // The event that shows it best.
+  };
+
+  // The log must outlive the index. InvalidArgument if it has no events.
+  static absl::StatusOr<std::unique_ptr<RunIndex>> Of(const EventLog& log);
+
+  const Entry& entry(uint64_t at) const { return entries[at - 1]; }
+
+  absl::StatusOr<proto::Event> EventAt(uint64_t at) const;
+  // Just before an event.
+  absl::StatusOr<Checkpoint> Before(uint64_t at) const;
+  // Moves `place` on to event `last`, visiting as Replay does.
+  absl::Status Advance(
+      Checkpoint& place, uint64_t last,
+      absl::FunctionRef<void(const proto::Event&, const Change*)> visit) const;
+
+  const EventLog& log;
+  // All events, less those that made the new cluster or led up to a simulated
+  // run, if there are any others.
+  Range events;
+  uint64_t bootstrap_version = 0;  // Once the new cluster was made.
+  std::vector<Entry> entries;
+  // One for each event, equal for those that play one part in different runs.
+  std::vector<uint64_t> signatures;
+  std::vector<std::string> actors;  // By lane, in order of appearance.
+  SpanFinder spans;
+  ArrowFinder arrows;
+  std::map<std::string, ObjectHistory, std::less<>> objects;  // By IdOf.
+  std::vector<Finding> findings;
+  // Of a simulated run: "seed 2: lag, crash", or "the plain order".
+  std::string plan;
+  SecretHider hider;
+  std::vector<Checkpoint> checkpoints;
+};
+
+}  // namespace reckon::ui
+
+#endif  // RECKON_UI_RUN_INDEX_H_

@@ -1,0 +1,38 @@
+#include "ui/shown_run.h"
+
+#include "model/event.pb.h"
+#include "model/printable.h"
+
+namespace reckon::ui {
+
+void ShownRun::Show(Range events) {
+  range = events;
+  std::vector<bool> active(index->actors.size());
+  for (uint64_t at = range.first; at <= range.last; ++at) {
+    active[index->entry(at).lane] = true;
+  }
+  // Causes mostly run downwards: from the user, in order of appearance.
+  const auto rank = [](const std::string& actor) {
+    return actor == "user" ? 0 : actor == "simulator" ? 2 : 1;
+  };
+  lanes.assign(active.size(), -1);
+  actors.clear();
+  for (const int wanted : {0, 1, 2}) {
+    for (size_t lane = 0; lane < active.size(); ++lane) {
+      if (!active[lane] || rank(index->actors[lane]) != wanted) continue;
+      lanes[lane] = static_cast<int>(actors.size());
+      actors.push_back(Printable(index->actors[lane]));
+    }
+  }
+}
+
+proto::Event ShownRun::Presentable(const proto::Event& event) const {
+  return secrets == Secrets::kHidden ? index->hider.Hide(event) : event;
+}
+
+std::string ShownRun::Presentable(absl::string_view text) const {
+  return secrets == Secrets::kHidden ? Printable(index->hider.HideIn(text))
+                                     : Printable(text);
+}
+
+}  // namespace reckon::ui

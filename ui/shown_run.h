@@ -1,0 +1,51 @@
+// A run, and how much of it the page may see.
+
+#ifndef RECKON_UI_SHOWN_RUN_H_
+#define RECKON_UI_SHOWN_RUN_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "engine/timeline/secrets.h"
+#include "ui/run_index.h"
+
+namespace reckon::ui {
+
+// The page loads events this many at a time.
+inline constexpr uint64_t kPageSize = 512;
+
+inline uint64_t PageOf(uint64_t at) { return (at - 1) / kPageSize; }
+
+struct ShownRun {
+  // Also chooses the lanes: an actor has one if it does anything in the range.
+  void Show(Range events);
+
+  Range Page(uint64_t page) const {
+    return {std::max(range.first, page * kPageSize + 1),
+            std::min(range.last, (page + 1) * kPageSize)};
+  }
+  // Counted among the shown lanes; -1 for an actor that has none.
+  int LaneAt(uint64_t at) const { return lanes[index->entry(at).lane]; }
+
+  // These hide Secrets, unless those are to be shown. The text is Printable.
+  proto::Event Presentable(const proto::Event& event) const;
+  std::string Presentable(absl::string_view text) const;
+
+  std::unique_ptr<RunIndex> index;
+  std::string title;
+  Secrets secrets = Secrets::kHidden;
+  Range range;
+  std::vector<int> lanes;           // By the index's lane.
+  std::vector<std::string> actors;  // By shown lane.
+  // As Align gives them for the other run, if there is one.
+  std::vector<size_t> twins;
+};
+
+}  // namespace reckon::ui
+
+#endif  // RECKON_UI_SHOWN_RUN_H_
