@@ -31,7 +31,7 @@ uint64_t CopyWord(const char* from, char* to) {
 }
 
 // Copies the text in words, which may overlap, and says whether it is plain.
-inline bool CopyPlain(absl::string_view text, char* to) {
+[[gnu::always_inline]] inline bool CopyPlain(absl::string_view text, char* to) {
   const char* const from = text.data();
   const size_t size = text.size();
   if (size >= 8) {
@@ -100,7 +100,7 @@ class Writer {
   static constexpr size_t kRoom = 128;
   static constexpr size_t kCapacity = 8 << 10;
 
-  char* Flush(char* next) {
+  [[gnu::noinline]] char* Flush(char* next) {
     out_.append(buffer_, next - buffer_);
     return buffer_;
   }
@@ -120,7 +120,10 @@ class Writer {
   }
 
   char* NewLine(int depth, char* next) {
-    if (indent_ == 0) return next;
+    return indent_ == 0 ? next : Indent(depth, next);
+  }
+
+  [[gnu::noinline]] char* Indent(int depth, char* next) {
     next = Flush(Put('\n', next));
     out_.append(static_cast<size_t>(indent_) * depth, ' ');
     return next;
@@ -153,7 +156,7 @@ class Writer {
     return next;
   }
 
-  char* AnyString(absl::string_view text, char* next) {
+  [[gnu::noinline]] char* AnyString(absl::string_view text, char* next) {
     next = Put('"', next);
     while (true) {
       const size_t valid = google::protobuf::internal::UTF8SpnStructurallyValid(
@@ -165,7 +168,7 @@ class Writer {
     }
   }
 
-  char* String(absl::string_view text, char* next) {
+  [[gnu::always_inline]] char* String(absl::string_view text, char* next) {
     next = Room(next);
     if (text.size() + 2 > kRoom || !CopyPlain(text, next + 1))
       return AnyString(text, next);

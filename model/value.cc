@@ -92,7 +92,13 @@ size_t IndexOf(const Value& value, absl::Span<const Member> members) {
 }
 
 bool KeyPrecedes(const Member& left, const Member& right) {
-  return left.key() < right.key();
+  const absl::string_view one = left.key(), other = right.key();
+  // Keys differ early, and a loop finds that sooner than a call would.
+  const auto [here, there] =
+      std::mismatch(one.begin(), one.end(), other.begin(), other.end());
+  return there != other.end() &&
+         (here == one.end() || static_cast<unsigned char>(*here) <
+                                   static_cast<unsigned char>(*there));
 }
 
 // Keeps the order of equal keys.
