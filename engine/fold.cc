@@ -1,5 +1,7 @@
 #include "engine/fold.h"
 
+#include <optional>
+#include <set>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
@@ -40,16 +42,33 @@ void Number(Value& object, uint64_t resource_version) {
   }
 }
 
+// An object's name and namespace, once they have been compared with its key.
+struct CheckedName {
+  Value name;
+  Value ns;
+};
+
+// What is still the string that was checked is not read again: in a long replay
+// that would be a cache miss.
+bool HasName(const Value& metadata, const ObjectKey& key,
+             std::optional<CheckedName>& checked) {
+  const Value& name = metadata["name"];
+  const Value& ns = metadata["namespace"];
+  if (checked && checked->name.SameAs(name) && checked->ns.SameAs(ns))
+    return true;
+  checked = {name, ns};
+  return name.as_string() == key.name && ns.as_string() == key.ns;
+}
+
 // Leaves `object` null if the write removes it.
 absl::Status FoldObject(const ObjectKey& key, const proto::Write& write,
-                        uint64_t resource_version, Value& object) {
+                        uint64_t resource_version, Value& object,
+                        std::optional<CheckedName>& checked) {
   const bool added = object.is_null();
   RECKON_ASSIGN_OR_RETURN(object, ApplyDelta(std::move(object), write));
   const Value& metadata = object["metadata"];
-  if (!metadata.is_object() || metadata["name"].as_string() != key.name ||
-      metadata["namespace"].as_string() != key.ns) {
+  if (!metadata.is_object() || !HasName(metadata, key, checked))
     return absl::DataLossError("the object does not have the name of its key");
-  }
   if (!added && !write.defers_removal() && IsDueForRemoval(key, object)) {
     object = nullptr;
   } else {
@@ -66,8 +85,9 @@ absl::StatusOr<Change> Fold(const proto::Event& write, State& state) {
                 .sequence = write.sequence()};
   change.previous = state.Get(change.key);
   Value object = change.previous;
-  RECKON_RETURN_IF_ERROR(
-      FoldObject(change.key, write.write(), change.resource_version, object));
+  std::optional<CheckedName> checked;
+  RECKON_RETURN_IF_ERROR(FoldObject(change.key, write.write(),
+                                    change.resource_version, object, checked));
   if (object.is_null()) {
     change.type = Change::Type::kDeleted;
     change.object = change.previous;
@@ -88,12 +108,14 @@ struct BulkFold::Objects {
   struct Entry {
     ObjectKey key;
     Value object;
+    std::optional<CheckedName> checked;
   };
-  // Views its entry's key.
+  // Views its entry's key, but for the resource, which all share.
   using Name =
       std::tuple<absl::string_view, absl::string_view, absl::string_view>;
 
   absl::flat_hash_map<Name, std::unique_ptr<Entry>> entries;
+  std::set<std::string> resources;
 };
 
 BulkFold::BulkFold(State state)
@@ -112,17 +134,22 @@ absl::Status BulkFold::Fold(const proto::Event& write) {
     auto added = std::make_unique<Objects::Entry>(Objects::Entry{KeyOf(write)});
     const ObjectKey& key = added->key;
     added->object = state_.Get(key);
-    found =
-        entries.try_emplace({key.resource, key.ns, key.name}, std::move(added))
-            .first;
+    found = entries
+                .try_emplace({*written_->resources.insert(key.resource).first,
+                              key.ns, key.name},
+                             std::move(added))
+                .first;
   }
-  auto& [key, object] = *found->second;
+  auto& [key, object, checked] = *found->second;
+  const bool added = object.is_null();
   RECKON_RETURN_IF_ERROR(
-      FoldObject(key, write.write(), resource_version_ + 1, object));
+      FoldObject(key, write.write(), resource_version_ + 1, object, checked));
   ++resource_version_;
-  // At once, so that memory follows the live objects.
-  if (object.is_null()) {
-    StateEditor(state_).Set(key, nullptr);
+  // A removal goes to the state at once, so that memory follows live objects.
+  // So does an addition: its first edit then copies the nodes that edits pass
+  // through, and those of all objects come to lie close together.
+  if (added || object.is_null()) {
+    StateEditor(state_).Set(key, std::move(object));
     entries.erase(found);
   }
   return absl::OkStatus();
