@@ -122,13 +122,16 @@ struct Engine::Impl {
   void SnapshotIfDue() {
     const uint64_t interval = settings.snapshot_interval;
     const uint64_t since = head.sequence - last_snapshot;
-    if (interval == 0 ||
-        since < interval * (1 + snapshot_objects / kObjectsPerInterval))
-      return;
-    last_snapshot = head.sequence;
+    const auto is_due = [&] {
+      return since >= interval * (1 + snapshot_objects / kObjectsPerInterval);
+    };
+    if (interval == 0 || !is_due()) return;
+    // The cluster may have grown since it was last counted.
     snapshot_objects = 0;
     head.state.ForAll(
         [&](const ObjectKey&, const Value&) { ++snapshot_objects; });
+    if (!is_due()) return;
+    last_snapshot = head.sequence;
     // The events are safe, and a snapshot is only a cache.
     SaveSnapshot(*writable, head).IgnoreError();
   }
