@@ -58,12 +58,10 @@ bool IsIn(char space, const Iterator& cursor) {
   return cursor->Valid() && cursor->key().starts_with({&space, 1});
 }
 
-Iterator NewIterator(rocksdb::DB& database) {
-  // No cursor is after snapshots, and stepping onto one would read it all.
-  static constexpr char kEnd = kPosition + 1;
-  static const rocksdb::Slice end(&kEnd, 1);
+Iterator NewIterator(rocksdb::DB& database,
+                     const rocksdb::Slice* end = nullptr) {
   rocksdb::ReadOptions options;
-  options.iterate_upper_bound = &end;
+  options.iterate_upper_bound = end;
   options.fill_cache = false;
   return Iterator(database.NewIterator(options));
 }
@@ -107,11 +105,16 @@ absl::Status Walk(
     rocksdb::DB& database, uint64_t first, uint64_t last,
     std::optional<absl::FunctionRef<bool(const proto::Event&)>> visit) {
   const Iterator cursor = NewIterator(database);
-  cursor->Seek(KeyOf(kEvent, first));
+  std::string key = KeyOf(kEvent, first);
+  cursor->Seek(key);
   proto::Event event;
   for (uint64_t sequence = first; sequence <= last; ++sequence) {
-    if (sequence > first) cursor->Next();
-    if (!IsIn(kEvent, cursor) || NumberAt(cursor->key(), 1) != sequence) {
+    if (sequence > first) {
+      cursor->Next();
+      // Adds one to the key's number.
+      for (char* digit = &key.back(); ++*digit == 0;) --digit;
+    }
+    if (!cursor->Valid() || cursor->key() != key) {
       RECKON_RETURN_IF_ERROR(AsCause(cursor->status()));
       return absl::DataLossError(
           absl::StrCat("event ", sequence, " is missing"));
@@ -374,7 +377,10 @@ absl::Status RocksLog::PutSnapshot(Position position, absl::string_view bytes) {
 absl::StatusOr<std::vector<Position>> RocksLog::ListSnapshots() const {
   RECKON_CHECK(impl_->database != nullptr);
   std::vector<Position> positions;
-  const Iterator cursor = NewIterator(*impl_->database);
+  // Stepping past the list, onto a snapshot, would read all of that.
+  constexpr char kNextSpace = kPosition + 1;
+  const rocksdb::Slice end(&kNextSpace, 1);
+  const Iterator cursor = NewIterator(*impl_->database, &end);
   for (cursor->Seek({&kPosition, 1}); IsIn(kPosition, cursor); cursor->Next()) {
     const Position position{NumberAt(cursor->key(), 1),
                             NumberAt(cursor->key(), 9)};
