@@ -16,7 +16,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-const bufferBytes = 256 << 10
+// Longer than any event, and short enough that every watcher's stays in the processor's cache.
+const bufferBytes = 24 << 10
 
 type delivered struct {
 	// Changes is how many modifications each watcher saw: the same ones, in order.

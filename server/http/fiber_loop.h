@@ -4,6 +4,8 @@
 #ifndef RECKON_SERVER_HTTP_FIBER_LOOP_H_
 #define RECKON_SERVER_HTTP_FIBER_LOOP_H_
 
+#include <sys/socket.h>
+
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/spawn.hpp>
@@ -162,13 +164,17 @@ class FiberSocket {
 
   size_t write_some(asio::const_buffer buffer, ErrorCode& error) {
     // There is nearly always room, and then the fiber need not be suspended.
-    size_t bytes = lowest_layer().write_some(buffer, error);
+    size_t bytes =
+        lowest_layer().send(buffer, more_follows_ ? MSG_MORE : 0, error);
     if (error != asio::error::would_block) return bytes;
     error = Await([&](FiberLoop::Yield token) {
       bytes = stream_.async_write_some(buffer, token);
     });
     return bytes;
   }
+
+  // Lets the kernel hold back what is written, to send it with what follows.
+  void set_more_follows(bool more) { more_follows_ = more; }
 
   // For a connected socket, before its first read or write.
   void Tune() {
@@ -190,6 +196,7 @@ class FiberSocket {
   Stream stream_;
   FiberLoop::Subscription closing_;
   absl::Time deadline_ = absl::InfinitePast();
+  bool more_follows_ = false;
 };
 
 }  // namespace reckon

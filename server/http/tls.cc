@@ -115,6 +115,12 @@ absl::Status ConfigureServer(SSL_CTX* context, absl::string_view certificate,
     SSL_CTX_add1_chain_cert(context, chain[i].get());
   }
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  // The cheapest cipher first, as a Go server chooses.
+  SSL_CTX_set_ciphersuites(context,
+                           "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_"
+                           "CHACHA20_POLY1305_SHA256");
+  SSL_CTX_set_options(
+      context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_PRIORITIZE_CHACHA);
   // A resumed session would skip the check of its client's certificate.
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET);

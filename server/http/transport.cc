@@ -61,9 +61,16 @@ class Connection {
 
   ErrorCode Write(absl::string_view bytes) {
     ErrorCode error;
-    const asio::const_buffer buffer(bytes.data(), bytes.size());
-    tls_ ? asio::write(*tls_, buffer, error)
-         : asio::write(socket_, buffer, error);
+    while (!bytes.empty() && !error) {
+      // TLS sends a record at a time, and each would wake the client.
+      const asio::const_buffer part(
+          bytes.data(),
+          std::min<size_t>(bytes.size(), SSL3_RT_MAX_PLAIN_LENGTH));
+      bytes.remove_prefix(part.size());
+      socket_.set_more_follows(!bytes.empty());
+      tls_ ? asio::write(*tls_, part, error)
+           : asio::write(socket_, part, error);
+    }
     return error;
   }
 
@@ -232,11 +239,11 @@ class Session {
     });
     while (!idle->client_left && !loop_.stopped()) {
       const uint64_t wakes = loop_.wakes();
-      const BodyStream::Piece piece = stream.Next(absl::Now());
-      if (!piece.bytes.empty() &&
-          !Write(absl::StrCat(absl::Hex(piece.bytes.size()), "\r\n",
-                              piece.bytes, "\r\n"))) {
-        return false;
+      BodyStream::Piece piece = stream.Next(absl::Now());
+      if (std::string chunk = std::move(piece.bytes); !chunk.empty()) {
+        chunk.insert(0, absl::StrCat(absl::Hex(chunk.size()), "\r\n"));
+        chunk += "\r\n";
+        if (!Write(chunk)) return false;
       }
       if (piece.last) {
         ErrorCode ignored;
