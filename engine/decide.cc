@@ -12,6 +12,7 @@
 #include "engine/kinds/actions.h"
 #include "engine/options.h"
 #include "engine/write.h"
+#include "model/complaint_limits.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -167,6 +168,7 @@ Response Decide(Transaction& transaction, Past past) {
   Response response =
       result.ok() ? *std::move(result) : Response::Refusal(result.status());
   for (std::string& warning : transaction.context().warnings) {
+    if (response.warnings.size() >= kMaxComplaints) break;
     if (std::find(response.warnings.begin(), response.warnings.end(),
                   warning) == response.warnings.end()) {
       response.warnings.push_back(std::move(warning));

@@ -6,6 +6,7 @@
 #include "engine/catalog.h"
 #include "engine/fold.h"
 #include "model/delta.h"
+#include "model/footprint.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -13,7 +14,25 @@ namespace reckon {
 namespace {
 
 // etcd's limit on a write.
-constexpr size_t kMaxWriteBytes = 3 << 19;
+constexpr size_t kMaxObjectBytes = 3 << 19;
+
+// The real server drops managedFields to make an object fit, so they have an
+// allowance of their own.
+bool IsTooLarge(const Value& object) {
+  // The quick estimate is never too low.
+  if (object.bytes() <= kMaxObjectBytes) return false;
+  const size_t bytes = TextBytes(object);
+  if (bytes <= kMaxObjectBytes) return false;
+  return bytes > 2 * kMaxObjectBytes ||
+         bytes - TextBytes(object["metadata"]["managedFields"]) >
+             kMaxObjectBytes;
+}
+
+// An object of any size can shrink, and can be deleted.
+bool Outgrows(const Value& old, const Value& object) {
+  return IsTooLarge(object) && TextBytes(object) > TextBytes(old) &&
+         IsDeleting(object) == IsDeleting(old);
+}
 
 bool IsRead(Verb verb) {
   return verb == Verb::kGet || verb == Verb::kList || verb == Verb::kWatch;
@@ -93,9 +112,7 @@ ApiStatusOr<Value> Draft::Put(const ObjectKey& key, const Value& stored,
   if (write->edits().empty() &&
       (removal == Removal::kDeferred || !IsDueForRemoval(key, object)))
     return old;
-  size_t bytes = 0;
-  for (const proto::Edit& edit : write->edits()) bytes += edit.json().size();
-  if (bytes > kMaxWriteBytes)
+  if (Outgrows(old, object))
     return ApiStatus::Unclassified("etcdserver: request is too large");
   write->set_defers_removal(removal == Removal::kDeferred);
 

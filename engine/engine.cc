@@ -17,6 +17,7 @@
 #include "engine/remembering_caller.h"
 #include "engine/store.h"
 #include "engine/watch_events.h"
+#include "model/footprint.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -28,6 +29,10 @@ constexpr int kMaxAttempts = 64;
 // Snapshots grow further apart as they grow, so that they stay a small part of
 // a log.
 constexpr uint64_t kObjectsPerInterval = 1000;
+
+// A poll ends early once its changes hold this much for each that it may take,
+// since a watcher that does not read keeps them in memory.
+constexpr size_t kBytesPerPolledChange = 4 << 10;
 
 class SystemEnvironment final : public Environment {
  public:
@@ -305,15 +310,23 @@ absl::StatusOr<std::vector<WatchEvent>> Engine::Poll(Watch& watch,
   const Kind& kind = *watch.catalog->FindResource(
       request.group, request.version, request.resource);
 
-  const uint64_t last =
-      watch.resource_version +
-      std::min<uint64_t>(max_changes, end - watch.resource_version);
+  uint64_t last = watch.resource_version +
+                  std::min<uint64_t>(max_changes, end - watch.resource_version);
   std::vector<Change> changes;
+  size_t bytes = 0;
   RECKON_RETURN_IF_ERROR(impl_->past.ForEachChange(
       watch.resource_version, last, [&](const Change& change) {
-        if (change.key.resource == kind.storage &&
-            (request.ns.empty() || change.key.ns == request.ns))
-          changes.push_back(change);
+        if (change.key.resource != kind.storage ||
+            (!request.ns.empty() && change.key.ns != request.ns))
+          return true;
+        changes.push_back(change);
+        if (change.resource_version == last) return false;
+        bytes += MemoryBeyond(
+            change.object,
+            change.type == Change::Type::kDeleted ? Value() : change.previous);
+        if (bytes / kBytesPerPolledChange < max_changes) return true;
+        last = change.resource_version;
+        return false;
       }));
   RECKON_ASSIGN_OR_RETURN(
       const State start,

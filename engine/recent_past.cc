@@ -2,19 +2,28 @@
 
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/footprint.h"
 
 namespace reckon {
 namespace {
 
 constexpr size_t kWindow = 2048;
+constexpr size_t kWindowBytes = 64 << 20;
 
 }  // namespace
 
 void RecentPast::Add(Change change, State after) {
-  entries_.push_back({std::move(change), std::move(after)});
-  if (entries_.size() <= kWindow) return;
-  base_ = std::move(entries_.front().after);
-  entries_.pop_front();
+  // Only what a change replaces or removes is held for the past's sake.
+  const size_t bytes = MemoryBeyond(
+      change.previous,
+      change.type == Change::Type::kDeleted ? Value() : change.object);
+  bytes_ += bytes;
+  entries_.push_back({std::move(change), std::move(after), bytes});
+  while (entries_.size() > kWindow || bytes_ > kWindowBytes) {
+    base_ = std::move(entries_.front().after);
+    bytes_ -= entries_.front().bytes;
+    entries_.pop_front();
+  }
 }
 
 absl::StatusOr<State> RecentPast::StateAt(uint64_t resource_version) const {
@@ -30,11 +39,12 @@ absl::StatusOr<State> RecentPast::StateAt(uint64_t resource_version) const {
 
 absl::Status RecentPast::ForEachChange(
     uint64_t after, uint64_t last,
-    absl::FunctionRef<void(const Change&)> visit) {
+    absl::FunctionRef<bool(const Change&)> visit) {
   const uint64_t first = base_.resource_version();
   if (after >= first) {
-    for (uint64_t version = after; version < last; ++version)
-      visit(entries_[version - first].change);
+    for (uint64_t version = after; version < last; ++version) {
+      if (!visit(entries_[version - first].change)) break;
+    }
     return absl::OkStatus();
   }
   if (after >= last) return absl::OkStatus();
@@ -42,8 +52,8 @@ absl::Status RecentPast::ForEachChange(
     RECKON_ASSIGN_OR_RETURN(cursor_, MomentAtVersion(log_, after));
   }
   return Replay(log_, *cursor_, [&](const proto::Event&, const Change* change) {
-    if (change != nullptr) visit(*change);
-    return cursor_->state.resource_version() < last;
+    return (change == nullptr || visit(*change)) &&
+           cursor_->state.resource_version() < last;
   });
 }
 

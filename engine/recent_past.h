@@ -26,19 +26,22 @@ class RecentPast {
 
   absl::StatusOr<State> StateAt(uint64_t resource_version) const;
 
-  // Visits the changes after `after` up to `last`, which must exist.
+  // Visits the changes after `after` up to `last`, which must exist, until
+  // `visit` returns false.
   absl::Status ForEachChange(uint64_t after, uint64_t last,
-                             absl::FunctionRef<void(const Change&)> visit);
+                             absl::FunctionRef<bool(const Change&)> visit);
 
  private:
   struct Entry {
     Change change;
     State after;
+    size_t bytes;
   };
 
   const EventLog& log_;
   State base_;  // Before the first entry.
   std::deque<Entry> entries_;
+  size_t bytes_ = 0;  // That the entries hold.
   // Where the last replay stopped: a watcher that lags asks for more from
   // there.
   std::optional<Moment> cursor_;

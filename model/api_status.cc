@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "model/complaint_limits.h"
 
 namespace reckon {
 namespace {
@@ -100,6 +101,10 @@ ApiStatus ApiStatus::Invalid(const Subject& subject,
   std::vector<Value> causes;
   std::vector<std::string> messages;
   for (const FieldError& error : errors) {
+    if (causes.size() == kMaxComplaints) {
+      messages.emplace_back("and more");
+      break;
+    }
     causes.push_back(
         Value::Object({{"field", error.path.empty() ? "<nil>" : error.path},
                        {"message", error.Body()},

@@ -15,19 +15,29 @@ namespace {
 
 using proto::Edit;
 
+// Applying an edit copies its container, and storing it copies its pointer.
+// Past this much of both, the container is stored whole.
+constexpr size_t kMaxEditWork = 1 << 20;
+
 class Differ {
  public:
   explicit Differ(proto::Write& write) : write_(write) { pointer_.reserve(64); }
 
   void Diff(const Value& from, const Value& to) {
     if (from.SameAs(to)) return;
-    if (from.is_object() && to.is_object()) {
-      DiffMembers(from.members(), to.members());
-    } else if (from.is_array() && to.is_array()) {
-      DiffItems(from.items(), to.items());
-    } else if (from != to) {
-      Add(Edit::SET, to);
+    if (from.type() != to.type() || !(to.is_object() || to.is_array())) {
+      if (from != to) Add(Edit::SET, to);
+      return;
     }
+    const int before = write_.edits_size();
+    const size_t work = std::max(from.size(), to.size()) + pointer_.size() + 1;
+    const int most = before + 1 + static_cast<int>(kMaxEditWork / work);
+    if (to.is_object()) DiffMembers(from.members(), to.members(), most);
+    if (to.is_array()) DiffItems(from.items(), to.items(), most);
+    if (write_.edits_size() <= most) return;
+    write_.mutable_edits()->DeleteSubrange(before,
+                                           write_.edits_size() - before);
+    Add(Edit::SET, to);
   }
 
  private:
@@ -63,8 +73,11 @@ class Differ {
     if (operation != Edit::REMOVE) AppendJson(value, *edit.mutable_json());
   }
 
-  void DiffMembers(absl::Span<const Member> from, absl::Span<const Member> to) {
-    while (!from.empty() || !to.empty()) {
+  // These give up once the write has more than `most` edits.
+
+  void DiffMembers(absl::Span<const Member> from, absl::Span<const Member> to,
+                   int most) {
+    while ((!from.empty() || !to.empty()) && write_.edits_size() <= most) {
       const int order = from.empty() ? 1
                         : to.empty() ? -1
                         : from[0].name.SameAs(to[0].name)
@@ -81,7 +94,8 @@ class Differ {
     }
   }
 
-  void DiffItems(absl::Span<const Value> from, absl::Span<const Value> to) {
+  void DiffItems(absl::Span<const Value> from, absl::Span<const Value> to,
+                 int most) {
     size_t first = 0;
     if (from.size() != to.size()) {
       // What both start and end with stays, so an insertion is one edit.
@@ -96,6 +110,7 @@ class Differ {
       }
     }
     for (size_t i = 0; i < std::max(from.size(), to.size()); ++i) {
+      if (write_.edits_size() > most) return;
       const Step step(pointer_, first + std::min(i, to.size()));
       if (i >= to.size()) {
         Add(Edit::REMOVE, nullptr);

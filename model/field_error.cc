@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "model/complaint_limits.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -37,7 +38,8 @@ std::string Printed(const Value& value) {
 }  // namespace
 
 FieldPath FieldPath::Child(absl::string_view name) const {
-  return FieldPath(absl::StrCat(text_, text_.empty() ? "" : ".", name));
+  return FieldPath(ClippedPath(
+      absl::StrCat(text_, text_.empty() ? "" : ".", ClippedPath(name))));
 }
 
 FieldPath FieldPath::Index(size_t index) const {
@@ -45,7 +47,8 @@ FieldPath FieldPath::Index(size_t index) const {
 }
 
 FieldPath FieldPath::Key(absl::string_view key) const {
-  return FieldPath(absl::StrCat(text_, "[", key, "]"));
+  return FieldPath(
+      ClippedPath(absl::StrCat(text_, "[", ClippedPath(key), "]")));
 }
 
 FieldError FieldError::Required(const FieldPath& path,

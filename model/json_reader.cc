@@ -10,6 +10,7 @@
 #include "absl/strings/charconv.h"
 #include "absl/strings/str_cat.h"
 #include "model/check.h"
+#include "model/complaint_limits.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -167,6 +168,8 @@ class ValueBuilder {
   }
 
   void NoteDuplicates() {
+    std::vector<std::string>& noted = notes_->duplicate_fields;
+    if (noted.size() >= kMaxComplaints) return;
     std::string prefix;
     for (size_t i = 0; i + 1 < open_.size(); ++i) {
       const size_t child = open_[i + 1].first;
@@ -177,15 +180,15 @@ class ValueBuilder {
         absl::StrAppend(&prefix, "[", child - open_[i].first, "]");
       }
     }
-    if (!prefix.empty()) prefix += '.';
+    if (!prefix.empty()) prefix = ClippedPath(prefix) + '.';
     std::vector<absl::string_view> keys;
     for (size_t i = open_.back().first; i < stack_.size(); i += 2) {
       keys.push_back(stack_[i].as_string());
     }
     std::sort(keys.begin(), keys.end());
-    for (size_t i = 1; i < keys.size(); ++i) {
+    for (size_t i = 1; i < keys.size() && noted.size() < kMaxComplaints; ++i) {
       if (keys[i] == keys[i - 1] && (i == 1 || keys[i] != keys[i - 2])) {
-        notes_->duplicate_fields.push_back(absl::StrCat(prefix, keys[i]));
+        noted.push_back(absl::StrCat(prefix, keys[i]));
       }
     }
   }

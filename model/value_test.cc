@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/delta.h"
 #include "model/event.pb.h"
+#include "model/footprint.h"
 #include "model/json.h"
 #include "model/persistent_map.h"
 #include "model/random.h"
@@ -172,6 +173,36 @@ TEST(DeltaTest, AnInsertionIsOneEdit) {
   EXPECT_EQ(write.ShortDebugString(),
             R"(edits { operation: INSERT pointer: "/a~1b/1" json: "9" })");
   EXPECT_FALSE(ApplyDelta(Json(R"({"a/b": []})"), write).ok());
+}
+
+TEST(DeltaTest, AWideChangeSetsItsContainer) {
+  for (const size_t width : {500, 5000}) {
+    std::vector<Member> members;
+    while (members.size() < width) {
+      members.push_back({absl::StrCat(members.size()), 1});
+    }
+    const Value from = Json(R"({"list": [], "map": {}})");
+    const Value to =
+        Value::Object({{"list", Value::Array(std::vector<Value>(width, 1))},
+                       {"map", Value::Object(members)}});
+    proto::Write write;
+    AddDelta(from, to, write);
+    EXPECT_EQ(write.edits_size(), width == 500 ? 1000 : 2);
+    EXPECT_EQ(ApplyDelta(from, write).value(), to);
+  }
+}
+
+TEST(FootprintTest, TextIsJsonWithoutEscapes) {
+  const Value value = Json(R"({"a": [1, "bc", {}, []], "de": {"f": ""}})");
+  EXPECT_EQ(TextBytes(value), ToJson(value).size());
+  EXPECT_EQ(TextBytes("\n<"), 4);
+}
+
+TEST(FootprintTest, WhatIsSharedTakesNoMemory) {
+  const Value base = Value::Object({{"big", std::string(10'000, 'x')}});
+  EXPECT_GT(MemoryBeyond(base, nullptr), 10'000);
+  EXPECT_LT(MemoryBeyond(base.With("a", 1), base), 200);
+  EXPECT_GT(MemoryBeyond(Json(ToJson(base)), base), 10'000);
 }
 
 TEST(PersistentMapTest, EveryCopyAgreesWithAnOrdinaryMap) {

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/go_form.h"
+#include "model/complaint_limits.h"
 #include "model/quantity.h"
 
 namespace reckon {
@@ -140,6 +141,7 @@ bool Field::changed() const {
 
 // An error that shows the value as the server's Go code holds it.
 void Field::Add(FieldError::Type type, absl::string_view detail) const {
+  if (errors().size() > kMaxComplaints) return;
   std::string shown = "\"\"";
   if (value().is_string()) {
     shown = Quoted(text());
@@ -154,6 +156,7 @@ void Field::Add(FieldError::Type type, absl::string_view detail) const {
 }
 
 void Field::Required(absl::string_view detail) const {
+  if (errors().size() > kMaxComplaints) return;
   errors().push_back(FieldError::Required(path(), detail));
 }
 

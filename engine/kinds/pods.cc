@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -264,12 +265,12 @@ bool ValidateDeadlineUpdate(Field deadline) {
 
 void ValidateOnlyAdditions(Field spec) {
   const Field tolerations = spec["tolerations"];
+  std::set<std::string> kept;
+  for (const Value& toleration : tolerations.value().items()) {
+    kept.insert(ToJson(toleration.Without("tolerationSeconds")));
+  }
   for (const Value& old : tolerations.old().items()) {
-    const auto items = tolerations.value().items();
-    if (std::none_of(items.begin(), items.end(), [&](const Value& kept) {
-          return kept.Without("tolerationSeconds") ==
-                 old.Without("tolerationSeconds");
-        })) {
+    if (!kept.contains(ToJson(old.Without("tolerationSeconds")))) {
       tolerations.Forbidden(
           "existing toleration can not be modified except its "
           "tolerationSeconds");

@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "model/builtin/go_text.h"
+#include "model/complaint_limits.h"
 #include "model/go_format.h"
 #include "model/json.h"
 #include "model/quantity.h"
@@ -34,7 +35,8 @@ std::string PathOf(const Place& place, bool fields_only) {
   std::string path = PathOf(*place.parent, fields_only);
   if (fields_only && place.owner == nullptr) return path;
   if (place.index) return absl::StrCat(path, "[", *place.index, "]");
-  return absl::StrCat(path, path.empty() ? "" : ".", place.key);
+  return ClippedPath(
+      absl::StrCat(path, path.empty() ? "" : ".", ClippedPath(place.key)));
 }
 
 absl::Status WrongType(absl::string_view found, absl::string_view go_type,
@@ -222,7 +224,8 @@ Value Decoder::Struct(const Value& value, const Schema& schema,
     }
     const Place here = {&place, &schema, member.key()};
     if (field == schema.fields.end() || field->name != member.key()) {
-      if (unknown_fields_ != nullptr) {
+      if (unknown_fields_ != nullptr &&
+          unknown_fields_->size() < kMaxComplaints) {
         unknown_fields_->push_back(PathOf(here, /*fields_only=*/false));
       }
     } else if (member.value.is_null()) {

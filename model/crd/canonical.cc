@@ -8,6 +8,7 @@
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
 #include "model/check.h"
+#include "model/complaint_limits.h"
 #include "model/crd/trail.h"
 #include "model/field_error.h"
 
@@ -27,6 +28,7 @@ absl::StatusOr<Value> TypedMetadata(const Value& metadata,
       RoundTrip(metadata.is_null() ? Value::Object() : metadata,
                 ObjectMetaSchema(), canonical, &unknown);
   for (const std::string& path : unknown) {
+    if (unknown_fields.size() >= kMaxComplaints) break;
     unknown_fields.push_back(trail.path(path).text());
   }
   return typed;
@@ -182,7 +184,8 @@ class Canonicalizer {
     }
     if (schema == nullptr && !parent.allows_any_member.has_value()) {
       if (keep != Keep::kDeclared) return member.value;
-      pruned_.push_back(trail.dotted_path().text());
+      if (pruned_.size() < kMaxComplaints)
+        pruned_.push_back(trail.dotted_path().text());
       return std::nullopt;
     }
     return WalkSlot(member.value, schema, canonical,

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "absl/strings/str_replace.h"
@@ -120,16 +121,19 @@ class Document {
 
   void CompileMembers(const Value& source, CustomSchema& node) {
     node.atomic_map = source["x-kubernetes-map-type"].as_string() == "atomic";
+    std::set<absl::string_view> required;
+    for (const Value& name : node.required_members.items()) {
+      required.insert(name.as_string());
+    }
     for (const Member& member : source["properties"].members()) {
       const CustomSchema* child = Compile(member.value);
       node.properties.push_back({member.key(), child});
       if (!child->default_value.is_null()) {
         node.defaulted.push_back({member.key(), child});
       }
-      node.fields.push_back(
-          {.name = std::string(member.key()),
-           .schema = child,
-           .required = node.required_members.Contains(member.name)});
+      node.fields.push_back({.name = std::string(member.key()),
+                             .schema = child,
+                             .required = required.contains(member.key())});
       Inherit(*child, node);
     }
     const Value& additional = source["additionalProperties"];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "model/complaint_limits.h"
 #include "model/crd/correlation.h"
 #include "model/crd/trail.h"
 #include "model/crd/validation.h"
@@ -111,6 +112,7 @@ class Validator {
 
  private:
   void Check(const Place& at) {
+    if (errors_.size() > kMaxComplaints) return;
     CheckType(at);
     if (at.value.is_null()) return CheckEnum(at);
     CheckAnyOf(at);

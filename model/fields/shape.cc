@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "model/complaint_limits.h"
 #include "model/field_error.h"
 #include "model/fields/field_set.h"
 #include "model/go_format.h"
@@ -68,7 +69,9 @@ class Shape::Checker {
       : allow_duplicates_(allow_duplicates) {}
 
   void Check(const Shape& shape, const Value& value, const Value& checked) {
-    if (shape.schema_ == nullptr || value.is_null()) return;
+    if (shape.schema_ == nullptr || value.is_null() ||
+        misfits_.size() >= kMaxComplaints)
+      return;
     if (std::string why = TypeMisfit(*shape.schema_, value); !why.empty()) {
       misfits_.push_back({"", std::move(why)});
     } else if (value.is_object()) {
@@ -91,7 +94,7 @@ class Shape::Checker {
   // Paths are built on the way out, so a value that fits costs no text.
   void Prefix(size_t first, const std::string& step) {
     for (size_t i = first; i < misfits_.size(); ++i) {
-      misfits_[i].first.insert(0, step);
+      misfits_[i].first = ClippedPath(ClippedPath(step) + misfits_[i].first);
     }
   }
 
@@ -153,6 +156,7 @@ class Shape::Checker {
     const bool keyed = shape.FormOf(list) == Form::kItems;
     absl::flat_hash_set<std::string> seen;
     for (size_t i = 0; i < list.size(); ++i) {
+      if (misfits_.size() >= kMaxComplaints) return;
       const Value& item = list.item(i);
       if (keyed) {
         if (const std::string why = WhyNoIdentity(shape, item); !why.empty()) {

@@ -165,6 +165,14 @@ ApiStatus Undecodable(const Value& value, absl::string_view target) {
                    GoJsonTypeName(value), " into Go ", target));
 }
 
+// The real server leaves the cause out.
+ApiStatus CopiesTooLarge() {
+  return {422, "Invalid",
+          absl::StrCat(PatchRejected().message(), ": its copies exceed ",
+                       kMaxCopiedBytes, " bytes"),
+          Value::Object()};
+}
+
 ApiStatus CheckForm(const Value& patch) {
   if (!patch.is_array() && !patch.is_null()) {
     return Undecodable(patch, "value of type []handlers.jsonPatchOp");
@@ -194,6 +202,7 @@ ApiStatusOr<Value> ApplyJsonPatch(const Value& document, const Value& patch) {
   size_t copied_bytes = 0;
   for (const Value& operation : patch.items()) {
     std::optional<Value> next = Perform(result, operation, copied_bytes);
+    if (copied_bytes > kMaxCopiedBytes) return CopiesTooLarge();
     if (!next) return PatchRejected();
     result = *std::move(next);
   }

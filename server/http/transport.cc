@@ -18,6 +18,7 @@
 #include "model/check.h"
 #include "server/http/fiber_loop.h"
 #include "server/http/tls.h"
+#include "server/http/transfer_budget.h"
 
 namespace reckon {
 namespace {
@@ -134,11 +135,23 @@ std::string HeadOf(const HttpResponse& response) {
   return head;
 }
 
+// Clients of Kubernetes try again by themselves.
+HttpResponse Busy() {
+  HttpResponse response = HttpResponse::Text(
+      429, "Too many large requests, please try again later.\n");
+  response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
 // Answers the requests of one connection, in turn.
 class Session {
  public:
-  Session(FiberLoop& loop, Socket socket, const Transport::Handler& handler)
-      : loop_(loop), connection_(loop, std::move(socket)), handler_(handler) {}
+  Session(FiberLoop& loop, Socket socket, const Transport::Handler& handler,
+          TransferBudget& budget)
+      : loop_(loop),
+        connection_(loop, std::move(socket)),
+        handler_(handler),
+        budget_(budget) {}
 
   void Run(asio::ssl::context* tls) {
     connection_.socket().Tune();
@@ -154,11 +167,13 @@ class Session {
 
  private:
   using Parser = http::request_parser<http::string_body>;
+  using Claim = TransferBudget::Claim;
 
   // Says whether the connection may carry another request.
   bool AnswerOne() {
     Parser parser;
     const ErrorCode error = Receive(parser);
+    if (error == asio::error::no_buffer_space) return Reject(Busy());
     const bool too_large = error == http::error::body_limit;
     if (error == http::error::header_limit) {
       return Reject(431, absl::StrCat("the header is longer than ",
@@ -183,8 +198,14 @@ class Session {
     if (!too_large) request.body = std::move(message.body());
     const bool keep_open =
         !too_large && message.version() == 11 && message.keep_alive();
+    HttpResponse response = handler_(request);
+    std::string().swap(request.body);
+    // Only a read can be taken back.
+    if (request.method == "GET" && !HasRoom(response.body.size())) {
+      response = Busy();
+    }
     const bool sent =
-        Send(handler_(request), request.method != "HEAD", keep_open);
+        Send(std::move(response), request.method != "HEAD", keep_open);
     if (too_large) connection_.Linger();
     return sent && keep_open;
   }
@@ -196,6 +217,10 @@ class Session {
     if (ErrorCode error = connection_.Read(parser, /*whole=*/false)) {
       return error;
     }
+    const size_t bytes =
+        parser.chunked() ? kMaxBodyBytes : parser.content_length().value_or(0);
+    const std::unique_ptr<Claim> claim = ClaimFor(bytes);
+    if (claim && !claim->had_room()) return asio::error::no_buffer_space;
     connection_.socket().Allow(kTransferTime);
     if (absl::EqualsIgnoreCase(View(parser.get()[http::field::expect]),
                                "100-continue")) {
@@ -204,14 +229,31 @@ class Session {
     return connection_.Read(parser, /*whole=*/true);
   }
 
+  // Null for a small message.
+  std::unique_ptr<Claim> ClaimFor(size_t bytes) {
+    if (bytes <= TransferBudget::kSmallBytes) return nullptr;
+    return std::make_unique<Claim>(budget_, bytes, absl::Now(), [this] {
+      ErrorCode ignored;
+      connection_.socket().lowest_layer().close(ignored);
+    });
+  }
+
+  bool HasRoom(size_t bytes) {
+    const std::unique_ptr<Claim> claim = ClaimFor(bytes);
+    return !claim || claim->had_room();
+  }
+
   bool Reject(int code, absl::string_view why) {
-    Send(HttpResponse::Text(code, absl::StrCat(why, "\n")), /*with_body=*/true,
-         /*keep_open=*/false);
+    return Reject(HttpResponse::Text(code, absl::StrCat(why, "\n")));
+  }
+
+  bool Reject(HttpResponse response) {
+    Send(std::move(response), /*with_body=*/true, /*keep_open=*/false);
     connection_.Linger();
     return false;
   }
 
-  bool Send(const HttpResponse& response, bool with_body, bool keep_open) {
+  bool Send(HttpResponse response, bool with_body, bool keep_open) {
     std::string bytes = HeadOf(response);
     if (!keep_open) bytes += "Connection: close\r\n";
     if (response.stream != nullptr) {
@@ -221,6 +263,7 @@ class Session {
     absl::StrAppend(&bytes, "Content-Length: ", response.body.size(),
                     "\r\n\r\n");
     if (with_body) bytes += response.body;
+    std::string().swap(response.body);  // A slow client holds one copy.
     return Write(bytes);
   }
 
@@ -258,6 +301,7 @@ class Session {
   }
 
   bool Write(absl::string_view bytes) {
+    const std::unique_ptr<Claim> claim = ClaimFor(bytes.size());
     connection_.socket().Allow(kTransferTime);
     return !connection_.Write(bytes);
   }
@@ -265,6 +309,7 @@ class Session {
   FiberLoop& loop_;
   Connection connection_;
   const Transport::Handler& handler_;
+  TransferBudget& budget_;
   std::optional<ClientCertificate> certificate_;
 };
 
@@ -273,6 +318,7 @@ struct Listener {
   Transport::Handler handler;
   std::optional<asio::ssl::context> tls;
   int connections = 0;
+  TransferBudget budget;
 };
 
 void Accept(FiberLoop& loop, Listener& listener) {
@@ -290,7 +336,7 @@ void Accept(FiberLoop& loop, Listener& listener) {
     }
     ++listener.connections;
     loop.Spawn([&loop, &listener, socket] {
-      Session(loop, std::move(*socket), listener.handler)
+      Session(loop, std::move(*socket), listener.handler, listener.budget)
           .Run(listener.tls ? &*listener.tls : nullptr);
       --listener.connections;
     });

@@ -59,7 +59,7 @@ class Served:
             **(headers or {}),
         }
         connection = self.server.connect()
-        text = None if body is None else json.dumps(body)
+        text = body if body is None or isinstance(body, bytes) else json.dumps(body)
         connection.request(method, path, text, {name: value for name, value in given.items() if value})
         return connection.getresponse()
 
