@@ -1,5 +1,6 @@
 // The reckon binary.
 
+#include <csignal>
 #include <vector>
 
 #include "cli/apply.h"
@@ -56,5 +57,7 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
 }  // namespace reckon
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   return reckon::Finish(reckon::Run(argc, argv));
 }

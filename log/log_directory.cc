@@ -65,6 +65,12 @@ bool Lock(int descriptor, int operation) {
 
 bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool HoldsOneEntry(const std::string& directory) {
+  std::error_code error;
+  std::filesystem::directory_iterator entry(directory, error);
+  return entry != end(entry) && entry.increment(error) == end(entry);
+}
+
 }  // namespace
 
 LogDirectory::LogDirectory(std::string path) : path_(std::move(path)) {}
@@ -152,6 +158,8 @@ absl::StatusOr<HeadRecord> LogDirectory::ReadHead() const {
   const ssize_t size = pread(head_, buffer, sizeof buffer - 1, 0);
   if (size < 0) return SystemError("read");
   const absl::string_view text(buffer, size);
+  // Its creator died before writing a byte.
+  if (text.empty() && HoldsOneEntry(path_)) return HeadRecord();
   if (!absl::StartsWith(text, kMagic) && !Exists(database_path())) {
     return Foreign("its HEAD file is another program's");
   }
@@ -180,6 +188,16 @@ absl::Status LogDirectory::WriteHead(const HeadRecord& head, bool sync) {
       (sync && fdatasync(head_) != 0)) {
     return SystemError("write to");
   }
+  return absl::OkStatus();
+}
+
+absl::Status LogDirectory::SyncNames() const {
+  if (fsync(gate_) != 0) return SystemError("write to");
+  // A parent that may not be listed cannot be synced.
+  const int parent = openat(gate_, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (parent < 0) return absl::OkStatus();
+  fsync(parent);
+  close(parent);
   return absl::OkStatus();
 }
 

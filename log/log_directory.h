@@ -42,6 +42,8 @@ class LogDirectory {
 
   absl::StatusOr<HeadRecord> ReadHead() const;
   absl::Status WriteHead(const HeadRecord& head, bool sync);
+  // Makes the directory and its entries survive a loss of power.
+  absl::Status SyncNames() const;
 
   const std::string& path() const { return path_; }
   std::string database_path() const { return path_ + "/events"; }

@@ -3,11 +3,15 @@
 #include <rocksdb/db.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
 #include "log/event_decoder.h"
 #include "log/log_directory.h"
 #include "log/rocks_options.h"
@@ -70,6 +74,12 @@ Iterator NewIterator(rocksdb::DB& database,
 
 absl::Status AsCause(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
+  for (const int error : {EACCES, EMFILE, ENFILE, ENOMEM}) {
+    // These say nothing against the log.
+    if (absl::EndsWith(status.ToString(), std::strerror(error))) {
+      return absl::UnavailableError(status.ToString());
+    }
+  }
   // RocksDB names a missing table by the last name that it tried.
   return absl::DataLossError(absl::StrReplaceAll(
       status.ToString(), {{".ldb", ".sst"}, {"Corruption: ", ""}}));
@@ -131,6 +141,20 @@ absl::Status Walk(
   return absl::OkStatus();
 }
 
+// An append whose sync failed was refused, and yet may be there in full.
+rocksdb::Status DropEventsAfter(uint64_t head, rocksdb::DB& database) {
+  rocksdb::WriteBatch batch;
+  const Iterator cursor = NewIterator(database);
+  for (cursor->Seek(KeyOf(kEvent, head + 1)); IsIn(kEvent, cursor);
+       cursor->Next()) {
+    RECKON_CHECK(batch.Delete(cursor->key()).ok());
+  }
+  if (batch.Count() == 0) return cursor->status();
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  return database.Write(options, &batch);
+}
+
 // How far a damaged database can be read from its start.
 Position LastGoodPosition(const std::string& path) {
   Position good;
@@ -155,6 +179,8 @@ struct RocksLog::Impl {
   absl::Status Check(bool to_write);
   absl::Status CheckEvents(const HeadRecord& recorded, bool to_write);
   absl::Status StartWriting();
+  void Stall(const absl::Status& failure);
+  absl::Status Resume();
   absl::Status Write(rocksdb::WriteBatch& batch);
   void DeleteObsoleteFiles();
   absl::Status Damaged(const absl::Status& cause) const;
@@ -164,6 +190,9 @@ struct RocksLog::Impl {
   Database database;
   rocksdb::WriteOptions write_options;
   bool writable = false;
+  // Why the last write failed, until one can be made again.
+  absl::Status stalled;
+  absl::Time next_resume = absl::InfinitePast();
   uint64_t head = 0;
   size_t bytes_since_deletion = 0;
   std::string notice;
@@ -190,7 +219,10 @@ RocksLog::Opened RocksLog::Impl::Open(const std::string& path, Access access,
         good.resource_version, " (event ", good.sequence, ")"));
   }
   RECKON_RETURN_IF_ERROR(checked);
-  if (to_write) RECKON_RETURN_IF_ERROR(impl->StartWriting());
+  if (to_write) {
+    impl->database.reset();
+    RECKON_RETURN_IF_ERROR(impl->StartWriting());
+  }
   impl->directory.LeaveGate();
   return std::unique_ptr<RocksLog>(new RocksLog(std::move(impl)));
 }
@@ -246,7 +278,6 @@ absl::Status RocksLog::Impl::CheckEvents(const HeadRecord& recorded,
 }
 
 absl::Status RocksLog::Impl::StartWriting() {
-  database.reset();
   if (!directory.is_new()) {
     RECKON_RETURN_IF_ERROR(
         directory.WriteHead({.events = head, .settled = head}, /*sync=*/true));
@@ -254,20 +285,49 @@ absl::Status RocksLog::Impl::StartWriting() {
   rocksdb::Options options = RocksOptions();
   options.create_if_missing = head == 0;
   rocksdb::DB* opened = nullptr;
-  const rocksdb::Status status =
+  rocksdb::Status status =
       rocksdb::DB::Open(options, directory.database_path(), &opened);
+  Database writer(opened);
+  if (status.ok() && !stalled.ok()) status = DropEventsAfter(head, *writer);
   if (!status.ok()) return CannotWrite(status.ToString());
-  database.reset(opened);
+  if (write_options.sync) RECKON_RETURN_IF_ERROR(directory.SyncNames());
+  database = std::move(writer);
   // A file deleted while a reader opens would leave a hole in what it reads.
   database->DisableFileDeletions().PermitUncheckedError();
   writable = true;
   return absl::OkStatus();
 }
 
+// After one failure RocksDB refuses every write, so it is opened afresh, as
+// after a crash. Until that succeeds, a reader takes its place.
+void RocksLog::Impl::Stall(const absl::Status& failure) {
+  absl::StatusOr<Database> reader =
+      OpenToRead(directory.database_path(),
+                 WALRecoveryMode::kTolerateCorruptedTailRecords);
+  if (!reader.ok()) return;  // The next write fails too, and tries again.
+  database = *std::move(reader);
+  stalled = failure;
+}
+
+absl::Status RocksLog::Impl::Resume() {
+  const absl::Time start = absl::Now();
+  if (start < next_resume || !directory.TryGate()) return stalled;
+  stalled = StartWriting();
+  directory.LeaveGate();
+  // A disk that stays full leaves most of the time to the reads.
+  next_resume = start + 5 * (absl::Now() - start);
+  return stalled;
+}
+
 absl::Status RocksLog::Impl::Write(rocksdb::WriteBatch& batch) {
   if (!writable) return CannotWrite("it is not open for writing");
+  if (!stalled.ok()) RECKON_RETURN_IF_ERROR(Resume());
   const rocksdb::Status status = database->Write(write_options, &batch);
-  if (!status.ok()) return CannotWrite(status.ToString());
+  if (!status.ok()) {
+    absl::Status failure = CannotWrite(status.ToString());
+    Stall(failure);
+    return failure;
+  }
   bytes_since_deletion += batch.GetDataSize();
   if (bytes_since_deletion > kWriteBufferBytes) DeleteObsoleteFiles();
   return absl::OkStatus();
@@ -316,8 +376,10 @@ RocksLog::Opened RocksLog::OpenReadOnly(const std::string& path) {
 }
 
 absl::Status RocksLog::Close() {
+  impl_->next_resume = absl::InfinitePast();
   absl::Status closed;
-  if (std::exchange(impl_->writable, false)) {
+  if (impl_->writable && !impl_->stalled.ok()) closed = impl_->Resume();
+  if (std::exchange(impl_->writable, false) && closed.ok()) {
     rocksdb::Status status = impl_->database->Flush({});
     if (status.ok()) {
       impl_->DeleteObsoleteFiles();

@@ -3,11 +3,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rocksdb/db.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <mutex>
 #include <sstream>
 #include <thread>
 
@@ -17,8 +20,37 @@
 #include "model/event.pb.h"
 #include "model/random.h"
 
+namespace {
+
+// What has reached the disk: each file's length when it was last synced.
+struct {
+  std::mutex mutex;
+  std::map<std::filesystem::path, uintmax_t> synced;
+  bool fails = false;
+} disk;
+
+}  // namespace
+
+// Stands in for the C library's, in RocksDB too.
+extern "C" int fdatasync(int descriptor) {
+  const std::lock_guard lock(disk.mutex);
+  if (disk.fails) {
+    errno = ENOSPC;
+    return -1;
+  }
+  const std::string link = absl::StrCat("/proc/self/fd/", descriptor);
+  disk.synced[std::filesystem::read_symlink(link)] =
+      std::filesystem::file_size(link);
+  return static_cast<int>(syscall(SYS_fdatasync, descriptor));
+}
+
 namespace reckon {
 namespace {
+
+void SetDiskFails(bool fails) {
+  const std::lock_guard lock(disk.mutex);
+  disk.fails = fails;
+}
 
 namespace fs = std::filesystem;
 using ::testing::HasSubstr;
@@ -223,6 +255,45 @@ TEST_F(RocksLogTest, AKilledWriterLosesNothing) {
   EXPECT_THAT(log->notice(), HasSubstr("nothing is lost"));
   log.reset();
   EXPECT_THAT(RocksLog::OpenReadOnly(path_).value()->notice(), IsEmpty());
+}
+
+TEST_F(RocksLogTest, OnlyASyncedLogSurvivesALossOfPower) {
+  for (const bool sync : {true, false}) {
+    const std::string live = absl::StrCat(scratch_, "/live", sync);
+    const auto log = RocksLog::Create(live, {.sync = sync}).value();
+    while (log->head() < 10) ASSERT_TRUE(Append(*log, 2).ok());
+    fs::remove_all(path_);
+    fs::copy(live, path_, fs::copy_options::recursive);
+    const fs::path written = File(".log");
+    fs::resize_file(
+        written,
+        disk.synced[fs::canonical(live) / "events" / written.filename()]);
+    if (sync) {
+      EXPECT_EQ(Contents(*RocksLog::Open(path_).value()), Contents(*log));
+    } else {
+      ExpectRefused(Code::kDataLoss, "truncated");
+    }
+  }
+}
+
+TEST_F(RocksLogTest, AnAppendThatFailedToSyncDoesNotComeBack) {
+  const auto log = RocksLog::Create(path_, {.sync = true}).value();
+  ASSERT_TRUE(Append(*log, 2).ok());
+  SetDiskFails(true);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_THAT(Append(*log, 5).ToString(), HasSubstr("No space left"));
+    EXPECT_EQ(Contents(*log).size(), 2);
+  }
+  SetDiskFails(false);
+  EXPECT_EQ(log->Close(), absl::OkStatus());
+  EXPECT_EQ(Contents(*RocksLog::Open(path_).value()).size(), 2);
+}
+
+TEST_F(RocksLogTest, ACreatorThatDiedAtOnceLeavesNoObstacle) {
+  fs::create_directory(path_);
+  std::ofstream(path_ + "/HEAD").close();
+  EXPECT_EQ(RocksLog::OpenReadOnly(path_).status().code(), Code::kNotFound);
+  EXPECT_TRUE(Append(*RocksLog::OpenOrCreate(path_).value(), 1).ok());
 }
 
 TEST_F(RocksLogTest, ATornAppendIsLeftOutWholeAndReported) {
