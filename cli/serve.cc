@@ -18,6 +18,7 @@
 #include "engine/manifests/apply.h"
 #include "engine/manifests/files.h"
 #include "model/check.h"
+#include "model/yaml/locate.h"
 #include "model/yaml/yaml.h"
 #include "server/http/openssl.h"
 #include "server/http/tls.h"
@@ -45,8 +46,13 @@ absl::StatusOr<WorkloadConfig> ReadWorkloadConfig(const std::string& path) {
                           ParseYaml(text));
   if (documents.size() > 1)
     return absl::InvalidArgumentError("expected one document");
-  return WorkloadConfig::Parse(documents.empty() ? Value()
-                                                 : documents[0].value);
+  if (documents.empty()) return WorkloadConfig();
+  if (!documents[0].duplicate_keys.empty())
+    return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
+  absl::StatusOr<WorkloadConfig> config =
+      WorkloadConfig::Parse(documents[0].value);
+  if (config.ok()) return config;
+  return WithLineOfField(config.status(), text, "workloads");
 }
 
 absl::StatusOr<std::optional<WorkloadConfig>> WorkloadsToRun(

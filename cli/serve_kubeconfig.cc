@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "cli/private_file.h"
 #include "engine/manifests/files.h"
@@ -14,15 +15,16 @@
 namespace reckon {
 namespace {
 
-// Whether the text is a manifest, or a kubeconfig that is not only reckon's.
+// Anything but a blank file, or a kubeconfig of no cluster besides reckon's.
 bool IsWorthKeeping(absl::string_view text) {
+  if (absl::StripAsciiWhitespace(text).empty()) return false;
   const absl::StatusOr<std::vector<YamlDocument>> documents = ParseYaml(text);
-  if (!documents.ok() || documents->empty()) return false;
-  const Value& first = documents->front().value;
-  for (const Value& cluster : first["clusters"].items()) {
+  if (!documents.ok() || documents->size() != 1) return true;
+  const Value& config = documents->front().value;
+  for (const Value& cluster : config["clusters"].items()) {
     if (cluster["name"] != "reckon") return true;
   }
-  return first.Has("kind") && first["kind"] != "Config";
+  return config["kind"] != "Config";
 }
 
 }  // namespace

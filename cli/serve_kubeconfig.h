@@ -20,7 +20,7 @@ class KubeconfigFile {
   ~KubeconfigFile();
 
   // Refuses a path in no directory, or whose replacement would lose something:
-  // another cluster's kubeconfig, or anything but a plain file.
+  // anything but a blank file or a kubeconfig of reckon's.
   absl::Status Check() const;
   // Removes what an earlier server left.
   void Withdraw() const;

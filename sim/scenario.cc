@@ -8,8 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "engine/manifests/files.h"
 #include "model/json.h"
+#include "model/yaml/locate.h"
 #include "model/yaml/yaml.h"
 #include "sim/client/fake_cluster.h"
+#include "sim/workloads/config.h"
 
 namespace reckon::sim {
 namespace {
@@ -29,9 +31,9 @@ absl::Status CheckKeys(const Value& value, absl::string_view where,
   if (!value.is_object()) return Bad(where, "expected a mapping");
   for (const Member& member : value.members()) {
     if (std::find(known.begin(), known.end(), member.key()) == known.end()) {
-      return Bad(where,
-                 absl::StrCat("unknown key \"", member.key(),
-                              "\"; the keys are ", absl::StrJoin(known, ", ")));
+      return Bad(absl::StrCat(where, where.empty() ? "" : ".", member.key()),
+                 absl::StrCat("unknown key; the keys are ",
+                              absl::StrJoin(known, ", ")));
     }
   }
   return absl::OkStatus();
@@ -148,12 +150,36 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
   if (value.Has("workloads")) {
     scenario.workloads =
         value["workloads"].is_null() ? Value::Object() : value["workloads"];
+    RECKON_RETURN_IF_ERROR(WorkloadConfig::Parse(scenario.workloads).status());
   }
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "waive", ParseText, scenario.waivers));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "ignore", ParseText, scenario.ignored_fields));
   return ParseList(value, "election", ParseText, scenario.election);
+}
+
+absl::StatusOr<Scenario> ScenarioOf(const Value& value,
+                                    const std::string& directory) {
+  if (!value.is_object()) return Bad("scenario", "expected a mapping");
+  RECKON_RETURN_IF_ERROR(CheckKeys(
+      value, "",
+      {"name", "files", "objects", "steps", "invariants", "expect", "waive",
+       "ignore", "faults", "election", "outside", "workloads", "quiet"}));
+  Scenario scenario;
+  RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
+  std::vector<std::string> files;
+  RECKON_RETURN_IF_ERROR(ParseList(value, "files", ParseText, files));
+  for (std::string& file : files) file = (fs::path(directory) / file).string();
+  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(ReadManifests(files)));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "objects", ParseObject, scenario.objects));
+  RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "invariants", ParseAssertion, scenario.invariants));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "expect", ParseAssertion, scenario.expectations));
+  return scenario;
 }
 
 Value AssertionsToValue(const std::vector<Assertion>& assertions) {
@@ -211,25 +237,9 @@ absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
   if (!documents[0].duplicate_keys.empty()) {
     return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
   }
-  const Value& value = documents[0].value;
-  RECKON_RETURN_IF_ERROR(CheckKeys(
-      value, "scenario",
-      {"name", "files", "objects", "steps", "invariants", "expect", "waive",
-       "ignore", "faults", "election", "outside", "workloads", "quiet"}));
-  Scenario scenario;
-  RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
-  std::vector<std::string> files;
-  RECKON_RETURN_IF_ERROR(ParseList(value, "files", ParseText, files));
-  for (std::string& file : files) file = (fs::path(directory) / file).string();
-  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(ReadManifests(files)));
-  RECKON_RETURN_IF_ERROR(
-      ParseList(value, "objects", ParseObject, scenario.objects));
-  RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
-  RECKON_RETURN_IF_ERROR(
-      ParseList(value, "invariants", ParseAssertion, scenario.invariants));
-  RECKON_RETURN_IF_ERROR(
-      ParseList(value, "expect", ParseAssertion, scenario.expectations));
-  return scenario;
+  absl::StatusOr<Scenario> scenario = ScenarioOf(documents[0].value, directory);
+  if (scenario.ok()) return scenario;
+  return WithLineOfField(scenario.status(), yaml);
 }
 
 absl::StatusOr<Scenario> LoadScenario(const std::string& path) {

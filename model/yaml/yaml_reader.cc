@@ -1,8 +1,10 @@
+#include <iconv.h>
 #include <yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -328,9 +330,32 @@ bool IsSeparator(absl::string_view line) {
   return line.empty() || line[0] == '#';
 }
 
+// PowerShell redirects output into UTF-16. libyaml reads that too, and says
+// what is wrong with it, but the cutting into parts and JSON need UTF-8.
+std::optional<std::string> FromUtf16(absl::string_view text) {
+  if (!absl::StartsWith(text, "\xff\xfe") &&
+      !absl::StartsWith(text, "\xfe\xff")) {
+    return std::nullopt;
+  }
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
+  std::string converted(2 * text.size(), '\0');
+  char* in = const_cast<char*>(text.data());
+  char* out = converted.data();
+  size_t unread = text.size();
+  size_t room = converted.size();
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+  if (unread != 0) return std::nullopt;
+  converted.resize(converted.size() - room);
+  return converted;
+}
+
 }  // namespace
 
 std::vector<YamlDocument> ParseEachYaml(absl::string_view text) {
+  const std::optional<std::string> converted = FromUtf16(text);
+  if (converted) text = *converted;
   std::vector<YamlDocument> documents;
   size_t alias_budget = kAliasAllowance + 10 * text.size();
   const auto read_part = [&](absl::string_view part, int line) {

@@ -255,10 +255,16 @@ TEST(Shrink, LeavesOnlyWhatMatters) {
   EXPECT_THAT(shrunk, ElementsAre(Choice{.at = "7"}, choices[31]));
 }
 
+int Descend(const volatile int& depth) {
+  const volatile int deeper = depth + 1;
+  return deeper < 0 ? 0 : Descend(deeper) + deeper;
+}
+
 TEST(Panic, EachWayOfDyingNamesTheReconciler) {
   const std::pair<const char*, std::function<void(const Client&)>> deaths[] = {
       {"threw: oops", [](const Client&) { throw std::runtime_error("oops"); }},
       {"died of a signal", [](const Client&) { std::raise(SIGKILL); }},
+      {"overflowed its stack", [](const Client&) { Descend(0); }},
       {"never returned",
        [](const Client&) {
          for (;;) pause();
@@ -405,7 +411,9 @@ expect: [{name: a, rule: "true", each: {apiVersion: v1, kind: Pod}}]
 
 TEST(Scenario, AMistakeIsNamed) {
   const std::pair<const char*, const char*> mistakes[] = {
-      {"step: []", "unknown key \"step\""},
+      {"step: []", "line 1: step: unknown key"},
+      {"---\r\nsteps:\r\n- settle\r\n- wait: 1s\r\n  wiat: 2s\r\n",
+       "line 5: steps[1].wiat: unknown key"},
       {"steps: {}", "steps: expected a list"},
       {"steps: [{wait: soon}]", "steps[0]: expected a duration"},
       {"steps: [{apply: {kind: Pod}}]", "steps[0]: an object needs"},
@@ -415,7 +423,7 @@ TEST(Scenario, AMistakeIsNamed) {
       {"expect: [{name: a}]", "needs a name and a rule"},
       {"expect: [{name: a, rule: 'x +'}]", "assertion a: "},
       {"election: [nobody]", "no process named \"nobody\""},
-      {"workloads: {node: 1}", "workloads"},
+      {"workloads:\n  node: 1", "line 2: workloads.node: expected nodes"},
   };
   for (const auto& [yaml, message] : mistakes) {
     EXPECT_THAT(Survives(ParseScenario(yaml), Generating(true)).message(),

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,7 +29,43 @@ constexpr absl::Duration kGlance = absl::Milliseconds(100);
 struct Vitals {
   std::atomic<uint64_t> pulses;
   std::atomic<uint64_t> progress;
+  std::atomic<bool> overflowed;
 };
+
+uintptr_t StackPointer([[maybe_unused]] const ucontext_t& context) {
+#if defined(__x86_64__)
+  return context.uc_mcontext.gregs[REG_RSP];
+#elif defined(__aarch64__)
+  return context.uc_mcontext.sp;
+#else
+  return 0;
+#endif
+}
+
+// Sets `overflowed` if this process faults next to its stack pointer, on a
+// fiber or not. The fault then recurs, and meets the handler there was before.
+void NoteStackOverflow(std::atomic<bool>& overflowed) {
+  static constexpr uintptr_t kNear = 64 << 10;
+  static std::atomic<bool>* flag;
+  static struct sigaction previous;
+  static char memory[64 << 10];
+  flag = &overflowed;
+  const stack_t stack = {.ss_sp = memory, .ss_size = sizeof memory};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action = {};
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  action.sa_sigaction = [](int, siginfo_t* fault, void* context) {
+    sigaction(SIGSEGV, &previous, nullptr);
+    if (fault->si_code <= 0) {  // It was sent, so it will not recur.
+      raise(SIGSEGV);
+      return;
+    }
+    const auto address = reinterpret_cast<uintptr_t>(fault->si_addr);
+    const uintptr_t top = StackPointer(*static_cast<ucontext_t*>(context));
+    *flag = top != 0 && address + kNear > top && address < top + kNear;
+  };
+  sigaction(SIGSEGV, &action, &previous);
+}
 
 absl::Status SystemError(absl::string_view call) {
   return absl::InternalError(absl::StrCat("cannot start a worker: ", call, ": ",
@@ -84,7 +121,9 @@ class Worker {
   Casualty Bury(uint64_t job) {
     const int status = End();
     std::string what = "never returned";
-    if (WIFEXITED(status)) {
+    if (vitals_->overflowed) {
+      what = "overflowed its stack, as endless recursion does";
+    } else if (WIFEXITED(status)) {
       what = absl::StrCat("exited with status ", WEXITSTATUS(status));
     } else if (!hung_) {
       what = absl::StrCat("died of a signal: ", strsignal(WTERMSIG(status)));
@@ -99,6 +138,7 @@ class Worker {
                           uint64_t jobs, Work work) noexcept {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(pipe_);
+    NoteStackOverflow(vitals_->overflowed);
     const Pulse pulse = [this](uint64_t progress) {
       vitals_->progress = progress;
       ++vitals_->pulses;

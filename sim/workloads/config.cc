@@ -79,12 +79,13 @@ bool Matches(const PodBehaviour& rule, const Value& pod) {
 }  // namespace
 
 absl::StatusOr<WorkloadConfig> WorkloadConfig::Parse(const Value& value) {
-  if (!value.is_null() && (!value.is_object() || !value.Without("nodes")
-                                                      .Without("pods")
-                                                      .Without("controllers")
-                                                      .empty())) {
-    return Expected("workloads", "a map with `nodes`, `pods` and `controllers`",
-                    value);
+  if (!value.is_null() && !value.is_object())
+    return Expected("workloads", "a map", value);
+  for (const Member& member : value.members()) {
+    const absl::string_view key = member.key();
+    if (key != "nodes" && key != "pods" && key != "controllers")
+      return Expected(absl::StrCat("workloads.", key),
+                      "nodes, pods or controllers", key);
   }
   WorkloadConfig config;
   if (value.Has("nodes")) {

@@ -188,7 +188,7 @@ INSTANTIATE_TEST_SUITE_P(Orders, WorkloadsTest, testing::Range(1, 6));
 
 TEST(WorkloadConfigTest, NamesWhatIsWrong) {
   const std::pair<const char*, const char*> cases[] = {
-      {R"({"node": 1})", "workloads: expected a map with `nodes`, `pods`"},
+      {R"({"node": 1})", "workloads.node: expected nodes, pods or"},
       {R"({"controllers": "no"})",
        "workloads.controllers: expected true or false"},
       {R"({"pods": [{}, {"readyAfter": 5}]})",

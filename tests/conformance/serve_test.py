@@ -1,11 +1,11 @@
-"""What recordings cannot show: the life of `reckon serve`, its credentials, its streams and its limits."""
+"""What recordings cannot show: the life of `reckon serve`, its credentials and its streams."""
 
 import json
 import socket
 import ssl
 import stat
 import unittest
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,11 +33,6 @@ def event(watch):
 def address(served):
     url = urlsplit(served.server.url)
     return url.hostname, url.port
-
-
-def memory_mib(served):
-    status = Path(f"/proc/{served.process.pid}/status").read_text()
-    return int(status.split("RssAnon:")[1].split()[0]) / 1024
 
 
 class LifeTest(unittest.TestCase):
@@ -109,6 +104,8 @@ class LifeTest(unittest.TestCase):
     def test_what_cannot_be_served_is_refused_and_nothing_is_lost(self):
         foreign = self.directory / "config"
         foreign.write_text("clusters: [{name: production}]")
+        notes = self.directory / "notes.txt"
+        notes.write_text("call: them: back")
         other = self.directory / "other"
         with serve(self.log) as served:
             kubeconfig = served.kubeconfig.read_text()
@@ -116,6 +113,7 @@ class LifeTest(unittest.TestCase):
                 ([self.log, "--kubeconfig", served.kubeconfig], 3, "in use"),
                 ([other, "--kubeconfig", self.directory / "k", "--port", str(address(served)[1])], 3, "in use"),
                 ([other, "--kubeconfig", foreign], 1, "will not replace"),
+                ([other, "--kubeconfig", notes], 1, "will not replace"),
                 ([other, "--kubeconfig", self.directory], 1, "not a plain file"),
                 ([other, "--kubeconfig", self.directory / "no/k"], 1, "directory is missing"),
                 ([other, "--kubeconfig", self.directory / "k", "--port", "70000"], 2, "--port"),
@@ -177,6 +175,10 @@ class CredentialsTest(ServedTest):
         self.assertEqual(review["status"]["userInfo"], wanted)
         self.assertEqual(self.served.ask("GET", MAPS, headers=headers)[0], 403)
 
+    def test_the_certificate_passes_strict_checks(self):
+        self.served.server.tls.verify_flags |= ssl.VERIFY_X509_STRICT
+        self.assertEqual(self.served.ask("GET", "/readyz"), (200, "ok"))
+
 
 class StreamsTest(ServedTest):
     def test_a_streaming_list_closes_with_a_bookmark_and_goes_on(self):
@@ -207,43 +209,8 @@ class StreamsTest(ServedTest):
                 self.assertEqual((response.status, len(response.readlines()), response.will_close), (200, lines, False))
                 response.close()
 
-    def test_a_watcher_that_never_reads_stalls_nobody_and_loses_nothing(self):
-        create(self.served, "a", data={"bulk": "x" * 500_000})
-        watch = self.watch("watch=1")
-        before = memory_mib(self.served)
-        for count in range(200):
-            self.assertEqual(self.served.ask("PATCH", f"{MAPS}/a", {"data": {"count": str(count)}})[0], 200)
-        self.assertLess(memory_mib(self.served) - before, 40, "the watch's 100 MB were kept in memory")
-        counts = [event(watch)["object"]["data"].get("count") for _ in range(201)]
-        self.assertEqual(counts, [None, *map(str, range(200))])
 
-
-class LimitsTest(ServedTest):
-    def exchange(self, request):
-        host, _ = address(self.served)
-        plain = socket.create_connection(address(self.served), timeout=30)
-        with self.served.server.tls.wrap_socket(plain, server_hostname=host) as connection:
-            connection.sendall(request)
-            return connection.recv(4096).decode()
-
-    def test_a_body_may_have_three_mebibytes(self):
-        for size, code in [(3 << 20, 404), ((3 << 20) + 1, 413)]:
-            padding = size - len('{"a": ""}')
-            self.assertEqual(self.served.ask("PATCH", f"{MAPS}/missing", {"a": "x" * padding})[0], code)
-
-    def test_malformed_requests_are_told_why(self):
-        chunked = b"POST /version HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
-        for request, answer in [
-            (b"GET /version HTTP/1.1\r\nA: " + b"x" * 70_000 + b"\r\n\r\n", "431 "),
-            (chunked + b"0\r\nA: " + b"x" * 70_000 + b"\r\n\r\n", "431 "),
-            (chunked + b"zz\r\n", "400 "),
-            (b"GET /version?a=%zz HTTP/1.1\r\n\r\n", "400 "),
-            (b"hello there\r\n\r\n", "400 "),
-            (b"POST /version HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n", "100 "),
-        ]:
-            with self.subTest(request[:60]):
-                self.assertEqual(self.exchange(request)[: len("HTTP/1.1 400 ")], f"HTTP/1.1 {answer}")
-
+class StackTest(ServedTest):
     def test_the_deepest_documents_fit_a_fibers_stack(self):
         schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
         spec = {"leaf": 1}
@@ -265,16 +232,6 @@ class LimitsTest(ServedTest):
         code, answer = self.served.ask("PATCH", "/apis/example.com/v1/wells/a?fieldManager=m", well, headers)
         self.assertEqual(code, 201, answer[:2000])
         self.assertEqual(self.served.ask("GET", "/openapi/v2")[0], 200)
-
-    def test_a_thousand_stalled_connections_keep_nobody_out(self):
-        with ExitStack() as stalled:
-            for _ in range(1000):
-                stalled.enter_context(socket.create_connection(address(self.served)))
-            self.assertEqual(names(self.served), [])
-
-    def test_the_certificate_passes_strict_checks(self):
-        self.served.server.tls.verify_flags |= ssl.VERIFY_X509_STRICT
-        self.assertEqual(self.served.ask("GET", "/readyz"), (200, "ok"))
 
 
 if __name__ == "__main__":

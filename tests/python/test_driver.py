@@ -104,6 +104,11 @@ def test_a_handler_that_keeps_failing_is_found(search):
     assert report.findings == ["SETTLE/broken/errors"] and "KeyError: 'missing'" in report.text
 
 
+def test_a_handler_that_recurses_without_end_is_named(search):
+    report = search("@on_create\ndef bottomless(**_): bottomless()")
+    assert report.findings == ["SETTLE/bottomless/errors"] and "RecursionError" in report.text
+
+
 def test_a_handler_that_polls_for_ever_settles(search):
     assert search("@on_create\ndef poll(**_): raise kopf.TemporaryError('not yet', delay=60)").ok
 
