@@ -255,7 +255,7 @@ TEST(Shrink, LeavesOnlyWhatMatters) {
   EXPECT_THAT(shrunk, ElementsAre(Choice{.at = "7"}, choices[31]));
 }
 
-int Descend(const volatile int& depth) {
+int Descend(int depth) {
   const volatile int deeper = depth + 1;
   return deeper < 0 ? 0 : Descend(deeper) + deeper;
 }

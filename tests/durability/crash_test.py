@@ -31,8 +31,9 @@ class Writer:
 
     def next_request(self):
         self.count += 1
-        # The large ones span many of RocksDB's blocks, and make it flush.
-        data = {"mark": str(self.count), "bulk": self.random.randbytes(self.random.choice([10, 10, 100_000])).hex()}
+        # The large ones span more than one block of RocksDB's write-ahead log.
+        size = 20_000 if self.random.random() < 0.05 else 10
+        data = {"mark": str(self.count), "bulk": self.random.randbytes(size).hex()}
         if len(self.acknowledged) == 6:
             self.in_flight = {}
             return "DELETE", self.collection, None  # One request of six events.
