@@ -287,9 +287,12 @@ TEST(Panic, EachWayOfDyingNamesTheReconciler) {
             die(client);
           return Result();
         });
+    // A busy machine must not make another death look like a hang.
+    const bool hangs = absl::string_view(message) == "never returned";
     const Failure failure =
         Search(WidgetScenario("faults: [server-error]"), dying,
-               {.stop_at_first = true, .patience = absl::Seconds(5)})
+               {.stop_at_first = true,
+                .patience = hangs ? absl::Seconds(5) : absl::Minutes(2)})
             .value()
             .failures.at(0);
     EXPECT_THAT(failure.finding.message,
