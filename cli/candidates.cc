@@ -62,6 +62,7 @@ class Completer {
         Read(word.substr(equals + 1));
       }
     } else if (!positional_.empty()) {
+      SkipMomentsFor(word);
       values_[positional_.front()->names] = word;
       if (positional_.front()->takes != Takes::kMany) {
         positional_.erase(positional_.begin());
@@ -83,12 +84,22 @@ class Completer {
     } else if (absl::StartsWith(typed, "-") || positional_.empty()) {
       OfferFlags();
     } else {
+      SkipMomentsFor(typed);
       OfferValues(*positional_.front(), "", typed);
     }
     return offered_;
   }
 
  private:
+  // diff takes a kind where a moment could stand.
+  void SkipMomentsFor(absl::string_view word) {
+    while (positional_.size() > 1 &&
+           IsOneOf(positional_.front()->names, {"FROM", "TO"}) &&
+           !word.empty() && absl::ascii_isalpha(word[0])) {
+      positional_.erase(positional_.begin());
+    }
+  }
+
   const Parameter* FlagWithValue(const std::string& name) const {
     for (const Parameter& parameter : command_.parameters) {
       const std::vector<std::string> names = NamesOf(parameter);

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "cli/cluster.h"
+#include "cli/secrets_flag.h"
 #include "cli/show_text.h"
 #include "cli/terminal.h"
 #include "engine/timeline/reconcile.h"
@@ -55,9 +56,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     hider.Learn(event);
     return true;
   }));
-  const Value json =
-      ReconcileAsJson(reconcile, *cluster.engine->catalog(),
-                      arguments.Has("--show-secrets") ? nullptr : &hider);
+  const Value json = ReconcileAsJson(
+      reconcile, *cluster.engine->catalog(),
+      SecretsOf(arguments) == Secrets::kShown ? nullptr : &hider);
   if (arguments.Has("--output")) {
     Print(ToIndentedJson(json));
   } else {
@@ -82,9 +83,7 @@ Command ShowCommand() {
                      {.names = "--bodies",
                       .help = "Also each patch, and each refused object",
                       .takes = Parameter::Takes::kNothing},
-                     {.names = "--show-secrets",
-                      .help = "Also the values of Secrets",
-                      .takes = Parameter::Takes::kNothing},
+                     ShowSecretsParameter(),
                      {.names = "-o,--output",
                       .help = "One JSON document",
                       .choices = {"json"}}},

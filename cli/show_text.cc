@@ -176,10 +176,10 @@ void PrintEntries(const Value& reconcile, bool bodies) {
     PrintEntry(entry, bodies);
   }
   print_cut("cutAfter", "last");
-  if (reconcile["inferred"].as_bool()) return;
   const Value& ending = reconcile["ending"];
-  if (ending["reconcile"] == reconcile["reconcile"]) {
-    PrintEvent(kIndent, "", ending);
+  if (reconcile["inferred"].as_bool() ||
+      ending["reconcile"] == reconcile["reconcile"]) {
+    if (!ending.is_null()) PrintEvent(kIndent, "", ending);
   } else if (ending.is_null()) {
     PrintRemark("it had not finished when the log ended", Colour::kYellow);
   } else {

@@ -150,7 +150,11 @@ class Surroundings {
         reconcile_.ending = {event};
       }
     } else if (event.actor() == reconcile_.first.actor()) {
-      restarted_ |= EndsProcess(event);
+      moved_on_ |= event.sequence() > last() && event.has_ask();
+      if (EndsProcess(event) && !restarted_) {
+        restarted_ = true;
+        if (!moved_on_) reconcile_.ending = {event};
+      }
       if (event.delivery().write() != 0 && !restarted_) NoteDelivery(event);
     }
   }
@@ -245,6 +249,8 @@ class Surroundings {
   // The first event, and the oldest resourceVersion, that the replay must pass.
   uint64_t earliest_ = UINT64_MAX;
   uint64_t oldest_basis_ = UINT64_MAX;
+  // Whether the actor of a burst has since sent a request, or died.
+  bool moved_on_ = false;
   bool restarted_ = false;
 };
 

@@ -77,7 +77,8 @@ struct Reconcile {
   proto::Event last;
   std::vector<Wake> wakes;
   std::vector<Entry> entries;
-  // Its end or its panic; failing that, the next crash or exit.
+  // Its end or its panic; failing that, the next crash or exit. For a burst,
+  // only one that came before the actor's next request.
   std::optional<FoldedEvent> ending;
   // The starts of the reconciles that its writes woke.
   SomeEvents woke;

@@ -55,10 +55,15 @@ absl::StatusOr<Burst> BurstAround(const EventLog& log, const Event& request) {
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const Event& event) {
     const bool is_past = event.sequence() > request.sequence();
     if (is_past && PausedBetween(events.back(), event)) return false;
-    if (event.actor() != request.actor() || event.reconcile() != 0 ||
-        !(event.has_ask() || ContinuesRequest(event))) {
-      return true;
+    if (event.actor() != request.actor() || event.reconcile() != 0) return true;
+    if (event.has_lifecycle() &&
+        event.lifecycle().kind() == proto::Lifecycle::STARTED) {
+      if (is_past) return false;
+      burst = {};
+      events.clear();
+      watched.clear();
     }
+    if (!event.has_ask() && !ContinuesRequest(event)) return true;
     // Watches fill caches in the background.
     if (event.ask().verb() == proto::Ask::WATCH &&
         event.sequence() != request.sequence()) {

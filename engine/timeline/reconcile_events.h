@@ -32,7 +32,7 @@ struct Burst {
 };
 
 // Where no reconcile is marked: the requests that the actor of `request` sent
-// around it with no pause of 250 ms, up to 20 events on each side.
+// around it with no restart or pause of 250 ms, up to 20 events on each side.
 absl::StatusOr<Burst> BurstAround(const EventLog& log,
                                   const proto::Event& request);
 

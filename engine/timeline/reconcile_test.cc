@@ -200,6 +200,21 @@ TEST_P(Reconciles, WithoutMarksABurstStandsIn) {
   EXPECT_THAT(ReconcileAtEvent(log_, wake)->wakes, IsEmpty());
 }
 
+TEST_P(Reconciles, ACrashEndsABurst) {
+  const uint64_t earlier = Add("op", Create("a"));
+  Pause();
+  const uint64_t before = Add("op", Create("b"));
+  const uint64_t crash = Add("op", R"(fault { kind: "crash" })");
+  Add("op", "lifecycle { kind: STARTED }");
+  const uint64_t after = Add("op", Create("c"));
+
+  const Reconcile cut_short = ReconcileAtEvent(log_, before).value();
+  EXPECT_THAT(Sequences(cut_short), ElementsAre(before));
+  EXPECT_EQ(cut_short.ending.value().event.sequence(), crash);
+  EXPECT_THAT(Sequences(*ReconcileAtEvent(log_, after)), ElementsAre(after));
+  EXPECT_FALSE(ReconcileAtEvent(log_, earlier)->ending.has_value());
+}
+
 TEST_P(Reconciles, AHotLoopIsCutToItsMiddle) {
   Add("op", Create("a"));
   for (int i = 0; i < 99; ++i) Add("op", Set("a", "/x", absl::StrCat(i)));

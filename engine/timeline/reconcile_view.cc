@@ -65,7 +65,9 @@ class Viewer {
         hider_ != nullptr ? hider_->Hide(folded.event) : folded.event;
     const Change* change = folded.change_or_null();
     return EventAsJson(event, change)
-        .With("text", DescribeEvent(event, change, catalog_));
+        .With("text", DescribeEvent(event, change, catalog_,
+                                    hider_ != nullptr ? Secrets::kHidden
+                                                      : Secrets::kShown));
   }
 
   Value Of(const SomeEvents& events) const {

@@ -34,6 +34,9 @@ COMPLETIONS = {
     "get 'my file' cm/setup cm/sett": "cm/settings",
     "log my.log role/te": "role/team:reader",
     "log my.log role team:r": "team:reader",
+    "log my.log --actor reckon-a": "reckon-apply",
+    "diff my.log 12 cm sett": "settings",
+    "why my.log cm/sett": "cm/settings",
     "log absent.log cm/se": "cm/se",
 }
 SHELLS = {
