@@ -12,6 +12,8 @@
 namespace reckon {
 namespace {
 
+constexpr int64_t kPauseMicros = 1'500'000;
+
 template <typename Map, typename Key>
 typename Map::mapped_type ValueOrEmpty(const Map& map, const Key& key) {
   const auto found = map.find(key);
@@ -54,6 +56,8 @@ void Lives::Add(const proto::Event& event, const Change* change) {
   if (event.has_ask()) actors_[event.actor()].last_request = sequence;
   if (change != nullptr) AddWrite(event, *change);
   if (event.has_refusal()) AddRefusal(event, key);
+  if (event.has_fault() || event.has_choice())
+    disturbances_.push_back(sequence);
   if (event.has_finding()) attempts_[key].findings.push_back(sequence);
   if (event.has_reconcile_start()) attempts_[key].reconciled = sequence;
   if (event.has_reconcile_end()) {
@@ -89,6 +93,10 @@ void Lives::AddWrite(const proto::Event& event, const Change& change) {
   Life& life = *by_key_.at(key).back();
   life.object = change.object;
   NoteChangedFields(change, life);
+  if (event.time_micros() - life.written_micros > kPauseMicros)
+    life.rapid_writes = {};
+  life.rapid_writes.Add(sequence);
+  life.written_micros = event.time_micros();
   if (change.type == Change::Type::kDeleted) life.removed = sequence;
   if (life.deleted == 0 && (life.removed != 0 || IsDeleting(life.object))) {
     life.deleted = sequence;
@@ -147,6 +155,11 @@ Attempts Lives::AttemptsOn(const ObjectKey& key) const {
 
 ActorTrace Lives::TraceOf(const std::string& actor) const {
   return ValueOrEmpty(actors_, actor);
+}
+
+uint64_t Lives::LastDisturbance(uint64_t after, uint64_t before) const {
+  auto found = absl::c_lower_bound(disturbances_, before);
+  return found != disturbances_.begin() && *--found > after ? *found : 0;
 }
 
 }  // namespace reckon

@@ -22,7 +22,7 @@ namespace reckon {
 // Events are named by their sequence numbers, and 0 is none.
 using EventsByName = std::map<std::string, uint64_t, std::less<>>;
 
-// Failures with no success since.
+// Events of one sort in a row, such as failures with no success since.
 struct Streak {
   void Add(uint64_t event) {
     last = event;
@@ -50,6 +50,9 @@ struct Life {
   uint64_t status_dropped = 0;  // Since its status last changed.
   uint64_t warning = 0;         // A Kubernetes Event of that type.
   Streak refused_dependents;
+  // Its last writes with no pause between them.
+  Streak rapid_writes;
+  int64_t written_micros = 0;
 };
 
 // What went on around one name, whether or not an object had it.
@@ -77,6 +80,8 @@ class Lives {
   const Life* FindUid(absl::string_view uid) const;
   Attempts AttemptsOn(const ObjectKey& key) const;
   ActorTrace TraceOf(const std::string& actor) const;
+  // The simulator's last choice or fault between two events.
+  uint64_t LastDisturbance(uint64_t after, uint64_t before) const;
 
  private:
   void AddWrite(const proto::Event& event, const Change& change);
@@ -88,6 +93,7 @@ class Lives {
   std::map<std::string, Life*, std::less<>> by_uid_;
   std::map<ObjectKey, Attempts> attempts_;
   std::map<std::string, ActorTrace> actors_;
+  std::vector<uint64_t> disturbances_;
 };
 
 }  // namespace reckon

@@ -24,6 +24,8 @@ using Reasons = std::vector<Reason>;
 using Objects = std::vector<const Life*>;
 
 constexpr size_t kOthersShown = 3;
+// More than a rollout takes.
+constexpr size_t kHotLoopWrites = 100;
 constexpr size_t kMostExplained = 50;
 
 std::string Times(const Streak& streak) {
@@ -80,7 +82,11 @@ class Explainer {
                          {ExplainDeletion(inquiry_, *earlier)}});
     }
     for (const uint64_t finding : lives_.AttemptsOn(key).findings) {
-      reasons.push_back({"Finding", inquiry_.What(finding), key, finding});
+      const proto::Finding found = inquiry_.EventAt(finding).finding();
+      reasons.push_back({"Finding",
+                         absl::StrCat("the simulator found ", found.name(),
+                                      ": ", inquiry_.Shown(found.message())),
+                         key, found.event() != 0 ? found.event() : finding});
     }
     return explanation;
   }
@@ -99,6 +105,8 @@ class Explainer {
                          life.key, life.removed});
     }
     AddRefusals(life.key, reasons);
+    AddOthers("Dependent", "it has left behind", inquiry_.DependentsOf(life),
+              reasons);
     return reasons;
   }
 
@@ -116,6 +124,8 @@ class Explainer {
         }
       }
       for (const Value& finalizer : FinalizersOf(life.object).items()) {
+        // Every claim and volume has one of these.
+        if (absl::StartsWith(finalizer.as_string(), "kubernetes.io/")) continue;
         reasons.push_back(OfFinalizer(life, finalizer.copy_string()));
       }
     }
@@ -130,8 +140,10 @@ class Explainer {
       return;
     if (IsDeleting(life.object)) {
       AddHolders(life, reasons);
-    } else if (ReadinessOf(life).verdict != Verdict::kCurrent) {
-      AddUnreadiness(life, reasons);
+    } else {
+      if (ReadinessOf(life).verdict != Verdict::kCurrent)
+        AddUnreadiness(life, reasons);
+      AddUnreadyDependents(life, reasons);
     }
     AddTroubles(life, reasons);
   }
@@ -284,6 +296,10 @@ class Explainer {
                         inquiry_.Shown(DescribeCondition(condition))),
            life.key, set->second});
     }
+  }
+
+  // Also where their owner reports no trouble.
+  void AddUnreadyDependents(const Life& life, Reasons& reasons) {
     Objects unready = inquiry_.DependentsOf(life);
     std::erase_if(unready, [&](const Life* other) {
       return ReadinessOf(*other).verdict == Verdict::kCurrent;
@@ -305,6 +321,14 @@ class Explainer {
       reasons.push_back({"ReconcileFailed",
                          inquiry_.What(failed.last) + Times(failed), key,
                          failed.last});
+    }
+    if (life.rapid_writes.count >= kHotLoopWrites) {
+      reasons.push_back(
+          {"HotLoop",
+           absl::StrCat("it was written ", life.rapid_writes.count,
+                        " times in quick succession, last by ",
+                        inquiry_.Who(life.rapid_writes.last)),
+           key, life.rapid_writes.last});
     }
     if (life.status_dropped != 0) {
       reasons.push_back({"StatusDropped",

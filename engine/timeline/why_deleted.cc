@@ -41,6 +41,11 @@ void AddMishaps(Inquiry& inquiry, const Reconcile& reconcile, uint64_t write,
       causes.back().causes.push_back(
           About(inquiry, "MissedWrite", "it had not seen that ", missed));
     }
+    if (const uint64_t fault = inquiry.lives().LastDisturbance(
+            entry.view->missed.first[0].event.sequence(), event.sequence())) {
+      causes.back().causes.push_back(
+          About(inquiry, "Fault", "meanwhile ", {inquiry.EventAt(fault)}));
+    }
   }
 }
 

@@ -230,6 +230,7 @@ TEST_F(History, WithReconcilesItTellsTheWakeAndTheStaleRead) {
   Send("user", Verb::kPatch, kWidgets, "w", R"({"spec": {"size": 2}})");
   const std::string key =
       R"(key { resource: "widgets.example.com" namespace_name: "default" name: "w" })";
+  Record(R"(fault { kind: "stale-restart" })");
   reconcile_ = 7;
   Record(absl::Substitute("$0 reconcile_start { wakes { $0 write: $1 } }", key,
                           seen.sequence));
@@ -242,8 +243,30 @@ TEST_F(History, WithReconcilesItTellsTheWakeAndTheStaleRead) {
       AllOf(HasSubstr("operator #7 deleted it\n  operator #7 began to "
                       "reconcile Widget default/w"),
             HasSubstr("\n    user created Widget default/w\n"),
+            HasSubstr("meanwhile operator FAULT stale-restart"),
             HasSubstr("had not seen that user patched Widget default/w")));
   EXPECT_THAT(Why("w"), HasSubstr("operator #7 failed: boom"));
+}
+
+TEST_F(History, NoticesAHotLoopAndAnUnreadyDependentOfACurrentOwner) {
+  Create("child", Create("parent"));
+  const auto report = [&](int round) {
+    Send(
+        "operator", Verb::kPatch, kWidgets, "child/status",
+        absl::Substitute(
+            R"({"status": {"n": $0, "conditions": [{"type": "Ready", "status": "False"}]}})",
+            round));
+  };
+  for (int round = 0; round < 119; ++round) report(round);
+  EXPECT_THAT(
+      Why("parent"),
+      AllOf(testing::StartsWith("Current"),
+            HasSubstr("it owns Widget default/child, which is InProgress"),
+            HasSubstr(
+                "written 120 times in quick succession, last by operator")));
+  cluster_.environment.now += absl::Minutes(1);
+  report(0);
+  EXPECT_THAT(Why("parent"), Not(HasSubstr("quick succession")));
 }
 
 TEST_F(History, ACycleOfOwnersEnds) {
