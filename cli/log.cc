@@ -84,9 +84,9 @@ class TimelinePrinter {
                              " events that repeat. --no-fold shows them."));
     }
     if (left_out_ > 0) {
-      PrintNote(
-          absl::StrCat("Left out: ", left_out_,
-                       " events that made the new cluster. --all shows them."));
+      PrintNote(absl::StrCat("Left out: ", left_out_,
+                             left_out_ == 1 ? " event" : " events",
+                             " that made the new cluster. --all shows them."));
     } else if (shown_ == 0 && !other_fields_.empty()) {
       PrintNote(
           absl::StrCat("No event changed that field; others changed ",

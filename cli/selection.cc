@@ -113,8 +113,8 @@ absl::StatusOr<ObjectKey> SelectOne(const Arguments& arguments,
   prefer([&](const ObjectKey& key) { return survey.WasWritten(key); });
   if (!selection.name.empty()) {
     prefer([](const ObjectKey& key) { return key.ns == "default"; });
-    if (keys.size() == 1) return keys[0];
   }
+  if (keys.size() == 1) return keys[0];
   std::set<std::string> typed;
   for (const ObjectKey& key : keys) {
     typed.insert(absl::StrCat(key.resource, "/", key.name,

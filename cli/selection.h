@@ -40,6 +40,7 @@ absl::StatusOr<Selection> Select(const std::vector<std::string>& words,
                                  bool may_be_absent = false);
 
 // Without a namespace: the one in "default", or else the only one of its name.
+// A kind alone names its only object.
 absl::StatusOr<ObjectKey> SelectOne(const Arguments& arguments,
                                     const Survey& survey);
 // KIND, NAME and -n for that.

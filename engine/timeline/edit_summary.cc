@@ -1,5 +1,6 @@
 #include "engine/timeline/edit_summary.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -21,8 +22,11 @@ bool IsBookkeeping(absl::string_view pointer) {
   return absl::StartsWith(pointer, "/metadata/managedFields") ||
          absl::StartsWith(pointer, "/metadata/deletion") ||
          pointer == "/metadata/generation" ||
-         absl::EndsWith(pointer, "/lastTransitionTime") ||
          absl::EndsWith(pointer, "~1last-applied-configuration");
+}
+
+bool IsTransitionTime(absl::string_view pointer) {
+  return absl::EndsWith(pointer, "/lastTransitionTime");
 }
 
 std::string Shortened(std::string json) {
@@ -87,11 +91,17 @@ std::string SummarizeEdits(const proto::Write& write, const Change& change,
                            Secrets secrets) {
   const bool hides =
       secrets == Secrets::kHidden && change.key.resource == kSecretsResource;
+  // A time that moves alone is how many hot loops are made.
+  const bool has_news = absl::c_any_of(write.edits(), [](const Edit& edit) {
+    return !IsBookkeeping(edit.pointer()) && !IsTransitionTime(edit.pointer());
+  });
   std::string summary;
   size_t unshown = 0;
   Value object = change.previous;
   for (const Edit& edit : write.edits()) {
-    if (IsBookkeeping(edit.pointer())) continue;
+    if (IsBookkeeping(edit.pointer()) ||
+        (has_news && IsTransitionTime(edit.pointer())))
+      continue;
     if (summary.size() > kSummaryBytes) {
       ++unshown;
       continue;

@@ -56,6 +56,10 @@ def act(served):
         ask("ticker", "PATCH", f"{MAPS}/loop", {"data": {"n": str(count)}})
     ask("helm", "PATCH", f"{MAPS}/loop", {"data": {"file": "a\nB\nc\n"}})
 
+    for second in (1, 2):
+        condition = {"type": "A", "status": "True", "lastTransitionTime": f"2025-01-01T00:00:0{second}Z"}
+        ask("clock", "PATCH", "/api/v1/namespaces/shop/status", {"status": {"conditions": [condition]}})
+
     ask("helm", "POST", MAPS, named("odd", data={"a": ESCAPE, "b": f"x\n{ESCAPE}\n"}), 201)
     ask("helm", "PATCH", f"{MAPS}/odd", {"data": {"b": f"y\n{ESCAPE}\n"}})
     ask("helm", "PATCH", f"{MAPS}/odd", {"data": {ESCAPE: ""}}, 422)
@@ -124,6 +128,9 @@ class ServedTest(Case):
         self.assertRegex(lines[3], r'\[28 times since @\d+\] patched ConfigMap default/loop: data.n "28" -> "29"')
         self.assertEqual(len(self.out("log", "--actor", "ticker", "--no-fold").splitlines()), 31)
 
+    def test_a_time_that_moves_alone_is_shown(self):
+        self.assertIn('conditions[A].lastTransitionTime "2025-01-01T00:00:01Z" ->', self.out("log", "ns/shop"))
+
     def test_diff_matches_items_by_key(self):
         created, scaled, meshed, _ = self.versions
         (item,) = self.json("diff", scaled, meshed)["items"]
@@ -161,7 +168,7 @@ class ServedTest(Case):
         self.assertIn("no such key: replica", self.out("bisect", "object.spec.replica > 3", "deploy", status=1))
 
     def test_why_cites_its_events(self):
-        why = self.json("why", "deploy/web")
+        why = self.json("why", "deploy")
         self.assertEqual(why["status"], "InProgress")
         self.assertEqual([each["type"] for each in why["reasons"]], ["Created", "NoStatus", "Refused", "StatusDropped"])
         self.assertEqual([each["actor"] for each in why["events"]], ["helm", "scaler", "mesh"])
@@ -176,7 +183,7 @@ class ServedTest(Case):
         self.refused(0, "others changed spec.replicas", "log", "deploy", "--field", "spec.replica")
         self.refused(1, "there are spec.replicas", "blame", "deploy/web", "--field", "spec.replica")
         self.refused(1, f"not created until rv {self.versions[0]}", "blame", "deploy/web", "--at", "1")
-        self.refused(2, "deployments.apps/web -n shop", "why", "deploy")
+        self.refused(2, "configmaps/odd -n default", "why", "cm")
         self.refused(1, "the log ends at", "diff", "1", "99999")
         self.refused(2, "say from when", "diff", "deploy/web")
         self.refused(2, "after --to", "log", "--from", "5", "--to", "4")
