@@ -65,7 +65,7 @@ struct Engine::Impl {
   const std::shared_ptr<const Catalog>& catalog() {
     return catalogs.For(head.state);
   }
-  Cluster cluster() { return {head.state, *catalog(), environment.Now()}; }
+  ClusterView cluster() { return {head.state, *catalog(), environment.Now()}; }
 
   Response Decide(Draft& draft) const {
     return reckon::Decide(
@@ -196,7 +196,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
                                      std::move(settings));
   impl->last_snapshot = snapshots.empty() ? 0 : snapshots.back().sequence;
   // The actors take up whatever the last writer left unfinished.
-  const Cluster cluster = impl->cluster();
+  const ClusterView cluster = impl->cluster();
   cluster.state.ForAll([&](const ObjectKey& key, const Value& object) {
     impl->chores.Observe({.key = key, .object = object}, cluster);
   });

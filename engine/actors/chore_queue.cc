@@ -9,7 +9,7 @@ namespace {
 
 using Actor = Chore::Actor;
 
-Step NextDefinitionStatus(const ObjectKey& key, const Cluster& cluster) {
+Step NextDefinitionStatus(const ObjectKey& key, const ClusterView& cluster) {
   const Value& definition = cluster.state.Get(key);
   if (definition.is_null()) return std::nullopt;
   const Value next = WithNextStatus(definition, cluster.state, cluster.now);
@@ -19,7 +19,7 @@ Step NextDefinitionStatus(const ObjectKey& key, const Cluster& cluster) {
 
 }  // namespace
 
-void ChoreQueue::Observe(const Change& change, const Cluster& cluster) {
+void ChoreQueue::Observe(const Change& change, const ClusterView& cluster) {
   const ObjectKey& key = change.key;
   if (key.resource == kDefinitions) {
     woken_.insert({Actor::kDefinitionCleanup, key});
@@ -38,7 +38,7 @@ void ChoreQueue::Observe(const Change& change, const Cluster& cluster) {
 }
 
 void ChoreQueue::WakeDeletionActors(const Change& change,
-                                    const Cluster& cluster) {
+                                    const ClusterView& cluster) {
   const ObjectKey& key = change.key;
   collector_.Observe(change, cluster.catalog, [&](const ObjectKey& woken) {
     woken_.insert({Actor::kGarbageCollector, woken});
@@ -66,7 +66,7 @@ void ChoreQueue::WakeDeletionActors(const Change& change,
   }
 }
 
-const std::set<Chore>& ChoreQueue::Pending(const Cluster& cluster) {
+const std::set<Chore>& ChoreQueue::Pending(const ClusterView& cluster) {
   for (const Chore& chore : woken_) {
     stalled_.erase(chore);
     if (Next(chore, cluster).has_value()) {
@@ -79,7 +79,7 @@ const std::set<Chore>& ChoreQueue::Pending(const Cluster& cluster) {
   return pending_;
 }
 
-Step ChoreQueue::Next(const Chore& chore, const Cluster& cluster) const {
+Step ChoreQueue::Next(const Chore& chore, const ClusterView& cluster) const {
   Step step;
   switch (chore.actor) {
     case Actor::kDefinitionStatus:

@@ -18,22 +18,22 @@ class ChoreQueue {
   explicit ChoreQueue(bool collect) : collect_(collect) {}
 
   // `cluster` is as the change's request left it.
-  void Observe(const Change& change, const Cluster& cluster);
+  void Observe(const Change& change, const ClusterView& cluster);
 
   // The chores that have a step to make.
-  const std::set<Chore>& Pending(const Cluster& cluster);
+  const std::set<Chore>& Pending(const ClusterView& cluster);
   // Whether Pending can be anything but empty.
   bool MayHavePending() const { return !pending_.empty() || !woken_.empty(); }
 
   // The chore's next request, with its caller.
-  Step Next(const Chore& chore, const Cluster& cluster) const;
+  Step Next(const Chore& chore, const ClusterView& cluster) const;
 
   // A chore that made no progress rests until it is woken or retried.
   void Finished(const Chore& chore, bool progressed);
   bool RetryStalled();
 
  private:
-  void WakeDeletionActors(const Change& change, const Cluster& cluster);
+  void WakeDeletionActors(const Change& change, const ClusterView& cluster);
 
   bool collect_;
   GarbageCollector collector_;

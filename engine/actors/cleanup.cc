@@ -55,7 +55,7 @@ Value WithProgress(Value ns, const Remainder& remainder, absl::Time now) {
 }
 
 // Deletes the kind's next object in the namespace, or else counts what is left.
-Step Empty(const Kind& kind, absl::string_view ns, const Cluster& cluster,
+Step Empty(const Kind& kind, absl::string_view ns, const ClusterView& cluster,
            Remainder& remainder) {
   if (Step step = DeleteNextStep(cluster, kind.storage, ns)) return step;
   cluster.state.ForEach(kind.storage, ns, [&](const Value& object) {
@@ -75,7 +75,7 @@ bool IsClaimInUse(const ObjectKey& claim, const State& state) {
 
 }  // namespace
 
-Step NextNamespaceCleanup(const ObjectKey& key, const Cluster& cluster) {
+Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster) {
   const Value& ns = cluster.state.Get(key);
   const Value& finalizers = ns["spec"]["finalizers"];
   if (!IsDeleting(ns) || !finalizers.Contains("kubernetes"))
@@ -113,7 +113,7 @@ Step NextNamespaceCleanup(const ObjectKey& key, const Cluster& cluster) {
       "finalize");
 }
 
-Step NextDefinitionCleanup(const ObjectKey& key, const Cluster& cluster) {
+Step NextDefinitionCleanup(const ObjectKey& key, const ClusterView& cluster) {
   const Value& definition = cluster.state.Get(key);
   if (!IsDeleting(definition)) return std::nullopt;
   // Its objects are stored under its name, unless a built-in kind has that.
@@ -128,7 +128,7 @@ Step NextDefinitionCleanup(const ObjectKey& key, const Cluster& cluster) {
                        "customresourcecleanup.apiextensions.k8s.io"));
 }
 
-Step NextVolumeProtection(const ObjectKey& key, const Cluster& cluster) {
+Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster) {
   const Value& object = cluster.state.Get(key);
   if (object.is_null()) return std::nullopt;
   const bool is_claim = key.resource == "persistentvolumeclaims";

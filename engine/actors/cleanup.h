@@ -8,13 +8,13 @@
 namespace reckon {
 
 // Empties a terminating namespace, reports what remains, and then releases it.
-Step NextNamespaceCleanup(const ObjectKey& key, const Cluster& cluster);
+Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster);
 
 // The same for a definition and its objects.
-Step NextDefinitionCleanup(const ObjectKey& key, const Cluster& cluster);
+Step NextDefinitionCleanup(const ObjectKey& key, const ClusterView& cluster);
 
 // Releases a deleted claim that no Pod uses, or a volume that is not bound.
-Step NextVolumeProtection(const ObjectKey& key, const Cluster& cluster);
+Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster);
 
 // Whether the Pod keeps a deleted claim of its namespace from going.
 bool HoldsClaim(const Value& pod, const std::string& claim);

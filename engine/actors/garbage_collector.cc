@@ -141,14 +141,14 @@ const ObjectKey* GarbageCollector::FindDependent(
 }
 
 Step GarbageCollector::Next(const ObjectKey& key,
-                            const Cluster& cluster) const {
+                            const ClusterView& cluster) const {
   const Value& object = cluster.state.Get(key);
   return IsDeleting(object) ? NextForOwner(key, object, cluster)
                             : NextForDependent(key, object, cluster);
 }
 
 Step GarbageCollector::NextForOwner(const ObjectKey& key, const Value& object,
-                                    const Cluster& cluster) const {
+                                    const ClusterView& cluster) const {
   const auto release = [&](absl::string_view finalizer) {
     return PatchStep(cluster, key.resource, object,
                      WithoutFinalizer(object, finalizer));
@@ -185,7 +185,7 @@ Step GarbageCollector::NextForOwner(const ObjectKey& key, const Value& object,
 
 GarbageCollector::Owner GarbageCollector::Classify(
     const Value& reference, const ObjectKey& dependent,
-    const Cluster& cluster) const {
+    const ClusterView& cluster) const {
   const absl::string_view uid = reference["uid"].as_string();
   const std::optional<ObjectKey> key =
       OwnerKey(reference, dependent, cluster.catalog);
@@ -203,7 +203,7 @@ GarbageCollector::Owner GarbageCollector::Classify(
 
 Step GarbageCollector::NextForDependent(const ObjectKey& key,
                                         const Value& object,
-                                        const Cluster& cluster) const {
+                                        const ClusterView& cluster) const {
   std::vector<Value> present;
   bool awaited = false;
   for (const Value& reference : OwnerReferencesOf(object).items()) {

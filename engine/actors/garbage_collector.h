@@ -20,7 +20,7 @@ class GarbageCollector {
   // Follows a change, and names the objects that may now need a step.
   void Observe(const Change& change, const Catalog& catalog, Wake wake);
 
-  Step Next(const ObjectKey& key, const Cluster& cluster) const;
+  Step Next(const ObjectKey& key, const ClusterView& cluster) const;
 
  private:
   enum class Owner { kPresent, kGone, kWaiting, kUnknown };
@@ -33,11 +33,11 @@ class GarbageCollector {
       const Value& owner, const State& state,
       absl::FunctionRef<bool(const Value&, const Value&)> wanted) const;
   Owner Classify(const Value& reference, const ObjectKey& dependent,
-                 const Cluster& cluster) const;
+                 const ClusterView& cluster) const;
   Step NextForOwner(const ObjectKey& key, const Value& object,
-                    const Cluster& cluster) const;
+                    const ClusterView& cluster) const;
   Step NextForDependent(const ObjectKey& key, const Value& object,
-                        const Cluster& cluster) const;
+                        const ClusterView& cluster) const;
 
   // By the owner's UID, then the dependent's key.
   PersistentMap<ObjectKey> dependents_;

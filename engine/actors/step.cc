@@ -8,7 +8,7 @@
 namespace reckon {
 namespace {
 
-Step RequestFor(const Cluster& cluster, absl::string_view storage,
+Step RequestFor(const ClusterView& cluster, absl::string_view storage,
                 const Value& object, Verb verb, Value body,
                 absl::string_view subresource) {
   const Kind* kind = cluster.catalog.FindStorage(storage);
@@ -29,7 +29,7 @@ Step RequestFor(const Cluster& cluster, absl::string_view storage,
 
 }  // namespace
 
-Step DeleteStep(const Cluster& cluster, absl::string_view storage,
+Step DeleteStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object, absl::string_view policy) {
   const Value options =
       Value::Object({{"preconditions", Value::Object({{"uid", UidOf(object)}})},
@@ -37,7 +37,7 @@ Step DeleteStep(const Cluster& cluster, absl::string_view storage,
   return RequestFor(cluster, storage, object, Verb::kDelete, options, "");
 }
 
-Step PatchStep(const Cluster& cluster, absl::string_view storage,
+Step PatchStep(const ClusterView& cluster, absl::string_view storage,
                const Value& object, const Value& wanted,
                absl::string_view subresource) {
   const Value patch = CreateMergePatch(object, wanted);
@@ -48,20 +48,20 @@ Step PatchStep(const Cluster& cluster, absl::string_view storage,
                     subresource);
 }
 
-Step UpdateStep(const Cluster& cluster, absl::string_view storage,
+Step UpdateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& wanted, absl::string_view subresource) {
   return RequestFor(cluster, storage, wanted, Verb::kUpdate, wanted,
                     subresource);
 }
 
-Step CreateStep(const Cluster& cluster, absl::string_view storage,
+Step CreateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object) {
   Step step = RequestFor(cluster, storage, object, Verb::kCreate, object, "");
   if (step.has_value()) step->name.clear();
   return step;
 }
 
-Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
+Step DeleteNextStep(const ClusterView& cluster, absl::string_view storage,
                     absl::string_view ns) {
   const std::string prefix = State::PlaceOf(ns, "");
   Step step;

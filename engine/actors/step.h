@@ -13,7 +13,7 @@
 
 namespace reckon {
 
-struct Cluster {
+struct ClusterView {
   const State& state;
   const Catalog& catalog;
   absl::Time now;
@@ -24,20 +24,20 @@ using Step = std::optional<Request>;
 
 // These give nothing if the object's kind is not served. Each acts only on the
 // very object that the actor saw.
-Step DeleteStep(const Cluster& cluster, absl::string_view storage,
+Step DeleteStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object, absl::string_view policy);
 // A merge patch that turns the object into `wanted`.
-Step PatchStep(const Cluster& cluster, absl::string_view storage,
+Step PatchStep(const ClusterView& cluster, absl::string_view storage,
                const Value& object, const Value& wanted,
                absl::string_view subresource = "");
-Step UpdateStep(const Cluster& cluster, absl::string_view storage,
+Step UpdateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& wanted, absl::string_view subresource);
-Step CreateStep(const Cluster& cluster, absl::string_view storage,
+Step CreateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object);
 
 // Deletes the first object of a resource (in `ns`, if given) that is not being
 // deleted yet.
-Step DeleteNextStep(const Cluster& cluster, absl::string_view storage,
+Step DeleteNextStep(const ClusterView& cluster, absl::string_view storage,
                     absl::string_view ns);
 
 // Sets an entry of status.conditions. Its transition time moves only if its

@@ -25,7 +25,7 @@ inline constexpr char kRevisions[] = "controllerrevisions.apps";
 inline constexpr char kJobs[] = "jobs.batch";
 
 // One look at the cluster.
-struct Look : Cluster {
+struct Look : ClusterView {
   // Whether the time has come. If not, the model looks again then.
   bool Reached(absl::Time time) {
     if (time > now) wake = std::min(wake, time);
