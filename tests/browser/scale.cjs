@@ -31,21 +31,35 @@ async function timeMoves(moves) {
 
 async function measure(log) {
   if (!fs.existsSync(log)) execFileSync("bazel-bin/tests/browser/busy_log", [log]);
-  const began = performance.now();
-  const ui = await startUi(log);
-  console.log(`start: ${((performance.now() - began) / 1000).toFixed(1)} s`);
-  const browser = await launchBrowser();
+  const [ui, browser] = await Promise.all([startUi(log), launchBrowser()]);
   try {
+    // In milliseconds. Unlike the time that passes, these depend little on what else is running.
+    const serverCpu = () =>
+      Number.parseInt(fs.readFileSync(`/proc/${ui.pid}/schedstat`, "utf8")) / 1e6;
+    console.log(`start: ${Math.round(serverCpu())} ms of CPU`);
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    page.setDefaultTimeout(120_000);
+    const session = await page.context().newCDPSession(page);
+    const pageCpu = async () => {
+      const { metrics } = await session.send("Performance.getMetrics");
+      return metrics.find(({ name }) => name === "ThreadTime").value * 1000;
+    };
     await page.goto(`${ui.url}#at=${EVENTS / 2}`);
     await page.waitForSelector('body[aria-busy="false"]');
-    console.log(await page.textContent(".position"));
-    console.log("600 steps:", await page.evaluate(timeMoves, Array(600).fill("ArrowRight")));
+    await session.send("Performance.enable");
+    console.log(await page.textContent(".last"));
     const jumps = Array.from(
-      { length: 50 },
-      (_, n) => `#at=${1 + (((n + 1) * 618_034) % EVENTS)}&object=configmaps/default/hot`,
+      { length: 15 },
+      (_, n) => `#at=${((n + 1) * 618_034) % EVENTS}&object=configmaps/default/hot`,
     );
-    console.log("50 jumps:", await page.evaluate(timeMoves, jumps));
+    for (const [name, moves] of Object.entries({ jumps, steps: Array(40).fill("ArrowRight") })) {
+      const [server, drawing] = [serverCpu(), await pageCpu()];
+      const times = await page.evaluate(timeMoves, moves);
+      const each = (total) => Math.round(total / moves.length);
+      console.log(
+        `${moves.length} ${name}: ${times}; CPU for each: ${each(serverCpu() - server)} ms in reckon, ${each((await pageCpu()) - drawing)} ms in the page`,
+      );
+    }
     console.log(/VmHWM.*/.exec(fs.readFileSync(`/proc/${ui.pid}/status`, "utf8"))[0]);
   } finally {
     await Promise.all([browser.close(), ui.stop()]);
