@@ -1,5 +1,8 @@
 #include "engine/recent_past.h"
 
+#include <algorithm>
+
+#include "engine/fold.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/footprint.h"
@@ -8,6 +11,7 @@ namespace reckon {
 namespace {
 
 constexpr size_t kWindow = 2048;
+constexpr uint64_t kChangesPerState = 64;
 constexpr size_t kWindowBytes = 64 << 20;
 
 }  // namespace
@@ -18,19 +22,33 @@ void RecentPast::Add(Change change, State after) {
       change.previous,
       change.type == Change::Type::kDeleted ? Value() : change.object);
   bytes_ += bytes;
-  entries_.push_back({std::move(change), std::move(after), bytes});
+  latest_ = std::move(after);
+  entries_.push_back({std::move(change), std::nullopt, bytes});
+  if (latest_.resource_version() % kChangesPerState == 0)
+    entries_.back().after = latest_;
   while (entries_.size() > kWindow || bytes_ > kWindowBytes) {
-    base_ = std::move(entries_.front().after);
     bytes_ -= entries_.front().bytes;
     entries_.pop_front();
   }
 }
 
 absl::StatusOr<State> RecentPast::StateAt(uint64_t resource_version) const {
-  const uint64_t first = base_.resource_version();
-  if (resource_version == first) return base_;
-  if (resource_version > first && resource_version - first <= entries_.size()) {
-    return entries_[resource_version - first - 1].after;
+  if (resource_version >= base() &&
+      resource_version <= latest_.resource_version()) {
+    // Undoes the changes between it and the next state that was kept.
+    const auto first =
+        entries_.begin() + static_cast<ptrdiff_t>(resource_version - base());
+    auto last = std::find_if(first, entries_.end(), [](const Entry& entry) {
+      return entry.after.has_value();
+    });
+    State state = last == entries_.end() ? latest_ : *(last++)->after;
+    StateEditor editor(state);
+    while (last != first) {
+      const Change& change = (--last)->change;
+      editor.Set(change.key, change.previous);
+    }
+    editor.SetResourceVersion(resource_version);
+    return state;
   }
   RECKON_ASSIGN_OR_RETURN(Moment moment,
                           MomentAtVersion(log_, resource_version));
@@ -40,7 +58,7 @@ absl::StatusOr<State> RecentPast::StateAt(uint64_t resource_version) const {
 absl::Status RecentPast::ForEachChange(
     uint64_t after, uint64_t last,
     absl::FunctionRef<bool(const Change&)> visit) {
-  const uint64_t first = base_.resource_version();
+  const uint64_t first = base();
   if (after >= first) {
     for (uint64_t version = after; version < last; ++version) {
       if (!visit(entries_[version - first].change)) break;

@@ -19,7 +19,7 @@ class RecentPast {
  public:
   // `now` is the state at the log's end.
   RecentPast(const EventLog& log, State now)
-      : log_(log), base_(std::move(now)) {}
+      : log_(log), latest_(std::move(now)) {}
 
   // `after` is the state that the change leads to.
   void Add(Change change, State after);
@@ -34,12 +34,16 @@ class RecentPast {
  private:
   struct Entry {
     Change change;
-    State after;
+    // Only now and then: keeping each would hold a path of the map for each.
+    std::optional<State> after;
     size_t bytes;
   };
 
+  // The resourceVersion before the first entry.
+  uint64_t base() const { return latest_.resource_version() - entries_.size(); }
+
   const EventLog& log_;
-  State base_;  // Before the first entry.
+  State latest_;
   std::deque<Entry> entries_;
   size_t bytes_ = 0;  // That the entries hold.
   // Where the last replay stopped: a watcher that lags asks for more from

@@ -130,6 +130,7 @@ TEST_P(ReplayTest, EqualsTheLiveStateAtEveryResourceVersion) {
   for (const auto& [version, expected] : live) {
     ASSERT_EQ(Dump(MomentAtVersion(cluster.log, version).value().state),
               expected);
+    ASSERT_EQ(Dump(cluster.engine->StateAt(version).value()), expected);
   }
 
   // A reopened engine owes the same work, and finishes it the same way.
