@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
@@ -69,6 +70,12 @@ std::string Manifest::Place() const {
 
 std::vector<Manifest> ParseManifests(absl::string_view text,
                                      absl::string_view file) {
+  // kubectl ends the last line, which a closing block of text then keeps. A
+  // zero byte means UTF-16, where one more byte would be half a character.
+  std::string ended;
+  if (!absl::EndsWith(text, "\n") && !absl::StrContains(text, '\0')) {
+    text = ended = absl::StrCat(text, "\n");
+  }
   std::vector<Manifest> manifests;
   for (YamlDocument& document : ParseEachYaml(text)) {
     Add({.file = std::string(file),
