@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 import unittest
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,9 +34,11 @@ def well(**fields):
 
 
 class ServerTest(unittest.TestCase):
+    cpu_seconds = CPU_SECONDS
+
     def setUp(self):
         self.served = self.enterContext(serve())
-        resource.prlimit(self.served.process.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        resource.prlimit(self.served.process.pid, resource.RLIMIT_CPU, (self.cpu_seconds,) * 2)
         self.ask = self.served.ask
 
     def mebibytes(self, measure):
@@ -164,6 +166,8 @@ class RequestsTest(ServerTest):
 
 
 class ClientsTest(ServerTest):
+    cpu_seconds = 120  # These move hundreds of megabytes.
+
     def setUp(self):
         super().setUp()
         self.credentials = f"Authorization: Bearer {self.served.server.token}\r\n"
@@ -190,6 +194,34 @@ class ClientsTest(ServerTest):
         self.expect(201, "", "POST", MAPS, {"metadata": {"name": "a"}})
         self.assertEqual({json.loads(watch.readline())["object"]["metadata"]["name"] for watch in watches}, {"a"})
         self.expect_growth_below(500)
+
+    def test_bodies_that_never_end_hold_bounded_memory_and_lose_their_place(self):
+        for _ in range(250):
+            with suppress(OSError):  # One that is refused may be closed before it has sent everything.
+                self.send(b"POST /version HTTP/1.1\r\nContent-Length: 3000000\r\n\r\n" + b"x" * 2_999_999)
+        self.expect(201, "", "POST", MAPS, {"metadata": {"name": "small"}})
+        self.eventually(404, "PATCH", f"{MAPS}/missing", {"a": "x" * 3_000_000})
+        self.expect_growth_below(500)
+
+    def test_answers_that_nobody_reads_hold_bounded_memory_and_lose_their_place(self):
+        for key in KEYS[:16]:
+            self.ask("POST", MAPS, {"metadata": {"name": key}, "data": {"k": "x" * 1_000_000}})
+        codes = {self.get(MAPS).recv(100).split()[1] for _ in range(50)}
+        self.assertLessEqual(codes, {b"200", b"429"})
+        self.expect(200, "", "GET", "/api/v1/namespaces")
+        self.eventually(200, "GET", MAPS)
+        self.expect_growth_below(600)
+
+    def test_a_watcher_that_never_reads_holds_no_history_and_misses_none(self):
+        first = self.expect(201, "", "POST", MAPS, {"metadata": {"name": "a"}})["metadata"]["resourceVersion"]
+        path = f"{MAPS}?watch=1&resourceVersion={first}"
+        watch = self.enterContext(closing(self.served.open("GET", path)))
+        for key in KEYS[:500]:
+            self.assertEqual(self.ask("PATCH", f"{MAPS}/a", {"data": {"k": key.ljust(800_000)}})[0], 200)
+        for _ in range(3):
+            self.get(path).recv(100)
+        self.assertEqual([json.loads(watch.readline())["object"]["data"]["k"].strip() for _ in range(500)], KEYS[:500])
+        self.expect_growth_below(300)
 
 
 class FilesTest(unittest.TestCase):
