@@ -135,7 +135,7 @@ ApiStatusOr<Value> ListPage(const Kind& kind, Context& context,
             status = object.status();
             if (object.ok() && filter.Matches(*object))
               items.push_back(*std::move(object));
-            return object.ok();
+            return status.ok();
           });
   RECKON_RETURN_IF_ERROR(status);
 
