@@ -18,12 +18,6 @@ using proto::Event;
 constexpr absl::Duration kPause = absl::Milliseconds(250);
 constexpr size_t kEventsEachSide = 20;
 
-bool PausedBetween(const Event& earlier, const Event& later) {
-  return absl::FromUnixMicros(later.time_micros()) -
-             absl::FromUnixMicros(earlier.time_micros()) >=
-         kPause;
-}
-
 }  // namespace
 
 bool ContinuesRequest(const Event& event) {
@@ -52,9 +46,16 @@ absl::StatusOr<Burst> BurstAround(const EventLog& log, const Event& request) {
   std::deque<Event> events;
   std::set<std::string> watched;
   size_t after = 0;
+  // An event has the time at which its request arrived. One that waited for a
+  // webhook was answered no sooner than the latest of those logged before it.
+  absl::Time latest = absl::InfinitePast();
+  absl::Time answered = latest;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const Event& event) {
     const bool is_past = event.sequence() > request.sequence();
-    if (is_past && PausedBetween(events.back(), event)) return false;
+    const absl::Time arrived = absl::FromUnixMicros(event.time_micros());
+    const bool paused = !events.empty() && arrived - answered >= kPause;
+    latest = std::max(latest, arrived);
+    if (is_past && paused) return false;
     if (event.actor() != request.actor() || event.reconcile() != 0) return true;
     if (event.has_lifecycle() &&
         event.lifecycle().kind() == proto::Lifecycle::STARTED) {
@@ -81,7 +82,7 @@ absl::StatusOr<Burst> BurstAround(const EventLog& log, const Event& request) {
     if (is_past) {
       burst.cut_after = ++after > kEventsEachSide;
       if (burst.cut_after) return false;
-    } else if (!events.empty() && PausedBetween(events.back(), event)) {
+    } else if (paused) {
       burst.previous = events.back().sequence();
       burst.cut_before = false;
       events.clear();
@@ -91,6 +92,7 @@ absl::StatusOr<Burst> BurstAround(const EventLog& log, const Event& request) {
       events.pop_front();
     }
     events.push_back(event);
+    answered = latest;
     return true;
   }));
   burst.events.assign(events.begin(), events.end());

@@ -200,6 +200,18 @@ TEST_P(Reconciles, WithoutMarksABurstStandsIn) {
   EXPECT_THAT(ReconcileAtEvent(log_, wake)->wakes, IsEmpty());
 }
 
+TEST_P(Reconciles, WaitingForAWebhookIsNoPause) {
+  Pause();
+  const uint64_t by_webhook = Add("op", Create("a"));
+  micros_ -= 600'000;
+  const uint64_t waited = Add("op", Create("b"));
+  micros_ += 600'000;
+  const uint64_t next = Add("op", Create("c"));
+
+  EXPECT_THAT(Sequences(*ReconcileAtEvent(log_, waited)),
+              ElementsAre(by_webhook, waited, next));
+}
+
 TEST_P(Reconciles, ACrashEndsABurst) {
   const uint64_t earlier = Add("op", Create("a"));
   Pause();

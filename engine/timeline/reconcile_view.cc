@@ -1,5 +1,7 @@
 #include "engine/timeline/reconcile_view.h"
 
+#include <algorithm>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -10,28 +12,40 @@
 namespace reckon {
 namespace {
 
+// An event has the time at which its request arrived, so one that waited for a
+// webhook is older than those that were logged meanwhile.
+int64_t DurationMicros(const Reconcile& reconcile) {
+  int64_t begin =
+      std::min(reconcile.first.time_micros(), reconcile.last.time_micros());
+  int64_t end =
+      std::max(reconcile.first.time_micros(), reconcile.last.time_micros());
+  for (const Reconcile::Entry& entry : reconcile.entries) {
+    if (entry.meanwhile) continue;
+    begin = std::min(begin, entry.what.event.time_micros());
+    end = std::max(end, entry.what.event.time_micros());
+  }
+  return absl::ToInt64Microseconds(absl::FromUnixMicros(end) -
+                                   absl::FromUnixMicros(begin));
+}
+
 class Viewer {
  public:
   Viewer(const Catalog& catalog, const SecretHider* hider)
       : catalog_(catalog), hider_(hider) {}
 
   Value Of(const Reconcile& reconcile) const {
-    return Value::Object(
-               {{"reconcile", reconcile.number},
-                {"inferred", reconcile.number == 0},
-                {"cutBefore", reconcile.cut_before},
-                {"cutAfter", reconcile.cut_after},
-                {"actor", reconcile.first.actor()},
-                {"first", reconcile.first.sequence()},
-                {"last", reconcile.last.sequence()},
-                {"durationMicros",
-                 absl::ToInt64Microseconds(
-                     absl::FromUnixMicros(reconcile.last.time_micros()) -
-                     absl::FromUnixMicros(reconcile.first.time_micros()))},
-                {"wakes", Each(reconcile.wakes)},
-                {"entries", Each(reconcile.entries)},
-                {"woke", Of(reconcile.woke)},
-                {"findings", Of(reconcile.findings)}})
+    return Value::Object({{"reconcile", reconcile.number},
+                          {"inferred", reconcile.number == 0},
+                          {"cutBefore", reconcile.cut_before},
+                          {"cutAfter", reconcile.cut_after},
+                          {"actor", reconcile.first.actor()},
+                          {"first", reconcile.first.sequence()},
+                          {"last", reconcile.last.sequence()},
+                          {"durationMicros", DurationMicros(reconcile)},
+                          {"wakes", Each(reconcile.wakes)},
+                          {"entries", Each(reconcile.entries)},
+                          {"woke", Of(reconcile.woke)},
+                          {"findings", Of(reconcile.findings)}})
         .WithPathOrWithout({"key"}, reconcile.first.has_reconcile_start()
                                         ? Of(reconcile.first.key())
                                         : Value())

@@ -4,11 +4,12 @@ import json
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from certificates import issue
 from harness import WebhookServer
-from served import scratch, serve
+from served import reckon, scratch, serve
 
 CORE = "/api/v1/namespaces/default"
 CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
@@ -49,6 +50,21 @@ class TransportTest(unittest.TestCase):
         self.configure(self.allowing | {"url": self.allowing["url"].replace("/hook", "//hook")}, timeout=27)
         self.assertIsNone(self.refusal())
         self.assertEqual(self.hooks.targets, ["/hook0?timeout=27s"])
+
+    def test_show_spans_a_request_and_those_that_its_webhook_made(self):
+        def listing(_):
+            self.served.ask("GET", f"{CORE}/secrets")
+            return ALLOW
+
+        log = self.directory / "log"
+        with serve(log) as self.served:
+            self.configure(self.hooks.client_config(listing))
+            self.assertIsNone(self.refusal())
+        listed, created = map(json.loads, reckon("log", log, "secrets", "-o", "json").stdout.splitlines())
+        self.assertLess(created["time"], listed["time"])
+        shown = json.loads(reckon("show", log, f"@{created['sequence']}", "-o", "json").stdout)
+        times = [datetime.fromisoformat(entry["event"]["time"]) for entry in shown["entries"]]
+        self.assertEqual(timedelta(microseconds=shown["durationMicros"]), max(times) - min(times))
 
     def test_the_certificate_must_be_trusted_and_for_the_host(self):
         self.configure(self.hooks.client_config(None, issue(self.directory / "other", "/CN=other").certificate))
