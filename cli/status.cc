@@ -1,9 +1,13 @@
 #include "cli/status.h"
 
+#include <set>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
+#include "cli/naming.h"
+#include "cli/selection.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/judge.h"
@@ -30,6 +34,24 @@ std::vector<Judged> JudgeAll(const Cluster& cluster, const Catalog& catalog,
             {stored, JudgeStored(catalog, key, stored, cluster.time, strict)});
       });
   return judged;
+}
+
+// Keeps the objects in a namespace, which must exist.
+absl::Status KeepNamespace(const std::string& ns, std::vector<Judged>& judged) {
+  std::set<std::string> known;
+  for (const Judged& each : judged) {
+    if (each.object["kind"] == "Namespace" &&
+        each.object["apiVersion"] == "v1") {
+      known.emplace(NameOf(each.object));
+    }
+  }
+  std::erase_if(judged, [&](const Judged& each) {
+    return NamespaceOf(each.object) != ns;
+  });
+  if (known.contains(ns) || !judged.empty()) return absl::OkStatus();
+  return absl::NotFoundError(absl::StrCat("there is no namespace \"", ns,
+                                          "\" at that moment; there are ",
+                                          Nearest(ns, known)));
 }
 
 void ShowJson(const std::vector<Judged>& judged, Position position) {
@@ -81,8 +103,11 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_ASSIGN_OR_RETURN(
       const Cluster cluster,
       Cluster::Open(arguments.Get("LOG"), arguments.Get("--at")));
-  const std::vector<Judged> judged =
+  std::vector<Judged> judged =
       JudgeAll(cluster, *cluster.engine->catalog(), arguments.Has("--strict"));
+  if (const std::string ns = arguments.Get("--namespace"); !ns.empty()) {
+    RECKON_RETURN_IF_ERROR(KeepNamespace(ns, judged));
+  }
   if (arguments.Has("--output")) {
     ShowJson(judged, cluster.engine->position());
     return Exit::kSuccess;
@@ -100,6 +125,7 @@ Command StatusCommand() {
       .summary = "Print each object's readiness, with the reason",
       .parameters = {LogParameter(),
                      AtParameter(),
+                     NamespaceFilterParameter(),
                      {.names = "--strict",
                       .help = "Count an object that no controller has reported "
                               "on as Unknown, not Current",
@@ -111,6 +137,7 @@ Command StatusCommand() {
                       .help = "One JSON document, with no object left out",
                       .choices = {"json"}}},
       .examples = {"reckon status cluster.log",
+                   "reckon status cluster.log -n shop",
                    "reckon status cluster.log --at @240 --strict"},
       .run = Run,
   };

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cinttypes>
 #include <cstdio>
@@ -50,6 +51,21 @@ std::string FormatHead(const HeadRecord& head) {
   FillIn(StableHash(0, absl::string_view(text.data(), kCheck)), 16,
          &text.back());
   return text;
+}
+
+// The last by name of the logs in a directory, or empty if it has none.
+std::string LogWithin(const std::string& directory) {
+  std::string last;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory, error), end;
+       !error && entry != end; entry.increment(error)) {
+    std::error_code absent;
+    if (std::filesystem::exists(entry->path() / kHeadFile, absent) &&
+        std::filesystem::exists(entry->path() / "events/CURRENT", absent)) {
+      last = std::max(last, entry->path().string());
+    }
+  }
+  return last;
 }
 
 bool MayCreate(Access access) {
@@ -124,7 +140,9 @@ absl::Status LogDirectory::OpenHead(Access access) {
   }
   std::error_code error;
   if (!std::filesystem::is_empty(path_, error)) {
-    return Foreign("it holds other files");
+    const std::string log = LogWithin(path_);
+    return Foreign(log.empty() ? "it holds other files"
+                               : "it holds logs; name one, such as " + log);
   }
   return MayCreate(access) ? StartLog() : NoLog();
 }

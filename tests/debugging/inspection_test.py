@@ -112,6 +112,17 @@ class ServedTest(Case):
         self.assertEqual(versions("--field", "spec.template.spec.containers[proxy].image"), [meshed])
         self.assertEqual(versions("--field", "status.replicas"), ["unchanged"])
 
+    def test_status_of_one_namespace(self):
+        items = self.json("status", "-n", "shop")["items"]
+        self.assertEqual({item["namespace"] for item in items}, {"shop"})
+        self.assertIn("web", [item["name"] for item in items])
+        self.refused(1, 'no namespace "shp" at that moment; there are shop', "status", "-n", "shp")
+
+    def test_a_directory_of_logs_names_one(self):
+        done = reckon("log", self.log.parent)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(f"it holds logs; name one, such as {self.log}\n", done.stderr)
+
     def test_patch_shows_changes_and_what_was_refused(self):
         text = self.out("log", "deploy/web", "-p")
         self.assertIn("\n    ~ spec.replicas: 1 -> 5\n", text)
