@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "engine/timeline/secrets.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -107,6 +108,9 @@ absl::StatusOr<Value> Explore(const Value& greeting,
             divergence.empty() ? ""
                                : absl::StrCat("NOT REPLAYED: ", divergence,
                                               "\n", kLikelyCauses),
+            saved.ok() ? absl::StrCat("view:   reckon ui ",
+                                      sim::ShellWord(failure.log_path), "\n")
+                       : "",
             "replay: ",
             saved.ok() ? "RECKON_REPLAY=" + sim::ShellWord(failure.log_path)
                        : absl::StrCat("RECKON_SEED=", failure.seed),
@@ -154,11 +158,17 @@ absl::StatusOr<Value> Replay(const std::string& path, bool guided,
                                       }};
   RECKON_ASSIGN_OR_RETURN(const sim::Replayed replayed,
                           sim::ReplayLog(*log, scenario, driver, options));
+  SecretHider hider;
+  RECKON_RETURN_IF_ERROR(replayed.log.Scan(1, [&](const proto::Event& event) {
+    hider.Learn(event);
+    return true;
+  }));
   std::vector<Value> findings;
   for (const sim::Finding& finding : replayed.findings) {
-    findings.push_back(Value::Object({{"name", finding.name},
-                                      {"message", finding.message},
-                                      {"event", finding.sequence}}));
+    findings.push_back(
+        Value::Object({{"name", finding.name},
+                       {"message", hider.HideIn(finding.message)},
+                       {"event", finding.sequence}}));
   }
   return Value::Object(
       {{"ok", replayed.divergence.empty() && findings.empty()},

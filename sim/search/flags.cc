@@ -114,6 +114,10 @@ absl::StatusOr<bool> RunSearchJob(const SearchJob& job,
   }
   std::cout << ReportText(report, [&](const Failure& failure) {
     return absl::StrCat(
+        failure.log_path.empty()
+            ? ""
+            : absl::StrCat("view:   reckon ui ", ShellWord(failure.log_path),
+                           "\n"),
         "replay: ", ShellWord(program),
         failure.log_path.empty()
             ? absl::StrCat(" explore ", ShellWord(scenario_path),

@@ -7,6 +7,7 @@
 #include "engine/history.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/event_json.h"
+#include "engine/timeline/secrets.h"
 #include "model/event.pb.h"
 #include "model/printable.h"
 #include "sim/search/simulator.h"
@@ -20,11 +21,16 @@ absl::StatusOr<std::string> Retell(const EventLog& log, uint64_t sequence,
                                    const Catalog& catalog) {
   std::string text = "nothing more happens";
   if (sequence > log.head()) return text;
+  SecretHider hider;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    hider.Learn(event);
+    return true;
+  }));
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, sequence - 1));
   RECKON_RETURN_IF_ERROR(
       Replay(log, moment, [&](const proto::Event& event, const Change* change) {
         text = absl::StrCat(Printable(event.actor()), " ",
-                            DescribeEvent(event, change, catalog));
+                            DescribeEvent(hider.Hide(event), change, catalog));
         return false;
       }));
   return text;

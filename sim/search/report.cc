@@ -14,8 +14,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "engine/timeline/secrets.h"
 #include "log/open_log.h"
 #include "log/rocks_log.h"
+#include "model/event.pb.h"
 #include "model/printable.h"
 
 namespace reckon::sim {
@@ -34,14 +36,27 @@ std::string Indented(absl::string_view lines) {
   return text;
 }
 
-std::string Headline(const Finding& finding) {
-  return Printable(
-             absl::StrCat("FOUND ", finding.name, ": ", finding.message)) +
+// A message may quote a controller's error, and that a Secret of the run.
+std::string MessageOf(const Finding& finding, const EventLog& log) {
+  SecretHider hider;
+  const absl::Status read = log.Scan(1, [&](const proto::Event& event) {
+    hider.Learn(event);
+    return true;
+  });
+  if (!read.ok()) return kHiddenValue;
+  proto::Event event;
+  event.mutable_finding()->set_message(finding.message);
+  return hider.Hide(event).finding().message();
+}
+
+std::string Headline(const Finding& finding, const EventLog& log) {
+  return Printable(absl::StrCat("FOUND ", finding.name, ": ",
+                                MessageOf(finding, log))) +
          "\n";
 }
 
 std::string FailureText(const Failure& failure) {
-  std::string text = Headline(failure.finding);
+  std::string text = Headline(failure.finding, failure.log);
   if (failure.choices_before_shrinking == 0) {
     absl::StrAppend(&text, "  seed ", failure.seed,
                     ": the plain order, with no fault\n");
@@ -130,7 +145,7 @@ Value ReportJson(const Report& report) {
   for (const Failure& failure : report.failures) {
     findings.push_back(
         Value::Object({{"name", failure.finding.name},
-                       {"message", failure.finding.message},
+                       {"message", MessageOf(failure.finding, failure.log)},
                        {"event", failure.finding.sequence},
                        {"seed", failure.seed},
                        {"schedules", failure.schedules},
@@ -154,11 +169,11 @@ std::string ReportJunit(const Report& report) {
       suite, "\" tests=\"", std::max<size_t>(report.failures.size(), 1),
       "\" failures=\"", report.failures.size(), "\" errors=\"0\">\n");
   for (const Failure& failure : report.failures) {
-    absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
-                    Xml(Printable(failure.finding.name)),
-                    "\"><failure message=\"",
-                    Xml(Printable(failure.finding.message)), "\">",
-                    Xml(FailureText(failure)), "</failure></testcase>\n");
+    absl::StrAppend(
+        &xml, "<testcase classname=\"", suite, "\" name=\"",
+        Xml(Printable(failure.finding.name)), "\"><failure message=\"",
+        Xml(Printable(MessageOf(failure.finding, failure.log))), "\">",
+        Xml(FailureText(failure)), "</failure></testcase>\n");
   }
   if (report.failures.empty()) {
     absl::StrAppend(&xml, "<testcase classname=\"", suite,
@@ -170,7 +185,9 @@ std::string ReportJunit(const Report& report) {
 
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   std::string text;
-  if (!replayed.findings.empty()) text = Headline(replayed.findings.front());
+  if (!replayed.findings.empty()) {
+    text = Headline(replayed.findings.front(), replayed.log);
+  }
   absl::StrAppend(&text, Indented(replayed.story));
   for (const Choice& choice : replayed.unfired) {
     absl::StrAppend(&text, "never fired: ", Printable(choice.ToString()), "\n");

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "engine/timeline/secrets.h"
+#include "model/event.pb.h"
 #include "sim/search/simulator.h"
 #include "sim/search/story.h"
 
@@ -32,11 +34,16 @@ absl::StatusOr<Retried> Retry(
                             simulator->RunPlanSafely(recording.plan));
     const Finding* again = Recurrence(recording, run);
     const Finding* finding = again != nullptr ? again : run.failure();
-    tell(absl::StrCat(
-        "try ", number, ": ",
-        finding == nullptr
-            ? "no findings"
-            : absl::StrCat("FOUND ", finding->name, ": ", finding->message)));
+    SecretHider hider;
+    RECKON_RETURN_IF_ERROR(run.log().Scan(1, [&](const proto::Event& event) {
+      hider.Learn(event);
+      return true;
+    }));
+    tell(absl::StrCat("try ", number, ": ",
+                      finding == nullptr
+                          ? "no findings"
+                          : absl::StrCat("FOUND ", finding->name, ": ",
+                                         hider.HideIn(finding->message))));
     for (const Choice& choice : Unfired(recording.plan.choices, run.trace())) {
       tell("  never fired: " + choice.ToString());
     }

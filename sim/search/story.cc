@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/history.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/secrets.h"
 #include "engine/timeline/staleness.h"
 #include "model/check.h"
 #include "model/printable.h"
@@ -48,6 +49,7 @@ class Teller {
   explicit Teller(const Catalog& catalog) : catalog_(catalog) {}
 
   void Hear(const proto::Event& event, const Change* change) {
+    hider_.Learn(event);
     if (event.has_run_start()) started_ = true;
     if (!started_) return;
     if (event.has_finding()) {
@@ -222,14 +224,15 @@ class Teller {
       return Printable(absl::StrCat("DELAYED (", event.choice().kind(), "): ",
                                     action.substr(0, action.rfind(" #"))));
     }
-    std::string text =
-        DescribeEvent(event, line.change ? &*line.change : nullptr, catalog_);
+    std::string text = DescribeEvent(
+        hider_.Hide(event), line.change ? &*line.change : nullptr, catalog_);
     if (line.missed != 0)
       absl::StrAppend(&text, "; STALE: it missed @", line.missed);
     return text;
   }
 
   const Catalog& catalog_;
+  SecretHider hider_;
   bool started_ = false;
   std::set<std::string> processes_;
   std::vector<Line> lines_;

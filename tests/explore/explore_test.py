@@ -67,6 +67,7 @@ class ExploreTest(unittest.TestCase):
         output = self.explore(1, "--seeds 12 --stop-at-first --log race.log", *WITH_DAEMON, *TICKETS, "buggy")
         self.assertEqual(self.leftovers(), [])
         self.assertIn("replay: reckon replay race.log --quiet 100ms -- sh -c '(setsid", output)
+        self.assertIn("  view:   reckon ui race.log\n", output)
         [finding] = self.report()["findings"]
         self.assertIn("/secrets/", finding["name"])
         self.assertEqual([choice["kind"] for choice in finding["choices"]], ["crash"])
@@ -104,6 +105,19 @@ class ExploreTest(unittest.TestCase):
         output = self.explore(1, "", *TICKETS)
         self.assertIn("FOUND PANIC/controller: controller exited with status 1", output)
         self.assertIn("printed: IndexError", output)
+
+    def test_a_story_hides_a_secret_that_the_controller_printed(self):
+        secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: hunter22}}"
+        (self.directory / "s.yaml").write_text(f"steps:\n  - apply: {secret}\n{SCENARIO.split('steps:')[1]}")
+        dying = ["sh", "-c", '"$@" 2>/dev/null; echo "no login with hunter$((20 + 2))"; exit 1', "sh", *TICKETS]
+        for text in (
+            self.explore(1, "--log died.log", *dying),
+            json.dumps(self.report()),
+            self.reckon(1, "replay died.log --tries 1 --quiet 100ms --", *dying),
+        ):
+            self.assertIn("printed: no login with (hidden)", text)
+            self.assertNotIn("hunter22", text)
+        self.assertIn("no login with hunter22", self.reckon(0, "log died.log --show-secrets"))
 
     def test_wrong_usage(self):
         for words, complaint in [

@@ -230,6 +230,17 @@ def log_of(report):
     return shlex.split(re.search("RECKON_REPLAY=(.*)", report.text)[1])[0]
 
 
+def test_a_finding_hides_the_secret_that_it_quotes(search):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": {"p": "hunter22"}}
+    source = "@on_create\ndef broken(**_): return {}['hunter22']"
+    scenario = {"steps": [{"apply": secret}, {"apply": PAGE}]}
+    found = search(source, scenario=scenario)
+    assert f"view:   reckon ui {shlex.quote(log_of(found))}\n" in found.text
+    for report in (found, search(source, scenario=scenario, replay=log_of(found))):
+        assert "KeyError: '(hidden)'" in report.text
+        assert "hunter22" not in report.text + json.dumps(report.details)
+
+
 def test_random_values_and_simultaneous_requests_replay(search):
     source = """
         async def make(name):
