@@ -147,15 +147,34 @@ void KillDescendants() {
   }
 }
 
+absl::StatusOr<std::string> WriteTemporary(absl::string_view text) {
+  const char* directory = std::getenv("TMPDIR");
+  std::string path = absl::StrCat(
+      directory != nullptr && *directory != '\0' ? directory : "/tmp",
+      "/reckon-kubeconfig-XXXXXX");
+  const auto failure = [&] {
+    return absl::InternalError(absl::StrCat(path, ": ", std::strerror(errno)));
+  };
+  const int file = mkstemp(path.data());
+  if (file < 0) return failure();
+  const absl::Status status =
+      write(file, text.data(), text.size()) == std::ssize(text)
+          ? absl::OkStatus()
+          : failure();
+  close(file);
+  if (status.ok()) return path;
+  unlink(path.c_str());
+  return status;
+}
+
 [[noreturn]] void Keep(std::vector<std::string>& command,
-                       const std::string& kubeconfig, int lifeline,
+                       absl::string_view kubeconfig, int lifeline,
                        int output) noexcept {
   // What is aimed at reckon's name, group or terminal must miss the keeper.
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
   setsid();
-  prctl(PR_SET_NAME, "keeper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
@@ -164,32 +183,32 @@ void KillDescendants() {
   fcntl(kLifeline, F_SETFD, FD_CLOEXEC);
   closefrom(kLifeline + 1);
 
+  // Written here, since the parent may be killed at any moment.
+  const absl::StatusOr<std::string> path = WriteTemporary(kubeconfig);
+  if (!path.ok()) {
+    Tell(absl::StrCat("could not be started: ", path.status().message()));
+    _exit(EXIT_FAILURE);
+  }
   const pid_t child = fork();
-  if (child == 0) Execute(command, kubeconfig);
+  if (child == 0) Execute(command, *path);
   const std::string end =
       child < 0 ? absl::StrCat("could not be started: ", std::strerror(errno))
                 : AwaitEnd(child);
   KillDescendants();
-  unlink(kubeconfig.c_str());
+  unlink(path->c_str());
   Tell(end);
   _exit(EXIT_SUCCESS);
 }
 
-absl::StatusOr<std::string> WriteTemporary(absl::string_view text) {
-  const char* directory = std::getenv("TMPDIR");
-  std::string path = absl::StrCat(
-      directory != nullptr && *directory != '\0' ? directory : "/tmp",
-      "/reckon-kubeconfig-XXXXXX");
-  const int file = mkstemp(path.data());
-  if (file < 0) return SystemError(path);
-  const absl::Status status =
-      write(file, text.data(), text.size()) == std::ssize(text)
-          ? absl::OkStatus()
-          : SystemError(path);
-  close(file);
-  if (status.ok()) return path;
-  unlink(path.c_str());
-  return status;
+// The keeper has its name from birth, so that KeeperGuard cannot miss one that
+// has yet to run.
+pid_t ForkKeeper() {
+  char name[16] = {};
+  prctl(PR_GET_NAME, name);
+  prctl(PR_SET_NAME, "keeper");
+  const pid_t keeper = fork();
+  if (keeper != 0) prctl(PR_SET_NAME, name);
+  return keeper;
 }
 
 }  // namespace
@@ -206,23 +225,18 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(
   }
   child->lifeline_ = lifeline[0];
   int output[2] = {-1, -1};
-  absl::StatusOr<std::string> path = pipe2(output, O_CLOEXEC) == 0
-                                         ? WriteTemporary(kubeconfig)
-                                         : SystemError("pipe");
+  absl::Status status =
+      pipe2(output, O_CLOEXEC) == 0 ? absl::OkStatus() : SystemError("pipe");
   child->output_ = output[0];
-  if (path.ok()) {
+  if (status.ok()) {
     fcntl(child->output_, F_SETFL, O_NONBLOCK);
-    child->keeper_ = fork();
-    if (child->keeper_ == 0) Keep(command, *path, lifeline[1], output[1]);
-    if (child->keeper_ < 0) {
-      const absl::Status error = SystemError("fork");
-      unlink(path->c_str());
-      path = error;
-    }
+    child->keeper_ = ForkKeeper();
+    if (child->keeper_ == 0) Keep(command, kubeconfig, lifeline[1], output[1]);
+    if (child->keeper_ < 0) status = SystemError("fork");
   }
   close(lifeline[1]);
   close(output[1]);
-  if (!path.ok()) return path.status();
+  if (!status.ok()) return status;
   return child;
 }
 

@@ -101,6 +101,10 @@ class ExploreTest(unittest.TestCase):
         self.assertIn("exited with status 3", output)
         self.assertTrue(output.endswith("  | 99\n  | bad\\u001bflag\n"), output)
 
+    def test_a_kubeconfig_that_cannot_be_written_is_an_error(self):
+        (self.directory / "tmp").rmdir()
+        self.assertRegex(self.explore(1, "", "true"), "could not be started: .*/reckon-kubeconfig-.*: No such file")
+
     def test_a_controller_that_dies_is_a_finding_with_its_last_output(self):
         output = self.explore(1, "", *TICKETS)
         self.assertIn("FOUND PANIC/controller: controller exited with status 1", output)
