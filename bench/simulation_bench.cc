@@ -3,12 +3,15 @@
 
 #include <benchmark/benchmark.h>
 
+#include <iostream>
+
 #include "absl/strings/str_cat.h"
 #include "bench/workload.h"
 #include "examples/database/operator.h"
 #include "model/event.pb.h"
 #include "model/object.h"
 #include "sim/controller/controllers.h"
+#include "sim/search/report.h"
 #include "sim/search/search.h"
 #include "sim/search/simulator.h"
 
@@ -42,8 +45,7 @@ void SetUpRelabeller(sim::Manager& manager) {
   };
   manager.NewController("relabel")
       .For(sim::kConfigMap)
-      .Watches(sim::kDeployment, sim::MapObjects(release),
-               {sim::GenerationChanged})
+      .Watches(sim::kDeployment, sim::MapObjects(release))
       .Complete(Relabel);
 }
 
@@ -84,6 +86,8 @@ void Measure(benchmark::State& state, const sim::Scenario& scenario,
             scenario, driver,
             {.seeds = seeds, .workers = static_cast<int>(state.range(0))})
             .value();
+    // Shrinking a finding would be timed as if it were the search.
+    if (!report.failures.empty()) std::cerr << sim::ReportText(report);
     RECKON_CHECK(report.schedules == seeds && report.failures.empty());
   }
   state.SetItemsProcessed(state.iterations() * requests);
