@@ -128,8 +128,8 @@ class FiberLoop {
   bool stopped_ = false;
 };
 
-// A TCP connection that looks synchronous to Asio's TLS and to Beast, whose
-// names its methods must have.
+// A TCP connection that looks synchronous to Asio, whose names its methods must
+// have.
 class FiberSocket {
  public:
   using Stream = boost::beast::basic_stream<asio::ip::tcp, FiberLoop::Executor>;

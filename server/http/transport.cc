@@ -4,10 +4,6 @@
 
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/ssl/context.hpp>
-#include <boost/asio/ssl/error.hpp>
-#include <boost/asio/ssl/stream.hpp>
-#include <boost/asio/write.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <csignal>
@@ -16,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "model/check.h"
+#include "server/http/connection.h"
 #include "server/http/fiber_loop.h"
 #include "server/http/tls.h"
 #include "server/http/transfer_budget.h"
@@ -23,101 +20,21 @@
 namespace reckon {
 namespace {
 
-namespace http = boost::beast::http;
 using Tcp = asio::ip::tcp;
 using Socket = FiberSocket::lowest_layer_type;
 using Acceptor = Tcp::acceptor::rebind_executor<FiberLoop::Executor>::other;
 
 constexpr int kMaxConnections = 4096;
-constexpr size_t kReadBytes = 16 << 10;
 constexpr size_t kMaxAnswerBytes = 64 << 20;
 constexpr absl::Duration kHandshakeTime = absl::Seconds(30);
 // Longer than Go's 90 seconds, so that its clients close first.
 constexpr absl::Duration kIdleTime = absl::Minutes(5);
 // For a request's body, an answer, or one piece of a stream.
 constexpr absl::Duration kTransferTime = absl::Minutes(5);
-constexpr absl::Duration kLingerTime = absl::Seconds(5);
 
 absl::string_view View(boost::beast::string_view text) {
   return {text.data(), text.size()};
 }
-
-// A socket, with TLS once it is secured.
-class Connection {
- public:
-  Connection(FiberLoop& loop, Socket socket)
-      : socket_(loop, std::move(socket)) {}
-
-  FiberSocket& socket() { return socket_; }
-
-  SSL* Secure(asio::ssl::context& context) {
-    return tls_.emplace(socket_, context).native_handle();
-  }
-
-  ErrorCode Handshake(asio::ssl::stream_base::handshake_type side) {
-    ErrorCode error;
-    tls_->handshake(side, error);
-    return error;
-  }
-
-  ErrorCode Write(absl::string_view bytes) {
-    ErrorCode error;
-    while (!bytes.empty() && !error) {
-      // TLS sends a record at a time, and each would wake the client.
-      const asio::const_buffer part(
-          bytes.data(),
-          std::min<size_t>(bytes.size(), SSL3_RT_MAX_PLAIN_LENGTH));
-      bytes.remove_prefix(part.size());
-      socket_.set_more_follows(!bytes.empty());
-      tls_ ? asio::write(*tls_, part, error)
-           : asio::write(socket_, part, error);
-    }
-    return error;
-  }
-
-  // Feeds the parser until it has the header, or with `whole` the message.
-  template <bool kIsRequest>
-  ErrorCode Read(http::basic_parser<kIsRequest>& parser, bool whole) {
-    parser.eager(whole);
-    while (!(whole ? parser.is_done() : parser.is_header_done())) {
-      ErrorCode error = http::error::need_more;
-      if (unread_.size() > 0) {
-        unread_.consume(parser.put(unread_.data(), error));
-      }
-      if (error == http::error::need_more) error = Fill();
-      const bool closed = error == asio::error::eof ||
-                          error == asio::ssl::error::stream_truncated;
-      if (closed && parser.is_header_done()) parser.put_eof(error);
-      if (error) return error;
-    }
-    return {};
-  }
-
-  // Closing with input unread would reset the connection, and lose the answer.
-  void Linger() {
-    socket_.Allow(kLingerTime);
-    do {
-      unread_.clear();
-    } while (!Fill());
-  }
-
- private:
-  ErrorCode Fill() {
-    // Beast sets no limit on a chunk's first line or on trailers.
-    const size_t allowed = kMaxHeaderBytes - unread_.size();
-    if (allowed == 0) return http::error::header_limit;
-    ErrorCode error;
-    const asio::mutable_buffer room =
-        unread_.prepare(std::min(kReadBytes, allowed));
-    unread_.commit(tls_ ? tls_->read_some(room, error)
-                        : socket_.read_some(room, error));
-    return error;
-  }
-
-  FiberSocket socket_;
-  std::optional<asio::ssl::stream<FiberSocket&>> tls_;
-  boost::beast::flat_buffer unread_;
-};
 
 // The status line and the headers, but for the body's framing.
 std::string HeadOf(const HttpResponse& response) {
@@ -156,9 +73,9 @@ class Session {
   void Run(asio::ssl::context* tls) {
     connection_.socket().Tune();
     if (tls != nullptr) {
-      const SSL* ssl = connection_.Secure(*tls);
+      const SSL* ssl = connection_.Secure(tls->native_handle());
       connection_.socket().Allow(kHandshakeTime);
-      if (connection_.Handshake(asio::ssl::stream_base::server)) return;
+      if (connection_.Handshake(SSL_accept)) return;
       certificate_ = ClientCertificateOf(ssl);
     }
     while (AnswerOne()) {
@@ -204,8 +121,7 @@ class Session {
     if (request.method == "GET" && !HasRoom(response.body.size())) {
       response = Busy();
     }
-    const bool sent =
-        Send(std::move(response), request.method != "HEAD", keep_open);
+    const bool sent = Send(response, request.method != "HEAD", keep_open);
     if (too_large) connection_.Linger();
     return sent && keep_open;
   }
@@ -247,24 +163,23 @@ class Session {
     return Reject(HttpResponse::Text(code, absl::StrCat(why, "\n")));
   }
 
-  bool Reject(HttpResponse response) {
-    Send(std::move(response), /*with_body=*/true, /*keep_open=*/false);
+  bool Reject(const HttpResponse& response) {
+    Send(response, /*with_body=*/true, /*keep_open=*/false);
     connection_.Linger();
     return false;
   }
 
-  bool Send(HttpResponse response, bool with_body, bool keep_open) {
-    std::string bytes = HeadOf(response);
-    if (!keep_open) bytes += "Connection: close\r\n";
+  bool Send(const HttpResponse& response, bool with_body, bool keep_open) {
+    std::string head = HeadOf(response);
+    if (!keep_open) head += "Connection: close\r\n";
     if (response.stream != nullptr) {
-      bytes += "Transfer-Encoding: chunked\r\n\r\n";
-      return Write(bytes) && (!with_body || Stream(*response.stream));
+      head += "Transfer-Encoding: chunked\r\n\r\n";
+      return Write(std::move(head)) && (!with_body || Stream(*response.stream));
     }
-    absl::StrAppend(&bytes, "Content-Length: ", response.body.size(),
+    absl::StrAppend(&head, "Content-Length: ", response.body.size(),
                     "\r\n\r\n");
-    if (with_body) bytes += response.body;
-    std::string().swap(response.body);  // A slow client holds one copy.
-    return Write(bytes);
+    return Write(std::move(head),
+                 with_body ? response.body : absl::string_view());
   }
 
   bool Stream(BodyStream& stream) {
@@ -283,10 +198,11 @@ class Session {
     while (!idle->client_left && !loop_.stopped()) {
       const uint64_t wakes = loop_.wakes();
       BodyStream::Piece piece = stream.Next(absl::Now());
-      if (std::string chunk = std::move(piece.bytes); !chunk.empty()) {
-        chunk.insert(0, absl::StrCat(absl::Hex(chunk.size()), "\r\n"));
-        chunk += "\r\n";
-        if (!Write(chunk)) return false;
+      if (const size_t size = piece.bytes.size(); size > 0) {
+        piece.bytes += "\r\n";
+        if (!Write(absl::StrCat(absl::Hex(size), "\r\n"), piece.bytes))
+          return false;
+        std::string().swap(piece.bytes);  // An idle stream holds none.
       }
       if (piece.last) {
         ErrorCode ignored;
@@ -300,10 +216,10 @@ class Session {
     return false;
   }
 
-  bool Write(absl::string_view bytes) {
-    const std::unique_ptr<Claim> claim = ClaimFor(bytes.size());
+  bool Write(std::string head, absl::string_view body = {}) {
+    const std::unique_ptr<Claim> claim = ClaimFor(body.size());
     connection_.socket().Allow(kTransferTime);
-    return !connection_.Write(bytes);
+    return !connection_.Write(std::move(head), body);
   }
 
   FiberLoop& loop_;
@@ -378,13 +294,12 @@ absl::Status CallFailure(absl::string_view step, const ErrorCode& error) {
 }
 
 absl::Status SecureAsClient(Connection& connection, const HttpPost& post) {
-  // The connection takes a reference of its own to what this wraps.
   asio::ssl::context context(asio::ssl::context::tls_client);
   RECKON_RETURN_IF_ERROR(
       ConfigureClient(context.native_handle(), post.trusted));
-  SSL* ssl = connection.Secure(context);
+  SSL* ssl = connection.Secure(context.native_handle());
   ExpectServerName(ssl, post.server_name);
-  const ErrorCode error = connection.Handshake(asio::ssl::stream_base::client);
+  const ErrorCode error = connection.Handshake(SSL_connect);
   if (!error) return absl::OkStatus();
   RECKON_RETURN_IF_ERROR(CheckServerCertificate(ssl));
   return CallFailure("tls", error);
@@ -472,13 +387,15 @@ absl::StatusOr<HttpResponse> Transport::Post(const HttpPost& post) {
   http::response_parser<http::string_body> parser;
   parser.header_limit(kMaxHeaderBytes);
   parser.body_limit(kMaxAnswerBytes);
-  ErrorCode error = connection.Write(absl::StrCat(
-      "POST ", post.target,
-      " HTTP/1.1\r\nHost: ", HostAndPort(post.server_name, post.port),
-      "\r\nUser-Agent: reckon\r\nConnection: close"
-      "\r\nAccept: application/json\r\nContent-Type: application/json"
-      "\r\nContent-Length: ",
-      post.json.size(), "\r\n\r\n", post.json));
+  ErrorCode error = connection.Write(
+      absl::StrCat(
+          "POST ", post.target,
+          " HTTP/1.1\r\nHost: ", HostAndPort(post.server_name, post.port),
+          "\r\nUser-Agent: reckon\r\nConnection: close"
+          "\r\nAccept: application/json\r\nContent-Type: application/json"
+          "\r\nContent-Length: ",
+          post.json.size(), "\r\n\r\n"),
+      post.json);
   if (!error) error = connection.Read(parser, /*whole=*/true);
   if (error) return CallFailure("no answer", error);
   auto& answer = parser.get();
