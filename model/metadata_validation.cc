@@ -11,6 +11,7 @@
 #include "model/json.h"
 #include "model/object.h"
 #include "model/object_edit.h"
+#include "model/text_set.h"
 
 namespace reckon {
 namespace {
@@ -265,9 +266,10 @@ void ValidateMetadata(const Value& metadata, const Value& valid,
 void ValidateMetadataUpdate(const Value& metadata, const Value& old,
                             const FieldPath& path, FieldErrors& errors) {
   if (!old["deletionTimestamp"].is_null()) {
+    const TextSet held = TextsOf(old["finalizers"]);
     std::set<std::string> added;
     for (const Value& finalizer : metadata["finalizers"].items()) {
-      if (!old["finalizers"].Contains(finalizer))
+      if (!held.contains(finalizer.as_string()))
         added.insert(Quoted(finalizer.as_string()));
     }
     if (!added.empty()) {

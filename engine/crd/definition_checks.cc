@@ -75,15 +75,16 @@ void CheckGroup(const Value& group, FieldErrors& errors) {
 void CheckVersionList(const Value& versions, FieldErrors& errors) {
   std::set<absl::string_view> names;
   int stored = 0;
-  Value shown = Value::Array();
+  std::vector<Value> brief;
   for (size_t i = 0; i < versions.size(); ++i) {
     const Value& version = versions.item(i);
     CheckName(version["name"], CheckDns1035Label,
               FieldPath("spec.versions").Index(i).Child("name"), errors);
     names.insert(version["name"].as_string());
     stored += version["storage"].as_bool();
-    shown = shown.WithAppended(version.Without("schema"));
+    brief.push_back(version.Without("schema"));
   }
+  const Value shown = Value::Array(std::move(brief));
   if (names.size() != versions.size()) {
     errors.push_back(FieldError::Invalid("spec.versions", shown,
                                          "must contain unique version names"));

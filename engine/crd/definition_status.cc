@@ -93,8 +93,8 @@ class NameNegotiation {
     std::vector<std::string> clashes;
     for (const Value& name :
          wanted.is_string() ? absl::MakeSpan(&wanted, 1) : wanted.items()) {
-      if (name != held && !held.Contains(name) &&
-          taken.contains(name.as_string())) {
+      if (taken.contains(name.as_string()) && name != held &&
+          !held.Contains(name)) {
         clashes.push_back(Quoted(name.as_string()) + " is already in use");
       }
     }

@@ -201,14 +201,20 @@ void CheckVersions(const Value& versions, FieldErrors& errors) {
     CheckDeprecation(version, path.Child("deprecationWarning"), errors);
     any_has_status |= version["subresources"].Has("status");
   }
+  size_t instructions = 0;
   ForEachDistinct(versions, "schema", "validation",
                   [&](const Value& version, const FieldPath& path) {
-                    CheckSchema(version["schema"]["openAPIV3Schema"],
-                                shares_schema
-                                    ? any_has_status
-                                    : version["subresources"].Has("status"),
-                                path.Child("openAPIV3Schema"), errors);
+                    if (instructions > kMaxPatternInstructions) return;
+                    instructions += CheckSchema(
+                        version["schema"]["openAPIV3Schema"],
+                        shares_schema ? any_has_status
+                                      : version["subresources"].Has("status"),
+                        path.Child("openAPIV3Schema"), errors);
                   });
+  if (instructions > kMaxPatternInstructions) {
+    errors.push_back(FieldError::Forbidden("spec.versions", TooManyPatterns()));
+    return;
+  }
   ForEachDistinct(versions, "subresources", "subresources",
                   [&](const Value& version, const FieldPath& path) {
                     const Value& scale = version["subresources"]["scale"];

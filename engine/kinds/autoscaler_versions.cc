@@ -201,11 +201,11 @@ Value AutoscalerToV2(const Value& v1) {
     return parsed;
   };
   const auto metrics_of = [&](absl::string_view key, absl::string_view star) {
-    Value metrics;
+    std::vector<Value> metrics;
     const Value sent = take(key);
     for (const Value& metric : sent.items())
-      metrics = metrics.WithAppended(MetricToV2(metric, star));
-    return metrics;
+      metrics.push_back(MetricToV2(metric, star));
+    return metrics.empty() ? Value() : Value::Array(std::move(metrics));
   };
   Value metrics = metrics_of(kMetrics, "target");
   Value current = metrics_of(kCurrentMetrics, "current");

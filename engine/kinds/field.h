@@ -4,18 +4,17 @@
 #define RECKON_ENGINE_KINDS_FIELD_H_
 
 #include <cstdint>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "engine/kind.h"
+#include "model/text_set.h"
 
 namespace reckon {
 
 using Choices = absl::Span<const absl::string_view>;
-using TextSet = std::set<absl::string_view>;
 
 bool IsOneOf(absl::string_view text, Choices choices);
 

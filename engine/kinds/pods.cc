@@ -108,19 +108,22 @@ absl::string_view QosClassOf(const Value& spec) {
 // Turns a term's label keys into expressions on the Pod's own labels.
 Value WithKeysMerged(const Value& term, const Value& labels) {
   if (!term.Has("labelSelector")) return term;
-  Value expressions = term["labelSelector"]["matchExpressions"];
+  const absl::Span<const Value> sent =
+      term["labelSelector"]["matchExpressions"].items();
+  std::vector<Value> expressions(sent.begin(), sent.end());
   constexpr absl::string_view kLists[][2] = {{"matchLabelKeys", "In"},
                                              {"mismatchLabelKeys", "NotIn"}};
   for (const auto& [list, op] : kLists) {
     for (const Value& key : term[list].items()) {
       const Value& label = labels[key.as_string()];
       if (label.is_null()) continue;
-      expressions = expressions.WithAppended(Value::Object(
+      expressions.push_back(Value::Object(
           {{"key", key}, {"operator", op}, {"values", Value::Array({label})}}));
     }
   }
-  return term.WithPathOrWithout({"labelSelector", "matchExpressions"},
-                                expressions);
+  if (expressions.size() == sent.size()) return term;
+  return term.WithPath({"labelSelector", "matchExpressions"},
+                       Value::Array(std::move(expressions)));
 }
 
 Value WithLabelKeysMerged(const Value& sent, const Value& labels) {
@@ -278,8 +281,11 @@ void ValidateOnlyAdditions(Field spec) {
     }
   }
   const Field gates = spec["schedulingGates"];
+  TextSet held;
+  for (const Value& gate : gates.old().items())
+    held.insert(gate["name"].as_string());
   for (const Field gate : gates.items()) {
-    if (gates.old().Contains(gate.value())) continue;
+    if (held.contains(gate["name"].text())) continue;
     gate["name"].Forbidden(absl::StrCat(
         "only deletion is allowed, but found new scheduling gate '",
         gate["name"].text(), "'"));

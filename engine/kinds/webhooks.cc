@@ -5,6 +5,7 @@
 #include "engine/kinds/checks.h"
 #include "engine/kinds/rules.h"
 #include "model/cel/expression.h"
+#include "model/go_pattern.h"
 #include "model/webhook_config.h"
 
 namespace reckon {
@@ -61,9 +62,9 @@ void ValidateReviewVersions(Field versions) {
   }
 }
 
-void ValidateMatch(Field text) {
-  const absl::StatusOr<cel::Expression> compiled =
-      cel::Expression::Compile(text.text(), {"object", "oldObject", "request"});
+void ValidateMatch(Field text, PatternSet& patterns) {
+  const absl::StatusOr<cel::Expression> compiled = cel::Expression::Compile(
+      text.text(), {"object", "oldObject", "request"}, patterns);
   if (!compiled.ok()) {
     text.Invalid(
         absl::StrCat("compilation failed: ", compiled.status().message()));
@@ -73,7 +74,7 @@ void ValidateMatch(Field text) {
   }
 }
 
-void ValidateWebhook(Field hook) {
+void ValidateWebhook(Field hook, PatternSet& patterns) {
   ValidateDomain(hook["name"], 3);
   for (const Field rule : hook["rules"].items()) ValidateRule(rule);
   hook["failurePolicy"].OneOf({"Fail", "Ignore"});
@@ -94,7 +95,7 @@ void ValidateWebhook(Field hook) {
   TextSet names;
   for (const Field condition : hook["matchConditions"].items()) {
     if (condition["expression"].Require())
-      ValidateMatch(condition["expression"]);
+      ValidateMatch(condition["expression"], patterns);
     if (condition["name"].Require(CheckQualifiedName))
       condition["name"].Unique(names);
   }
@@ -103,8 +104,9 @@ void ValidateWebhook(Field hook) {
 
 void ValidateConfiguration(Field object) {
   TextSet names;
+  PatternSet patterns;
   for (const Field hook : object["webhooks"].items()) {
-    ValidateWebhook(hook);
+    ValidateWebhook(hook, patterns);
     if (!hook["name"].empty()) hook["name"].Unique(names);
   }
 }

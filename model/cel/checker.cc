@@ -305,15 +305,17 @@ void CheckHomogeneous(const Node& node, Issues& issues) {
   }
 }
 
-void CheckLiteralArgument(const Node& call, Issues& issues) {
+void CheckLiteralArgument(const Node& call, PatternSet& patterns,
+                          Issues& issues) {
   if (call.name != "matches" && call.name != "duration" &&
       call.name != "timestamp")
     return;
   const Node& argument = call.children[call.is_member_call];
   if (argument.form != Form::kLiteral) return;
   Datum value = *argument.constant;
+  // Preparing reports a pattern that is too large, and says why.
   if (call.name == "matches"
-          ? !CompilePattern(value.text()).ok()
+          ? absl::IsInvalidArgument(patterns.Compile(value.text()).status())
           : call.overloads[0]->function({{&value, 1}}).is_error()) {
     issues.Add(argument.offset,
                absl::StrCat("invalid ", call.name, " argument"));
@@ -321,7 +323,8 @@ void CheckLiteralArgument(const Node& call, Issues& issues) {
 }
 
 // The arguments of a format may be of mixed types.
-void CheckLiterals(const Node& node, bool may_mix, Issues& issues) {
+void CheckLiterals(const Node& node, bool may_mix, PatternSet& patterns,
+                   Issues& issues) {
   if (node.form == Form::kList || node.form == Form::kMap) {
     if (!may_mix) CheckHomogeneous(node, issues);
   } else if (node.form == Form::kCall && node.name == "format") {
@@ -331,17 +334,18 @@ void CheckLiterals(const Node& node, bool may_mix, Issues& issues) {
       CheckFormatCall(node, issues);
     }
   } else if (node.form == Form::kCall) {
-    CheckLiteralArgument(node, issues);
+    CheckLiteralArgument(node, patterns, issues);
   }
-  for (const Node& child : node.children) CheckLiterals(child, may_mix, issues);
+  for (const Node& child : node.children)
+    CheckLiterals(child, may_mix, patterns, issues);
 }
 
 }  // namespace
 
 size_t Check(Node& root, std::vector<Variable> variables, Dialect dialect,
-             Issues& issues) {
+             PatternSet& patterns, Issues& issues) {
   const size_t slots = Checker(std::move(variables), dialect, issues).Run(root);
-  if (issues.empty()) CheckLiterals(root, false, issues);
+  if (issues.empty()) CheckLiterals(root, false, patterns, issues);
   return slots;
 }
 

@@ -10,6 +10,7 @@
 #include "model/cel/functions.h"
 #include "model/cel/syntax.h"
 #include "model/cel/type.h"
+#include "model/go_pattern.h"
 
 namespace reckon::cel {
 
@@ -22,7 +23,7 @@ struct Variable {
 // the types are sound, also checks literals: that lists and maps are of one
 // type, and that patterns, durations, timestamps and formats are well formed.
 size_t Check(Node& root, std::vector<Variable> variables, Dialect dialect,
-             Issues& issues);
+             PatternSet& patterns, Issues& issues);
 
 }  // namespace reckon::cel
 

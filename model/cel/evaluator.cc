@@ -378,17 +378,17 @@ Outcome Evaluate(const Node& root, absl::Span<Datum> slots,
   return Evaluator(slots, cost_limit).Run(root);
 }
 
-absl::Status FoldConstants(Node& root) {
+absl::Status FoldConstants(Node& root, PatternSet& patterns) {
   bool are_constant = true;
   for (Node& child : root.children) {
-    RECKON_RETURN_IF_ERROR(FoldConstants(child));
+    RECKON_RETURN_IF_ERROR(FoldConstants(child, patterns));
     are_constant &= child.constant.has_value();
   }
   const bool is_call = root.form == Form::kCall;
   if (is_call && TakesPattern(root)) {
     const std::optional<Datum>& pattern = root.children[1].constant;
     if (pattern && pattern->kind() == Kind::kString) {
-      RECKON_ASSIGN_OR_RETURN(root.pattern, CompilePattern(pattern->text()));
+      RECKON_ASSIGN_OR_RETURN(root.pattern, patterns.Compile(pattern->text()));
     }
   }
   if (are_constant && (root.form == Form::kList || root.form == Form::kMap ||

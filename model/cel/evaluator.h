@@ -9,6 +9,7 @@
 #include "absl/types/span.h"
 #include "model/cel/datum.h"
 #include "model/cel/syntax.h"
+#include "model/go_pattern.h"
 
 namespace reckon::cel {
 
@@ -24,7 +25,7 @@ Outcome Evaluate(const Node& root, absl::Span<Datum> slots,
 
 // Works out constant lists, maps and conversions, and compiles constant
 // patterns. Fails if one of them does.
-absl::Status FoldConstants(Node& root);
+absl::Status FoldConstants(Node& root, PatternSet& patterns);
 
 }  // namespace reckon::cel
 

@@ -23,13 +23,20 @@ absl::StatusOr<Datum> Run(const Program& program,
 
 absl::StatusOr<Expression> Expression::Compile(
     absl::string_view text, std::vector<std::string> variables) {
+  PatternSet patterns;
+  return Compile(text, std::move(variables), patterns);
+}
+
+absl::StatusOr<Expression> Expression::Compile(
+    absl::string_view text, std::vector<std::string> variables,
+    PatternSet& patterns) {
   std::vector<Variable> declared;
   for (std::string& name : variables)
     declared.push_back({std::move(name), Kind::kDyn});
   RECKON_ASSIGN_OR_RETURN(
       Program program,
-      Program::Compile(text, std::move(declared), Dialect::kLatest));
-  RECKON_RETURN_IF_ERROR(program.Prepare());
+      Program::Compile(text, std::move(declared), Dialect::kLatest, patterns));
+  RECKON_RETURN_IF_ERROR(program.Prepare(patterns));
   return Expression(std::make_shared<const Program>(std::move(program)));
 }
 

@@ -14,6 +14,10 @@
 #include "absl/types/span.h"
 #include "model/value.h"
 
+namespace reckon {
+class PatternSet;
+}
+
 namespace reckon::cel {
 
 class Program;
@@ -33,6 +37,10 @@ class Expression {
   // ...".
   static absl::StatusOr<Expression> Compile(absl::string_view text,
                                             std::vector<std::string> variables);
+  // For one of several expressions whose patterns share a limit.
+  static absl::StatusOr<Expression> Compile(absl::string_view text,
+                                            std::vector<std::string> variables,
+                                            PatternSet& patterns);
 
   // `values` go with the variables, in order, and are read in place. An
   // error's message is the evaluator's, such as "no such key: spec".

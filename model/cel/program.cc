@@ -19,12 +19,13 @@ bool Reads(const Node& node, size_t slot) {
 
 absl::StatusOr<Program> Program::Compile(absl::string_view text,
                                          std::vector<Variable> variables,
-                                         Dialect dialect) {
+                                         Dialect dialect,
+                                         PatternSet& patterns) {
   Program program;
   Issues issues;
   program.root_ = Parse(text, dialect, issues);
   if (issues.empty())
-    program.slots_ = Check(program.root_, variables, dialect, issues);
+    program.slots_ = Check(program.root_, variables, dialect, patterns, issues);
   if (!issues.empty()) return absl::InvalidArgumentError(issues.ToString(text));
   program.text_ = std::string(text);
   program.variables_ = std::move(variables);

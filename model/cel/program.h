@@ -24,11 +24,13 @@ class Program {
   // An error lists the issues, each with its place in the text.
   static absl::StatusOr<Program> Compile(absl::string_view text,
                                          std::vector<Variable> variables,
-                                         Dialect dialect);
+                                         Dialect dialect, PatternSet& patterns);
 
   // Works out what is constant. Kubernetes reports a failure of this, such as
   // int('x'), apart from those of compiling.
-  absl::Status Prepare() { return FoldConstants(root_); }
+  absl::Status Prepare(PatternSet& patterns) {
+    return FoldConstants(root_, patterns);
+  }
 
   // `values` go with the variables, in order.
   Outcome Run(std::vector<Datum> values, uint64_t cost_limit) const;

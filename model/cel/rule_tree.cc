@@ -30,21 +30,22 @@ constexpr Role kMessage = {"messageExpression", Kind::kString,
                            "messageExpression instantiation failed: "};
 
 RuleExpression CompileExpression(const Value& rule, const Role& role,
-                                 const Shape& shape) {
+                                 const Shape& shape, PatternSet& patterns) {
   const absl::string_view text = rule[role.keyword].as_string();
   if (Trimmed(text).empty() || !shape.type) return {};
   const Type& self = *shape.type;
   const Type old_self =
       rule["optionalOldSelf"].as_bool() ? Type(Kind::kOptional, {self}) : self;
-  absl::StatusOr<Program> program = Program::Compile(
-      text, {{"self", self}, {"oldSelf", old_self}}, Dialect::kNewRule);
+  absl::StatusOr<Program> program =
+      Program::Compile(text, {{"self", self}, {"oldSelf", old_self}},
+                       Dialect::kNewRule, patterns);
   if (!program.ok())
     return {.error =
                 absl::StrCat(role.not_compiled, program.status().message())};
   if (program->root().type.kind != role.result)
     return {.error = std::string(role.wrong_result)};
   RuleExpression expression = {.uses_old_self = program->Uses("oldSelf")};
-  if (const absl::Status status = program->Prepare(); !status.ok()) {
+  if (const absl::Status status = program->Prepare(patterns); !status.ok()) {
     expression.error = absl::StrCat(role.not_prepared, status.message());
     return expression;
   }
@@ -90,12 +91,13 @@ std::optional<std::string> ResolveFieldPath(absl::string_view rest,
 }
 
 void AddChild(RuleNode& parent, RuleNode::Place place, absl::string_view name,
-              const CustomSchema* schema, const Shape* shape) {
+              const CustomSchema* schema, const Shape* shape,
+              PatternSet& patterns) {
   if (schema == nullptr || !HasRules(*schema)) return;
   std::unique_ptr<const Shape> own_shape =
       shape == nullptr ? ShapeOf(*schema) : nullptr;
   RuleNode& child = parent.children.emplace_back(
-      CompileRules(*schema, shape == nullptr ? *own_shape : *shape));
+      CompileRules(*schema, shape == nullptr ? *own_shape : *shape, patterns));
   child.place = place;
   child.name = name;
   child.own_shape = std::move(own_shape);
@@ -114,14 +116,15 @@ bool HasRules(const CustomSchema& schema) {
                      });
 }
 
-RuleNode CompileRules(const CustomSchema& schema, const Shape& shape) {
+RuleNode CompileRules(const CustomSchema& schema, const Shape& shape,
+                      PatternSet& patterns) {
   RuleNode node = {.schema = &schema, .shape = &shape};
   for (const Value& source : schema.source[kRulesKeyword].items()) {
     Rule& rule = node.rules.emplace_back();
     rule.source = source;
-    rule.condition = CompileExpression(source, kCondition, shape);
+    rule.condition = CompileExpression(source, kCondition, shape, patterns);
     if (rule.condition.program)
-      rule.message = CompileExpression(source, kMessage, shape);
+      rule.message = CompileExpression(source, kMessage, shape, patterns);
     rule.field_path =
         ResolveFieldPath(source["fieldPath"].as_string(), &schema);
     node.has_transition |= rule.condition.uses_old_self;
@@ -129,12 +132,12 @@ RuleNode CompileRules(const CustomSchema& schema, const Shape& shape) {
   node.has_transition_within = node.has_transition;
   for (const auto& [name, property] : schema.properties) {
     AddChild(node, RuleNode::Place::kProperty, name, property,
-             shape.Member(name));
+             shape.Member(name), patterns);
   }
   AddChild(node, RuleNode::Place::kValues, "", schema.values,
-           shape.element.get());
+           shape.element.get(), patterns);
   AddChild(node, RuleNode::Place::kItems, "", schema.elements,
-           shape.element.get());
+           shape.element.get(), patterns);
   return node;
 }
 

@@ -56,7 +56,8 @@ struct RuleNode {
 // Whether the schema or any below it has a rule.
 bool HasRules(const CustomSchema& schema);
 
-RuleNode CompileRules(const CustomSchema& schema, const Shape& shape);
+RuleNode CompileRules(const CustomSchema& schema, const Shape& shape,
+                      PatternSet& patterns);
 
 }  // namespace reckon::cel
 

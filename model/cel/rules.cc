@@ -330,7 +330,10 @@ Rules::Rules(std::shared_ptr<const CustomSchema> schema)
     : schema_(std::move(schema)), passed_(std::make_unique<PassedValues>()) {
   if (!HasRules(*schema_)) return;
   shape_ = ShapeOf(*schema_);
-  root_ = std::make_unique<const RuleNode>(CompileRules(*schema_, *shape_));
+  PatternSet patterns;
+  root_ = std::make_unique<const RuleNode>(
+      CompileRules(*schema_, *shape_, patterns));
+  pattern_instructions_ = patterns.instructions();
 }
 
 Rules::~Rules() = default;

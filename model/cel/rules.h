@@ -46,11 +46,15 @@ class Rules {
   // over a node with one of `errors` at or below it.
   void CheckExpressions(const FieldPath& path, FieldErrors& errors) const;
 
+  // Of the constant patterns, as PatternSet counts them.
+  size_t pattern_instructions() const { return pattern_instructions_; }
+
  private:
   const std::shared_ptr<const CustomSchema> schema_;
   std::unique_ptr<const Shape> shape_;
   std::unique_ptr<const RuleNode> root_;  // Null if there are no rules.
   const std::unique_ptr<PassedValues> passed_;
+  size_t pattern_instructions_ = 0;
 };
 
 }  // namespace reckon::cel

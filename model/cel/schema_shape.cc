@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
+#include "model/text_set.h"
 
 namespace reckon::cel {
 namespace {
@@ -116,11 +117,12 @@ std::vector<CustomSchema::Property> ShownProperties(
 void DescribeObject(const CustomSchema& schema, Shape& shape) {
   Describe(shape, Form::kObject, Kind::kObject, 2);
   shape.type->shape = &shape;
+  const TextSet required = TextsOf(schema.required_members);
   for (const auto& [name, property] : ShownProperties(schema)) {
     std::unique_ptr<const Shape> member =
         ShapeOf(*property, absl::StrCat(shape.name, ".", name));
     if (member->type && property->default_value.is_null() &&
-        schema.required_members.Contains(name)) {
+        required.contains(name)) {
       // With two quotes, a colon and a comma.
       shape.min_json_bytes += name.size() + member->min_json_bytes + 4;
     }

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <deque>
 #include <list>
-#include <map>
 #include <mutex>
-#include <set>
 #include <string>
 
-#include "absl/strings/str_replace.h"
 #include "model/builtin/table.h"
-#include "re2/re2.h"
+#include "model/text_set.h"
 
 namespace reckon {
 namespace {
@@ -56,7 +53,10 @@ void SetField(Schema& schema, absl::string_view name, const Schema* type) {
 // Owns the nodes and patterns of one document.
 class Document {
  public:
-  explicit Document(const Value& source) { Compile(source, /*is_root=*/true); }
+  explicit Document(const Value& source) {
+    Compile(source, /*is_root=*/true);
+    nodes_.front().pattern_instructions = patterns_.instructions();
+  }
 
   const CustomSchema& root() const { return nodes_.front(); }
 
@@ -91,7 +91,7 @@ class Document {
       node.multiple_of = factor.as_double();
     }
     if (const Value& text = source["pattern"]; !text.empty()) {
-      node.pattern = CompilePattern(text.as_string());
+      node.pattern = &patterns_.Compile(text.as_string());
     }
     node.format_check = FindFormat(node.format);
     node.allowed_values = source["enum"];
@@ -102,17 +102,6 @@ class Document {
     if (source["not"].is_object()) node.negated = Compile(source["not"]);
   }
 
-  const RE2* CompilePattern(absl::string_view text) {
-    std::optional<RE2>& pattern = patterns_[text];
-    if (pattern.has_value()) return &*pattern;
-    pattern.emplace(std::string(text), RE2::Quiet);
-    // Go also names a group as (?<name>...).
-    if (pattern->error_arg() == "(?<") {
-      pattern.emplace(absl::StrReplaceAll(text, {{"(?<", "(?P<"}}), RE2::Quiet);
-    }
-    return &*pattern;
-  }
-
   std::vector<const CustomSchema*> CompileEach(const Value& sources) {
     std::vector<const CustomSchema*> nodes;
     for (const Value& each : sources.items()) nodes.push_back(Compile(each));
@@ -121,10 +110,7 @@ class Document {
 
   void CompileMembers(const Value& source, CustomSchema& node) {
     node.atomic_map = source["x-kubernetes-map-type"].as_string() == "atomic";
-    std::set<absl::string_view> required;
-    for (const Value& name : node.required_members.items()) {
-      required.insert(name.as_string());
-    }
+    const TextSet required = TextsOf(node.required_members);
     for (const Member& member : source["properties"].members()) {
       const CustomSchema* child = Compile(member.value);
       node.properties.push_back({member.key(), child});
@@ -175,7 +161,7 @@ class Document {
   }
 
   std::deque<CustomSchema> nodes_;
-  std::map<absl::string_view, std::optional<RE2>> patterns_;
+  PatternSet patterns_;
   const Schema text_{.type = Schema::Type::kString};
   const Schema anything_{.nullable = true, .preserve_unknown_fields = true};
 };

@@ -10,12 +10,9 @@
 
 #include "absl/strings/string_view.h"
 #include "model/crd/formats.h"
+#include "model/go_pattern.h"
 #include "model/schema.h"
 #include "model/value.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace reckon {
 
@@ -58,7 +55,7 @@ struct CustomSchema : Schema {
   std::optional<Bound> minimum;
   std::optional<Bound> maximum;
   std::optional<double> multiple_of;
-  const re2::RE2* pattern = nullptr;
+  const CompiledPattern* pattern = nullptr;
   FormatCheck format_check = nullptr;  // Null if the format is not checked.
   Value allowed_values;
   Value required_members;
@@ -74,6 +71,8 @@ struct CustomSchema : Schema {
   // Whether a value may hold members that no schema describes, outside any
   // list that is compared whole.
   bool has_undeclared_members = false;
+  // At the root: those of all its patterns, as PatternSet counts them.
+  size_t pattern_instructions = 0;
 };
 
 // Compiles any document; CheckSchema says whether a definition may have it.

@@ -8,6 +8,7 @@
 #include "model/cel/rules.h"
 #include "model/crd/formats.h"
 #include "model/crd/trail.h"
+#include "model/text_set.h"
 
 namespace reckon {
 namespace {
@@ -198,10 +199,13 @@ class KeywordChecker {
 
   void CheckKeys(const Value& keys, const Value& items, const Trail& trail) {
     std::set<absl::string_view> seen;
+    // Each of these errors prints all of the keys, so it is given once.
+    bool has_unknown = false;
+    bool has_repeated = false;
     for (const Value& key : keys.items()) {
       const Value& property = items["properties"][key.as_string()];
       const absl::string_view type = property["type"].as_string();
-      if (property.is_null()) {
+      if (property.is_null() && !std::exchange(has_unknown, true)) {
         Invalid(trail.path(kListKeys), keys,
                 "entries must all be names of item properties");
       } else if (type == "array" || type == "object") {
@@ -211,7 +215,8 @@ class KeywordChecker {
             "must be a scalar type if parent array's x-kubernetes-list-type is "
             "map");
       }
-      if (!seen.insert(key.as_string()).second) {
+      if (!seen.insert(key.as_string()).second &&
+          !std::exchange(has_repeated, true)) {
         Invalid(trail.path(kListKeys), keys,
                 "must not contain duplicate entries");
       }
@@ -220,12 +225,14 @@ class KeywordChecker {
 
   void CheckKeysAreAlwaysSet(const Value& schema, const Trail& trail) {
     const Value& items = schema["items"];
+    const TextSet required = TextsOf(items["required"]);
     for (const Value& key : schema[kListKeys].items()) {
       const Value& property = items["properties"][key.as_string()];
       if (property.is_null()) continue;
       const FieldPath path =
           trail.path("items.properties").Key(key.as_string());
-      if (!items["required"].Contains(key) && property["default"].is_null()) {
+      if (!required.contains(key.as_string()) &&
+          property["default"].is_null()) {
         errors_.push_back(FieldError::Required(
             path.Child("default"),
             "this property is in x-kubernetes-list-map-keys, so it must have a "
@@ -322,8 +329,8 @@ void FindUnrecognized(const Value& schema, std::vector<std::string>& formats) {
 
 }  // namespace
 
-void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
-                 FieldErrors& errors) {
+size_t CheckSchema(const Value& open_api, bool has_status,
+                   const FieldPath& path, FieldErrors& errors) {
   const size_t at_start = errors.size();
   if (has_status) CheckRootWithStatus(open_api, path, errors);
   if (open_api["nullable"].as_bool()) {
@@ -334,9 +341,11 @@ void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
   keywords.Check(open_api, {.is_root = true}, Trail(path.text()));
   std::shared_ptr<const cel::Rules> rules;
   bool is_sound = false;
+  size_t instructions = 0;
   if (keywords.readable()) {
     const std::shared_ptr<const CustomSchema> root = CompileSchema(open_api);
     rules = cel::Rules::Of(root);
+    instructions = root->pattern_instructions + rules->pattern_instructions();
     const size_t before = errors.size();
     CheckStructural(*root, path, errors);
     if (errors.size() == before) CheckDefaults(*root, *rules, path, errors);
@@ -350,6 +359,7 @@ void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
     errors.push_back(FieldError::Invalid(
         path, "", "OpenAPIV3Schema 'schema' is not supported"));
   }
+  return instructions;
 }
 
 std::vector<std::string> UnrecognizedFormats(const Value& open_api) {

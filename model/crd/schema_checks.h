@@ -14,9 +14,10 @@
 namespace reckon {
 
 // Checks a whole openAPIV3Schema, whose path is `path`. With a status
-// subresource, fewer keywords are allowed at its root.
-void CheckSchema(const Value& open_api, bool has_status, const FieldPath& path,
-                 FieldErrors& errors);
+// subresource, fewer keywords are allowed at its root. Gives the instructions
+// of its patterns, for the limit on a whole definition.
+size_t CheckSchema(const Value& open_api, bool has_status,
+                   const FieldPath& path, FieldErrors& errors);
 
 // The formats of strings that nothing checks, once for each use.
 std::vector<std::string> UnrecognizedFormats(const Value& open_api);

@@ -6,61 +6,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "model/crd/schema_checks.h"
 #include "model/crd/trail.h"
 #include "model/json.h"
-#include "re2/re2.h"
 
 namespace reckon {
 namespace {
-
-// Go and RE2 share a syntax, but word their complaints differently.
-std::string ComplaintAbout(const RE2& pattern) {
-  absl::string_view problem = "expression too large";
-  std::string part = pattern.error_arg();
-  switch (pattern.error_code()) {
-    case RE2::ErrorBadEscape:
-      problem = "invalid escape sequence";
-      break;
-    case RE2::ErrorBadCharClass:
-    case RE2::ErrorBadCharRange:
-      problem = "invalid character class range";
-      break;
-    case RE2::ErrorMissingBracket:
-      problem = "missing closing ]";
-      break;
-    case RE2::ErrorMissingParen:
-      problem = "missing closing )";
-      break;
-    case RE2::ErrorUnexpectedParen:
-      problem = "unexpected )";
-      break;
-    case RE2::ErrorTrailingBackslash:
-      problem = "trailing backslash at end of expression";
-      break;
-    case RE2::ErrorRepeatArgument:
-      problem = "missing argument to repetition operator";
-      break;
-    case RE2::ErrorRepeatSize:
-      problem = "invalid repeat count";
-      break;
-    case RE2::ErrorRepeatOp:
-      problem = "invalid nested repetition operator";
-      break;
-    case RE2::ErrorBadPerlOp:
-      problem = "invalid or unsupported Perl syntax";
-      break;
-    case RE2::ErrorBadNamedCapture:
-      problem = "invalid named capture";
-      // Undoes the respelling of a lookbehind.
-      absl::StrReplaceAll({{"(?P<=", "(?<="}, {"(?P<!", "(?<!"}}, &part);
-      break;
-    default:
-      part = pattern.pattern();
-  }
-  return absl::StrCat("error parsing regexp: ", problem, ": `", part, "`");
-}
 
 // Calls visit(alternative, its trail).
 template <typename Visit>
@@ -214,8 +165,8 @@ class StructuralChecker {
     if (node.pattern != nullptr && !node.pattern->ok()) {
       errors_.push_back(FieldError::Invalid(
           trail.path("pattern"), node.source["pattern"],
-          "must be a valid regular expression, but isn't: " +
-              ComplaintAbout(*node.pattern)));
+          absl::StrCat("must be a valid regular expression, but isn't: ",
+                       node.pattern->status().message())));
     }
   }
 

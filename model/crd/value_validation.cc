@@ -170,14 +170,15 @@ class Validator {
     const absl::string_view text = at.value.as_string();
     const auto& [min, max] = at.schema.length;
     const int64_t length = min || max ? CountCharacters(text) : 0;
-    const RE2* pattern = at.schema.pattern;
+    const CompiledPattern* pattern = at.schema.pattern;
     if (max && length > *max) {
       errors_.push_back(FieldError::TooLong(PathOf(at.trail), *max));
     } else if (min && length < *min) {
       Invalid(at, at.value,
               absl::StrCat("should be at least ", *min, " chars long"));
     } else if (pattern != nullptr &&
-               !RE2::PartialMatch({text.data(), text.size()}, *pattern)) {
+               !(pattern->ok() &&
+                 RE2::PartialMatch({text.data(), text.size()}, ***pattern))) {
       Invalid(at, at.value,
               absl::StrCat("should match '",
                            at.schema.source["pattern"].as_string(), "'"));

@@ -127,6 +127,17 @@ class RequestsTest(ServerTest):
         self.expect(422, "cost limit exceeded", "POST", WELLS, well(spec=[1] * 1000))
         self.expect(201, "", "POST", WELLS, well(spec=[1] * 100))
 
+    def test_patterns_that_take_long_to_compile(self):
+        patterns = [rf"\pL{{1,{1000 - number}}}" for number in range(200)]
+        rules = [{"rule": f"self.matches(r'{pattern}')"} for pattern in patterns]
+        for properties in [
+            {key: TEXT | {"pattern": pattern} for key, pattern in zip(KEYS, patterns, strict=False)},
+            {"spec": TEXT | {"maxLength": 9, "x-kubernetes-validations": rules}},
+        ]:
+            self.assertIn("regular expressions are too large", self.define(**properties)[1]["message"])
+        self.assertEqual(self.define(spec=TEXT | {"pattern": f"^{patterns[0]}$"})[0], 201)
+        self.expect(201, "", "POST", WELLS, well(spec="é" * 1000))
+
     def test_an_object_cannot_be_patched_past_its_size_and_can_still_be_deleted(self):
         self.define(spec=FREE)
         self.ask("POST", WELLS, well(spec={"a": "x" * MIB}))
@@ -148,6 +159,19 @@ class RequestsTest(ServerTest):
         spec = {"containers": [{"name": "c", "image": "i"}], "tolerations": [{"key": key} for key in KEYS[:40_000]]}
         spec = self.expect(201, "", "POST", PODS, {"metadata": {"name": "a"}, "spec": spec})["spec"]
         self.expect(200, "", "PATCH", f"{PODS}/a", {"spec": {"tolerations": spec["tolerations"][::-1]}})
+
+    def test_long_lists_of_names_take_no_quadratic_time(self):
+        keyed = {"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": KEYS}
+        self.assertIn("names of item properties", self.define(spec=keyed | {"items": FREE})[1]["message"])
+        spread = {"maxSkew": 1, "topologyKey": "t", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}}
+        spec = {"containers": [{"name": "c", "image": "i"}]}
+        pod = {"metadata": {"name": "a", "labels": dict.fromkeys(KEYS, "")}}
+        pod["spec"] = spec | {"topologySpreadConstraints": [spread | {"matchLabelKeys": KEYS}]}
+        self.expect(201, "", "POST", f"{PODS}?dryRun=All", pod)
+        finalizers = [f"x/{key}" for key in KEYS]
+        self.expect(201, "", "POST", MAPS, {"metadata": {"name": "a", "finalizers": finalizers}})
+        self.expect(200, "", "DELETE", f"{MAPS}/a")
+        self.expect(200, "", "PATCH", f"{MAPS}/a", {"metadata": {"finalizers": finalizers[::-1]}})
 
     def test_a_refusal_stays_small_however_much_is_wrong(self):
         demanding = {"type": "object", "properties": {"n": TEXT}, "required": KEYS[:1000]}

@@ -41,9 +41,6 @@ Datum Sum(const Datum& left, const Datum& right);
 bool ListContains(const Datum& list, const Datum& item);
 Datum ListOfStrings(absl::Span<const std::string> texts);
 
-// An error is in Go's words, and ResourceExhausted if the pattern is too large.
-absl::StatusOr<std::shared_ptr<const re2::RE2>> CompilePattern(
-    absl::string_view pattern);
 // Fails unless the text is an absolute URL or an absolute path.
 absl::Status CheckRequestUri(absl::string_view text);
 

@@ -130,39 +130,6 @@ Datum Quote(const Arguments& args) {
   return Datum::String(absl::StrCat("\"", escaped, "\""));
 }
 
-absl::string_view GoComplaint(RE2::ErrorCode code) {
-  switch (code) {
-    case RE2::ErrorBadEscape:
-      return "invalid escape sequence";
-    case RE2::ErrorBadCharClass:
-      return "invalid character class";
-    case RE2::ErrorBadCharRange:
-      return "invalid character class range";
-    case RE2::ErrorMissingBracket:
-      return "missing closing ]";
-    case RE2::ErrorMissingParen:
-      return "missing closing )";
-    case RE2::ErrorUnexpectedParen:
-      return "unexpected )";
-    case RE2::ErrorTrailingBackslash:
-      return "trailing backslash at end of expression";
-    case RE2::ErrorRepeatArgument:
-      return "missing argument to repetition operator";
-    case RE2::ErrorRepeatSize:
-      return "invalid repeat count";
-    case RE2::ErrorRepeatOp:
-      return "invalid nested repetition operator";
-    case RE2::ErrorBadPerlOp:
-      return "invalid or unsupported Perl syntax";
-    case RE2::ErrorBadNamedCapture:
-      return "invalid named capture";
-    case RE2::ErrorBadUTF8:
-      return "invalid UTF-8";
-    default:
-      return "expression too large";
-  }
-}
-
 // At most `limit` matches that do not overlap, from the left.
 std::vector<std::string> Matches(const RE2& pattern, absl::string_view text,
                                  uint64_t limit) {
@@ -201,25 +168,6 @@ Datum FindAll(const Arguments& args) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::shared_ptr<const RE2>> CompilePattern(
-    absl::string_view pattern) {
-  // Go takes (?<name>x) as well, and this RE2 only (?P<name>x).
-  static const LazyRE2 kShortName = {R"(((?:^|[^\\])(?:\\\\)*\(\?)(<\w+>))"};
-  std::string text(pattern);
-  if (absl::StrContains(text, "(?<"))
-    RE2::GlobalReplace(&text, *kShortName, R"(\1P\2)");
-  RE2::Options options(RE2::Quiet);
-  options.set_max_mem(int64_t{64} << 20);  // Enough for \pL{1,1000}.
-  auto compiled = std::make_shared<const RE2>(text, options);
-  if (compiled->ok()) return compiled;
-  return absl::Status(compiled->error_code() == RE2::ErrorPatternTooLarge
-                          ? absl::StatusCode::kResourceExhausted
-                          : absl::StatusCode::kInvalidArgument,
-                      absl::StrCat("error parsing regexp: ",
-                                   GoComplaint(compiled->error_code()), ": `",
-                                   compiled->error_arg(), "`"));
-}
 
 void AddStrings(FunctionTable& table) {
   table.Add(
