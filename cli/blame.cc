@@ -190,15 +190,12 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 }  // namespace
 
 Command BlameCommand() {
-  std::vector<Parameter> parameters = OneObjectParameters();
-  parameters.insert(parameters.begin(), LogParameter());
-  parameters.insert(parameters.end(),
-                    {AtParameter(), FieldParameter(), ShowSecretsParameter(),
-                     JsonParameter()});
   return {
       .name = "blame",
       .summary = "Print an object with the write that last set each field",
-      .parameters = std::move(parameters),
+      .parameters =
+          OneObjectParameters({AtParameter(), FieldParameter(),
+                               ShowSecretsParameter(), JsonParameter()}),
       .examples = {"reckon blame cluster.log deploy/web",
                    "reckon blame cluster.log deploy/web --field spec.replicas "
                    "--at 120"},

@@ -13,6 +13,7 @@
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -38,12 +39,8 @@ absl::Status CheckTarget(const std::string& path, bool force) {
 absl::Status FindSecrets(const EventLog& log, std::set<std::string>& places) {
   return log.Scan(1, [&](const proto::Event& event) {
     if (!HoldsSecrets(event)) return true;
-    const proto::Key& key = event.key();
-    places.insert(
-        event.has_run_start()
-            ? "the scenario"
-            : ObjectKey{key.resource(), key.namespace_name(), key.name()}
-                  .ToString());
+    places.insert(event.has_run_start() ? "the scenario"
+                                        : ToObjectKey(event.key()).ToString());
     return true;
   });
 }

@@ -24,6 +24,7 @@
 #include "engine/timeline/hot_loops.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/json.h"
 
 namespace reckon {

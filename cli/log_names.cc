@@ -1,32 +1,23 @@
 #include "cli/log_names.h"
 
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "cli/naming.h"
-#include "engine/engine.h"
+#include "engine/timeline/survey.h"
 #include "log/open_log.h"
-#include "model/event.pb.h"
 
 namespace reckon {
 
 LogNames::LogNames(const std::string& path) {
   const auto log = OpenLogReadOnly(path);
   if (!log.ok()) return;
-  absl::StatusOr<Moment> end = MomentAtEvent(**log, (*log)->head());
-  if (!end.ok()) return;
-  catalog_ = Engine::View(**log, *std::move(end), RealEnvironment())->catalog();
-  const auto note = [&](const proto::Event& event) {
-    const proto::Key& key = event.key();
-    actors_.insert(event.actor());
-    if (event.has_write()) {
-      keys_.insert({key.resource(), key.namespace_name(), key.name()});
-    }
-    return true;
-  };
-  (*log)->Scan(1, note).IgnoreError();
+  Survey survey;
+  if (!survey.CatchUp(**log).ok()) return;
+  catalog_ = survey.catalog();
+  keys_ = survey.written();
+  actors_ = survey.actors();
 }
 
 LogNames::Names LogNames::Kinds(absl::string_view start) const {

@@ -110,7 +110,7 @@ absl::StatusOr<ObjectKey> SelectOne(const Arguments& arguments,
     if (std::none_of(keys.begin(), keys.end(), is_better)) return;
     std::erase_if(keys, std::not_fn(is_better));
   };
-  prefer([&](const ObjectKey& key) { return survey.WasWritten(key); });
+  prefer([&](const ObjectKey& key) { return survey.written().contains(key); });
   if (!selection.name.empty()) {
     prefer([](const ObjectKey& key) { return key.ns == "default"; });
   }
@@ -125,14 +125,17 @@ absl::StatusOr<ObjectKey> SelectOne(const Arguments& arguments,
                    typed.empty() ? "none of that kind" : Nearest("", typed)));
 }
 
-std::vector<Parameter> OneObjectParameters() {
-  return {{.names = "KIND",
-           .help = "The object, as KIND/NAME or KIND NAME",
-           .required = true},
-          {.names = "NAME", .help = "Its name"},
-          {.names = "-n,--namespace",
-           .help = "Its namespace, if the name is used in several",
-           .value_name = "NS"}};
+std::vector<Parameter> OneObjectParameters(std::vector<Parameter> others) {
+  others.insert(others.begin(),
+                {LogParameter(),
+                 {.names = "KIND",
+                  .help = "The object, as KIND/NAME or KIND NAME",
+                  .required = true},
+                 {.names = "NAME", .help = "Its name"},
+                 {.names = "-n,--namespace",
+                  .help = "Its namespace, if the name is used in several",
+                  .value_name = "NS"}});
+  return others;
 }
 
 Value KeyAsJson(const ObjectKey& key) {

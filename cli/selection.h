@@ -43,8 +43,8 @@ absl::StatusOr<Selection> Select(const std::vector<std::string>& words,
 // A kind alone names its only object.
 absl::StatusOr<ObjectKey> SelectOne(const Arguments& arguments,
                                     const Survey& survey);
-// KIND, NAME and -n for that.
-std::vector<Parameter> OneObjectParameters();
+// LOG, and KIND, NAME and -n for that, and then `others`.
+std::vector<Parameter> OneObjectParameters(std::vector<Parameter> others);
 
 // {"resource", "namespace", "name"}, as in an event.
 Value KeyAsJson(const ObjectKey& key);

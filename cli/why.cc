@@ -104,14 +104,11 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 }  // namespace
 
 Command WhyCommand() {
-  std::vector<Parameter> parameters = OneObjectParameters();
-  parameters.insert(parameters.begin(), LogParameter());
-  parameters.insert(parameters.end(),
-                    {AtParameter(), ShowSecretsParameter(), JsonParameter()});
   return {
       .name = "why",
       .summary = "Explain why an object is stuck, not ready, or gone",
-      .parameters = std::move(parameters),
+      .parameters = OneObjectParameters(
+          {AtParameter(), ShowSecretsParameter(), JsonParameter()}),
       .examples = {"reckon why cluster.log ns/shop",
                    "reckon why cluster.log deploy/web --at 120"},
       .run = Run,

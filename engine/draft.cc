@@ -6,6 +6,7 @@
 #include "engine/catalog.h"
 #include "engine/fold.h"
 #include "model/delta.h"
+#include "model/event_key.h"
 #include "model/footprint.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -93,9 +94,7 @@ proto::Event& Draft::AddEvent(const ObjectKey& key) {
   event.set_actor(context_.request.caller.actor);
   event.set_reconcile(context_.request.caller.reconcile);
   event.set_allocated_key(NewPart<proto::Key>().release());
-  event.mutable_key()->set_resource(key.resource);
-  if (!key.ns.empty()) event.mutable_key()->set_namespace_name(key.ns);
-  event.mutable_key()->set_name(key.name);
+  SetKey(key, *event.mutable_key());
   return event;
 }
 

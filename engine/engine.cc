@@ -17,7 +17,6 @@
 #include "engine/remembering_caller.h"
 #include "engine/store.h"
 #include "engine/watch_events.h"
-#include "model/footprint.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -128,7 +127,8 @@ struct Engine::Impl {
     const uint64_t interval = settings.snapshot_interval;
     const uint64_t since = head.sequence - last_snapshot;
     const auto is_due = [&] {
-      return since >= interval * (1 + snapshot_objects / kObjectsPerInterval);
+      return since >= std::max(interval, interval * snapshot_objects /
+                                             kObjectsPerInterval);
     };
     if (interval == 0 || !is_due()) return;
     // The cluster may have grown since it was last counted.
@@ -319,11 +319,13 @@ absl::StatusOr<std::vector<WatchEvent>> Engine::Poll(Watch& watch,
         if (change.key.resource != kind.storage ||
             (!request.ns.empty() && change.key.ns != request.ns))
           return true;
-        changes.push_back(change);
+        // The key is not needed, and would cost more to copy than the rest.
+        changes.push_back({.type = change.type,
+                           .sequence = change.sequence,
+                           .object = change.object,
+                           .previous = change.previous});
         if (change.resource_version == last) return false;
-        bytes += MemoryBeyond(
-            change.object,
-            change.type == Change::Type::kDeleted ? Value() : change.previous);
+        bytes += change.object.bytes();
         if (bytes / kBytesPerPolledChange < max_changes) return true;
         last = change.resource_version;
         return false;

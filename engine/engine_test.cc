@@ -52,33 +52,14 @@ Watch OpenWatch(TestCluster& cluster, absl::string_view resource) {
 }
 
 // A log whose disk can be full.
-class FillableLog final : public EventLog {
+class FillableLog final : public MemoryLog {
  public:
-  uint64_t head() const override { return log_.head(); }
   absl::Status Append(absl::Span<const proto::Event> events) override {
     return full ? absl::ResourceExhaustedError("no space")
-                : log_.Append(events);
-  }
-  absl::Status Scan(
-      uint64_t first,
-      absl::FunctionRef<bool(const proto::Event&)> visit) const override {
-    return log_.Scan(first, visit);
-  }
-  absl::Status PutSnapshot(Position position,
-                           absl::string_view bytes) override {
-    return log_.PutSnapshot(position, bytes);
-  }
-  absl::StatusOr<std::vector<Position>> ListSnapshots() const override {
-    return log_.ListSnapshots();
-  }
-  absl::StatusOr<std::string> ReadSnapshot(Position position) const override {
-    return log_.ReadSnapshot(position);
+                : MemoryLog::Append(events);
   }
 
   bool full = false;
-
- private:
-  MemoryLog log_;
 };
 
 TEST(EngineTest, RefusalsNoOpsAndReadsAreEventsThatMoveNoVersion) {

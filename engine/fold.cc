@@ -9,6 +9,7 @@
 #include "model/check.h"
 #include "model/delta.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -25,11 +26,6 @@ bool IsDueForRemoval(const ObjectKey& key, const Value& object) {
 }
 
 namespace {
-
-ObjectKey KeyOf(const proto::Event& write) {
-  return {write.key().resource(), write.key().namespace_name(),
-          write.key().name()};
-}
 
 // `object` has metadata.
 void Number(Value& object, uint64_t resource_version) {
@@ -80,7 +76,7 @@ absl::Status FoldObject(const ObjectKey& key, const proto::Write& write,
 }  // namespace
 
 absl::StatusOr<Change> Fold(const proto::Event& write, State& state) {
-  Change change{.key = KeyOf(write),
+  Change change{.key = ToObjectKey(write.key()),
                 .resource_version = state.resource_version() + 1,
                 .sequence = write.sequence()};
   change.previous = state.Get(change.key);
@@ -131,7 +127,8 @@ absl::Status BulkFold::Fold(const proto::Event& write) {
                                           write.key().namespace_name(),
                                           write.key().name()));
   if (found == entries.end()) {
-    auto added = std::make_unique<Objects::Entry>(Objects::Entry{KeyOf(write)});
+    auto added = std::make_unique<Objects::Entry>(
+        Objects::Entry{ToObjectKey(write.key())});
     const ObjectKey& key = added->key;
     added->object = state_.Get(key);
     found = entries

@@ -3,13 +3,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "engine/fold.h"
+#include "engine/snapshot.h"
 #include "model/check.h"
-#include "model/delta.h"
 #include "model/event.pb.h"
-#include "model/json.h"
-#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -116,37 +113,17 @@ absl::StatusOr<Moment> MomentAtVersion(const EventLog& log,
                    ": the log ends at ", moment.state.resource_version()));
 }
 
-// A snapshot has a line for each object: its resource, a space and its JSON.
 absl::Status SaveSnapshot(EventLog& log, const Moment& moment) {
-  std::string text;
-  moment.state.ForAll([&](const ObjectKey& key, const Value& object) {
-    absl::StrAppend(&text, key.resource, " ");
-    AppendJson(object, text);
-    text += '\n';
-  });
-  return log.PutSnapshot(moment.position(), text);
+  return log.PutSnapshot(moment.position(), EncodeSnapshot(moment.state));
 }
 
 absl::StatusOr<Moment> LoadSnapshot(const EventLog& log, Position position) {
   RECKON_ASSIGN_OR_RETURN(const std::string text, log.ReadSnapshot(position));
-  Moment moment{.sequence = position.sequence};
-  StateEditor editor(moment.state);
-  editor.SetResourceVersion(position.resource_version);
-  for (absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
-    const std::pair<absl::string_view, absl::string_view> parts =
-        absl::StrSplit(line, absl::MaxSplits(' ', 1));
-    const absl::StatusOr<Value> object =
-        ParseJson(parts.second, nullptr, {.max_nesting = kMaxStoredNesting});
-    if (!object.ok()) {
-      return absl::DataLossError(
-          absl::StrCat("the snapshot at event ", position.sequence,
-                       " is damaged: ", object.status().message()));
-    }
-    editor.Set({std::string(parts.first), std::string(NamespaceOf(*object)),
-                std::string(NameOf(*object))},
-               *object);
-  }
-  return moment;
+  absl::StatusOr<State> state = DecodeSnapshot(text, position.resource_version);
+  if (state.ok()) return Moment{position.sequence, *std::move(state)};
+  return absl::DataLossError(
+      absl::StrCat("the snapshot at event ", position.sequence,
+                   " is damaged: ", state.status().message()));
 }
 
 }  // namespace reckon

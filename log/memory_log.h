@@ -12,7 +12,7 @@
 
 namespace reckon {
 
-class MemoryLog final : public EventLog {
+class MemoryLog : public EventLog {
  public:
   MemoryLog() = default;
 

@@ -333,6 +333,23 @@ TEST_F(RocksLogTest, RefusesADamagedTable) {
   ExpectRefused(Code::kDataLoss, "checksum.*last good resourceVersion is 2.. ");
 }
 
+TEST_F(RocksLogTest, AReaderOfALargeLogFindsDamageWhereItReads) {
+  constexpr uint64_t kEvents = 100;
+  {
+    const auto log = RocksLog::Create(path_).value();
+    ASSERT_TRUE(Append(*log, kEvents, 512 << 10).ok());
+  }
+  Overwrite(File(".sst"), fs::file_size(File(".sst")) / 2, "oops");
+  const auto reader = RocksLog::OpenReadOnly(path_).value();
+  EXPECT_EQ(Contents(*reader, kEvents - 1).size(), 2);
+  const absl::Status scanned =
+      reader->Scan(1, [](const proto::Event&) { return true; });
+  EXPECT_EQ(scanned.code(), Code::kDataLoss);
+  EXPECT_THAT(scanned.ToString(), HasSubstr("checksum"));
+  EXPECT_THAT(RocksLog::Open(path_).status().ToString(),
+              HasSubstr("the last good resourceVersion is 2"));
+}
+
 TEST_F(RocksLogTest, RefusesATruncatedOrMissingTable) {
   Make(/*closed=*/true);
   Shorten(File(".sst"), 100);

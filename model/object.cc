@@ -82,6 +82,16 @@ Value WithMetadata(const Value& object, absl::string_view field, Value value) {
   return object.WithPathOrWithout({"metadata", field}, std::move(value));
 }
 
+Value WithLabel(const Value& object, absl::string_view key, Value value) {
+  return object.WithPathOrWithout({"metadata", "labels", key},
+                                  std::move(value));
+}
+
+Value WithAnnotation(const Value& object, absl::string_view key, Value value) {
+  return object.WithPathOrWithout({"metadata", "annotations", key},
+                                  std::move(value));
+}
+
 Value WithFinalizer(const Value& object, absl::string_view finalizer) {
   if (HasFinalizer(object, finalizer)) return object;
   return WithMetadata(object, "finalizers",

@@ -34,9 +34,13 @@ inline constexpr absl::string_view kForegroundFinalizer = "foregroundDeletion";
 bool IsDeleting(const Value& object);
 bool HasFinalizer(const Value& object, absl::string_view finalizer);
 
-// Sets a field of metadata, or removes it if `value` is null.
+// The first three set an entry, or remove it if `value` is null.
 [[nodiscard]] Value WithMetadata(const Value& object, absl::string_view field,
                                  Value value);
+[[nodiscard]] Value WithLabel(const Value& object, absl::string_view key,
+                              Value value);
+[[nodiscard]] Value WithAnnotation(const Value& object, absl::string_view key,
+                                   Value value);
 [[nodiscard]] Value WithFinalizer(const Value& object,
                                   absl::string_view finalizer);
 [[nodiscard]] Value WithoutFinalizer(const Value& object,

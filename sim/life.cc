@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "model/event_key.h"
 #include "model/object.h"
 #include "sim/event_fields.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "model/event_key.h"
 #include "model/json.h"
 #include "sim/client/fake_cluster.h"
 #include "sim/client/outside.h"
@@ -38,39 +39,22 @@ bool IsMaterial(const Change& change, const Scenario& scenario) {
 
 }  // namespace
 
-class World::TappedLog final : public EventLog {
+class World::TappedLog final : public MemoryLog {
  public:
   TappedLog(MemoryLog log, const RunOptions& options)
-      : log_(std::move(log)), options_(options) {}
+      : MemoryLog(std::move(log)), options_(options) {}
 
   bool stopped() const { return stopped_; }
 
   absl::Status Append(absl::Span<const proto::Event> events) override {
-    RECKON_RETURN_IF_ERROR(log_.Append(events));
+    RECKON_RETURN_IF_ERROR(MemoryLog::Append(events));
     for (const proto::Event& event : events) {
       if (options_.on_event && !stopped_) stopped_ = !options_.on_event(event);
     }
     return absl::OkStatus();
   }
-  uint64_t head() const override { return log_.head(); }
-  absl::Status Scan(
-      uint64_t first,
-      absl::FunctionRef<bool(const proto::Event&)> visit) const override {
-    return log_.Scan(first, visit);
-  }
-  absl::Status PutSnapshot(Position position,
-                           absl::string_view bytes) override {
-    return log_.PutSnapshot(position, bytes);
-  }
-  absl::StatusOr<std::vector<Position>> ListSnapshots() const override {
-    return log_.ListSnapshots();
-  }
-  absl::StatusOr<std::string> ReadSnapshot(Position position) const override {
-    return log_.ReadSnapshot(position);
-  }
 
  private:
-  MemoryLog log_;
   const RunOptions& options_;
   bool stopped_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "engine/timeline/staleness.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/object.h"
 #include "ui/mark.h"
 
@@ -36,7 +37,8 @@ void ArrowFinder::Add(const proto::Event& event, const Change* change,
     if (recent.size() > kRecentChanges) recent.pop_front();
     AddRequest(event, change->object);
   } else if (event.has_refusal() || event.has_unchanged()) {
-    if (verb >= proto::Ask::CREATE) AddRequest(event, state.Get(KeyOf(event)));
+    if (verb >= proto::Ask::CREATE)
+      AddRequest(event, state.Get(ToObjectKey(event.key())));
   } else if (event.has_read() && verb == proto::Ask::WATCH) {
     watched_[event.actor()].insert(event.key().resource());
   } else if (event.has_read()) {

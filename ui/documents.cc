@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/printable.h"
 #include "ui/alignment.h"
 #include "ui/event_page.h"
@@ -152,9 +153,9 @@ absl::StatusOr<Value> Documents::VersionAt(size_t run, uint64_t at) {
   if (!IsWrite(mark)) return Value();
   RECKON_ASSIGN_OR_RETURN(const proto::Event event, index.EventAt(at));
   Version& version = last_versions_[run];
-  RECKON_ASSIGN_OR_RETURN(
-      version,
-      index.objects.at(IdOf(KeyOf(event))).After(index.log, at, &version));
+  RECKON_ASSIGN_OR_RETURN(version,
+                          index.objects.at(IdOf(ToObjectKey(event.key())))
+                              .After(index.log, at, &version));
   return Listing(version, runs_[run].secrets).With("mark", MarkName(mark));
 }
 

@@ -11,6 +11,7 @@
 #include "engine/timeline/event_json.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/timestamp.h"
 #include "model/yaml/yaml.h"
 
@@ -48,7 +49,7 @@ Value EventJson(const ShownRun& run, const proto::Event& event,
        DescribeEvent(run.Presentable(event), change, catalog, run.secrets)}};
   if (event.has_step()) fields.push_back({"label", LabelOf(event.step())});
   if (!event.key().name().empty()) {
-    const std::string id = IdOf(KeyOf(event));
+    const std::string id = IdOf(ToObjectKey(event.key()));
     if (run.index->objects.contains(id)) fields.push_back({"object", id});
   }
   if (event.reconcile() != 0) {

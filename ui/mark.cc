@@ -85,9 +85,4 @@ bool IsProblem(Mark mark) {
          mark == Mark::kCrash || mark == Mark::kDelay || mark == Mark::kFinding;
 }
 
-ObjectKey KeyOf(const Event& event) {
-  return {event.key().resource(), event.key().namespace_name(),
-          event.key().name()};
-}
-
 }  // namespace reckon::ui

@@ -41,8 +41,6 @@ bool IsWrite(Mark mark);
 // Whether someone who looks for trouble would stop at it.
 bool IsProblem(Mark mark);
 
-ObjectKey KeyOf(const proto::Event& event);
-
 }  // namespace reckon::ui
 
 #endif  // RECKON_UI_MARK_H_

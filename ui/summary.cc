@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/printable.h"
 
 namespace reckon::ui {
@@ -50,9 +51,10 @@ absl::StatusOr<Value> Findings(const ShownRun& run) {
         Value::Object({{"name", Printable(event.finding().name())},
                        {"message", Printable(event.finding().message())},
                        {"at", each.at}});
-    findings.push_back(event.key().name().empty()
-                           ? json
-                           : json.With("object", IdOf(KeyOf(event))));
+    findings.push_back(
+        event.key().name().empty()
+            ? json
+            : json.With("object", IdOf(ToObjectKey(event.key()))));
   }
   return Value::Array(std::move(findings));
 }

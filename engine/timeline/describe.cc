@@ -10,6 +10,7 @@
 #include "engine/engine.h"
 #include "engine/timeline/edit_summary.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/object.h"
 #include "model/printable.h"
 
@@ -114,8 +115,7 @@ class Describer {
 
  private:
   std::string Name(const proto::Key& key) const {
-    return DescribeKey({key.resource(), key.namespace_name(), key.name()},
-                       catalog_);
+    return DescribeKey(ToObjectKey(key), catalog_);
   }
 
   std::string Target() const {

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "engine/timeline/survey.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/json.h"
 #include "model/object.h"
 

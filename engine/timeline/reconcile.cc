@@ -12,6 +12,7 @@
 #include "engine/timeline/reconcile_events.h"
 #include "engine/timeline/staleness.h"
 #include "model/check.h"
+#include "model/event_key.h"
 
 namespace reckon {
 namespace {
@@ -21,11 +22,6 @@ using proto::Event;
 using Entry = Reconcile::Entry;
 
 constexpr size_t kGuessedWakes = 3;
-
-ObjectKey KeyOf(const Event& event) {
-  return {event.key().resource(), event.key().namespace_name(),
-          event.key().name()};
-}
 
 FoldedEvent Folded(const Event& event, const Change* change) {
   return {event, change != nullptr ? std::optional(*change) : std::nullopt};
@@ -112,9 +108,9 @@ class Surroundings {
   uint64_t last() const { return reconcile_.last.sequence(); }
 
   void Expect(const Event& event) {
-    Own own = {
-        .entry = {.what = {event}},
-        .scope = event.has_read() ? ReadScope(event) : ReadScope(KeyOf(event))};
+    Own own = {.entry = {.what = {event}},
+               .scope = event.has_read() ? ReadScope(event)
+                                         : ReadScope(ToObjectKey(event.key()))};
     if (const std::optional<uint64_t> basis = BasisOf(event)) {
       own.entry.view = {.as_of = *basis};
       oldest_basis_ = std::min(oldest_basis_, *basis);

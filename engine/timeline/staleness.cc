@@ -5,13 +5,13 @@
 
 #include "absl/strings/str_split.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/object.h"
 
 namespace reckon {
 
 ReadScope::ReadScope(const proto::Event& read)
-    : key_{read.key().resource(), read.key().namespace_name(),
-           read.key().name()},
+    : key_(ToObjectKey(read.key())),
       labels_(LabelSelector::Parse(read.ask().label_selector())
                   .value_or(LabelSelector())),
       fields_(ParseFieldSelector(read.ask().field_selector())

@@ -5,12 +5,9 @@
 #include "engine/fold.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 
 namespace reckon {
-
-ObjectKey ToObjectKey(const proto::Key& key) {
-  return {key.resource(), key.namespace_name(), key.name()};
-}
 
 absl::Status Survey::CatchUp(const EventLog& log) {
   RECKON_RETURN_IF_ERROR(

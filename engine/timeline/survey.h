@@ -19,12 +19,6 @@
 
 namespace reckon {
 
-namespace proto {
-class Key;
-}
-
-ObjectKey ToObjectKey(const proto::Key& key);
-
 class Survey {
  public:
   // Reads the events that it has not read yet.
@@ -36,7 +30,7 @@ class Survey {
   const Schema* SchemaOf(const ObjectKey& key, const Value& stored) const;
   // Also those that were only asked for.
   const std::set<ObjectKey>& objects() const { return objects_; }
-  bool WasWritten(const ObjectKey& key) const { return written_.contains(key); }
+  const std::set<ObjectKey>& written() const { return written_; }
   const std::set<std::string>& actors() const { return actors_; }
   const SecretHider& hider() const { return hider_; }
 

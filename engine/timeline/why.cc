@@ -14,6 +14,7 @@
 #include "engine/timeline/survey.h"
 #include "engine/timeline/why_deleted.h"
 #include "model/check.h"
+#include "model/event_key.h"
 #include "model/object.h"
 #include "model/readiness/readiness.h"
 

@@ -8,6 +8,7 @@
 #include "absl/types/span.h"
 #include "engine/timeline/reconcile.h"
 #include "engine/timeline/survey.h"
+#include "model/event_key.h"
 #include "model/object.h"
 
 namespace reckon {

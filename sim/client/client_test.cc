@@ -307,6 +307,31 @@ TEST_F(ClientTest, AnUnknownKindIsNotAMissingObject) {
   EXPECT_THAT(std::string(status.message()), HasSubstr("Nope"));
 }
 
+TEST_F(ClientTest, ApplyStatusWritesTheStatusAlone) {
+  Created(kWidget.New(kName));
+  Value applied = kWidget.New(kName)
+                      .WithPath({"spec", "size"}, 1)
+                      .WithPath({"status", "phase"}, "Up");
+  ASSERT_TRUE(client().ApplyStatus(applied).ok());
+  EXPECT_EQ(Stored(kWidget)["status"]["phase"], "Up");
+  EXPECT_FALSE(Stored(kWidget).Has("spec"));
+}
+
+TEST_F(ClientTest, AStrategicPatchMergesAList) {
+  Value map = Created(WithFinalizer(kConfigMap.New(kName), "example.com/a"));
+  const Value patch = WithFinalizer(Value(), "example.com/b");
+  ASSERT_TRUE(client().Patch(map, Patch::Strategic(patch)).ok());
+  EXPECT_EQ(FinalizersOf(map).size(), 2);
+}
+
+TEST_F(ClientTest, DeleteAllOfTakesOnlyWhatIsSelected) {
+  Created(kWidget.New(kName));
+  Created(WithLabel(kWidget.New({"default", "b"}), "old", "yes"));
+  ASSERT_TRUE(
+      client().DeleteAllOf(kWidget, {.ns = "default", .labels = "old"}).ok());
+  EXPECT_THAT(*client().List(kWidget), ElementsAre(Stored(kWidget)));
+}
+
 TEST_F(ClientTest, DependentsGoWithTheirOwner) {
   const Value owner = Created(kWidget.New(kName));
   Value child = WithController(kConfigMap.New(kName), owner);

@@ -109,14 +109,6 @@ bool IsControlledBy(const Value& object, const Value& owner) {
   return ControllerOf(object)["uid"] == UidOf(owner);
 }
 
-Value WithLabel(const Value& object, absl::string_view key, Value value) {
-  return object.WithPathOrWithout({"metadata", "labels", key}, value);
-}
-
-Value WithAnnotation(const Value& object, absl::string_view key, Value value) {
-  return object.WithPathOrWithout({"metadata", "annotations", key}, value);
-}
-
 Value WithCondition(const Value& object, const Condition& condition,
                     absl::Time now) {
   const Value& old = ConditionOf(object, condition.type);

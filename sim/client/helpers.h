@@ -9,6 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "model/api_status.h"
+#include "model/object.h"
 #include "model/value.h"
 #include "sim/client/client.h"
 
@@ -46,11 +47,6 @@ ApiStatusOr<Operation> CreateOrUpdate(const Client& client, Value& object,
 // Makes `owner` the controller of `object`, in place of any other.
 [[nodiscard]] Value WithController(const Value& object, const Value& owner);
 bool IsControlledBy(const Value& object, const Value& owner);
-
-[[nodiscard]] Value WithLabel(const Value& object, absl::string_view key,
-                              Value value);
-[[nodiscard]] Value WithAnnotation(const Value& object, absl::string_view key,
-                                   Value value);
 
 struct Condition {
   std::string type;

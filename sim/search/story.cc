@@ -13,6 +13,7 @@
 #include "engine/timeline/secrets.h"
 #include "engine/timeline/staleness.h"
 #include "model/check.h"
+#include "model/event_key.h"
 #include "model/printable.h"
 #include "sim/event_fields.h"
 
@@ -122,7 +123,7 @@ class Teller {
     if (!line.change || line.change->type == Change::Type::kModified)
       return true;
     return line.change->type == Change::Type::kAdded &&
-           !(finding_ && line.change->key == KeyFrom(finding_->key()));
+           !(finding_ && line.change->key == ToObjectKey(finding_->key()));
   }
 
   // The probes are told only as far as the finding lies in them.
@@ -167,7 +168,7 @@ class Teller {
     for (auto line = lines_.rbegin(); finding_ && line != lines_.rend();
          ++line) {
       if (line->change && !IsRoutine(*line) &&
-          line->change->key == KeyFrom(finding_->key()) &&
+          line->change->key == ToObjectKey(finding_->key()) &&
           (Focus() == 0 || line->event.sequence() <= Focus()) &&
           on_subject-- > 0) {
         raise(*line, Line::kOnSubject);

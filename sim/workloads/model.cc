@@ -94,16 +94,6 @@ Value NewPod(const Value& owner, const Value& pod_template) {
                       Value::Array({ControllerReference(owner)}));
 }
 
-Value WithLabel(const Value& object, absl::string_view key, Value value) {
-  return object.WithPathOrWithout({"metadata", "labels", key},
-                                  std::move(value));
-}
-
-Value WithAnnotation(const Value& object, absl::string_view key, Value value) {
-  return object.WithPathOrWithout({"metadata", "annotations", key},
-                                  std::move(value));
-}
-
 std::string HashOf(const Value& pod_template) {
   Random random(StableHash(0, ToJson(pod_template)));
   std::string hash(10, ' ');

@@ -73,8 +73,6 @@ Claimed Claim(const Value& owner, absl::string_view storage, const Look& look);
 Value ControllerReference(const Value& owner);
 // A Pod from the template, owned by `owner` and named after it.
 Value NewPod(const Value& owner, const Value& pod_template);
-Value WithLabel(const Value& object, absl::string_view key, Value value);
-Value WithAnnotation(const Value& object, absl::string_view key, Value value);
 // Ten characters that name a template.
 std::string HashOf(const Value& pod_template);
 
