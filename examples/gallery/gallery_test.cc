@@ -2,13 +2,13 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <iostream>
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "examples/gallery/pairs.h"
 #include "sim/search/report.h"
+#include "sim/search/saved_logs.h"
 #include "sim/testing.h"
 
 namespace reckon::sim::gallery {
@@ -59,10 +59,19 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   for (const Choice& choice : failure.choices) {
     kinds.push_back(ChoiceKindName(choice.kind));
   }
-  // The row of docs/gallery.md.
-  std::cout << "| `" << pair.name << "` | `" << failure.finding.name << "` | "
-            << scenario.waivers.size() << " | " << report->schedules << " | "
-            << absl::StrJoin(kinds, ", ") << " |\n";
+  // The page's row, around its words for the mechanism.
+  const std::string page = Contents("docs/gallery.md");
+  const std::string& name = failure.finding.name;
+  const std::string check =
+      name.substr(0, name.find('/', name.starts_with("LINT/") ? 5 : 0));
+  const size_t row = page.find(absl::StrCat("| `", pair.name, "` |"));
+  ASSERT_NE(row, page.npos);
+  EXPECT_THAT(
+      page.substr(row, page.find('\n', row) - row),
+      ::testing::EndsWith(absl::StrCat(
+          "| `", check, "` | ", scenario.waivers.size(), " | ",
+          report->schedules, " | ", kinds.size(), kinds.empty() ? "" : ": ",
+          absl::StrJoin(kinds, ", "), " |")));
   EXPECT_TRUE(failure.reproduced);
   EXPECT_THAT(failure.finding.name, ::testing::StartsWith(pair.check));
 

@@ -12,9 +12,7 @@ ApiStatus WriteConfig(const Client& client, const Value& parent,
   return client.Apply(config);
 }
 
-bool IsReady(const Value& member) {
-  return ConditionOf(member, "Ready")["status"] == "True";
-}
+bool IsReady(const Value& member) { return ConditionHolds(member, "Ready"); }
 
 const Value& ImageOf(const Value& member) {
   return member["spec"]["containers"].item(0)["image"];
