@@ -46,7 +46,7 @@ Exit ReportApplied(absl::Span<const Applied> results) {
   size_t refused = 0;
   for (const Applied& result : results) {
     for (const std::string& warning : result.warnings) {
-      PrintWarning(absl::StrCat(result.place, ": ", warning));
+      PrintWarning(warning);
     }
     if (result.ok()) {
       PrintLine(result.ToString());

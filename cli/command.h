@@ -1,5 +1,6 @@
 // What a command of the reckon binary is. To add one, write cli/NAME.cc with a
-// function that describes it, and list that in cli/reckon.cc.
+// function that describes it, and list that in cli/reckon.cc. Two that share
+// most of their code share a file.
 
 #ifndef RECKON_CLI_COMMAND_H_
 #define RECKON_CLI_COMMAND_H_

@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "cli/cluster.h"
 #include "cli/envtest_etcd.h"
 #include "cli/envtest_flags.h"
 #include "cli/terminal.h"
+#include "cli/token_file.h"
 #include "engine/manifests/files.h"
 #include "log/memory_log.h"
 #include "model/check.h"
@@ -37,23 +36,6 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
       absl::StrCat(path, ": ", text.status().message()));
 }
 
-// Lines of `token,user,uid,"group,group"`.
-std::vector<StaticToken> TokensOf(absl::string_view text) {
-  std::vector<StaticToken> tokens;
-  for (absl::string_view line : absl::StrSplit(text, '\n')) {
-    const std::vector<std::string> cells = absl::StrSplit(
-        absl::StripAsciiWhitespace(line), absl::MaxSplits(',', 3));
-    if (cells.size() < 3) continue;
-    User user{.name = cells[1], .uid = cells[2]};
-    if (cells.size() > 3) {
-      user.groups =
-          absl::StrSplit(cells[3], absl::ByAnyChar(",\""), absl::SkipEmpty());
-    }
-    tokens.push_back({cells[0], std::move(user)});
-  }
-  return tokens;
-}
-
 absl::StatusOr<ServerOptions> ServerOptionsOf(const ApiServerFlags& flags) {
   ServerTls tls;
   std::string tokens;
@@ -67,9 +49,11 @@ absl::StatusOr<ServerOptions> ServerOptionsOf(const ApiServerFlags& flags) {
     if (!read.ok()) return read.status();
     *text = *std::move(read);
   }
+  RECKON_ASSIGN_OR_RETURN(std::vector<StaticToken> known,
+                          ParseTokenFile(tokens, flags.token_file));
   return ServerOptions{
       .listen = {flags.address, flags.port, std::move(tls)},
-      .tokens = TokensOf(tokens),
+      .tokens = std::move(known),
       .notices = flags.warnings,
       .on_failure = [](const absl::Status& s) { PrintError(s.message()); }};
 }

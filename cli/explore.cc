@@ -16,6 +16,7 @@
 #include "server/process/command_driver.h"
 #include "sim/search/flags.h"
 #include "sim/search/retry.h"
+#include "sim/search/saved_logs.h"
 
 namespace reckon {
 namespace {

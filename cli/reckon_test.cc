@@ -124,7 +124,7 @@ TEST_F(Reckon, ABadManifestGetsFileLineAndCauseAndTheRestIsKept) {
             HasSubstr("in.yaml:7: mapping values are not allowed"),
             HasSubstr("in.yaml:9: metadata.name reads as the boolean"),
             ContainsRegex("in.yaml:14: no matches.*Deployment in apps/v1"),
-            HasSubstr("line 21: key \"a\" already set"),
+            HasSubstr("in.yaml:21: key \"a\" already set"),
             HasSubstr("absent.yaml: No such file")));
   EXPECT_EQ(Out("get L cm -o name"), "configmap/good\n");
 }

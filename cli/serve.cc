@@ -23,6 +23,7 @@
 #include "server/http/openssl.h"
 #include "server/http/tls.h"
 #include "server/server.h"
+#include "server/temporary.h"
 #include "server/token_signer.h"
 
 namespace reckon {
@@ -83,9 +84,8 @@ std::string UrlOf(const std::string& address, int port) {
 
 absl::StatusOr<std::string> LogPath(const Arguments& arguments) {
   if (arguments.Has("LOG")) return arguments.Get("LOG");
-  const absl::string_view given = absl::NullSafeStringView(getenv("TMPDIR"));
-  const absl::string_view parent = given.empty() ? "/tmp" : given;
-  std::string path = absl::StrCat(parent, "/reckon-XXXXXX");
+  std::string path = TemporaryPattern("reckon");
+  const std::string parent = path.substr(0, path.rfind('/'));
   if (mkdtemp(path.data()) != nullptr) return path;
   return absl::InternalError(
       absl::StrCat("cannot make a log in ", parent, ": ", strerror(errno)));

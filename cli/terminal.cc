@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "model/printable.h"
+#include "model/utf8.h"
 
 namespace reckon {
 namespace {
@@ -17,11 +18,6 @@ namespace {
 void WriteLine(absl::string_view text, std::FILE* stream) {
   const std::string line = Printable(text) + "\n";
   std::fwrite(line.data(), 1, line.size(), stream);
-}
-
-size_t CountCharacters(absl::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 bool WantsColour() {
@@ -65,7 +61,7 @@ void PrintColumns(std::vector<std::vector<std::string>> rows) {
     widths.resize(std::max(widths.size(), row.size()), kNarrowest);
     for (size_t i = 0; i < row.size(); ++i) {
       row[i] = Printable(row[i]);
-      widths[i] = std::max(widths[i], CountCharacters(row[i]));
+      widths[i] = std::max(widths[i], CountCodePoints(row[i]));
     }
   }
   for (const std::vector<std::string>& row : rows) {
@@ -73,7 +69,7 @@ void PrintColumns(std::vector<std::vector<std::string>> rows) {
     for (size_t i = 0; i < row.size(); ++i) {
       line += row[i];
       if (i + 1 == row.size()) break;
-      line.append(widths[i] + kGap - CountCharacters(row[i]), ' ');
+      line.append(widths[i] + kGap - CountCodePoints(row[i]), ' ');
     }
     PrintLine(line);
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "engine/actor_names.h"
 #include "engine/actors/chore_queue.h"
 #include "engine/auth/auth.h"
 #include "engine/catalog_cache.h"

@@ -24,9 +24,6 @@
 
 namespace reckon {
 
-// The actor of the objects that a new cluster starts with.
-inline constexpr char kBootstrapActor[] = "bootstrap";
-
 // Where an engine gets its time and randomness.
 class Environment {
  public:
@@ -68,7 +65,7 @@ class Engine {
 
   // Places an object as it is, with defaults and validation but no admission:
   // its status, UID, generation and times are kept. A deletionTimestamp needs
-  // finalizers.
+  // finalizers, and an unknown field is refused.
   absl::StatusOr<Response> Seed(const Value& object, absl::string_view actor);
 
   // Appends an event that is no write, giving it its sequence number and time.

@@ -230,11 +230,16 @@ ApiStatusOr<Value> StoreSeed(Transaction& transaction, const Value& object) {
         absl::StrCat(label, " cannot be seeded: version ", Quoted(api_version),
                      " stores no such kind"));
   }
+  std::vector<std::string> unknown;
   const absl::StatusOr<Value> given =
-      kind->rules->Decode(*kind, object, nullptr, nullptr);
+      kind->rules->Decode(*kind, object, nullptr, &unknown);
   if (!given.ok())
     return ApiStatus::BadRequest(
         absl::StrCat(label, " cannot be seeded: ", given.status().message()));
+  if (!unknown.empty()) {
+    return ApiStatus::BadRequest(absl::StrCat(
+        label, " cannot be seeded: unknown field ", Quoted(unknown[0])));
+  }
 
   Mutation mutation{*kind, "", *given, nullptr, context};
   const ObjectKey key =

@@ -284,8 +284,7 @@ class Writer {
   }
 
   ApiStatusOr<Response> AdmitAndCreate(const Value& object) {
-    if (ConditionOf(kind_.definition, "Terminating")["status"].as_string() ==
-        "True") {
+    if (ConditionHolds(kind_.definition, "Terminating")) {
       return ApiStatus::Forbidden(
           kind_.AsResource(NameOf(object)),
           "create not allowed while custom resource definition is terminating");

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "log/big_endian.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
@@ -28,19 +29,6 @@ constexpr uint64_t kMaxExpansion = 1032;
 constexpr size_t kShort = 4;
 constexpr size_t kLong = 8;
 constexpr size_t kBlockHeaderBytes = 1 + kLong + 3 * kShort;
-
-void AppendNumber(uint64_t number, size_t width, std::string& bytes) {
-  while (width-- > 0) bytes += static_cast<char>(number >> (8 * width));
-}
-
-uint64_t TakeNumber(size_t width, absl::string_view& bytes) {
-  uint64_t number = 0;
-  for (const char byte : bytes.substr(0, width)) {
-    number = number << 8 | static_cast<unsigned char>(byte);
-  }
-  bytes.remove_prefix(width);
-  return number;
-}
 
 const Bytef* ForZlib(absl::string_view bytes) {
   return reinterpret_cast<const Bytef*>(bytes.data());

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
+#include "log/big_endian.h"
 #include "log/event_decoder.h"
 #include "log/log_directory.h"
 #include "log/rocks_options.h"
@@ -30,6 +31,7 @@ using rocksdb::WALRecoveryMode;
 constexpr char kEvent = 'e';     // Sequence.
 constexpr char kPosition = 'p';  // Sequence, resourceVersion; lists snapshots.
 constexpr char kSnapshot = 's';  // Sequence.
+constexpr size_t kNumberBytes = 8;
 
 // A read of HEAD can catch a live writer halfway through rewriting it.
 constexpr int kRetriesBesideWriter = 5;
@@ -38,24 +40,16 @@ constexpr int kRetriesBesideWriter = 5;
 // opens in a time that does not grow with the history.
 constexpr uint64_t kMostToCheckAhead = 32 << 20;
 
-void AppendNumber(uint64_t number, std::string& key) {
-  for (int shift = 56; shift >= 0; shift -= 8) {
-    key += static_cast<char>(number >> shift);
-  }
-}
-
 std::string KeyOf(char space, uint64_t sequence) {
   std::string key(1, space);
-  AppendNumber(sequence, key);
+  AppendNumber(sequence, kNumberBytes, key);
   return key;
 }
 
 uint64_t NumberAt(rocksdb::Slice key, size_t offset) {
-  uint64_t number = 0;
-  for (size_t i = offset; i < offset + 8 && i < key.size(); ++i) {
-    number = number << 8 | static_cast<unsigned char>(key[i]);
-  }
-  return number;
+  absl::string_view rest =
+      absl::ClippedSubstr({key.data(), key.size()}, offset);
+  return TakeNumber(kNumberBytes, rest);
 }
 
 bool IsIn(char space, const Iterator& cursor) {
@@ -86,8 +80,10 @@ absl::Status AsCause(const rocksdb::Status& status) {
 }
 
 absl::StatusOr<Database> OpenToRead(const std::string& path,
-                                    WALRecoveryMode mode) {
+                                    WALRecoveryMode mode,
+                                    bool best_effort = false) {
   rocksdb::Options options = RocksOptions();
+  options.best_efforts_recovery = best_effort;
   options.wal_recovery_mode = mode;
   options.paranoid_checks = mode != WALRecoveryMode::kPointInTimeRecovery;
   rocksdb::DB* database = nullptr;
@@ -158,14 +154,19 @@ rocksdb::Status DropEventsAfter(uint64_t head, rocksdb::DB& database) {
 // How far a damaged database can be read from its start.
 Position LastGoodPosition(const std::string& path) {
   Position good;
-  const auto database = OpenToRead(path, WALRecoveryMode::kPointInTimeRecovery);
-  if (!database.ok()) return good;
   const auto count = [&](const proto::Event& event) {
     good.sequence = event.sequence();
     good.resource_version += event.has_write();
     return true;
   };
-  Walk(**database, 1, UINT64_MAX, count).IgnoreError();
+  // A best effort goes back to before a missing table, but reads no write-ahead
+  // log.
+  for (const bool best_effort : {false, true}) {
+    const auto database =
+        OpenToRead(path, WALRecoveryMode::kPointInTimeRecovery, best_effort);
+    if (database.ok())
+      Walk(**database, good.sequence + 1, UINT64_MAX, count).IgnoreError();
+  }
   return good;
 }
 
@@ -427,7 +428,7 @@ absl::Status RocksLog::Scan(
 absl::Status RocksLog::PutSnapshot(Position position, absl::string_view bytes) {
   RECKON_CHECK(position.sequence <= head());
   std::string listed = KeyOf(kPosition, position.sequence);
-  AppendNumber(position.resource_version, listed);
+  AppendNumber(position.resource_version, kNumberBytes, listed);
   rocksdb::WriteBatch batch;
   rocksdb::Status status = batch.Put(KeyOf(kSnapshot, position.sequence),
                                      {bytes.data(), bytes.size()});

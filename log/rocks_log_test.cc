@@ -358,6 +358,16 @@ TEST_F(RocksLogTest, RefusesATruncatedOrMissingTable) {
   ExpectRefused(Code::kDataLoss, "sst");
 }
 
+TEST_F(RocksLogTest, WhatPrecedesAMissingTableIsStillGood) {
+  Make(/*closed=*/true);
+  const fs::path first = File(".sst");
+  ASSERT_TRUE(Append(*RocksLog::Open(path_).value(), 2).ok());
+  for (const auto& entry : fs::directory_iterator(first.parent_path())) {
+    if (entry.path().extension() == ".sst" && entry != first) fs::remove(entry);
+  }
+  ExpectRefused(Code::kDataLoss, "sst.*last good resourceVersion is 500 ");
+}
+
 TEST_F(RocksLogTest, RefusesATruncatedManifestOrAMissingDatabase) {
   Make(/*closed=*/true);
   Shorten(File("MANIFEST"), 20);

@@ -2,8 +2,11 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
@@ -43,44 +46,76 @@ absl::string_view GoComplaint(RE2::ErrorCode code) {
   }
 }
 
+// Parsing a class such as \pL costs about as much as this many instructions,
+// and RE2 sets no limit on parsing.
+constexpr size_t kUnicodeClassCost = 1200;
+
+size_t ParsingCost(absl::string_view text) {
+  size_t cost = text.size();
+  for (size_t at = 0; at + 1 < text.size(); ++at) {
+    if (text[at] == '\\' && absl::ascii_tolower(text[++at]) == 'p')
+      cost += kUnicodeClassCost;
+  }
+  return cost;
+}
+
+// Go takes (?<name>x) as well, and this RE2 only (?P<name>x).
+std::string InRe2Spelling(absl::string_view text) {
+  if (!absl::StrContains(text, "(?<")) return std::string(text);
+  // An opening, or else a quotation, an escape, a class or any one byte.
+  static const LazyRE2 kPart = {
+      R"((?s)(\(\?<)|(\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]?|.))",
+      RE2::Latin1};
+  re2::StringPiece rest(text.data(), text.size());
+  std::string spelt, opening, other;
+  while (RE2::Consume(&rest, *kPart, &opening, &other))
+    spelt += opening.empty() ? other : "(?P<";
+  return spelt;
+}
+
+absl::Status Refusal(RE2::ErrorCode code, absl::string_view part) {
+  return {code == RE2::ErrorPatternTooLarge
+              ? absl::StatusCode::kResourceExhausted
+              : absl::StatusCode::kInvalidArgument,
+          absl::StrCat("error parsing regexp: ", GoComplaint(code), ": `", part,
+                       "`")};
+}
+
 }  // namespace
 
 CompiledPattern CompilePattern(absl::string_view text) {
+  if (ParsingCost(text) > kMaxPatternInstructions)
+    return Refusal(RE2::ErrorPatternTooLarge, text);
   RE2::Options options(RE2::Quiet);
   options.set_max_mem(int64_t{64} << 20);  // Enough for \pL{1,1000}.
-  std::string spelt(text);
-  auto compiled = std::make_shared<const RE2>(spelt, options);
-  // Go takes (?<name>x) as well, and this RE2 only (?P<name>x).
-  if (compiled->error_arg() == "(?<") {
-    static const LazyRE2 kOpening = {R"(((?:^|[^\\])(?:\\\\)*\(\?)<)"};
-    RE2::GlobalReplace(&spelt, *kOpening, R"(\1P<)");
-    compiled = std::make_shared<const RE2>(spelt, options);
-  }
+  auto compiled = std::make_shared<const RE2>(InRe2Spelling(text), options);
   if (compiled->ok()) return compiled;
-  const bool too_large = compiled->error_code() == RE2::ErrorPatternTooLarge;
-  // A lookbehind was respelt like a name.
-  const std::string part =
-      too_large ? std::string(text)
-                : absl::StrReplaceAll(compiled->error_arg(),
-                                      {{"(?P<=", "(?<="}, {"(?P<!", "(?<!"}});
-  return absl::Status(
-      too_large ? absl::StatusCode::kResourceExhausted
-                : absl::StatusCode::kInvalidArgument,
-      absl::StrCat("error parsing regexp: ",
-                   GoComplaint(compiled->error_code()), ": `", part, "`"));
+  const RE2::ErrorCode code = compiled->error_code();
+  const std::string& part = compiled->error_arg();
+  if (code == RE2::ErrorPatternTooLarge || part == compiled->pattern())
+    return Refusal(code, text);
+  return Refusal(code, absl::StrContains(text, part)
+                           ? part
+                           : absl::StrReplaceAll(part, {{"(?P<", "(?<"}}));
+}
+
+size_t CostOfCompiling(absl::string_view text, const CompiledPattern& result) {
+  if (absl::IsResourceExhausted(result.status()))
+    return kMaxPatternInstructions + 1;
+  return std::max<size_t>(ParsingCost(text),
+                          result.ok() ? (*result)->ProgramSize() : 0);
 }
 
 const CompiledPattern& PatternSet::Compile(absl::string_view text) {
   if (const auto known = compiled_.find(text); known != compiled_.end())
     return known->second;
-  CompiledPattern pattern =
-      instructions_ > kMaxPatternInstructions
-          ? absl::ResourceExhaustedError(TooManyPatterns())
-          : CompilePattern(text);
-  if (pattern.ok()) instructions_ += (*pattern)->ProgramSize();
-  // It took the time of all that it had made by then.
-  if (absl::IsResourceExhausted(pattern.status()))
-    instructions_ += kMaxPatternInstructions + 1;
+  CompiledPattern pattern;
+  if (instructions_ <= kMaxPatternInstructions) {
+    pattern = CompilePattern(text);
+    instructions_ += CostOfCompiling(text, pattern);
+  }
+  if (instructions_ > kMaxPatternInstructions)
+    pattern = absl::ResourceExhaustedError(TooManyPatterns());
   return compiled_.emplace(text, std::move(pattern)).first->second;
 }
 

@@ -22,12 +22,14 @@ namespace reckon {
 using CompiledPattern = absl::StatusOr<std::shared_ptr<const re2::RE2>>;
 
 CompiledPattern CompilePattern(absl::string_view text);
+// In instructions, whether or not it succeeded.
+size_t CostOfCompiling(absl::string_view text, const CompiledPattern& result);
 
 // How many of RE2's instructions the patterns of one object may take. Compiling
 // follows that and not their length: `\pL{1,1000}` makes over a million.
 inline constexpr size_t kMaxPatternInstructions = 4'000'000;
 
-// Compiles each pattern once, and no more once they are past that limit.
+// Compiles each pattern once, and refuses any that takes them past that limit.
 class PatternSet {
  public:
   // The result lasts as long as the set.

@@ -13,7 +13,17 @@ TEST(GoPatternTest, AGroupMayBeNamedInEitherWay) {
   EXPECT_EQ(pattern->NamedCapturingGroups().size(), 2);
 }
 
+TEST(GoPatternTest, WhatOnlyLooksLikeANameIsLeftAlone) {
+  for (const char* pattern : {"(?<n>a)[(?<]+", "(?<n>a)[](?<]+",
+                              "(?<n>a)[[:digit:](?<]+", R"((?<n>a)\Q(?<\E)"}) {
+    EXPECT_TRUE(RE2::FullMatch("a(?<", **CompilePattern(pattern))) << pattern;
+    EXPECT_FALSE(RE2::FullMatch("a(?P<", **CompilePattern(pattern))) << pattern;
+  }
+}
+
 TEST(GoPatternTest, ComplaintsAreInGosWords) {
+  EXPECT_EQ(CompilePattern("(?<n>a").status().message(),
+            "error parsing regexp: missing closing ): `(?<n>a`");
   EXPECT_EQ(CompilePattern("a(").status().message(),
             "error parsing regexp: missing closing ): `a(`");
   EXPECT_EQ(CompilePattern("(?<=a)b").status().message(),
@@ -22,8 +32,8 @@ TEST(GoPatternTest, ComplaintsAreInGosWords) {
 
 TEST(PatternSetTest, APatternIsCompiledAndCountedOnce) {
   PatternSet patterns;
-  const auto first = patterns.Compile("a+b").value();
-  EXPECT_EQ(patterns.Compile("a+b").value(), first);
+  const auto first = patterns.Compile("a{9}").value();
+  EXPECT_EQ(patterns.Compile("a{9}").value(), first);
   EXPECT_EQ(patterns.instructions(), first->ProgramSize());
 }
 

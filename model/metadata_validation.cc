@@ -119,8 +119,8 @@ void ValidateFinalizers(const Value& finalizers, const FieldPath& path,
   for (const Value& finalizer : finalizers.items()) {
     ValidateName(finalizer.as_string(), CheckQualifiedName, path, errors);
   }
-  if (finalizers.Contains("orphan") &&
-      finalizers.Contains("foregroundDeletion")) {
+  if (finalizers.Contains(kOrphanFinalizer) &&
+      finalizers.Contains(kForegroundFinalizer)) {
     errors.push_back(FieldError::Invalid(
         path, finalizers,
         "finalizer orphan and foregroundDeletion cannot be both set"));

@@ -67,6 +67,24 @@ const Value& ConditionOf(const Value& object, absl::string_view type) {
   return FirstWith(object["status"]["conditions"], "type", type);
 }
 
+bool ConditionHolds(const Value& object, absl::string_view type) {
+  return ConditionOf(object, type)["status"].as_string() == "True";
+}
+
+bool HasEnded(const Value& pod) {
+  const absl::string_view phase = pod["status"]["phase"].as_string();
+  return phase == "Succeeded" || phase == "Failed";
+}
+
+Value ControllerReference(const Value& owner) {
+  return Value::Object({{"apiVersion", owner["apiVersion"]},
+                        {"blockOwnerDeletion", true},
+                        {"controller", true},
+                        {"kind", owner["kind"]},
+                        {"name", NameOf(owner)},
+                        {"uid", UidOf(owner)}});
+}
+
 bool IsDeleting(const Value& object) {
   return !object["metadata"]["deletionTimestamp"].is_null();
 }

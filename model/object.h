@@ -25,10 +25,24 @@ const Value& OwnerReferencesOf(const Value& object);
 const Value& ControllerOf(const Value& object);
 // The entry of status.conditions with this type.
 const Value& ConditionOf(const Value& object, absl::string_view type);
+// Whether that entry's status is True.
+bool ConditionHolds(const Value& object, absl::string_view type);
+// Whether a Pod has succeeded or failed.
+bool HasEnded(const Value& pod);
+// The owner reference that makes `owner` an object's controller.
+Value ControllerReference(const Value& owner);
 
 // Through these a delete tells the garbage collector its policy.
 inline constexpr absl::string_view kOrphanFinalizer = "orphan";
 inline constexpr absl::string_view kForegroundFinalizer = "foregroundDeletion";
+// These hold a claim or a volume that is in use, and a definition that has
+// objects.
+inline constexpr absl::string_view kClaimFinalizer =
+    "kubernetes.io/pvc-protection";
+inline constexpr absl::string_view kVolumeFinalizer =
+    "kubernetes.io/pv-protection";
+inline constexpr absl::string_view kDefinitionFinalizer =
+    "customresourcecleanup.apiextensions.k8s.io";
 
 // Whether deletionTimestamp is set.
 bool IsDeleting(const Value& object);

@@ -6,18 +6,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "model/utf8.h"
 
 namespace reckon {
-namespace {
-
-// For a character of at most three bytes.
-int CodePoint(re2::StringPiece character) {
-  int code = character[0] & (character.size() == 1 ? 0x7f : 0x1f);
-  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3f);
-  return code;
-}
-
-}  // namespace
 
 std::string Printable(absl::string_view text) {
   if (std::all_of(text.begin(), text.end(), absl::ascii_isprint)) {
@@ -40,8 +31,10 @@ std::string Printable(absl::string_view text) {
     } else if (control == "\n") {
       shown += "\\n";
     } else {
-      absl::StrAppendFormat(&shown, "\\u%04x",
-                            control.empty() ? 0xfffd : CodePoint(control));
+      absl::StrAppendFormat(
+          &shown, "\\u%04x",
+          control.empty() ? 0xfffd
+                          : CodePointOf({control.data(), control.size()}));
     }
   }
   return shown;

@@ -137,12 +137,6 @@ Quantity::Quantity(bool negative, std::string digits, int exponent,
   digits_.resize(significant);
 }
 
-Quantity Quantity::FromMilli(int64_t milli, Format format) {
-  Quantity quantity(milli, format);
-  if (!quantity.is_zero()) quantity.exponent_ -= 3;
-  return quantity;
-}
-
 absl::StatusOr<Quantity> Quantity::Parse(absl::string_view text) {
   if (text.empty()) return Malformed();
   absl::string_view rest = text;

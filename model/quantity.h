@@ -22,7 +22,6 @@ class Quantity {
 
   Quantity() = default;
   explicit Quantity(int64_t amount, Format format = Format::kDecimalSi);
-  static Quantity FromMilli(int64_t milli, Format format = Format::kDecimalSi);
 
   // Rounds what is finer than a billionth away from zero. An error is in the
   // API's words.

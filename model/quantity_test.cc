@@ -49,8 +49,8 @@ TEST(QuantityTest, ArithmeticAgreesWithIntegers) {
   const int64_t amounts[] = {-100000, -999, -1, 0, 1, 10, 999, 1000, 123456};
   for (const int64_t left : amounts) {
     for (const int64_t right : amounts) {
-      const Quantity a = Quantity::FromMilli(left);
-      const Quantity b = Quantity::FromMilli(right);
+      const Quantity a = Quantity::Of(std::to_string(left) + "m");
+      const Quantity b = Quantity::Of(std::to_string(right) + "m");
       EXPECT_EQ((a + b).MilliValue(), left + right);
       EXPECT_EQ((a - b).MilliValue(), left - right);
       EXPECT_EQ(a <=> b, left <=> right) << left << " " << right;

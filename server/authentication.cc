@@ -2,41 +2,21 @@
 
 #include <openssl/crypto.h>
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/auth/auth.h"
+#include "engine/auth/users.h"
 #include "server/api/documents.h"
 #include "server/api/route.h"
 
 namespace reckon {
 namespace {
 
-constexpr char kAnonymous[] = "system:anonymous";
-constexpr char kAuthenticated[] = "system:authenticated";
-constexpr char kUnauthenticated[] = "system:unauthenticated";
-constexpr char kAuthenticationGroup[] = "authentication.k8s.io";
-
 ApiStatus Unauthorized() { return {401, "Unauthorized", "Unauthorized"}; }
-
-bool IsIn(const User& user, absl::string_view group) {
-  return std::count(user.groups.begin(), user.groups.end(), group) > 0;
-}
-
-// Every user is in one of the two groups that say whether it is known.
-User WithStanding(User user) {
-  if (!IsIn(user, kAuthenticated) && !IsIn(user, kUnauthenticated)) {
-    user.groups.emplace_back(user.name == kAnonymous ? kUnauthenticated
-                                                     : kAuthenticated);
-  }
-  return user;
-}
 
 absl::string_view BearerToken(const HttpRequest& http) {
   constexpr absl::string_view kScheme = "Bearer ";
@@ -68,7 +48,7 @@ std::optional<User> Identify(const HttpRequest& http,
 
 // The refusal is the one that RBAC gives where nothing is granted.
 ApiStatusOr<User> AdmitAnonymous(const HttpRequest& http) {
-  const User anonymous = WithStanding({.name = kAnonymous});
+  const User anonymous = WithStanding({.name = kAnonymousUser});
   if (IsPublicPath(http.path)) return anonymous;
   std::optional<Route> route = RouteOf(http);
   if (route) route->request.caller.user = anonymous;
@@ -79,60 +59,24 @@ ApiStatusOr<User> AdmitAnonymous(const HttpRequest& http) {
   return denial.ok() ? Unauthorized() : denial;
 }
 
-// The user that the Impersonate- headers describe, and the permissions that
-// this takes.
-struct Impersonation {
-  User user;
-  std::vector<Access> needs;
-};
-
-void NameUser(const std::string& name, Impersonation& wanted) {
-  wanted.user.name = name;
-  absl::string_view rest = name;
-  const bool prefixed = absl::ConsumePrefix(&rest, "system:serviceaccount:");
-  const std::vector<std::string> parts = absl::StrSplit(rest, ':');
-  if (!prefixed || parts.size() != 2) {
-    wanted.needs.insert(wanted.needs.begin(),
-                        {.resource = "users", .name = name});
-    return;
-  }
-  wanted.needs.insert(
-      wanted.needs.begin(),
-      {.resource = "serviceaccounts", .ns = parts[0], .name = parts[1]});
-  if (wanted.user.groups.empty()) {
-    wanted.user.groups = {"system:serviceaccounts",
-                          absl::StrCat("system:serviceaccounts:", parts[0])};
-  }
-}
-
-Impersonation ImpersonationOf(const HttpRequest& http) {
-  Impersonation wanted;
-  User& user = wanted.user;
+// Whom the Impersonate- headers describe, if anyone.
+std::optional<User> ImpersonatedBy(const HttpRequest& http) {
+  User user{.name = std::string(http.Header("Impersonate-User")),
+            .uid = std::string(http.Header("Impersonate-Uid"))};
   for (const auto& [header, value] : http.headers) {
     if (!absl::StartsWithIgnoreCase(header, "Impersonate-")) continue;
     const std::string lower = absl::AsciiStrToLower(header);
     absl::string_view name = lower;
     if (name == "impersonate-group") {
       user.groups.push_back(value);
-      wanted.needs.push_back({.resource = "groups", .name = value});
-    } else if (name == "impersonate-uid") {
-      user.uid = value;
-      wanted.needs.push_back(
-          {.group = kAuthenticationGroup, .resource = "uids", .name = value});
     } else if (absl::ConsumePrefix(&name, "impersonate-extra-")) {
       const std::string key = PercentDecode(name).value_or(std::string(name));
       user.extra = user.extra.With(key, user.extra[key].WithAppended(value));
-      wanted.needs.push_back({.group = kAuthenticationGroup,
-                              .resource = "userextras",
-                              .subresource = key,
-                              .name = value});
     }
   }
-  if (const absl::string_view name = http.Header("Impersonate-User");
-      !name.empty()) {
-    NameUser(std::string(name), wanted);
-  }
-  return wanted;
+  const bool is_nobody = user.name.empty() && user.uid.empty() &&
+                         user.groups.empty() && user.extra.empty();
+  return is_nobody ? std::nullopt : std::optional(std::move(user));
 }
 
 }  // namespace
@@ -146,19 +90,10 @@ ApiStatusOr<User> Authenticate(const HttpRequest& http,
   std::optional<User> known = Identify(http, tokens, engine, now);
   if (!known) return Unauthorized();
   User user = WithStanding(*std::move(known));
-  Impersonation wanted = ImpersonationOf(http);
-  if (wanted.needs.empty()) return user;
-  if (wanted.user.name.empty()) {
-    return ApiStatus::Internal(
-        "requested a group, uid or extra without impersonating a user");
-  }
-  for (Access& access : wanted.needs) {
-    if (!engine.settings().authorize) break;
-    access.verb = "impersonate";
-    const ApiStatus denial = AuthorizeAccess(user, access, engine.state());
-    if (!denial.ok()) return denial;
-  }
-  return WithStanding(std::move(wanted.user));
+  std::optional<User> wanted = ImpersonatedBy(http);
+  if (!wanted) return user;
+  return Impersonate(user, *std::move(wanted), engine.state(),
+                     engine.settings());
 }
 
 }  // namespace reckon

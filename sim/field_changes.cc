@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
 #include "model/timestamp.h"
+#include "model/utf8.h"
 
 namespace reckon::sim {
 namespace {
@@ -76,9 +77,7 @@ std::string Brief(const Value& value) {
   if (value.is_null()) return "unset";
   const std::string text = ToJson(value);
   if (text.size() <= kLongest) return text;
-  size_t end = kLongest;
-  while ((text[end] & 0xc0) == 0x80) --end;  // Not within a UTF-8 sequence.
-  return absl::StrCat(text.substr(0, end), "…");
+  return absl::StrCat(Utf8Prefix(text, kLongest), "…");
 }
 
 }  // namespace reckon::sim

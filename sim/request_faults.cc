@@ -1,6 +1,7 @@
 #include "sim/request_faults.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/actor_names.h"
 #include "model/object.h"
 
 namespace reckon::sim {
@@ -23,7 +24,8 @@ bool DemandsCurrentVersion(const World& world, const Life::Call& call) {
 // A real conflict has a real cause, which watchers see. So another client sets
 // an annotation and takes it off again.
 void Touch(World& world, const Request& victim) {
-  const Author bystander = {.role = Author::Role::kUser, .actor = "bystander"};
+  const Author bystander = {.role = Author::Role::kUser,
+                            .actor = kBystanderActor};
   for (const Value& value : {Value("true"), Value()}) {
     world.Handle({.verb = Verb::kPatch,
                   .group = victim.group,

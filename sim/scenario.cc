@@ -10,7 +10,7 @@
 #include "model/json.h"
 #include "model/yaml/locate.h"
 #include "model/yaml/yaml.h"
-#include "sim/client/fake_cluster.h"
+#include "sim/client/seed.h"
 #include "sim/workloads/config.h"
 
 namespace reckon::sim {
@@ -71,10 +71,9 @@ absl::StatusOr<absl::Duration> ParseDuration(const Value& value,
 }
 
 absl::StatusOr<Value> ParseObject(const Value& value, absl::string_view where) {
-  if (!value["apiVersion"].is_string() || !value["kind"].is_string() ||
-      NameOf(value).empty()) {
-    return Bad(where, "an object needs apiVersion, kind and metadata.name");
-  }
+  if (const std::string fault = FaultOfObject(value); !fault.empty())
+    return Bad(where, fault);
+  if (NameOf(value).empty()) return Bad(where, "metadata.name not set");
   return value;
 }
 
@@ -87,6 +86,10 @@ absl::StatusOr<Step> ParseStep(const Value& value, absl::string_view where) {
       value.Has("delete") ? value.Without("propagation") : value;
   if (verbs.size() != 1 || verbs.Has("propagation")) {
     return Bad(where, "expected one of apply, patch, delete, settle and wait");
+  }
+  if (value.Has("propagation") && !value["propagation"].is_string()) {
+    return Bad(absl::StrCat(where, ".propagation"),
+               "expected Background, Foreground or Orphan");
   }
   const Member& verb = verbs.members().front();
   Step step = {
@@ -113,6 +116,8 @@ absl::StatusOr<Assertion> ParseAssertion(const Value& value,
   if (value.Has("each")) {
     RECKON_RETURN_IF_ERROR(CheckKeys(
         value["each"], absl::StrCat(where, ".each"), {"apiVersion", "kind"}));
+    if (const std::string fault = FaultOfObject(value["each"]); !fault.empty())
+      return Bad(absl::StrCat(where, ".each"), fault);
     assertion.each = Type::Of(value["each"]);
   }
   return assertion;
@@ -171,7 +176,8 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
   std::vector<std::string> files;
   RECKON_RETURN_IF_ERROR(ParseList(value, "files", ParseText, files));
   for (std::string& file : files) file = (fs::path(directory) / file).string();
-  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(ReadManifests(files)));
+  scenario.sources = ReadManifests(files);
+  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(scenario.sources));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "objects", ParseObject, scenario.objects));
   RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
@@ -180,6 +186,25 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "expect", ParseAssertion, scenario.expectations));
   return scenario;
+}
+
+// For the errors that only running it shows.
+void NotePlaces(const std::string& path, absl::string_view text,
+                Scenario& scenario) {
+  const auto note = [&](absl::string_view key, auto& items) {
+    const std::vector<int> lines = LinesOfItems(text, key);
+    for (size_t i = 0; i < std::min(lines.size(), items.size()); ++i)
+      items[i].place = absl::StrCat(path, ":", lines[i], ": ");
+  };
+  note("steps", scenario.steps);
+  note("invariants", scenario.invariants);
+  note("expect", scenario.expectations);
+  // Inline objects follow those of the files.
+  for (const int line : LinesOfItems(text, "objects")) {
+    const size_t next = scenario.sources.size();
+    if (next < scenario.objects.size())
+      scenario.sources.push_back({path, line, scenario.objects[next]});
+  }
 }
 
 Value AssertionsToValue(const std::vector<Assertion>& assertions) {
@@ -248,6 +273,7 @@ absl::StatusOr<Scenario> LoadScenario(const std::string& path) {
   absl::StatusOr<Scenario> scenario =
       ParseScenario(*text, fs::path(path).parent_path().string());
   if (!scenario.ok()) return Bad(path, scenario.status().message());
+  NotePlaces(path, *text, *scenario);
   if (scenario->name == Scenario().name) {
     scenario->name = fs::path(path).stem().string();
   }

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "engine/manifests/manifest.h"
 #include "model/value.h"
 #include "sim/choice.h"
 #include "sim/client/client.h"
@@ -43,6 +44,7 @@ struct Step {
   Value object;
   std::string propagation;
   absl::Duration duration;
+  std::string place;  // "scenario.yaml:12: ", or empty. It starts an error.
 };
 
 struct Assertion {
@@ -52,6 +54,7 @@ struct Assertion {
   // Or in CEL, over `objects` and, with `each`, every `object` of that type.
   std::string rule;
   std::optional<Type> each;
+  std::string place;  // As a step's.
 };
 
 struct Scenario {
@@ -77,6 +80,8 @@ struct Scenario {
   // The system has settled once nothing has changed for this long, or no timer
   // is due by then. The default outlasts the longest retry.
   absl::Duration quiet = absl::Minutes(20);
+  // Where `objects` were read, for errors.
+  std::vector<Manifest> sources;
 
   bool Allows(ChoiceKind kind) const {
     return !faults || faults->contains(kind);

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "absl/time/clock.h"
+#include "engine/actor_names.h"
 #include "sim/built_ins.h"
 #include "sim/event_fields.h"
 #include "sim/fleet.h"
@@ -75,7 +76,7 @@ class Scheduler {
   void Mark(proto::Step::Kind kind) {
     proto::Event event;
     event.mutable_step()->set_kind(kind);
-    world_.Record(event, {.actor = "simulator"});
+    world_.Record(event, {.actor = kSimulatorActor});
   }
 
   void Probe() {
@@ -276,7 +277,7 @@ class Scheduler {
         choices.push_back({.kind = *held.hold, .at = held.name});
         proto::Event event;
         SetChoice(choices.back(), *event.mutable_choice());
-        world_.Record(event, {.actor = "simulator"});
+        world_.Record(event, {.actor = kSimulatorActor});
       }
       choices[*held.choice].until = ready[picked].action->name;
     }

@@ -1,12 +1,11 @@
 #include "sim/script.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/actor_names.h"
 #include "model/event.pb.h"
 
 namespace reckon::sim {
 namespace {
-
-constexpr char kUser[] = "user";
 
 class UserConnection final : public Connection {
  public:
@@ -16,9 +15,9 @@ class UserConnection final : public Connection {
     return world_.engine().catalog();
   }
   Response Send(Request request) override {
-    request.caller.actor = kUser;
-    last_ =
-        world_.Handle(request, {.role = Author::Role::kUser, .actor = kUser});
+    request.caller.actor = kUserActor;
+    last_ = world_.Handle(request,
+                          {.role = Author::Role::kUser, .actor = kUserActor});
     return last_;
   }
   absl::Time Now() override { return world_.now(); }
@@ -81,7 +80,7 @@ Response Script::Send(const Step& step) {
   Value object = Placed(world_, step.object);
   ApiStatus status;
   if (step.kind == Step::Kind::kApply) {
-    status = client.Apply(object, {.field_manager = kUser, .force = true});
+    status = client.Apply(object, {.field_manager = kUserActor, .force = true});
   } else if (step.kind == Step::Kind::kPatch) {
     status = client.PatchWithStatus(
         object, object.Without("apiVersion")
@@ -99,9 +98,9 @@ Action Script::Take(bool early) {
   event.mutable_step()->set_number(number());
   event.mutable_step()->set_description(step().ToString());
   event.mutable_step()->set_early(early);
-  world_.Record(event, {.actor = kUser});
+  world_.Record(event, {.actor = kUserActor});
   Action action =
-      world_.NewAction(Action::Type::kStep, kUser,
+      world_.NewAction(Action::Type::kStep, kUserActor,
                        absl::StrCat("step ", number()), std::nullopt);
   world_.trace().answers.push_back(step().is_request() ? Send(step())
                                                        : Response());

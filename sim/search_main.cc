@@ -9,6 +9,7 @@
 #include "log/open_log.h"
 #include "log/rocks_log.h"
 #include "sim/search/flags.h"
+#include "sim/search/saved_logs.h"
 
 namespace reckon::sim {
 namespace {

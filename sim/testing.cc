@@ -2,14 +2,14 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <iostream>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "log/open_log.h"
 #include "sim/search/report.h"
+#include "sim/search/saved_logs.h"
+#include "sim/search/variables.h"
 
 namespace reckon::sim {
 namespace {
@@ -17,21 +17,6 @@ namespace {
 using ::testing::AssertionFailure;
 using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-// Leaves `number` alone if the variable is not set.
-absl::Status ReadNumber(const char* name, uint64_t& number) {
-  const std::string text = Variable(name);
-  if (text.empty() || absl::SimpleAtoi(absl::StripPrefix(text, "@"), &number)) {
-    return absl::OkStatus();
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat(name, " must be a number, and not \"", text, "\""));
-}
 
 std::string TestName() {
   const ::testing::TestInfo* test =
@@ -95,16 +80,7 @@ absl::StatusOr<AssertionResult> ReplayAsAsked(const Scenario& scenario,
 absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
                                               const Driver& driver,
                                               SearchOptions options) {
-  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEEDS", options.seeds));
-  if (!Variable("RECKON_SHARD").empty()) {
-    RECKON_ASSIGN_OR_RETURN(options.shard,
-                            Shard::Parse(Variable("RECKON_SHARD")));
-  }
-  if (!Variable("RECKON_SEED").empty()) {
-    RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEED", options.first_seed));
-    options.seeds = 1;
-    options.shard = {};
-  }
+  RECKON_RETURN_IF_ERROR(ReadSeedVariables(options));
   if (!options.on_progress) options.on_progress = TerminalProgress();
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
   options.on_progress = nullptr;

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "engine/actor_names.h"
 #include "model/event_key.h"
 #include "model/json.h"
-#include "sim/client/fake_cluster.h"
 #include "sim/client/outside.h"
+#include "sim/client/seed.h"
 #include "sim/event_fields.h"
 #include "sim/field_changes.h"
 
@@ -69,7 +70,8 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(Scenario scenario) {
       });
   std::vector<Value> objects = scenario.objects;
   if (scenario.outside) objects.push_back(OutsideDefinition());
-  RECKON_RETURN_IF_ERROR(SeedObjects(*stage->engine, std::move(objects)));
+  RECKON_RETURN_IF_ERROR(
+      SeedObjects(*stage->engine, std::move(objects), scenario.sources));
   RECKON_RETURN_IF_ERROR(stage->engine->Settle());
   stage->scenario_json = ToJson(ScenarioToValue(scenario));
   stage->scenario = std::move(scenario);
@@ -88,7 +90,7 @@ World::World(Stage& stage, const Plan& plan, RunOptions options)
     const Type lease = {"coordination.k8s.io/v1", "Lease"};
     Note(engine_
              ->Seed(lease.New({"kube-system", absl::StrCat("offset-", count)}),
-                    "simulator")
+                    kSimulatorActor)
              .status());
   }
   engine_->SetObserver([this](const Change& change) {
@@ -105,7 +107,7 @@ World::World(Stage& stage, const Plan& plan, RunOptions options)
   for (const Choice& choice : plan.choices) {
     SetChoice(choice, *start.add_choices());
   }
-  Record(event, {.actor = "simulator"});
+  Record(event, {.actor = kSimulatorActor});
 }
 
 World::~World() = default;

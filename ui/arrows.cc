@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/actor_names.h"
 #include "engine/timeline/staleness.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -19,7 +20,8 @@ constexpr int kMostMissesOfRead = 4;
 bool IsBuiltIn(const proto::Event& event) {
   const std::string& actor = event.actor();
   return event.ask().user().empty() && event.ask().verb() != proto::Ask::SEED &&
-         actor != "user" && actor != "bystander" && actor != "reckon-apply";
+         actor != kUserActor && actor != kBystanderActor &&
+         actor != kApplyActor;
 }
 
 }  // namespace

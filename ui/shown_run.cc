@@ -1,5 +1,6 @@
 #include "ui/shown_run.h"
 
+#include "engine/actor_names.h"
 #include "model/event.pb.h"
 #include "model/printable.h"
 
@@ -13,7 +14,7 @@ void ShownRun::Show(Range events) {
   }
   // Causes mostly run downwards: from the user, in order of appearance.
   const auto rank = [](const std::string& actor) {
-    return actor == "user" ? 0 : actor == "simulator" ? 2 : 1;
+    return actor == kUserActor ? 0 : actor == kSimulatorActor ? 2 : 1;
   };
   lanes.assign(active.size(), -1);
   actors.clear();

@@ -122,10 +122,8 @@ Step NextDefinitionCleanup(const ObjectKey& key, const ClusterView& cluster) {
       !cluster.state.collection(key.name).empty()) {
     return DeleteNextStep(cluster, key.name, "");
   }
-  return PatchStep(
-      cluster, key.resource, definition,
-      WithoutFinalizer(definition,
-                       "customresourcecleanup.apiextensions.k8s.io"));
+  return PatchStep(cluster, key.resource, definition,
+                   WithoutFinalizer(definition, kDefinitionFinalizer));
 }
 
 Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster) {
@@ -133,7 +131,7 @@ Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster) {
   if (object.is_null()) return std::nullopt;
   const bool is_claim = key.resource == "persistentvolumeclaims";
   const absl::string_view finalizer =
-      is_claim ? "kubernetes.io/pvc-protection" : "kubernetes.io/pv-protection";
+      is_claim ? kClaimFinalizer : kVolumeFinalizer;
   if (!IsDeleting(object)) {
     return PatchStep(cluster, key.resource, object,
                      WithFinalizer(object, finalizer));

@@ -1,8 +1,8 @@
 #include "engine/actors/garbage_collector.h"
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "engine/owners.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -18,30 +18,6 @@ std::string IndexKey(const Value& reference, const ObjectKey& dependent) {
 
 bool AwaitsDependents(const Value& object) {
   return IsDeleting(object) && HasFinalizer(object, kForegroundFinalizer);
-}
-
-// The real collector's mapper also knows each kind in lower case.
-const Kind* OwnerKind(const Value& reference, const Catalog& catalog) {
-  const absl::string_view api_version = reference["apiVersion"].as_string();
-  const absl::string_view name = reference["kind"].as_string();
-  if (const Kind* kind = catalog.FindKind(api_version, name)) return kind;
-  for (const std::shared_ptr<const Kind>& kind : catalog.kinds()) {
-    if (kind->api_version == api_version &&
-        absl::AsciiStrToLower(kind->kind) == name)
-      return kind.get();
-  }
-  return nullptr;
-}
-
-// Where a reference points: nothing for an unknown kind, or for a namespaced
-// owner of a cluster-scoped object. Such references are never acted on.
-std::optional<ObjectKey> OwnerKey(const Value& reference,
-                                  const ObjectKey& dependent,
-                                  const Catalog& catalog) {
-  const Kind* kind = OwnerKind(reference, catalog);
-  if (kind == nullptr || (kind->namespaced && dependent.ns.empty()))
-    return std::nullopt;
-  return kind->KeyOf(dependent.ns, reference["name"].as_string());
 }
 
 Value WithOwners(const Value& object, std::vector<Value> references) {

@@ -1,9 +1,9 @@
 #include "engine/actors/step.h"
 
 #include "absl/strings/match.h"
+#include "model/condition.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {
@@ -78,25 +78,14 @@ Step DeleteNextStep(const ClusterView& cluster, absl::string_view storage,
 Value WithCondition(const Value& object, absl::string_view type, bool holds,
                     absl::string_view reason, absl::string_view message,
                     absl::Time now) {
-  const Value& conditions = object["status"]["conditions"];
-  size_t index = 0;
-  while (index < conditions.size() &&
-         conditions.item(index)["type"].as_string() != type)
-    ++index;
-  Value condition =
-      conditions.item(index)
+  return WithConditionEntry(
+      object,
+      ConditionOf(object, type)
           .With("type", type)
+          .With("status", holds ? "True" : "False")
           .WithPathOrWithout({"reason"}, reason.empty() ? Value() : reason)
-          .WithPathOrWithout({"message"}, message.empty() ? Value() : message);
-  if (const Value status = holds ? "True" : "False";
-      condition["status"] != status) {
-    condition = condition.With("status", status)
-                    .With("lastTransitionTime", FormatTimestamp(now));
-  }
-  return object.WithPath({"status", "conditions"},
-                         index < conditions.size()
-                             ? conditions.WithItem(index, condition)
-                             : conditions.WithAppended(condition));
+          .WithPathOrWithout({"message"}, message.empty() ? Value() : message),
+      now);
 }
 
 }  // namespace reckon

@@ -109,11 +109,11 @@ ApiStatus AdmitDefaultIngressClass(Admission& admission) {
 
 ApiStatus AdmitProtection(Admission& admission) {
   const absl::string_view kind = admission.kind.kind;
-  admission.object = WithFinalizer(
-      admission.object,
-      kind == "PersistentVolume"        ? "kubernetes.io/pv-protection"
-      : kind == "PersistentVolumeClaim" ? "kubernetes.io/pvc-protection"
-                                        : "kubernetes.io/vac-protection");
+  admission.object = WithFinalizer(admission.object,
+                                   kind == "PersistentVolume" ? kVolumeFinalizer
+                                   : kind == "PersistentVolumeClaim"
+                                       ? kClaimFinalizer
+                                       : "kubernetes.io/vac-protection");
   return {};
 }
 

@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "engine/auth/users.h"
 #include "model/json.h"
 #include "model/object.h"
 #include "model/webhook_config.h"
@@ -34,17 +35,6 @@ Value GroupVersionResource(const Kind& kind) {
   return Value::Object({{"group", kind.group},
                         {"version", kind.version},
                         {"resource", kind.plural}});
-}
-
-// A caller in this process has an administrator's rights.
-Value UserInfo(const Caller& caller) {
-  const User user = caller.user.value_or(
-      User{.name = caller.actor,
-           .groups = {"system:masters", "system:authenticated"}});
-  Value info = WithUnlessEmpty(Value::Object(), "username", user.name);
-  info = WithUnlessEmpty(info, "uid", user.uid);
-  info = WithUnlessEmpty(info, "groups", Value::Strings(user.groups));
-  return WithUnlessEmpty(info, "extra", user.extra);
 }
 
 // A patch is shown as the create or the update that it amounts to.
@@ -184,7 +174,7 @@ Value DescribeRequest(const WebhookView& view) {
        {"requestKind", GroupVersionKind(admission.kind, subresource)},
        {"requestResource", GroupVersionResource(admission.kind)},
        {"operation", OperationName(admission.operation)},
-       {"userInfo", UserInfo(admission.context.request.caller)},
+       {"userInfo", UserInfo(CallingUser(admission.context.request.caller))},
        {"dryRun", admission.dry_run},
        {"options", OptionsOf(admission)}});
   request = WithUnlessEmpty(request, "subResource", subresource);

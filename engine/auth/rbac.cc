@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "engine/auth/auth.h"
+#include "engine/auth/users.h"
 #include "model/object.h"
 #include "model/selector.h"
 
@@ -21,11 +22,6 @@ bool Lists(const Value& list, absl::string_view wanted) {
       list.items().begin(), list.items().end(), [&](const Value& item) {
         return item.as_string() == wanted || item.as_string() == "*";
       });
-}
-
-bool InGroup(const User& user, absl::string_view group) {
-  return std::find(user.groups.begin(), user.groups.end(), group) !=
-         user.groups.end();
 }
 
 absl::string_view NamespaceOfSubject(const Value& subject,
@@ -106,18 +102,12 @@ std::string SelectedName(const Request& request) {
 
 }  // namespace
 
-std::string ServiceAccountUser(absl::string_view ns, absl::string_view name) {
-  return absl::StrCat("system:serviceaccount:", ns, ":", name);
-}
-
 std::string QuotedList(const Value& items) {
   std::string text;
   for (const Value& item : items.items())
     absl::StrAppend(&text, text.empty() ? "" : " ", Quoted(item.as_string()));
   return absl::StrCat("[", text, "]");
 }
-
-bool IsSuperuser(const User& user) { return InGroup(user, "system:masters"); }
 
 bool RuleAllows(const Value& rule, const Access& access) {
   if (!Lists(rule["verbs"], access.verb)) return false;

@@ -15,9 +15,6 @@ namespace reckon {
 
 inline constexpr char kRbacGroup[] = "rbac.authorization.k8s.io";
 
-// Whether the user may do anything, whatever the roles say.
-bool IsSuperuser(const User& user);
-
 bool RuleAllows(const Value& rule, const Access& access);
 
 // Visits the rules of the role that a binding in `ns` refers to, those that it
@@ -45,8 +42,6 @@ std::string MissingRoles(const User& user, absl::string_view ns,
 
 // Strings as Go prints them: ["a" "b"].
 std::string QuotedList(const Value& items);
-
-std::string ServiceAccountUser(absl::string_view ns, absl::string_view name);
 
 }  // namespace reckon
 

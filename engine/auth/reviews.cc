@@ -2,26 +2,12 @@
 #include "engine/auth/auth.h"
 #include "engine/auth/rbac.h"
 #include "engine/auth/tokens.h"
+#include "engine/auth/users.h"
 #include "model/object.h"
 #include "model/timestamp.h"
 
 namespace reckon {
 namespace {
-
-Value UserInfo(const User& user) {
-  Value info = Value::Object({{"username", user.name}});
-  if (!user.uid.empty()) info = info.With("uid", user.uid);
-  if (!user.groups.empty())
-    info = info.With("groups", Value::Strings(user.groups));
-  return user.extra.empty() ? info : info.With("extra", user.extra);
-}
-
-// A caller in this process may do anything.
-User CallingUser(const Request& request) {
-  return request.caller.user.value_or(
-      User{.name = request.caller.actor,
-           .groups = {"system:masters", "system:authenticated"}});
-}
 
 ApiStatusOr<Value> ReviewToken(const Value& spec, const Context& context) {
   if (spec["token"].empty())
@@ -44,7 +30,7 @@ ApiStatusOr<Value> ReviewRules(const Value& spec, const Context& context) {
   std::vector<Value> for_resources;
   std::vector<Value> for_paths;
   ForEachRuleOfUser(
-      CallingUser(context.request), spec["namespace"].as_string(),
+      CallingUser(context.request.caller), spec["namespace"].as_string(),
       context.state, [&](const Value& rule, const Value&, const Value&) {
         (rule["nonResourceURLs"].empty() ? for_resources : for_paths)
             .push_back(rule);
@@ -105,7 +91,7 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
     return ApiStatus::Invalid({kind.group, "", ""}, errors);
   }
   const Value& spec = review["spec"];
-  User user = of_self ? CallingUser(context.request)
+  User user = of_self ? CallingUser(context.request.caller)
                       : User{.name = spec["user"].copy_string()};
   for (const Value& group : spec["groups"].items())
     user.groups.push_back(group.copy_string());
@@ -134,7 +120,7 @@ ApiStatusOr<Value> StatusOf(const Kind& kind, const Value& review,
     return ReviewRules(review["spec"], context);
   if (kind.kind == "SelfSubjectReview")
     return Value::Object(
-        {{"userInfo", UserInfo(CallingUser(context.request))}});
+        {{"userInfo", UserInfo(CallingUser(context.request.caller))}});
   return ReviewAccess(kind, review, context);
 }
 

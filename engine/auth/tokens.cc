@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/auth/rbac.h"
+#include "engine/auth/users.h"
 #include "model/object.h"
 #include "model/timestamp.h"
 
@@ -177,11 +178,9 @@ absl::StatusOr<TokenIdentity> IdentifyToken(absl::string_view token,
     }
   }
   const Value& account = bindings["serviceaccount"];
-  identity.user = {ServiceAccountUser(ns, account["name"].as_string()),
-                   account["uid"].copy_string(),
-                   {"system:serviceaccounts", "system:serviceaccounts:" + ns,
-                    "system:authenticated"},
-                   extra};
+  identity.user = WithStanding(
+      {ServiceAccountUser(ns, account["name"].as_string()),
+       account["uid"].copy_string(), ServiceAccountGroups(ns), extra});
   return identity;
 }
 

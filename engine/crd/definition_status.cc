@@ -9,15 +9,13 @@
 #include "engine/catalog.h"
 #include "engine/crd/approval.h"
 #include "engine/crd/definitions.h"
+#include "model/condition.h"
 #include "model/field_error.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {
 
-constexpr char kCleanupFinalizer[] =
-    "customresourcecleanup.apiextensions.k8s.io";
 constexpr char kInitialNamesAccepted[] = "the initial names have been accepted";
 
 struct Condition {
@@ -27,27 +25,16 @@ struct Condition {
   std::string message;
 };
 
-// Its time moves only when its status does.
 Value WithCondition(const Value& definition, const Condition& condition,
                     absl::Time now) {
-  const Value& all = definition["status"]["conditions"];
-  size_t index = 0;
-  while (index < all.size() &&
-         all.item(index)["type"].as_string() != condition.type) {
-    ++index;
-  }
-  const Value& old = all.item(index);
-  Value next = old.With("type", condition.type)
-                   .With("status", condition.holds ? "True" : "False")
-                   .With("reason", condition.reason)
-                   .With("message", condition.message);
-  if (next == old) return definition;
-  if (next["status"] != old["status"]) {
-    next = next.With("lastTransitionTime", FormatTimestamp(now));
-  }
-  return definition.WithPath(
-      {"status", "conditions"},
-      index < all.size() ? all.WithItem(index, next) : all.WithAppended(next));
+  return WithConditionEntry(
+      definition,
+      ConditionOf(definition, condition.type)
+          .With("type", condition.type)
+          .With("status", condition.holds ? "True" : "False")
+          .With("reason", condition.reason)
+          .With("message", condition.message),
+      now);
 }
 
 // Accepts each requested name that no definition of the group holds.
@@ -161,7 +148,7 @@ Value WithCleanupProgress(const Value& definition, absl::Time now) {
   if (!IsDeleting(definition)) return definition;
   return WithCondition(
       definition,
-      HasFinalizer(definition, kCleanupFinalizer)
+      HasFinalizer(definition, kDefinitionFinalizer)
           ? Condition{"Terminating", true, "InstanceDeletionInProgress",
                       "CustomResource deletion is in progress"}
           : Condition{"Terminating", false, "InstanceDeletionCompleted",
@@ -171,12 +158,8 @@ Value WithCleanupProgress(const Value& definition, absl::Time now) {
 
 }  // namespace
 
-bool ConditionHolds(const Value& definition, absl::string_view type) {
-  return ConditionOf(definition, type)["status"].as_string() == "True";
-}
-
 Value MarkTerminating(const Value& definition, absl::Time now) {
-  return WithCondition(WithFinalizer(definition, kCleanupFinalizer),
+  return WithCondition(WithFinalizer(definition, kDefinitionFinalizer),
                        {"Terminating", true, "InstanceDeletionPending",
                         "CustomResourceDefinition marked for deletion; "
                         "CustomResource deletion will begin soon"},

@@ -9,8 +9,6 @@
 
 namespace reckon {
 
-bool ConditionHolds(const Value& definition, absl::string_view type);
-
 // With the cleanup finalizer and the Terminating condition.
 Value MarkTerminating(const Value& definition, absl::Time now);
 

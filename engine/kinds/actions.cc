@@ -6,6 +6,7 @@
 #include "engine/delete.h"
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/field.h"
+#include "model/condition.h"
 #include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -24,23 +25,11 @@ Response Done() {
 }
 
 // Sets a condition to True. `condition` has its type, and any reason.
-Value WithTrueCondition(const Value& pod, Value condition, absl::Time now) {
-  const Value& former = ConditionOf(pod, condition["type"].as_string());
-  condition =
-      condition.With("status", "True")
-          .With("lastProbeTime", nullptr)
-          .With("lastTransitionTime", former["status"].as_string() == "True"
-                                          ? former["lastTransitionTime"]
-                                          : Value(FormatTimestamp(now)));
-  const Value& status = pod["status"];
-  if (former.is_null()) {
-    return pod.WithPath({"status", "conditions"},
-                        status["conditions"].WithAppended(condition));
-  }
-  return pod.With("status",
-                  WithEachItem(status, "conditions", [&](const Value& item) {
-                    return item.SameAs(former) ? condition : item;
-                  }));
+Value WithTrueCondition(const Value& pod, const Value& condition,
+                        absl::Time now) {
+  return WithConditionEntry(
+      pod, condition.With("status", "True").With("lastProbeTime", nullptr),
+      now);
 }
 
 ApiStatus CheckTarget(const Value& target) {
@@ -102,7 +91,7 @@ ApiStatus Spend(Transaction& transaction, const Value& budget,
   const Value& status = budget["status"];
   const int64_t healthy = status["currentHealthy"].as_int();
   const int64_t desired = status["desiredHealthy"].as_int();
-  if (ConditionOf(pod, "Ready")["status"].as_string() != "True" &&
+  if (!ConditionHolds(pod, "Ready") &&
       (budget["spec"]["unhealthyPodEvictionPolicy"].as_string() ==
            "AlwaysAllow" ||
        (healthy >= desired && desired > 0))) {

@@ -39,7 +39,8 @@ void ValidateNamespaceFinalizers(Field ns) {
     const Field name = ns.updating() ? item : finalizers.Holding(item.value());
     name.Must(CheckQualifiedName);
     if (!absl::StrContains(name.text(), '/') &&
-        !IsOneOf(name.text(), {"kubernetes", "orphan", "foregroundDeletion"})) {
+        !IsOneOf(name.text(),
+                 {"kubernetes", kOrphanFinalizer, kForegroundFinalizer})) {
       name.Invalid(
           "name is neither a standard finalizer name nor is it fully "
           "qualified");

@@ -10,12 +10,8 @@
 namespace reckon {
 namespace {
 
-bool Holds(const Value& job, absl::string_view condition) {
-  return ConditionOf(job, condition)["status"].as_string() == "True";
-}
-
 bool IsFinished(const Value& job) {
-  return Holds(job, "Complete") || Holds(job, "Failed");
+  return ConditionHolds(job, "Complete") || ConditionHolds(job, "Failed");
 }
 
 using Intervals = std::vector<std::pair<int64_t, int64_t>>;
@@ -86,9 +82,9 @@ void ValidateOutcome(Field job) {
   const Field conditions = job["status"]["conditions"];
   const Field completed = job["status"]["completionTime"];
   const Field started = job["status"]["startTime"];
-  const bool complete = Holds(job.value(), "Complete");
-  const bool failed = Holds(job.value(), "Failed");
-  const bool doomed = Holds(job.value(), "FailureTarget");
+  const bool complete = ConditionHolds(job.value(), "Complete");
+  const bool failed = ConditionHolds(job.value(), "Failed");
+  const bool doomed = ConditionHolds(job.value(), "FailureTarget");
   if (complete && failed) {
     conditions.InvalidUnshown(
         "cannot set Complete=True and Failed=true conditions");
@@ -111,7 +107,7 @@ void ValidateOutcome(Field job) {
         "cannot set Failed=True condition without the FailureTarget=true "
         "condition");
   }
-  if (complete && !Holds(job.value(), "SuccessCriteriaMet")) {
+  if (complete && !ConditionHolds(job.value(), "SuccessCriteriaMet")) {
     conditions.InvalidUnshown(
         "cannot set Complete=True condition without the "
         "SuccessCriteriaMet=true condition");
@@ -160,9 +156,9 @@ void ValidateProgress(Field job) {
   if (status["ready"] && status["ready"].number() > status["active"].number()) {
     status["ready"].Invalid("cannot set more ready pods than active");
   }
-  if (!Holds(job.value(), "SuccessCriteriaMet")) return;
+  if (!ConditionHolds(job.value(), "SuccessCriteriaMet")) return;
   for (absl::string_view other : {"Failed", "FailureTarget"}) {
-    if (!Holds(job.value(), other)) continue;
+    if (!ConditionHolds(job.value(), other)) continue;
     status["conditions"].InvalidUnshown(absl::StrCat(
         "cannot set SuccessCriteriaMet=True and ", other, "=true conditions"));
   }
@@ -171,7 +167,8 @@ void ValidateProgress(Field job) {
 void ValidateNoGoingBack(Field job) {
   const Field status = job["status"];
   const auto lost = [&](absl::string_view type) {
-    return Holds(job.old(), type) && !Holds(job.value(), type);
+    return ConditionHolds(job.old(), type) &&
+           !ConditionHolds(job.value(), type);
   };
   for (absl::string_view type : {"Failed", "Complete", "FailureTarget"}) {
     if (!lost(type)) continue;

@@ -475,8 +475,7 @@ void ValidatePodSubresource(Field pod) {
 }
 
 int64_t PodGracePeriod(const Value& pod, std::optional<int64_t> asked) {
-  if (!pod["spec"].Has("nodeName") ||
-      IsOneOf(pod["status"]["phase"].as_string(), {"Failed", "Succeeded"})) {
+  if (!pod["spec"].Has("nodeName") || HasEnded(pod)) {
     return 0;
   }
   const int64_t period =

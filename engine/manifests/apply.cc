@@ -119,7 +119,7 @@ class Applier {
     Applied& result =
         results_.emplace_back(Applied{.place = manifest.Place(),
                                       .error = manifest.error,
-                                      .warnings = manifest.warnings});
+                                      .warnings = manifest.repeated_keys});
     if (!result.error.empty()) return absl::OkStatus();
     const Value& object = manifest.object;
     const std::shared_ptr<const Catalog> catalog = engine_.catalog();
@@ -140,8 +140,8 @@ class Applier {
     const uint64_t before = engine_.position().resource_version;
     RECKON_ASSIGN_OR_RETURN(const Response response,
                             engine_.Handle(request, options_.webhooks));
-    result.warnings.insert(result.warnings.end(), response.warnings.begin(),
-                           response.warnings.end());
+    for (const std::string& warning : response.warnings)
+      result.warnings.push_back(absl::StrCat(result.place, ": ", warning));
     if (!response.ok()) {
       result.error = std::string(response.status().message());
       return absl::OkStatus();
@@ -165,7 +165,7 @@ class Applier {
       const Value& object = engine_.state().Get(key);
       if (!object.is_null() && !IsDeleting(object)) continue;
       results_[index].warnings.push_back(absl::StrCat(
-          results_[index].name,
+          results_[index].place, ": ", results_[index].name,
           " was deleted at once: no owner in its ownerReferences exists"));
     }
     return std::move(results_);

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "engine/actor_names.h"
 #include "engine/engine.h"
 #include "engine/manifests/manifest.h"
 
@@ -15,7 +16,7 @@ namespace reckon {
 
 struct ApplyOptions {
   // In the log, and as the field manager.
-  std::string actor = "reckon-apply";
+  std::string actor = kApplyActor;
   // For objects that name none; "default" if empty. If it is given, an object
   // that names another is refused.
   std::string ns;
@@ -33,7 +34,7 @@ struct Applied {
   std::string place;  // Manifest::Place.
   std::string name;   // As kubectl prints it; empty if the kind is unknown.
   std::string error;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings;  // Each starts with its place.
 };
 
 // Server-side apply, with force and strict field validation. Namespaces and

@@ -12,7 +12,37 @@
 namespace reckon {
 namespace {
 
-std::string FaultOf(const Value& object) {
+void Add(Manifest manifest, absl::Span<const int> item_lines,
+         std::vector<Manifest>& manifests) {
+  const Value list = manifest.object;
+  absl::string_view item_kind = list["kind"].as_string();
+  const bool is_list = absl::ConsumeSuffix(&item_kind, "List") &&
+                       list.Has("items") &&
+                       (list["items"].is_array() || list["items"].is_null());
+  if (!is_list) {
+    if (manifest.error.empty()) manifest.error = FaultOfObject(manifest.object);
+    if (!manifest.error.empty()) manifest.object = nullptr;
+    manifests.push_back(std::move(manifest));
+    return;
+  }
+  for (size_t i = 0; i < list["items"].size(); ++i) {
+    Value item = list["items"].item(i);
+    // The API leaves these out of the items of a PodList.
+    if (item.is_object() && !item.Has("kind") && !item.Has("apiVersion")) {
+      item =
+          item.With("kind", item_kind).With("apiVersion", list["apiVersion"]);
+    }
+    Add({.file = manifest.file,
+         .line = i < item_lines.size() ? item_lines[i] : manifest.line,
+         .object = std::move(item),
+         .repeated_keys = std::exchange(manifest.repeated_keys, {})},
+        {}, manifests);
+  }
+}
+
+}  // namespace
+
+std::string FaultOfObject(const Value& object) {
   if (!object.is_object()) {
     return absl::StrCat("found ", object.is_array() ? "a list" : "a bare value",
                         " where an object with apiVersion and kind should be");
@@ -34,36 +64,6 @@ std::string FaultOf(const Value& object) {
   return "";
 }
 
-void Add(Manifest manifest, absl::Span<const int> item_lines,
-         std::vector<Manifest>& manifests) {
-  const Value list = manifest.object;
-  absl::string_view item_kind = list["kind"].as_string();
-  const bool is_list = absl::ConsumeSuffix(&item_kind, "List") &&
-                       list.Has("items") &&
-                       (list["items"].is_array() || list["items"].is_null());
-  if (!is_list) {
-    if (manifest.error.empty()) manifest.error = FaultOf(manifest.object);
-    if (!manifest.error.empty()) manifest.object = nullptr;
-    manifests.push_back(std::move(manifest));
-    return;
-  }
-  for (size_t i = 0; i < list["items"].size(); ++i) {
-    Value item = list["items"].item(i);
-    // The API leaves these out of the items of a PodList.
-    if (item.is_object() && !item.Has("kind") && !item.Has("apiVersion")) {
-      item =
-          item.With("kind", item_kind).With("apiVersion", list["apiVersion"]);
-    }
-    Add({.file = manifest.file,
-         .line = i < item_lines.size() ? item_lines[i] : manifest.line,
-         .object = std::move(item),
-         .warnings = std::exchange(manifest.warnings, {})},
-        {}, manifests);
-  }
-}
-
-}  // namespace
-
 std::string Manifest::Place() const {
   return line == 0 ? file : absl::StrCat(file, ":", line);
 }
@@ -78,11 +78,13 @@ std::vector<Manifest> ParseManifests(absl::string_view text,
   }
   std::vector<Manifest> manifests;
   for (YamlDocument& document : ParseEachYaml(text)) {
+    for (std::string& repeated : document.duplicate_keys)
+      repeated = absl::StrCat(file, ":", absl::StripPrefix(repeated, "line "));
     Add({.file = std::string(file),
          .line = document.line,
          .object = std::move(document.value),
          .error = std::move(document.error),
-         .warnings = std::move(document.duplicate_keys)},
+         .repeated_keys = std::move(document.duplicate_keys)},
         document.item_lines, manifests);
   }
   return manifests;

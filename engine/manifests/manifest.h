@@ -21,8 +21,12 @@ struct Manifest {
   // It has an apiVersion and a kind. Null if there is an error.
   Value object;
   std::string error;
-  std::vector<std::string> warnings;
+  // Each with its place: `app.yaml:14: key "a" already set in map`.
+  std::vector<std::string> repeated_keys;
 };
+
+// Why it cannot be sent to a server as an object; empty if it can.
+std::string FaultOfObject(const Value& object);
 
 // Reads YAML or JSON documents, and gives the items of a List one by one.
 std::vector<Manifest> ParseManifests(absl::string_view text,

@@ -99,6 +99,19 @@ void Collect(const Node& node, const Value& value, const Schema* schema,
   }
 }
 
+// {"event", "resourceVersion", "time", "actor"}, with "reconcile" and "webhook"
+// if it has them.
+Value OriginAsJson(const Origin& origin) {
+  Value json = Value::Object(
+      {{"event", origin.sequence},
+       {"resourceVersion", origin.resource_version},
+       {"time", FormatMicroTimestamp(absl::FromUnixMicros(origin.time_micros))},
+       {"actor", origin.actor}});
+  if (origin.reconcile != 0) json = json.With("reconcile", origin.reconcile);
+  if (!origin.webhook.empty()) json = json.With("webhook", origin.webhook);
+  return json;
+}
+
 }  // namespace
 
 Origin Origin::Of(const proto::Event& event, const Change& change) {
@@ -132,17 +145,6 @@ std::vector<BlamedField> Blame::Fields(Secrets secrets) const {
   Collect(root_, secrets == Secrets::kHidden ? HideSecrets(object_) : object_,
           schema_, path, fields);
   return fields;
-}
-
-Value OriginAsJson(const Origin& origin) {
-  Value json = Value::Object(
-      {{"event", origin.sequence},
-       {"resourceVersion", origin.resource_version},
-       {"time", FormatMicroTimestamp(absl::FromUnixMicros(origin.time_micros))},
-       {"actor", origin.actor}});
-  if (origin.reconcile != 0) json = json.With("reconcile", origin.reconcile);
-  if (!origin.webhook.empty()) json = json.With("webhook", origin.webhook);
-  return json;
 }
 
 Value BlamedFieldAsJson(const BlamedField& field) {

@@ -65,9 +65,6 @@ class Blame {
   Node root_;
 };
 
-// {"event", "resourceVersion", "time", "actor"}, with "reconcile" and "webhook"
-// if it has them.
-Value OriginAsJson(const Origin& origin);
 // The same with "path", "pointer" and "value".
 Value BlamedFieldAsJson(const BlamedField& field);
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "engine/actor_names.h"
 #include "engine/engine.h"
 #include "engine/timeline/edit_summary.h"
 #include "model/event.pb.h"
@@ -273,12 +274,6 @@ std::string TimelineLead(const Event& event, const Change* change) {
       absl::FormatTime("%H:%M:%E3S", absl::FromUnixMicros(event.time_micros()),
                        absl::UTCTimeZone()),
       Printable(DescribeActor(event.actor(), event.reconcile())), "");
-}
-
-std::string TimelineLine(const Event& event, const Change* change,
-                         const Catalog& catalog, Secrets secrets) {
-  return TimelineLead(event, change) +
-         DescribeEvent(event, change, catalog, secrets);
 }
 
 std::string TimelineHeading() {

@@ -21,12 +21,8 @@ std::string DescribeEvent(const proto::Event& event, const Change* change,
                           const Catalog& catalog,
                           Secrets secrets = Secrets::kHidden);
 
-// The description after the event's address, resourceVersion, time of day in
-// UTC, and actor with its reconcile, in columns under TimelineHeading.
-std::string TimelineLine(const proto::Event& event, const Change* change,
-                         const Catalog& catalog,
-                         Secrets secrets = Secrets::kHidden);
-// The same without the description.
+// What precedes that in a line: the event's address, resourceVersion, time of
+// day in UTC, and actor with its reconcile, in columns under TimelineHeading.
 std::string TimelineLead(const proto::Event& event, const Change* change);
 std::string TimelineHeading();
 

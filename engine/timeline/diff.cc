@@ -77,6 +77,21 @@ class Differ {
   std::vector<Difference> found_;
 };
 
+// {"path", "pointer", "change", "before", "after"}, where the change is
+// "added", "removed", "changed" or "reordered".
+Value DifferenceAsJson(const Difference& difference) {
+  const char* change = difference.reordered ? "reordered"
+                       : !difference.before ? "added"
+                       : !difference.after  ? "removed"
+                                            : "changed";
+  Value json = Value::Object({{"path", difference.path.ToString()},
+                              {"pointer", difference.path.ToPointer()},
+                              {"change", change}});
+  if (difference.before) json = json.With("before", *difference.before);
+  if (difference.after) json = json.With("after", *difference.after);
+  return json;
+}
+
 }  // namespace
 
 Value WithoutBookkeeping(const Value& object) {
@@ -148,19 +163,6 @@ std::vector<Difference> DiffWrite(const proto::Event& write,
       DiffObjects(change.previous, last, options);
   differences.push_back(DiffObjects(last, nullptr, options).front());
   return differences;
-}
-
-Value DifferenceAsJson(const Difference& difference) {
-  const char* change = difference.reordered ? "reordered"
-                       : !difference.before ? "added"
-                       : !difference.after  ? "removed"
-                                            : "changed";
-  Value json = Value::Object({{"path", difference.path.ToString()},
-                              {"pointer", difference.path.ToPointer()},
-                              {"change", change}});
-  if (difference.before) json = json.With("before", *difference.before);
-  if (difference.after) json = json.With("after", *difference.after);
-  return json;
 }
 
 Value DifferencesAsJson(const std::vector<Difference>& differences) {

@@ -48,9 +48,6 @@ std::vector<Difference> DiffWrite(const proto::Event& write,
                                   const Change& change,
                                   const DiffOptions& options = {});
 
-// {"path", "pointer", "change", "before", "after"}, where the change is
-// "added", "removed", "changed" or "reordered".
-Value DifferenceAsJson(const Difference& difference);
 Value DifferencesAsJson(const std::vector<Difference>& differences);
 
 // Without metadata.resourceVersion and managedFields.

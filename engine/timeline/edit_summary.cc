@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "model/delta.h"
 #include "model/event.pb.h"
+#include "model/utf8.h"
 
 namespace reckon {
 namespace {
@@ -31,10 +32,7 @@ bool IsTransitionTime(absl::string_view pointer) {
 
 std::string Shortened(std::string json) {
   if (json.size() <= kValueBytes) return json;
-  size_t end = kValueBytes;
-  while (end > 0 && (json[end] & 0xc0) == 0x80) --end;
-  json.resize(end);
-  return json + "...";
+  return absl::StrCat(Utf8Prefix(json, kValueBytes), "...");
 }
 
 // Where a pointer leads in an object.

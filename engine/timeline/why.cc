@@ -199,20 +199,20 @@ class Explainer {
                 causes);
     } else if (name == kOrphanFinalizer) {
       AddOthers("Dependent", "it has yet to orphan", dependents, causes);
-    } else if (name == "kubernetes.io/pvc-protection") {
+    } else if (name == kClaimFinalizer) {
       AddOthers("User", "it is mounted by", Where([&](const Life& pod) {
                   return pod.key.resource == "pods" &&
                          pod.key.ns == life.key.ns &&
                          HoldsClaim(pod.object, life.key.name);
                 }),
                 causes);
-    } else if (name == "kubernetes.io/pv-protection") {
+    } else if (name == kVolumeFinalizer) {
       AddOthers("User", "it is bound to", Where([&](const Life& claim) {
                   return claim.key.resource == "persistentvolumeclaims" &&
                          claim.object["spec"]["volumeName"] == life.key.name;
                 }),
                 causes);
-    } else if (name == "customresourcecleanup.apiextensions.k8s.io") {
+    } else if (name == kDefinitionFinalizer) {
       AddOthers("Content", "it still defines", Where([&](const Life& other) {
                   return other.key.resource == life.key.name;
                 }),

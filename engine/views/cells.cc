@@ -10,7 +10,9 @@
 #include "model/timestamp.h"
 
 namespace reckon::cells {
+namespace {
 
+// "90s", "5m30s", "3h", "2y10d".
 std::string ShortDuration(absl::Duration duration) {
   struct Unit {
     int64_t seconds;
@@ -48,6 +50,8 @@ std::string ShortDuration(absl::Duration duration) {
   return absl::StrCat(seconds / kYear.seconds, kYear.letter);
 }
 
+}  // namespace
+
 std::string TextOf(const Value& value) {
   return value.is_int() ? absl::StrCat(value.as_int()) : value.copy_string();
 }
@@ -66,10 +70,6 @@ std::string Abridged(std::vector<std::string> items, size_t shown,
   items.resize(shown);
   return absl::StrCat(absl::StrJoin(items, separator), " + ", hidden,
                       " more...");
-}
-
-bool Holds(const Value& object, absl::string_view condition) {
-  return ConditionOf(object, condition)["status"].as_string() == "True";
 }
 
 Value Text(const Value& value) { return TextOf(value); }

@@ -13,8 +13,6 @@
 
 namespace reckon::cells {
 
-// "90s", "5m30s", "3h", "2y10d".
-std::string ShortDuration(absl::Duration duration);
 // A string as it is, a number in digits, and "" for anything else.
 std::string TextOf(const Value& value);
 // One field of each item, as text.
@@ -22,7 +20,6 @@ std::vector<std::string> Pluck(const Value& list, absl::string_view field);
 // "a,b,c + 2 more...".
 std::string Abridged(std::vector<std::string> items, size_t shown,
                      absl::string_view separator = ",");
-bool Holds(const Value& object, absl::string_view condition);
 
 // cells.cc: values of any kind.
 Value Text(const Value& value);

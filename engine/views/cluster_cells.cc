@@ -63,7 +63,7 @@ Value QuotaRequests(const Value& status) { return QuotaUsage(status, false); }
 Value QuotaLimits(const Value& status) { return QuotaUsage(status, true); }
 
 Value NodeStatus(const Value& node) {
-  const char* readiness = Holds(node, "Ready") ? "Ready" : "NotReady";
+  const char* readiness = ConditionHolds(node, "Ready") ? "Ready" : "NotReady";
   return absl::StrCat(
       ConditionOf(node, "Ready").is_null() ? "Unknown" : readiness,
       node["spec"]["unschedulable"].as_bool() ? ",SchedulingDisabled" : "");
@@ -194,9 +194,10 @@ Value ServiceAccounts(const Value& subjects) {
 }
 
 Value SigningRequestState(const Value& request) {
-  const char* undenied = Holds(request, "Approved") ? "Approved" : "Pending";
-  return absl::StrCat(Holds(request, "Denied") ? "Denied" : undenied,
-                      Holds(request, "Failed") ? ",Failed" : "",
+  const char* undenied =
+      ConditionHolds(request, "Approved") ? "Approved" : "Pending";
+  return absl::StrCat(ConditionHolds(request, "Denied") ? "Denied" : undenied,
+                      ConditionHolds(request, "Failed") ? ",Failed" : "",
                       request["status"].Has("certificate") ? ",Issued" : "");
 }
 

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/auth/users.h"
 #include "engine/views/cells.h"
 #include "model/object.h"
 

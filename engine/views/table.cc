@@ -13,6 +13,7 @@
 #include "model/go_format.h"
 #include "model/json.h"
 #include "model/json_path.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -119,7 +120,7 @@ Value Cell(const Column& column, const Value& object, absl::Time now) {
 // Marks the row of a Pod that has ended.
 Value RowConditions(const Value& pod) {
   const Value& phase = pod["status"]["phase"];
-  if (phase != "Succeeded" && phase != "Failed") return nullptr;
+  if (!HasEnded(pod)) return nullptr;
   return Value::Array({Value::Object(
       {{"type", "Completed"},
        {"status", "True"},

@@ -45,7 +45,7 @@ InitProgress InitProgressOf(const Value& pod) {
 }
 
 bool IsInitializing(const Value& pod, const InitProgress& progress) {
-  return progress.blocked && !Holds(pod, "Initialized");
+  return progress.blocked && !ConditionHolds(pod, "Initialized");
 }
 
 // Why a container waits or has ended; empty if it runs or does not say.
@@ -73,7 +73,7 @@ std::string ContainersReason(const Value& pod, std::string reason) {
       std::none_of(all.begin(), all.end(), IsServing)) {
     return reason;
   }
-  return Holds(pod, "Ready") ? "Running" : "NotReady";
+  return ConditionHolds(pod, "Ready") ? "Running" : "NotReady";
 }
 
 std::string Percent(const Value& number, absl::string_view otherwise) {
@@ -179,10 +179,11 @@ Value PodReadinessGates(const Value& pod) {
   const std::vector<std::string> gates =
       Pluck(pod["spec"]["readinessGates"], "conditionType");
   if (gates.empty()) return "<none>";
-  return Fraction(
-      std::count_if(gates.begin(), gates.end(),
-                    [&](const std::string& gate) { return Holds(pod, gate); }),
-      std::ssize(gates));
+  return Fraction(std::count_if(gates.begin(), gates.end(),
+                                [&](const std::string& gate) {
+                                  return ConditionHolds(pod, gate);
+                                }),
+                  std::ssize(gates));
 }
 
 Value WorkloadReady(const Value& workload) {
@@ -192,12 +193,12 @@ Value WorkloadReady(const Value& workload) {
 
 Value JobStatus(const Value& job) {
   for (const char* outcome : {"Complete", "Failed"}) {
-    if (Holds(job, outcome)) return outcome;
+    if (ConditionHolds(job, outcome)) return outcome;
   }
   if (IsDeleting(job)) return "Terminating";
   for (const char* state :
        {"Suspended", "FailureTarget", "SuccessCriteriaMet"}) {
-    if (Holds(job, state)) return state;
+    if (ConditionHolds(job, state)) return state;
   }
   return "Running";
 }

@@ -4,6 +4,7 @@
 
 #include "log/open_log.h"
 #include "sim/search/report.h"
+#include "sim/search/saved_logs.h"
 #include "sim/testing.h"
 
 namespace reckon::sim {

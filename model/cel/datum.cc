@@ -10,6 +10,7 @@
 #include "model/cel/shape.h"
 #include "model/cel/text.h"
 #include "model/field_error.h"
+#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

@@ -269,8 +269,7 @@ class Evaluator {
     if (const auto kept = patterns_.find(text); kept != patterns_.end())
       return kept->second.get();
     const auto pattern = CompilePattern(text);
-    const uint64_t size = std::max<uint64_t>(
-        text.size(), pattern.ok() ? (*pattern)->ProgramSize() : 0);
+    const uint64_t size = CostOfCompiling(text, pattern);
     work_ += kWorkPerInstruction * (size - std::min(size, kFreeInstructions));
     if (absl::IsResourceExhausted(pattern.status()))
       work_ = std::max(work_, CappedSum(work_limit_, 1));

@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "model/cel/text.h"
+#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

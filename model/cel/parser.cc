@@ -15,7 +15,7 @@
 #include "model/cel/lexer.h"
 #include "model/cel/macros.h"
 #include "model/cel/shape.h"
-#include "model/cel/text.h"
+#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

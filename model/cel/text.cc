@@ -1,11 +1,8 @@
 #include "model/cel/text.h"
 
-#include <google/protobuf/stubs/common.h>
-#include <google/protobuf/stubs/strutil.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -13,14 +10,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "model/go_format.h"
 #include "model/timestamp.h"
 
 namespace reckon::cel {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
-
-bool StartsCodePoint(char byte) { return (byte & 0xC0) != 0x80; }
 
 // The bytes of the white space character at one end of the text, or 0.
 size_t SpaceAtEnd(absl::string_view text, bool at_front) {
@@ -64,28 +60,6 @@ int64_t SchemaUnit(absl::string_view word) {
 
 }  // namespace
 
-size_t CountCodePoints(absl::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char byte) { return StartsCodePoint(byte); });
-}
-
-size_t OffsetOfCodePoint(absl::string_view text, size_t index) {
-  for (size_t offset = 0; offset < text.size(); ++offset) {
-    if (StartsCodePoint(text[offset]) && index-- == 0) return offset;
-  }
-  return text.size();
-}
-
-void AppendCodePoint(uint32_t code_point, std::string& out) {
-  char bytes[4];
-  out.append(bytes, google::protobuf::EncodeAsUTF8Char(code_point, bytes));
-}
-
-bool IsUtf8(absl::string_view bytes) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(
-      bytes.data(), static_cast<int>(bytes.size()));
-}
-
 absl::string_view Trimmed(absl::string_view text) {
   while (const size_t space = SpaceAtEnd(text, true)) text.remove_prefix(space);
   while (const size_t space = SpaceAtEnd(text, false))
@@ -96,13 +70,7 @@ absl::string_view Trimmed(absl::string_view text) {
 std::string FormatDouble(double number) {
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number > 0 ? "+Inf" : "-Inf";
-  const double magnitude = std::abs(number);
-  const bool plain = magnitude == 0 || (magnitude >= 1e-4 && magnitude < 1e6);
-  char text[32];
-  return {text, std::to_chars(text, std::end(text), number,
-                              plain ? std::chars_format::fixed
-                                    : std::chars_format::scientific)
-                    .ptr};
+  return GoFloat(number);
 }
 
 std::optional<int64_t> ParseDuration(absl::string_view text) {

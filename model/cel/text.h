@@ -1,4 +1,4 @@
-// Code points, numbers and times as CEL reads and writes them.
+// White space, numbers and times as CEL reads and writes them.
 
 #ifndef RECKON_MODEL_CEL_TEXT_H_
 #define RECKON_MODEL_CEL_TEXT_H_
@@ -13,11 +13,6 @@
 
 namespace reckon::cel {
 
-size_t CountCodePoints(absl::string_view text);
-// Where the code point of that index starts; the text's size beyond the last.
-size_t OffsetOfCodePoint(absl::string_view text, size_t index);
-void AppendCodePoint(uint32_t code_point, std::string& out);
-bool IsUtf8(absl::string_view bytes);
 // Without Unicode's white space at either end.
 absl::string_view Trimmed(absl::string_view text);
 

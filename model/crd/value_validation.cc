@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <string>
@@ -11,24 +10,15 @@
 #include "model/crd/correlation.h"
 #include "model/crd/trail.h"
 #include "model/crd/validation.h"
+#include "model/go_format.h"
 #include "model/json.h"
+#include "model/utf8.h"
 #include "re2/re2.h"
 
 namespace reckon {
 namespace {
 
 using Type = Schema::Type;
-
-// As Go's %v prints a float64.
-std::string FormatFloat(double number) {
-  const double size = std::abs(number);
-  const bool plain = size == 0 || (size >= 1e-4 && size < 1e6);
-  char text[64];
-  return {text, std::to_chars(std::begin(text), std::end(text), number,
-                              plain ? std::chars_format::fixed
-                                    : std::chars_format::scientific)
-                    .ptr};
-}
 
 // Allows for the rounding of a division, though only upwards.
 bool IsWhole(double number) {
@@ -70,11 +60,6 @@ bool HasType(const Value& value, Type type) {
 absl::string_view TypeName(const CustomSchema& schema) {
   return schema.type == Type::kIntOrString ? "integer,string"
                                            : schema.source["type"].as_string();
-}
-
-int64_t CountCharacters(absl::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 // One value under one schema.
@@ -169,7 +154,8 @@ class Validator {
   void CheckString(const Place& at) {
     const absl::string_view text = at.value.as_string();
     const auto& [min, max] = at.schema.length;
-    const int64_t length = min || max ? CountCharacters(text) : 0;
+    const int64_t length =
+        min || max ? static_cast<int64_t>(CountCodePoints(text)) : 0;
     const CompiledPattern* pattern = at.schema.pattern;
     if (max && length > *max) {
       errors_.push_back(FieldError::TooLong(PathOf(at.trail), *max));
@@ -200,8 +186,7 @@ class Validator {
   }
 
   static std::string FormatLike(const Value& value, double number) {
-    return value.is_int() ? absl::StrCat(Truncated(number))
-                          : FormatFloat(number);
+    return value.is_int() ? absl::StrCat(Truncated(number)) : GoFloat(number);
   }
 
   void CheckBound(const Place& at, CustomSchema::Bound bound, bool upper) {
@@ -357,8 +342,7 @@ class Validator {
     errors_.push_back(FieldError::Invalid(
         PathOf(at.trail), shown,
         absl::StrCat(at.trail.path().text(), " in body ", why)));
-    if (shown.is_double())
-      errors_.back().value = FormatFloat(shown.as_double());
+    if (shown.is_double()) errors_.back().value = GoFloat(shown.as_double());
   }
 
   void WrongType(const Place& at, absl::string_view wanted,

@@ -6,21 +6,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "model/fields/field_manager.h"
+#include "model/utf8.h"
 #include "re2/re2.h"
 
 namespace reckon {
 namespace {
 
 constexpr size_t kMaxSubresourceBytes = 256;
-
-// Of one character in UTF-8.
-uint32_t CodePoint(absl::string_view character) {
-  uint32_t point = static_cast<unsigned char>(character[0]);
-  if (character.size() > 1) point &= 0x7fu >> character.size();
-  for (const char byte : character.substr(1))
-    point = point << 6 | (byte & 0x3f);
-  return point;
-}
 
 }  // namespace
 
@@ -38,7 +30,7 @@ void ValidateManagerName(absl::string_view name, const FieldPath& path,
     errors.push_back(FieldError::Invalid(
         path, name,
         absl::StrFormat("invalid character U+%04X (at position %d)",
-                        CodePoint({found.data(), found.size()}),
+                        CodePointOf({found.data(), found.size()}),
                         found.data() - name.data())));
   }
 }

@@ -27,10 +27,6 @@ bool Is(const Value& condition, absl::string_view type,
          condition["status"].as_string() == status;
 }
 
-bool IsTrue(const Value& object, absl::string_view type) {
-  return Is(ConditionOf(object, type), type, "True");
-}
-
 int64_t Wanted(const Value& object) {
   return object["spec"]["replicas"].as_int(1);
 }
@@ -73,11 +69,12 @@ Readiness OfDeployment(const Value& object, absl::Time) {
   }
   constexpr int64_t kNever = std::numeric_limits<int32_t>::max();
   if (object["spec"]["progressDeadlineSeconds"].as_int(kNever) != kNever &&
-      !(IsTrue(object, "Progressing") &&
+      !(ConditionHolds(object, "Progressing") &&
         progress["reason"] == "NewReplicaSetAvailable")) {
     return InProgress("the new ReplicaSet is not available yet");
   }
-  if (!IsTrue(object, "Available")) return InProgress("Available is not True");
+  if (!ConditionHolds(object, "Available"))
+    return InProgress("Available is not True");
   return AllReady(wanted);
 }
 
@@ -108,7 +105,7 @@ Readiness OfStatefulSet(const Value& object, absl::Time) {
 }
 
 Readiness OfReplicaSet(const Value& object, absl::Time) {
-  if (IsTrue(object, "ReplicaFailure")) {
+  if (ConditionHolds(object, "ReplicaFailure")) {
     return InProgress(DescribeCondition(ConditionOf(object, "ReplicaFailure")));
   }
   return Below(object, Wanted(object),
@@ -134,11 +131,12 @@ Readiness OfDaemonSet(const Value& object, absl::Time) {
 
 Readiness OfPod(const Value& object, absl::Time now) {
   const absl::string_view phase = object["status"]["phase"].as_string();
-  if (phase == "Succeeded" || phase == "Failed") {
+  if (HasEnded(object)) {
     return Current(absl::StrCat("it has finished, in phase ", phase));
   }
   if (phase == "Running") {
-    if (IsTrue(object, "Ready")) return Current("it is running and ready");
+    if (ConditionHolds(object, "Ready"))
+      return Current("it is running and ready");
     for (const Value& each : object["status"]["containerStatuses"].items()) {
       if (each["state"]["waiting"]["reason"] == "CrashLoopBackOff") {
         return Failed(absl::StrCat("container ", each["name"].as_string(),

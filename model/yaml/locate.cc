@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -59,20 +60,28 @@ size_t LineIn(yaml_document_t& document, absl::string_view path) {
   return line;
 }
 
-size_t LineOf(absl::string_view text, absl::string_view path) {
+// Visits the documents until `visit` returns false.
+void ForEachDocument(absl::string_view text,
+                     absl::FunctionRef<bool(yaml_document_t&)> visit) {
   yaml_parser_t parser;
   RECKON_CHECK(yaml_parser_initialize(&parser));
   yaml_parser_set_input_string(
       &parser, reinterpret_cast<const yaml_char_t*>(text.data()), text.size());
-  size_t line = 0;
   bool more = true;
   yaml_document_t document;
-  while (more && line == 0 && yaml_parser_load(&parser, &document)) {
-    more = yaml_document_get_root_node(&document) != nullptr;
-    if (more) line = LineIn(document, path);
+  while (more && yaml_parser_load(&parser, &document)) {
+    more = yaml_document_get_root_node(&document) != nullptr && visit(document);
     yaml_document_delete(&document);
   }
   yaml_parser_delete(&parser);
+}
+
+size_t LineOf(absl::string_view text, absl::string_view path) {
+  size_t line = 0;
+  ForEachDocument(text, [&](yaml_document_t& document) {
+    line = LineIn(document, path);
+    return line == 0;
+  });
   return line;
 }
 
@@ -86,6 +95,21 @@ absl::Status WithLineOfField(absl::Status status, absl::string_view text,
       text, absl::StripPrefix(message.substr(0, message.find(": ")), root));
   if (line == 0) return status;
   return {status.code(), absl::StrCat("line ", line, ": ", message)};
+}
+
+std::vector<int> LinesOfItems(absl::string_view text, absl::string_view key) {
+  std::vector<int> lines;
+  ForEachDocument(text, [&](yaml_document_t& document) {
+    const std::optional<Child> list =
+        ChildOf(document, *yaml_document_get_root_node(&document), key);
+    if (!list) return true;
+    while (const auto item =
+               ChildOf(document, *list->value, absl::StrCat(lines.size()))) {
+      lines.push_back(static_cast<int>(item->start->start_mark.line) + 1);
+    }
+    return false;
+  });
+  return lines;
 }
 
 }  // namespace reckon

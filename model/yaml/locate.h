@@ -3,6 +3,8 @@
 #ifndef RECKON_MODEL_YAML_LOCATE_H_
 #define RECKON_MODEL_YAML_LOCATE_H_
 
+#include <vector>
+
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 
@@ -14,6 +16,9 @@ namespace reckon {
 // have passed ParseYaml.
 absl::Status WithLineOfField(absl::Status status, absl::string_view text,
                              absl::string_view root = "");
+
+// The line of each item of the list under a key of that mapping.
+std::vector<int> LinesOfItems(absl::string_view text, absl::string_view key);
 
 }  // namespace reckon
 

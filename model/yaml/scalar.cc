@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "model/go_format.h"
 #include "model/utf8.h"
 
 namespace reckon {
@@ -80,13 +81,7 @@ template <typename Float>
 std::string FormatFloat(Float number) {
   if (std::isnan(number)) return ".nan";
   if (std::isinf(number)) return number > 0 ? ".inf" : "-.inf";
-  const Float size = std::abs(number);
-  const bool fixed = size == 0 || (size >= Float{1} / 10000 && size < 1e6);
-  char text[32];
-  return {text, std::to_chars(text, std::end(text), number,
-                              fixed ? std::chars_format::fixed
-                                    : std::chars_format::scientific)
-                    .ptr};
+  return GoFloat(number);
 }
 
 }  // namespace

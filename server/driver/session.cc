@@ -4,16 +4,17 @@
 #include <map>
 #include <string>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "engine/timeline/secrets.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
 #include "server/driver/remote_driver.h"
+#include "server/temporary.h"
 #include "sim/search/report.h"
+#include "sim/search/saved_logs.h"
+#include "sim/search/variables.h"
 
 namespace reckon {
 namespace {
@@ -22,21 +23,6 @@ constexpr int kProtocol = 1;
 constexpr char kLikelyCauses[] =
     "likely cause: the order of a map or set, a random number, a race between "
     "the controller's\nown threads, or state that outlives its process\n";
-
-std::string Variable(const char* name, absl::string_view otherwise = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : std::string(otherwise);
-}
-
-// Leaves `number` alone if the variable is not set.
-absl::Status ReadNumber(const char* name, uint64_t& number) {
-  const std::string text = Variable(name);
-  if (text.empty() || absl::SimpleAtoi(absl::StripPrefix(text, "@"), &number)) {
-    return absl::OkStatus();
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat(name, " must be a number, and not ", ToJson(text)));
-}
 
 absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
   if (greeting["scenario"].empty() && greeting["scenarioText"].empty()) {
@@ -57,6 +43,8 @@ absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
       sim::ParseScenario(ToJson(Value().With("files", greeting["files"]))));
   scenario.objects.insert(scenario.objects.begin(), extra.objects.begin(),
                           extra.objects.end());
+  scenario.sources.insert(scenario.sources.end(), extra.sources.begin(),
+                          extra.sources.end());
   return scenario;
 }
 
@@ -66,21 +54,14 @@ absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
     options.seeds = greeting["seeds"].as_int();
   options.first_seed = greeting["firstSeed"].as_int();
   options.stop_at_first = greeting["stopAtFirst"].as_bool();
-  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEEDS", options.seeds));
-  if (!Variable("RECKON_SEED").empty()) {
-    RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_SEED", options.first_seed));
-    options.seeds = 1;
-  } else if (!Variable("RECKON_SHARD").empty()) {
-    RECKON_ASSIGN_OR_RETURN(options.shard,
-                            sim::Shard::Parse(Variable("RECKON_SHARD")));
-  }
+  RECKON_RETURN_IF_ERROR(sim::ReadSeedVariables(options));
   return options;
 }
 
 absl::Status Save(sim::Report& report, std::string directory) {
   if (report.failures.empty()) return absl::OkStatus();
   if (directory.empty()) {
-    directory = Variable("TMPDIR", "/tmp") + "/reckon-XXXXXX";
+    directory = TemporaryPattern("reckon");
     if (mkdtemp(directory.data()) == nullptr) {
       return absl::UnavailableError(absl::StrCat("cannot make ", directory));
     }
@@ -147,7 +128,7 @@ absl::StatusOr<Value> Replay(const std::string& path, bool guided,
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
                           OpenLogReadOnly(path));
   uint64_t break_at = 0;
-  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_BREAK_AT", break_at));
+  RECKON_RETURN_IF_ERROR(sim::ReadNumber("RECKON_BREAK_AT", break_at));
   if (break_at != 0) {
     RECKON_ASSIGN_OR_RETURN(break_at, StartOfReconcile(*log, break_at));
   }
@@ -193,10 +174,11 @@ absl::StatusOr<Value> Converse(Channel& channel) {
   RECKON_ASSIGN_OR_RETURN(const sim::Scenario scenario, ScenarioOf(greeting));
   RemoteDriver driver(channel, greeting);
   const std::string log =
-      Variable("RECKON_REPLAY", greeting["replay"].as_string());
+      sim::Variable("RECKON_REPLAY", greeting["replay"].as_string());
   if (log.empty()) return Explore(greeting, scenario, driver);
   return Replay(
-      log, greeting["guided"].as_bool() || !Variable("RECKON_GUIDED").empty(),
+      log,
+      greeting["guided"].as_bool() || !sim::Variable("RECKON_GUIDED").empty(),
       scenario, driver);
 }
 

@@ -19,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "server/temporary.h"
 
 namespace reckon {
 namespace {
@@ -148,10 +149,7 @@ void KillDescendants() {
 }
 
 absl::StatusOr<std::string> WriteTemporary(absl::string_view text) {
-  const char* directory = std::getenv("TMPDIR");
-  std::string path = absl::StrCat(
-      directory != nullptr && *directory != '\0' ? directory : "/tmp",
-      "/reckon-kubeconfig-XXXXXX");
+  std::string path = TemporaryPattern("reckon-kubeconfig");
   const auto failure = [&] {
     return absl::InternalError(absl::StrCat(path, ": ", std::strerror(errno)));
   };

@@ -41,8 +41,8 @@ absl::StatusOr<Assertions> Assertions::Compile(const Scenario& scenario) {
         error = "`object` needs `each`, to say of which kind";
       }
       if (!error.empty()) {
-        return absl::InvalidArgumentError(
-            absl::StrCat("assertion ", assertion.name, ": ", error));
+        return absl::InvalidArgumentError(absl::StrCat(
+            assertion.place, "assertion ", assertion.name, ": ", error));
       }
       compiled.rules_.emplace(assertion.rule, *rule);
     }

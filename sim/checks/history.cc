@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
+#include "engine/owners.h"
 #include "model/object.h"
 
 namespace reckon::sim {
@@ -23,20 +24,11 @@ std::string NameIn(const Trace& trace, const ObjectKey& key) {
   return named.ToString();
 }
 
-std::optional<ObjectKey> OwnerKey(const Trace& trace,
-                                  const ObjectKey& dependent,
-                                  const Value& reference) {
-  const Kind* kind = trace.catalog->FindKind(
-      reference["apiVersion"].as_string(), reference["kind"].as_string());
-  if (kind == nullptr) return std::nullopt;
-  return ObjectKey{kind->storage, kind->namespaced ? dependent.ns : "",
-                   reference["name"].copy_string()};
-}
-
 const Value& OwnerIn(const State& state, const Trace& trace,
                      const ObjectKey& dependent, const Value& reference) {
   static const Value none = nullptr;
-  const std::optional<ObjectKey> key = OwnerKey(trace, dependent, reference);
+  const std::optional<ObjectKey> key =
+      OwnerKey(reference, dependent, *trace.catalog);
   if (!key) return none;
   const Value& owner = state.Get(*key);
   return reference["uid"] == UidOf(owner) ? owner : none;

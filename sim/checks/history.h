@@ -17,11 +17,6 @@ namespace reckon::sim {
 // "Pod default/a".
 std::string NameIn(const Trace& trace, const ObjectKey& key);
 
-// Where an owner reference of the object at `dependent` points. Nothing for a
-// kind that is not served.
-std::optional<ObjectKey> OwnerKey(const Trace& trace,
-                                  const ObjectKey& dependent,
-                                  const Value& reference);
 // That owner, or null if `state` holds none with its UID.
 const Value& OwnerIn(const State& state, const Trace& trace,
                      const ObjectKey& dependent, const Value& reference);

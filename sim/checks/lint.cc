@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
+#include "engine/owners.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 #include "sim/checks/check.h"
@@ -144,8 +145,7 @@ class Linter {
   }
 
   void InvalidOwner(const Exchange& exchange, const Value& reference) {
-    const Kind* kind = trace_.catalog->FindKind(
-        reference["apiVersion"].as_string(), reference["kind"].as_string());
+    const Kind* kind = OwnerKind(reference, *trace_.catalog);
     if (kind == nullptr || !kind->namespaced) return;
     std::optional<ObjectKey> owner;
     const auto consider = [&](const Value& object) {
@@ -165,7 +165,7 @@ class Linter {
   // them, and a reconcile that knows of the deletion puts one back.
   void RebuiltInDeletion(const Exchange& exchange, const Value& reference) {
     const std::optional<ObjectKey> owner =
-        OwnerKey(trace_, exchange.key, reference);
+        OwnerKey(reference, exchange.key, *trace_.catalog);
     const ReconcileRecord* reconcile =
         trace_.FindReconcile(exchange.author.reconcile);
     if (!owner || reconcile == nullptr || !exchange.before.is_null()) return;
@@ -175,7 +175,7 @@ class Linter {
       const Change& change = effect.change;
       if (change.sequence >= exchange.sequence) break;
       if (marked == 0 && reference["uid"] == UidOf(change.object) &&
-          HasFinalizer(change.object, "foregroundDeletion")) {
+          HasFinalizer(change.object, kForegroundFinalizer)) {
         marked = change.resource_version;
       }
       collected |= marked != 0 && change.key == exchange.key &&

@@ -10,10 +10,9 @@ namespace {
 
 // The cluster's own finalizers wait for other objects, which are judged alone.
 bool IsBuiltIn(absl::string_view finalizer) {
-  return finalizer == "foregroundDeletion" || finalizer == "orphan" ||
-         finalizer == "kubernetes.io/pvc-protection" ||
-         finalizer == "kubernetes.io/pv-protection" ||
-         finalizer == "customresourcecleanup.apiextensions.k8s.io";
+  return finalizer == kForegroundFinalizer || finalizer == kOrphanFinalizer ||
+         finalizer == kClaimFinalizer || finalizer == kVolumeFinalizer ||
+         finalizer == kDefinitionFinalizer;
 }
 
 // A finalizer that only the user's steps add is the user's to remove.

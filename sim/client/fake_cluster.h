@@ -10,17 +10,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/engine.h"
-#include "engine/manifests/manifest.h"
 #include "log/memory_log.h"
 #include "sim/client/client.h"
 #include "sim/client/virtual_environment.h"
 
 namespace reckon::sim {
-
-// Places objects as they are, with their status and UIDs, definitions and
-// namespaces first. Namespaces that they only mention are made. An error names
-// the object.
-absl::Status SeedObjects(Engine& engine, std::vector<Value> objects);
 
 // Each request is answered at once, and the built-in actors then finish their
 // work.
@@ -66,10 +60,6 @@ class FakeCluster final : private Connection {
   std::vector<Request> requests_;
   std::function<ApiStatus(const Request&)> intercept_;
 };
-
-// The objects of manifests, or the first of their errors.
-absl::StatusOr<std::vector<Value>> ObjectsOf(
-    const std::vector<Manifest>& manifests);
 
 }  // namespace reckon::sim
 

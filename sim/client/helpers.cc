@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "model/condition.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
-#include "model/timestamp.h"
 
 namespace reckon::sim {
 namespace {
@@ -94,15 +94,9 @@ Value WithController(const Value& object, const Value& owner) {
       others.push_back(reference);
     }
   }
-  const Value reference = Value::Object({{"apiVersion", owner["apiVersion"]},
-                                         {"kind", owner["kind"]},
-                                         {"name", NameOf(owner)},
-                                         {"uid", UidOf(owner)},
-                                         {"controller", true},
-                                         {"blockOwnerDeletion", true}});
-  return WithMetadata(
-      object, "ownerReferences",
-      Upsert(Value::Array(std::move(others)), "uid", reference));
+  return WithMetadata(object, "ownerReferences",
+                      Upsert(Value::Array(std::move(others)), "uid",
+                             ControllerReference(owner)));
 }
 
 bool IsControlledBy(const Value& object, const Value& owner) {
@@ -111,19 +105,14 @@ bool IsControlledBy(const Value& object, const Value& owner) {
 
 Value WithCondition(const Value& object, const Condition& condition,
                     absl::Time now) {
-  const Value& old = ConditionOf(object, condition.type);
-  const Value status = condition.status ? "True" : "False";
-  const Value entry =
+  return WithConditionEntry(
+      object,
       Value::Object({{"type", condition.type},
-                     {"status", status},
+                     {"status", condition.status ? "True" : "False"},
                      {"reason", condition.reason},
                      {"message", condition.message},
-                     {"observedGeneration", GenerationOf(object)},
-                     {"lastTransitionTime",
-                      old["status"] == status ? old["lastTransitionTime"]
-                                              : Value(FormatTimestamp(now))}});
-  return object.WithPath({"status", "conditions"},
-                         Upsert(object["status"]["conditions"], "type", entry));
+                     {"observedGeneration", GenerationOf(object)}}),
+      now);
 }
 
 }  // namespace reckon::sim

@@ -17,7 +17,6 @@ namespace reckon::sim {
 // the faults and the checks cover them. Nothing watches or collects them.
 inline const Type kOutsideResource = {"outside.reckon.dev/v1",
                                       "OutsideResource"};
-inline constexpr char kOutsideStorage[] = "outsideresources.outside.reckon.dev";
 
 // The definition that a scenario with an outside service starts with.
 Value OutsideDefinition();

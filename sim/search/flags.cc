@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
+#include "sim/search/saved_logs.h"
 
 namespace reckon::sim {
 namespace {

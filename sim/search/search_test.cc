@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 
 #include "model/event.pb.h"
@@ -412,6 +413,32 @@ expect: [{name: a, rule: "true", each: {apiVersion: v1, kind: Pod}}]
   EXPECT_EQ(ScenarioToValue(*ParseScenario(ToJson(value))), value);
 }
 
+TEST(Scenario, AMistakeThatOnlyRunningShowsHasItsFileAndLine) {
+  const std::string map =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}";
+  const std::string path = ::testing::TempDir() + "/s.yaml";
+  std::ofstream(::testing::TempDir() + "/typo.yaml") << "---\n"
+                                                     << map << ", dta: {}}";
+  std::ofstream(::testing::TempDir() + "/joined.yaml")
+      << "apiVersion: v1\nkind: Pod\nkind: Node";
+  const std::pair<std::string, const char*> mistakes[] = {
+      {"files: [typo.yaml]", "typo.yaml:2: .*unknown field \"dta\""},
+      {"files: [joined.yaml]", "joined.yaml:3: key \"kind\" already set"},
+      {"objects:\n- " + map + ", data: {a: yes}}", "s.yaml:2: cannot seed"},
+      {"steps:\n- settle\n- delete: " + map + "}",
+       "s.yaml:3: step 2 .* not found"},
+      {"objects: [" + map + "}]\nsteps:\n- patch: " + map + ", dta: {a: b}}",
+       "s.yaml:3: step 1 .*unknown field \"dta\""},
+      {"\nexpect: [{name: a, rule: 'x +'}]", "s.yaml:2: assertion a: "},
+  };
+  const auto idle = Controllers([](Manager&) {});
+  for (const auto& [yaml, message] : mistakes) {
+    std::ofstream(path) << yaml;
+    EXPECT_THAT(Survives(LoadScenario(path), idle).message(),
+                ::testing::ContainsRegex(message));
+  }
+}
+
 TEST(Scenario, AMistakeIsNamed) {
   const std::pair<const char*, const char*> mistakes[] = {
       {"step: []", "line 1: step: unknown key"},
@@ -419,7 +446,13 @@ TEST(Scenario, AMistakeIsNamed) {
        "line 5: steps[1].wiat: unknown key"},
       {"steps: {}", "steps: expected a list"},
       {"steps: [{wait: soon}]", "steps[0]: expected a duration"},
-      {"steps: [{apply: {kind: Pod}}]", "steps[0]: an object needs"},
+      {"steps: [{apply: {kind: Pod}}]", "steps[0]: apiVersion not set"},
+      {"objects: [{apiVersion: v1, kind: Pod, metadata: {name: no}}]",
+       "reads as the boolean false"},
+      {"steps: [{delete: {}, propagation: yes}]",
+       "propagation: expected Background"},
+      {"expect: [{name: a, rule: 'true', each: {kind: Pod}}]",
+       "expect[0].each: apiVersion not set"},
       {"steps: [{settle: , wait: 1s}]", "steps[0]: expected one of"},
       {"faults: [flood]", "unknown fault \"flood\""},
       {"files: [absent.yaml]", "absent.yaml"},

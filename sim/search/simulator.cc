@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "engine/actor_names.h"
 #include "model/event.pb.h"
 #include "sim/checks/end_state.h"
 #include "sim/scheduler.h"
@@ -128,10 +130,17 @@ absl::Status Simulator::CheckSteps() const {
   if (plain_.failure() != nullptr) return absl::OkStatus();
   const std::vector<Response>& answers = plain_.trace().answers;
   for (size_t index = 0; index < answers.size(); ++index) {
-    if (answers[index].ok()) continue;
-    return absl::InvalidArgumentError(absl::StrCat(
-        "step ", index + 1, " (", scenario().steps[index].ToString(),
-        ") was refused: ", answers[index].status().message()));
+    std::string why(answers[index].status().message());
+    // The server only warns of a patch's misspelt field, and drops it.
+    for (const std::string& warning : answers[index].warnings) {
+      if (why.empty() && absl::StartsWith(warning, "unknown field"))
+        why = warning;
+    }
+    if (answers[index].ok() && why.empty()) continue;
+    const Step& step = scenario().steps[index];
+    return absl::InvalidArgumentError(
+        absl::StrCat(step.place, "step ", index + 1, " (", step.ToString(),
+                     ") was refused: ", why));
   }
   return absl::OkStatus();
 }
@@ -176,7 +185,7 @@ absl::Status Simulator::Judge(Run& run) const {
     event.mutable_finding()->set_name(finding.name);
     event.mutable_finding()->set_message(finding.message);
     event.mutable_finding()->set_event(finding.sequence);
-    world.Record(event, {.actor = "simulator"}, finding.key);
+    world.Record(event, {.actor = kSimulatorActor}, finding.key);
   }
   return world.status();
 }

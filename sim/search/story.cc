@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "engine/actor_names.h"
 #include "engine/history.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/secrets.h"
@@ -153,7 +154,7 @@ class Teller {
       }
       if (line.is_departure() || event.sequence() == Focus() ||
           (event.has_step() && event.step().kind() != proto::Step::USER) ||
-          (line.is_write() && event.actor() == "user" && event.has_ask())) {
+          (line.is_write() && event.actor() == kUserActor && event.has_ask())) {
         line.weight = Line::kMark;
       } else if (line.is_write() && !event.has_unchanged() &&
                  !IsRoutine(line)) {

@@ -15,10 +15,6 @@ namespace {
 constexpr char kTracking[] = "batch.kubernetes.io/job-tracking";
 constexpr char kIndex[] = "batch.kubernetes.io/job-completion-index";
 
-bool Holds(const Value& job, absl::string_view type) {
-  return ConditionOf(job, type)["status"] == "True";
-}
-
 int IndexOf(const Value& pod) {
   int index = 0;
   return absl::SimpleAtoi(AnnotationsOf(pod)[kIndex].as_string(), &index)
@@ -100,7 +96,8 @@ class Run {
     if (std::ssize(active_) > wanted) {
       // A Pod that the Job itself stops is no failure, unless the Job failed.
       const Value& pod = active_.back();
-      if (HasFinalizer(pod, kTracking) && !Holds(job_, "FailureTarget"))
+      if (HasFinalizer(pod, kTracking) &&
+          !ConditionHolds(job_, "FailureTarget"))
         return Untrack(pod, look_);
       return DeleteStep(look_, kPods, pod, "Background");
     }
@@ -118,8 +115,8 @@ class Run {
   }
 
   int64_t WantedPods() const {
-    if (spec_["suspend"].as_bool() || Holds(job_, "FailureTarget") ||
-        Holds(job_, "SuccessCriteriaMet"))
+    if (spec_["suspend"].as_bool() || ConditionHolds(job_, "FailureTarget") ||
+        ConditionHolds(job_, "SuccessCriteriaMet"))
       return 0;
     const int64_t parallelism = spec_["parallelism"].as_int();
     if (!spec_.Has("completions")) return parallelism;
@@ -196,7 +193,7 @@ class Run {
       status = status.With("completedIndexes", FormatIndexes(completed))
                    .With("succeeded", completed.size());
     if (!spec_["suspend"].as_bool() &&
-        (!status.Has("startTime") || Holds(job_, "Suspended")))
+        (!status.Has("startTime") || ConditionHolds(job_, "Suspended")))
       status = status.With("startTime", FormatTimestamp(look_.now));
     const auto terminating = std::count_if(
         pods_.begin(), pods_.end(),
@@ -228,7 +225,8 @@ class Run {
       job = WithCondition(job, type, holds, reason, message, look_.now);
     };
     const bool suspended = spec_["suspend"].as_bool();
-    if (!Holds(job, "FailureTarget") && !Holds(job, "SuccessCriteriaMet")) {
+    if (!ConditionHolds(job, "FailureTarget") &&
+        !ConditionHolds(job, "SuccessCriteriaMet")) {
       const Value& deadline = spec_["activeDeadlineSeconds"];
       if (Failures(status) > spec_["backoffLimit"].as_int()) {
         set("FailureTarget", true, "BackoffLimitExceeded",
@@ -242,7 +240,7 @@ class Run {
                                         spec_["completions"].as_int(1)) {
         set("SuccessCriteriaMet", true, "CompletionsReached",
             "Reached expected number of succeeded pods");
-      } else if (suspended != Holds(job, "Suspended")) {
+      } else if (suspended != ConditionHolds(job, "Suspended")) {
         set("Suspended", suspended, suspended ? "JobSuspended" : "JobResumed",
             suspended ? "Job suspended" : "Job resumed");
       }
@@ -258,9 +256,10 @@ class Run {
         set(final, true, condition["reason"].as_string(),
             condition["message"].as_string());
     }
-    return Holds(job, "Complete") ? job.WithPath({"status", "completionTime"},
-                                                 FormatTimestamp(look_.now))
-                                  : job;
+    return ConditionHolds(job, "Complete")
+               ? job.WithPath({"status", "completionTime"},
+                              FormatTimestamp(look_.now))
+               : job;
   }
 
   const Value& job_;
@@ -281,11 +280,11 @@ Step NextForJob(const ObjectKey& key, Look& look) {
   if (job.is_null() || IsDeleting(job) ||
       (!manager.is_null() && manager != "kubernetes.io/job-controller"))
     return std::nullopt;
-  if (Holds(job, "Complete") || Holds(job, "Failed")) {
+  if (ConditionHolds(job, "Complete") || ConditionHolds(job, "Failed")) {
     const Value& seconds = job["spec"]["ttlSecondsAfterFinished"];
     const absl::Time ended = TimeOf(ConditionOf(
-        job,
-        Holds(job, "Complete") ? "Complete" : "Failed")["lastTransitionTime"]);
+        job, ConditionHolds(job, "Complete") ? "Complete"
+                                             : "Failed")["lastTransitionTime"]);
     if (seconds.is_null() ||
         !look.Reached(ended + absl::Seconds(seconds.as_int())))
       return std::nullopt;

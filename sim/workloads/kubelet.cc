@@ -83,8 +83,7 @@ Value WithContainers(const Value& pod, const Stage& stage, absl::Time started) {
 Value WithReadiness(Value pod, const Stage& stage, absl::Time now) {
   bool gates_open = true;
   for (const Value& gate : pod["spec"]["readinessGates"].items()) {
-    gates_open &=
-        ConditionOf(pod, gate["conditionType"].as_string())["status"] == "True";
+    gates_open &= ConditionHolds(pod, gate["conditionType"].as_string());
   }
   const absl::string_view why_not = stage.phase == "Succeeded" ? "PodCompleted"
                                     : stage.phase == "Failed"

@@ -29,14 +29,7 @@ int64_t Scaled(const Value& amount, int64_t total, bool round_up) {
   return (percent * total + (round_up ? 99 : 0)) / 100;
 }
 
-bool HasEnded(const Value& pod) {
-  const absl::string_view phase = pod["status"]["phase"].as_string();
-  return phase == "Succeeded" || phase == "Failed";
-}
-
-bool IsReady(const Value& pod) {
-  return ConditionOf(pod, "Ready")["status"].as_string() == "True";
-}
+bool IsReady(const Value& pod) { return ConditionHolds(pod, "Ready"); }
 
 bool IsAvailable(const Value& pod, const Value& owner, Look& look) {
   const int64_t seconds = owner["spec"]["minReadySeconds"].as_int();
@@ -44,15 +37,6 @@ bool IsAvailable(const Value& pod, const Value& owner, Look& look) {
          (seconds == 0 ||
           look.Reached(TimeOf(ConditionOf(pod, "Ready")["lastTransitionTime"]) +
                        absl::Seconds(seconds)));
-}
-
-Value ControllerReference(const Value& owner) {
-  return Value::Object({{"apiVersion", owner["apiVersion"]},
-                        {"blockOwnerDeletion", true},
-                        {"controller", true},
-                        {"kind", owner["kind"]},
-                        {"name", NameOf(owner)},
-                        {"uid", UidOf(owner)}});
 }
 
 Claimed Claim(const Value& owner, absl::string_view storage, const Look& look) {

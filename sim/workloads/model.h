@@ -57,7 +57,6 @@ absl::Time TimeOf(const Value& timestamp);
 // A number, or a percentage of `total`.
 int64_t Scaled(const Value& amount, int64_t total, bool round_up);
 
-bool HasEnded(const Value& pod);
 bool IsReady(const Value& pod);
 // Ready for at least the owner's minReadySeconds.
 bool IsAvailable(const Value& pod, const Value& owner, Look& look);
@@ -70,7 +69,6 @@ struct Claimed {
 };
 Claimed Claim(const Value& owner, absl::string_view storage, const Look& look);
 
-Value ControllerReference(const Value& owner);
 // A Pod from the template, owned by `owner` and named after it.
 Value NewPod(const Value& owner, const Value& pod_template);
 // Ten characters that name a template.

@@ -94,7 +94,8 @@ void Show(const EventLog& log, const Moment& end) {
   const std::shared_ptr<const Catalog> catalog = view->catalog();
   Api api(*view);
   const auto show = [&](const proto::Event& event, const Change* change) {
-    const std::string line = TimelineLine(event, change, *catalog);
+    const std::string line =
+        TimelineLead(event, change) + DescribeEvent(event, change, *catalog);
     CheckEqual("a line is safe for a terminal", line, Printable(line));
     ToJson(EventAsJson(HideSecrets(event), change));
     if (change == nullptr) return true;

@@ -15,6 +15,7 @@ from served import PATIENCE, RECKON, scratch, serve
 MAPS = "/api/v1/namespaces/default/configmaps"
 PODS = "/api/v1/namespaces/default/pods"
 DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
 WELLS = "/apis/example.com/v1/wells"
 JSON_PATCH = {"Content-Type": "application/json-patch+json"}
 APPLY = {"Content-Type": "application/apply-patch+yaml"}
@@ -132,9 +133,14 @@ class RequestsTest(ServerTest):
         rules = [{"rule": f"self.matches(r'{pattern}')"} for pattern in patterns]
         for properties in [
             {key: TEXT | {"pattern": pattern} for key, pattern in zip(KEYS, patterns, strict=False)},
+            {"spec": TEXT | {"pattern": r"\pL" * 300_000}},
+            {key: TEXT | {"pattern": r"\pL" * 2000 + f"({key}"} for key in KEYS[:150]},
             {"spec": TEXT | {"maxLength": 9, "x-kubernetes-validations": rules}},
         ]:
             self.assertIn("regular expressions are too large", self.define(**properties)[1]["message"])
+        conditions = [{"name": "c", "expression": f"''.matches(r'{pattern}')"} for pattern in patterns[:4]]
+        hooks = {"metadata": {"name": "a"}, "webhooks": [{"matchConditions": [each]} for each in conditions]}
+        self.expect(422, "regular expressions are too large", "POST", WEBHOOKS, hooks)
         self.assertEqual(self.define(spec=TEXT | {"pattern": f"^{patterns[0]}$"})[0], 201)
         self.expect(201, "", "POST", WELLS, well(spec="é" * 1000))
 

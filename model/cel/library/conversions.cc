@@ -10,6 +10,7 @@
 #include "absl/time/civil_time.h"
 #include "model/cel/library/library.h"
 #include "model/cel/text.h"
+#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

@@ -13,6 +13,7 @@
 #include "model/cel/library/format_string.h"
 #include "model/cel/library/library.h"
 #include "model/cel/text.h"
+#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

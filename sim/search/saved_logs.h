@@ -1,0 +1,28 @@
+// Keeping the logs of a search's failures.
+
+#ifndef RECKON_SIM_SEARCH_SAVED_LOGS_H_
+#define RECKON_SIM_SEARCH_SAVED_LOGS_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "sim/search/search.h"
+
+namespace reckon::sim {
+
+// Writes the failure's log to RocksDB, with its fault-free run inside.
+absl::Status SaveLog(Failure& failure, const std::string& path);
+
+// Saves each failure's log as `directory`/`stem`-seed-N.log. A log that is
+// there already is kept, and the new one gets a number.
+absl::Status SaveLogs(Report& report, const std::string& directory,
+                      absl::string_view stem);
+
+// A path or other text as one word for a shell, for the command that replays
+// it.
+std::string ShellWord(absl::string_view text);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_SAVED_LOGS_H_
