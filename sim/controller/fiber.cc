@@ -82,7 +82,10 @@ Fiber::Fiber(std::function<void()> body) : impl_(std::make_unique<Impl>()) {
                      });
 }
 
-Fiber::~Fiber() { stacks.Give(impl_->stack); }
+Fiber::~Fiber() {
+  impl_->sanitized.Abandon();
+  stacks.Give(impl_->stack);
+}
 
 void Fiber::Resume() {
   auto& current = *reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals());

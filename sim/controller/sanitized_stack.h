@@ -4,6 +4,7 @@
 #define RECKON_SIM_CONTROLLER_SANITIZED_STACK_H_
 
 #include <cstddef>
+#include <vector>
 
 #include "absl/base/config.h"
 
@@ -35,12 +36,26 @@ class SanitizedStack {
                                     &outside_.size);
   }
   void Leaving(bool for_good) {
+    suspended_at_ = for_good
+                        ? nullptr
+                        : static_cast<const char*>(__builtin_frame_address(0));
     __sanitizer_start_switch_fiber(for_good ? nullptr : &inside_.frames,
                                    outside_.bottom, outside_.size);
   }
   void Left() {
     __sanitizer_finish_switch_fiber(outside_.frames, nullptr, nullptr);
     __lsan_enable();
+  }
+  // What a fiber that never ended refers to is no leak either, though it was
+  // made outside. A copy of the stack, which is about to be reused, keeps it.
+  void Abandon() {
+    if (suspended_at_ == nullptr) return;
+    const char* const top =
+        static_cast<const char*>(inside_.bottom) + inside_.size;
+    // Registers are saved a little further down.
+    const char* const start = suspended_at_ - 512;
+    __asan_unpoison_memory_region(start, top - start);
+    __lsan_ignore_object(new std::vector<char>(start, top));
   }
 
  private:
@@ -52,12 +67,14 @@ class SanitizedStack {
 
   Stack inside_;
   Stack outside_;
+  const char* suspended_at_ = nullptr;
 #else
   void Adopt(void* top, size_t size) {}
   void Entering() {}
   void Entered() {}
   void Leaving(bool for_good) {}
   void Left() {}
+  void Abandon() {}
 #endif
 };
 
