@@ -417,7 +417,8 @@ bool operator==(const Datum& left, const Datum& right) {
              (!left.has_content() || left.content() == right.content());
     case Kind::kList:
     case Kind::kMap:
-      if (left.is_view() && left.value_.SameAs(right.value_)) return true;
+      // Not even one shared value need equal itself: a part of it may no longer
+      // fit its schema.
       if (left.size() != right.size()) return false;
       return left.kind_ == Kind::kList ? left.EqualsList(right)
                                        : left.EqualsMap(right);
