@@ -41,8 +41,10 @@ Life::Life(World& world, const Driver& driver, Program program,
 
 Life::~Life() {
   Enter({.actor = program_.name}, {}, [&] { process_.reset(); });
-  // Still here if running it out would kill the run.
-  static_cast<void>(process_.release());
+  // Still here if running it out would kill the run. It is never destroyed, but
+  // stays in a leak checker's reach.
+  thread_local auto& kept = *new std::vector<std::unique_ptr<Process>>;
+  if (process_ != nullptr) kept.push_back(std::move(process_));
 }
 
 void Life::Enter(const Caller& caller, const ObjectKey& key,

@@ -24,6 +24,8 @@ FREE = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 TEXT = {"type": "string"}
 MIB = 1 << 20
 KEYS = [f"k{number}" for number in range(80_000)]
+LARGE_PATTERNS = [rf"\pL{{1,{1000 - number}}}" for number in range(200)]
+TOO_MANY_PATTERNS = "regular expressions are too large"
 # Nine levels of nine aliases each.
 LAUGHS = "l0: &l0 ha\n" + "".join(f"l{n + 1}: &l{n + 1} [{f'*l{n}, ' * 9}]\n" for n in range(9))
 # Not wall time, which a busy machine stretches. Work that is quadratic in KEYS takes longer.
@@ -128,20 +130,27 @@ class RequestsTest(ServerTest):
         self.expect(422, "cost limit exceeded", "POST", WELLS, well(spec=[1] * 1000))
         self.expect(201, "", "POST", WELLS, well(spec=[1] * 100))
 
-    def test_patterns_that_take_long_to_compile(self):
-        patterns = [rf"\pL{{1,{1000 - number}}}" for number in range(200)]
-        rules = [{"rule": f"self.matches(r'{pattern}')"} for pattern in patterns]
-        for properties in [
-            {key: TEXT | {"pattern": pattern} for key, pattern in zip(KEYS, patterns, strict=False)},
-            {"spec": TEXT | {"pattern": r"\pL" * 300_000}},
-            {key: TEXT | {"pattern": r"\pL" * 2000 + f"({key}"} for key in KEYS[:150]},
-            {"spec": TEXT | {"maxLength": 9, "x-kubernetes-validations": rules}},
-        ]:
-            self.assertIn("regular expressions are too large", self.define(**properties)[1]["message"])
-        conditions = [{"name": "c", "expression": f"''.matches(r'{pattern}')"} for pattern in patterns[:4]]
+    def expect_too_many_patterns(self, **properties):
+        self.assertIn(TOO_MANY_PATTERNS, self.define(**properties)[1]["message"])
+
+    def test_a_schemas_patterns_that_take_long_to_compile(self):
+        self.expect_too_many_patterns(**{KEYS[n]: TEXT | {"pattern": each} for n, each in enumerate(LARGE_PATTERNS)})
+
+    def test_a_schemas_patterns_that_take_long_to_parse(self):
+        self.expect_too_many_patterns(spec=TEXT | {"pattern": r"\pL" * 300_000})
+        self.expect_too_many_patterns(**{key: TEXT | {"pattern": r"\pL" * 2000 + f"({key}"} for key in KEYS[:150]})
+
+    def test_the_patterns_of_rules(self):
+        rules = [{"rule": f"self.matches(r'{pattern}')"} for pattern in LARGE_PATTERNS]
+        self.expect_too_many_patterns(spec=TEXT | {"maxLength": 9, "x-kubernetes-validations": rules})
+
+    def test_the_patterns_of_webhooks(self):
+        conditions = [{"name": "c", "expression": f"''.matches(r'{pattern}')"} for pattern in LARGE_PATTERNS[:4]]
         hooks = {"metadata": {"name": "a"}, "webhooks": [{"matchConditions": [each]} for each in conditions]}
-        self.expect(422, "regular expressions are too large", "POST", WEBHOOKS, hooks)
-        self.assertEqual(self.define(spec=TEXT | {"pattern": f"^{patterns[0]}$"})[0], 201)
+        self.expect(422, TOO_MANY_PATTERNS, "POST", WEBHOOKS, hooks)
+
+    def test_one_large_pattern_is_allowed(self):
+        self.assertEqual(self.define(spec=TEXT | {"pattern": f"^{LARGE_PATTERNS[0]}$"})[0], 201)
         self.expect(201, "", "POST", WELLS, well(spec="é" * 1000))
 
     def test_an_object_cannot_be_patched_past_its_size_and_can_still_be_deleted(self):
