@@ -191,8 +191,9 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
 // For the errors that only running it shows.
 void NotePlaces(const std::string& path, absl::string_view text,
                 Scenario& scenario) {
-  const auto note = [&](absl::string_view key, auto& items) {
-    const std::vector<int> lines = LinesOfItems(text, key);
+  auto lines_under = LinesOfItems(text);
+  const auto note = [&](const char* key, auto& items) {
+    const std::vector<int>& lines = lines_under[key];
     for (size_t i = 0; i < std::min(lines.size(), items.size()); ++i)
       items[i].place = absl::StrCat(path, ":", lines[i], ": ");
   };
@@ -200,7 +201,7 @@ void NotePlaces(const std::string& path, absl::string_view text,
   note("invariants", scenario.invariants);
   note("expect", scenario.expectations);
   // Inline objects follow those of the files.
-  for (const int line : LinesOfItems(text, "objects")) {
+  for (const int line : lines_under["objects"]) {
     const size_t next = scenario.sources.size();
     if (next < scenario.objects.size())
       scenario.sources.push_back({path, line, scenario.objects[next]});

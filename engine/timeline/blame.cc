@@ -99,8 +99,6 @@ void Collect(const Node& node, const Value& value, const Schema* schema,
   }
 }
 
-// {"event", "resourceVersion", "time", "actor"}, with "reconcile" and "webhook"
-// if it has them.
 Value OriginAsJson(const Origin& origin) {
   Value json = Value::Object(
       {{"event", origin.sequence},

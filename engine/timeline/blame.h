@@ -65,7 +65,8 @@ class Blame {
   Node root_;
 };
 
-// The same with "path", "pointer" and "value".
+// {"path", "pointer", "value", "event", "resourceVersion", "time", "actor"},
+// with "reconcile" and "webhook" if it has them.
 Value BlamedFieldAsJson(const BlamedField& field);
 
 }  // namespace reckon

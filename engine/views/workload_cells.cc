@@ -133,9 +133,7 @@ Value PodStatus(const Value& pod) {
   const Value& status = pod["status"];
   if (IsDeleting(pod)) {
     if (status["reason"] == "NodeLost") return "Unknown";
-    if (status["phase"] != "Succeeded" && status["phase"] != "Failed") {
-      return "Terminating";
-    }
+    if (!HasEnded(pod)) return "Terminating";
   }
   std::string reason =
       TextOf(status[status.Has("reason") ? "reason" : "phase"]);

@@ -97,15 +97,26 @@ absl::Status WithLineOfField(absl::Status status, absl::string_view text,
   return {status.code(), absl::StrCat("line ", line, ": ", message)};
 }
 
-std::vector<int> LinesOfItems(absl::string_view text, absl::string_view key) {
-  std::vector<int> lines;
+std::map<std::string, std::vector<int>> LinesOfItems(absl::string_view text) {
+  std::map<std::string, std::vector<int>> lines;
   ForEachDocument(text, [&](yaml_document_t& document) {
-    const std::optional<Child> list =
-        ChildOf(document, *yaml_document_get_root_node(&document), key);
-    if (!list) return true;
-    while (const auto item =
-               ChildOf(document, *list->value, absl::StrCat(lines.size()))) {
-      lines.push_back(static_cast<int>(item->start->start_mark.line) + 1);
+    const auto node = [&](int id) {
+      return yaml_document_get_node(&document, id);
+    };
+    const yaml_node_t& root = *yaml_document_get_root_node(&document);
+    if (root.type != YAML_MAPPING_NODE) return true;
+    const auto& pairs = root.data.mapping.pairs;
+    for (const yaml_node_pair_t* pair = pairs.start; pair != pairs.top;
+         ++pair) {
+      const yaml_node_t& key = *node(pair->key);
+      const yaml_node_t& list = *node(pair->value);
+      if (key.type != YAML_SCALAR_NODE || list.type != YAML_SEQUENCE_NODE)
+        continue;
+      std::vector<int>& found =
+          lines[reinterpret_cast<const char*>(key.data.scalar.value)];
+      const auto& items = list.data.sequence.items;
+      for (const int* item = items.start; item != items.top; ++item)
+        found.push_back(static_cast<int>(node(*item)->start_mark.line) + 1);
     }
     return false;
   });

@@ -3,6 +3,8 @@
 #ifndef RECKON_MODEL_YAML_LOCATE_H_
 #define RECKON_MODEL_YAML_LOCATE_H_
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -17,8 +19,8 @@ namespace reckon {
 absl::Status WithLineOfField(absl::Status status, absl::string_view text,
                              absl::string_view root = "");
 
-// The line of each item of the list under a key of that mapping.
-std::vector<int> LinesOfItems(absl::string_view text, absl::string_view key);
+// For each key of that mapping, the line of each item of its list.
+std::map<std::string, std::vector<int>> LinesOfItems(absl::string_view text);
 
 }  // namespace reckon
 

@@ -16,7 +16,6 @@
 #include "model/check.h"
 #include "model/event_key.h"
 #include "model/printable.h"
-#include "sim/event_fields.h"
 
 namespace reckon::sim {
 namespace {
