@@ -82,6 +82,8 @@ struct Scenario {
   absl::Duration quiet = absl::Minutes(20);
   // Where `objects` were read, for errors.
   std::vector<Manifest> sources;
+  // What loading it left out or changed. A search's report repeats them.
+  std::vector<std::string> notes;
 
   bool Allows(ChoiceKind kind) const {
     return !faults || faults->contains(kind);

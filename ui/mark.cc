@@ -30,6 +30,7 @@ Mark MarkOf(const Event& event, const Change* change) {
   }
   switch (event.outcome_case()) {
     case Event::kUnchanged:
+    case Event::kOutsideCall:
       return Mark::kNoop;
     case Event::kRefusal:
       // Asking whether an object exists is no trouble.

@@ -95,6 +95,10 @@ class Describer {
             Lead(": ", event_.fault().description()));
       case Event::kFinding:
         return OfFinding(event_.finding());
+      case Event::kOutsideCall:
+        return absl::StrCat("called ", event_.outside_call().service(), ": ",
+                            event_.outside_call().call(),
+                            Lead(": ", event_.outside_call().result()));
       case Event::OUTCOME_NOT_SET:
         break;
     }

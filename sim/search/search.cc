@@ -40,6 +40,7 @@ class Searcher {
   Searcher(Simulator& simulator, const SearchOptions& options)
       : simulator_(simulator), options_(options) {
     report_.scenario = simulator.scenario().name;
+    report_.notes = simulator.scenario().notes;
   }
 
   absl::StatusOr<Report> Search() {

@@ -38,7 +38,8 @@ struct Line {
   bool told = false;
 
   bool is_write() const {
-    return event.has_write() || event.has_refusal() || event.has_unchanged();
+    return event.has_write() || event.has_refusal() || event.has_unchanged() ||
+           event.has_outside_call();
   }
   bool is_departure() const {
     return event.has_fault() || event.has_choice() || event.step().early();
