@@ -1,3 +1,5 @@
+//go:build go1.26
+
 // Package reckonsim runs a controller-runtime operator under reckon's deterministic simulator,
 // which searches for the schedules and faults that break it.
 //

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,7 +20,7 @@ import (
 // SetupWebsiteWebhookWithManager registers both webhooks.
 func SetupWebsiteWebhookWithManager(mgr ctrl.Manager) error {
 	hook := &websiteWebhook{reader: mgr.GetAPIReader()}
-	return ctrl.NewWebhookManagedBy(mgr).For(&webv1.Website{}).WithDefaulter(hook).WithValidator(hook).Complete()
+	return ctrl.NewWebhookManagedBy(mgr, &webv1.Website{}).WithDefaulter(hook).WithValidator(hook).Complete()
 }
 
 type websiteWebhook struct {
@@ -29,16 +28,15 @@ type websiteWebhook struct {
 }
 
 // Default gives a Website without a host one made of its name.
-func (*websiteWebhook) Default(_ context.Context, object runtime.Object) error {
-	if site := object.(*webv1.Website); site.Spec.Host == "" {
+func (*websiteWebhook) Default(_ context.Context, site *webv1.Website) error {
+	if site.Spec.Host == "" {
 		site.Spec.Host = fmt.Sprintf("%s.%s.example.com", site.Name, site.Namespace)
 	}
 	return nil
 }
 
 // ValidateCreate refuses a host that is taken. It calls the API server that is waiting for it.
-func (w *websiteWebhook) ValidateCreate(ctx context.Context, object runtime.Object) (admission.Warnings, error) {
-	site := object.(*webv1.Website)
+func (w *websiteWebhook) ValidateCreate(ctx context.Context, site *webv1.Website) (admission.Warnings, error) {
 	var sites webv1.WebsiteList
 	if err := w.reader.List(ctx, &sites); err != nil {
 		return nil, err
@@ -53,11 +51,11 @@ func (w *websiteWebhook) ValidateCreate(ctx context.Context, object runtime.Obje
 }
 
 // ValidateUpdate allows all: the CRD's own rule keeps the host from changing.
-func (*websiteWebhook) ValidateUpdate(context.Context, runtime.Object, runtime.Object) (admission.Warnings, error) {
+func (*websiteWebhook) ValidateUpdate(context.Context, *webv1.Website, *webv1.Website) (admission.Warnings, error) {
 	return nil, nil
 }
 
 // ValidateDelete allows all.
-func (*websiteWebhook) ValidateDelete(context.Context, runtime.Object) (admission.Warnings, error) {
+func (*websiteWebhook) ValidateDelete(context.Context, *webv1.Website) (admission.Warnings, error) {
 	return nil, nil
 }
