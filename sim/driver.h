@@ -132,6 +132,9 @@ struct Program {
   bool trusted = false;
   // It gets every webhook call, and starts at the first.
   bool webhooks = false;
+  // The webhook calls that are its own: Services as "namespace/name", and the
+  // hosts of URLs.
+  std::vector<std::string> services;
 };
 
 class Driver {

@@ -359,16 +359,10 @@ void RemoteDriver::Conversation::Hear(const Value& reply) {
   }
 }
 
-RemoteDriver::RemoteDriver(Channel& channel, const Value& greeting)
-    : conversation_(std::make_unique<Conversation>(
-          channel, greeting["hiddenTimers"].as_bool())) {
-  for (const Value& program : greeting["programs"].items()) {
-    const bool webhooks = program["webhooks"].as_bool();
-    programs_.push_back({program["name"].copy_string(),
-                         program["trusted"].as_bool() || webhooks, webhooks});
-  }
-  if (programs_.empty()) programs_.push_back({"operator"});
-}
+RemoteDriver::RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
+                           bool hidden_timers)
+    : programs_(std::move(programs)),
+      conversation_(std::make_unique<Conversation>(channel, hidden_timers)) {}
 
 RemoteDriver::~RemoteDriver() = default;
 

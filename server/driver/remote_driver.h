@@ -13,7 +13,8 @@ namespace reckon {
 
 class RemoteDriver final : public sim::Driver {
  public:
-  RemoteDriver(Channel& channel, const Value& greeting);
+  RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
+               bool hidden_timers);
   ~RemoteDriver() override;
 
   // The reconcile that is starting now must stop in the driver's debugger.

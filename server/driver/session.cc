@@ -10,6 +10,7 @@
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
+#include "server/driver/greeting.h"
 #include "server/driver/remote_driver.h"
 #include "server/temporary.h"
 #include "sim/search/report.h"
@@ -23,30 +24,6 @@ constexpr int kProtocol = 1;
 constexpr char kLikelyCauses[] =
     "likely cause: the order of a map or set, a random number, a race between "
     "the controller's\nown threads, or state that outlives its process\n";
-
-absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
-  if (greeting["scenario"].empty() && greeting["scenarioText"].empty()) {
-    return absl::InvalidArgumentError("no scenario was given");
-  }
-  RECKON_ASSIGN_OR_RETURN(
-      sim::Scenario scenario,
-      greeting["scenario"].empty()
-          ? sim::ParseScenario(greeting["scenarioText"].as_string())
-          : sim::LoadScenario(greeting["scenario"].copy_string()));
-  if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
-  for (const Value& path : greeting["ignore"].items()) {
-    scenario.ignored_fields.push_back(path.copy_string());
-  }
-  if (greeting["files"].empty()) return scenario;
-  RECKON_ASSIGN_OR_RETURN(
-      const sim::Scenario extra,
-      sim::ParseScenario(ToJson(Value().With("files", greeting["files"]))));
-  scenario.objects.insert(scenario.objects.begin(), extra.objects.begin(),
-                          extra.objects.end());
-  scenario.sources.insert(scenario.sources.end(), extra.sources.begin(),
-                          extra.sources.end());
-  return scenario;
-}
 
 absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
   sim::SearchOptions options;
@@ -171,8 +148,10 @@ absl::StatusOr<Value> Converse(Channel& channel) {
         "this reckon speaks driver protocol ", kProtocol,
         ", and the driver asks for ", ToJson(greeting["protocol"])));
   }
-  RECKON_ASSIGN_OR_RETURN(const sim::Scenario scenario, ScenarioOf(greeting));
-  RemoteDriver driver(channel, greeting);
+  RECKON_ASSIGN_OR_RETURN(const Setup setup, ReadGreeting(greeting, channel));
+  const sim::Scenario& scenario = setup.scenario;
+  RemoteDriver driver(channel, setup.programs,
+                      greeting["hiddenTimers"].as_bool());
   const std::string log =
       sim::Variable("RECKON_REPLAY", greeting["replay"].as_string());
   if (log.empty()) return Explore(greeting, scenario, driver);
