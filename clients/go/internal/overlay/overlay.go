@@ -1,0 +1,24 @@
+// Package overlay reaches the edits that `reckon test` makes to Go's runtime, which
+// docs/go-replay.md describes. It builds with or without them.
+package overlay
+
+import "runtime"
+
+// The edits add this method to a type of the runtime. Unlike a function, a method can be looked
+// for without a build tag.
+var edited, active = any(new(runtime.Frames)).(interface{ ReckonSeed(seed uint64) })
+
+// Active reports whether this binary was built with the overlay.
+func Active() bool { return active }
+
+// Seed makes map order, select, math/rand and the order of goroutines and timers in the caller's
+// synctest bubble a function of seed, until the next call. From the first call, a wait for a mutex
+// that is held inside the bubble counts as idle.
+//
+// Call it first thing in the bubble, and afterwards only while the bubble's other goroutines are
+// idle. It does nothing outside a bubble or without the overlay.
+func Seed(seed uint64) {
+	if active {
+		edited.ReckonSeed(seed)
+	}
+}
