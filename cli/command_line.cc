@@ -50,6 +50,13 @@ bool TakesCommand(const Command& command) {
       [](const Parameter& each) { return each.names == kTrailingCommand; });
 }
 
+bool TakesForeignArguments(const Command& command,
+                           const std::vector<std::string>& words) {
+  return command.parameters.size() == 1 &&
+         command.parameters[0].names == kForeignArguments &&
+         !(words.size() == 1 && (words[0] == "--help" || words[0] == "-h"));
+}
+
 // How many of the words are reckon's own.
 int CountOwnWords(absl::Span<const Command> commands, int argc,
                   const char* const* argv) {
@@ -130,6 +137,13 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
     return UsageError(absl::StrCat("there is no command \"", argv[1],
                                    "\"; there are ",
                                    absl::StrJoin(names, ", ")));
+  }
+  for (const Command& command : commands) {
+    if (argc < 2 || command.name != argv[1]) continue;
+    const std::vector<std::string> words(argv + 2, argv + argc);
+    if (TakesForeignArguments(command, words)) {
+      return command.run(Arguments({{kForeignArguments, words}}));
+    }
   }
   const int own = CountOwnWords(commands, argc, argv);
   try {

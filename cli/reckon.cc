@@ -17,6 +17,7 @@
 #include "cli/export.h"
 #include "cli/fork.h"
 #include "cli/get.h"
+#include "cli/gotest/commands.h"
 #include "cli/log.h"
 #include "cli/serve.h"
 #include "cli/show.h"
@@ -38,13 +39,14 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),   GetCommand(),        LogCommand(),
-      StatusCommand(),  WhyCommand(),        BlameCommand(),
-      DiffCommand(),    BisectCommand(),     ShowCommand(),
-      UiCommand(),      ReportCommand(),     VerifyCommand(),
-      ForkCommand(),    ExportCommand(),     ServeCommand(),
-      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
-      DriveCommand(),   CompletionCommand(),
+      ApplyCommand(),      GetCommand(),    LogCommand(),
+      StatusCommand(),     WhyCommand(),    BlameCommand(),
+      DiffCommand(),       BisectCommand(), ShowCommand(),
+      UiCommand(),         ReportCommand(), VerifyCommand(),
+      ForkCommand(),       ExportCommand(), ServeCommand(),
+      ExploreCommand(),    ReplayCommand(), EnvtestAssetsCommand(),
+      GoOverlayCommand(),  GoTestCommand(), DriveCommand(),
+      CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

@@ -1,0 +1,117 @@
+#include "cli/gotest/commands.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "cli/command_line.h"
+#include "cli/gotest/arguments.h"
+#include "cli/gotest/overlay.h"
+#include "cli/gotest/toolchain.h"
+#include "cli/terminal.h"
+#include "model/check.h"
+
+namespace reckon {
+namespace {
+
+absl::StatusOr<Exit> PrintOverlay(const Arguments& arguments) {
+  RECKON_ASSIGN_OR_RETURN(const GoToolchain toolchain,
+                          FindGoToolchain(arguments.Get("-C", ".")));
+  RECKON_ASSIGN_OR_RETURN(const GoOverlay overlay, MakeGoOverlay(toolchain));
+  if (arguments.Has("--goroot")) {
+    PrintLine(overlay.linked_root.empty() ? toolchain.root
+                                          : overlay.linked_root);
+    return Exit::kSuccess;
+  }
+  if (!overlay.linked_root.empty()) {
+    PrintWarning(absl::StrCat(
+        toolchain.version,
+        " is in the module cache, where Go overlays nothing. Use `reckon "
+        "test`, or first run: export GOROOT=\"$(reckon go-overlay --goroot)\"; "
+        "PATH=\"$GOROOT/bin:$PATH\""));
+  }
+  PrintLine(overlay.path);
+  return Exit::kSuccess;
+}
+
+// The go command takes this process's place, so it gets each signal, and its
+// exit status is reckon's.
+absl::Status BecomeGo(const std::string& go,
+                      const std::vector<std::string>& words) {
+  std::error_code error;
+  const std::filesystem::path self =
+      std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) {
+    return absl::InternalError(
+        absl::StrCat("cannot find the reckon binary: ", error.message()));
+  }
+  setenv("RECKON_BIN", self.c_str(), 1);
+  setenv("RECKON_TEST", "1", 1);
+  std::signal(SIGXFSZ, SIG_DFL);  // main ignores it, which would be inherited.
+  std::vector<const char*> argv = {go.c_str()};
+  for (const std::string& word : words) argv.push_back(word.c_str());
+  argv.push_back(nullptr);
+  execvp(go.c_str(), const_cast<char* const*>(argv.data()));
+  return absl::InternalError(
+      absl::StrCat("cannot run ", go, ": ", std::strerror(errno)));
+}
+
+absl::StatusOr<Exit> Test(const Arguments& arguments) {
+  const GoTestArguments given(arguments.All(kForeignArguments));
+  RECKON_ASSIGN_OR_RETURN(const GoToolchain toolchain,
+                          FindGoToolchain(given.directory()));
+  RECKON_ASSIGN_OR_RETURN(const GoOverlay overlay, MakeGoOverlay(toolchain));
+  std::string path = overlay.path;
+  if (const std::string own = given.Overlay(toolchain.flags); !own.empty()) {
+    RECKON_ASSIGN_OR_RETURN(path,
+                            MergeGoOverlays(overlay, own, given.directory()));
+  }
+  std::string go = "go";
+  if (!overlay.linked_root.empty()) {
+    setenv("GOROOT", overlay.linked_root.c_str(), 1);
+    go = overlay.linked_root + "/bin/go";
+  }
+  return BecomeGo(go, given.Complete(path, toolchain.flags));
+}
+
+}  // namespace
+
+Command GoOverlayCommand() {
+  return {
+      .name = "go-overlay",
+      .summary = "Print the path of the overlay that makes Go replay exactly",
+      .parameters = {{.names = "-C",
+                      .help = "Use the toolchain that this directory selects",
+                      .value_name = "DIR"},
+                     {.names = "--goroot",
+                      .help = "Print the GOROOT that the overlay applies to",
+                      .takes = Parameter::Takes::kNothing}},
+      .examples = {"go test -count=1 -overlay=\"$(reckon go-overlay)\" ./...",
+                   "dlv test --build-flags=\"-overlay=$(reckon go-overlay)\""},
+      .run = PrintOverlay,
+  };
+}
+
+Command GoTestCommand() {
+  return {
+      .name = "test",
+      .summary = "Run `go test` with that overlay and this binary",
+      .parameters = {{.names = kForeignArguments,
+                      .help = "Those of `go test`. The defaults include "
+                              "-count=1 and -timeout=0",
+                      .takes = Parameter::Takes::kMany}},
+      .examples = {"reckon test ./...",
+                   "reckon test -race -run TestSearch ./internal/controller"},
+      .run = Test,
+  };
+}
+
+}  // namespace reckon

@@ -1,0 +1,15 @@
+// `reckon go-overlay` and `reckon test`: Go tests whose runs replay exactly.
+
+#ifndef RECKON_CLI_GOTEST_COMMANDS_H_
+#define RECKON_CLI_GOTEST_COMMANDS_H_
+
+#include "cli/command.h"
+
+namespace reckon {
+
+Command GoOverlayCommand();
+Command GoTestCommand();
+
+}  // namespace reckon
+
+#endif  // RECKON_CLI_GOTEST_COMMANDS_H_
