@@ -202,10 +202,6 @@ void ValidateServiceRange(Field object) {
   ranges.Require("at least one CIDR required");
   for (const Field range : ranges.items()) range.Must(CheckCidr);
   if (ranges.Item(0).changed()) ranges.Item(0).Immutable();
-  object.WarnPlainly(
-      "reckon stores this ServiceCIDR, but gives Services addresses only from "
-      "the "
-      "range that it was started with");
 }
 
 void ValidateIpAddress(Field object) {

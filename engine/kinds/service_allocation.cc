@@ -96,6 +96,12 @@ Value WithoutFormerTypesFields(Value spec, const Value& old) {
   return spec;
 }
 
+// Neither the network's own address nor its last is given out.
+bool GivesOut(const IpRange& range, const IpAddress& address) {
+  const absl::uint128 offset = address.bits & range.host_mask();
+  return range.Contains(address) && offset != 0 && offset != range.host_mask();
+}
+
 // Works on the mutation's spec; each step stops at the first that fails.
 class Allocator {
  public:
@@ -217,13 +223,12 @@ class Allocator {
       const auto address = IpAddress::Parse(other["clusterIP"].as_string());
       if (address.has_value()) taken.insert(address->bits);
     });
-    // Neither the network's own address nor its last is given out.
-    const uint64_t size = static_cast<uint64_t>(
-        std::clamp<absl::uint128>(range_->host_mask(), 1, 1 << 30) - 1);
+    const std::vector<IpRange> ranges =
+        ServiceRanges(mutation_.context.state, mutation_.context.settings);
     if (const auto address = IpAddress::Parse(wanted.text())) {
-      const absl::uint128 offset = address->bits & range_->host_mask();
-      const bool inside = range_->Contains(*address) && offset != 0 &&
-                          offset != range_->host_mask();
+      const bool inside = std::any_of(
+          ranges.begin(), ranges.end(),
+          [&](const IpRange& range) { return GivesOut(range, *address); });
       if (inside && !taken.contains(address->bits)) return;
       return spec()["clusterIPs"].Invalid(absl::StrCat(
           "failed to allocate IP ", wanted.text(), ": ",
@@ -231,15 +236,16 @@ class Allocator {
                  : "the provided network does not match the current range"));
     }
     if (dry_run()) return SetAddress(range_->At(0));
-    const std::optional<uint64_t> offset = Pick(
-        size, std::clamp<uint64_t>(size / 16, 16, 256),
-        [&](uint64_t i) { return taken.contains(range_->At(i + 1).bits); });
-    if (!offset.has_value()) {
-      failure_ =
-          ApiStatus::Internal("failed to allocate a serviceIP: range is full");
-      return;
+    for (const IpRange& range : ranges) {
+      const uint64_t size = static_cast<uint64_t>(
+          std::clamp<absl::uint128>(range.host_mask(), 1, 1 << 30) - 1);
+      const std::optional<uint64_t> offset = Pick(
+          size, std::clamp<uint64_t>(size / 16, 16, 256),
+          [&](uint64_t i) { return taken.contains(range.At(i + 1).bits); });
+      if (offset.has_value()) return SetAddress(range.At(*offset + 1));
     }
-    SetAddress(range_->At(*offset + 1));
+    failure_ =
+        ApiStatus::Internal("failed to allocate a serviceIP: range is full");
   }
 
   // A dry run picks nothing: it shows the network's own address, and ports past
@@ -344,6 +350,27 @@ class Allocator {
 };
 
 }  // namespace
+
+std::vector<IpRange> ServiceRanges(const State& state,
+                                   const Settings& settings) {
+  const std::optional<IpRange> first = IpRange::Parse(settings.service_cidr);
+  if (!first.has_value()) return {};
+  std::vector<IpRange> ranges = {*first};
+  state.ForEach(kServiceRanges, "", [&](const Value& object) {
+    if (IsDeleting(object)) return;
+    for (const Value& cidr : object["spec"]["cidrs"].items()) {
+      const std::optional<IpRange> range = IpRange::Parse(cidr.as_string());
+      if (range.has_value() && range->address.v6 == first->address.v6) {
+        ranges.push_back(*range);
+      }
+    }
+  });
+  static const Settings& defaults = *new Settings;
+  if (settings.service_cidr == defaults.service_cidr) {
+    ranges.push_back({first->address, 16});
+  }
+  return ranges;
+}
 
 bool NeedsHealthCheckPort(const Value& spec) {
   return HasType(spec, "LoadBalancer") &&

@@ -4,10 +4,22 @@
 #ifndef RECKON_ENGINE_KINDS_SERVICE_ALLOCATION_H_
 #define RECKON_ENGINE_KINDS_SERVICE_ALLOCATION_H_
 
+#include <vector>
+
 #include "engine/kind.h"
+#include "engine/kinds/addresses.h"
 #include "engine/kinds/field.h"
 
 namespace reckon {
+
+// The storage of ServiceCIDRs.
+inline constexpr char kServiceRanges[] = "servicecidrs.networking.k8s.io";
+
+// Where Services get their addresses, in the order of use: the configured range
+// and then those of ServiceCIDRs. The default range has room for only 254, so
+// the rest of its /16 comes last. Empty if the configured range is no CIDR.
+std::vector<IpRange> ServiceRanges(const State& state,
+                                   const Settings& settings);
 
 // Keeps what an update leaves out, allocates what is missing, and drops what
 // only the Service's former type needed.
