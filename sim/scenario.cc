@@ -165,7 +165,8 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
 }
 
 absl::StatusOr<Scenario> ScenarioOf(const Value& value,
-                                    const std::string& directory) {
+                                    const std::string& directory,
+                                    const Kustomizer& kustomize) {
   if (!value.is_object()) return Bad("scenario", "expected a mapping");
   RECKON_RETURN_IF_ERROR(CheckKeys(
       value, "",
@@ -173,13 +174,14 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
        "ignore", "faults", "election", "outside", "workloads", "quiet"}));
   Scenario scenario;
   RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
-  std::vector<std::string> files;
-  RECKON_RETURN_IF_ERROR(ParseList(value, "files", ParseText, files));
-  for (std::string& file : files) file = (fs::path(directory) / file).string();
-  scenario.sources = ReadManifests(files);
-  RECKON_ASSIGN_OR_RETURN(scenario.objects, ObjectsOf(scenario.sources));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "objects", ParseObject, scenario.objects));
+  for (const Value& object : scenario.objects) {
+    scenario.sources.push_back({.object = object, .is_inline = true});
+  }
+  RECKON_ASSIGN_OR_RETURN(const Reading files,
+                          ReadFiles(value["files"], directory, kustomize));
+  AddFiles(files, scenario);
   RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "invariants", ParseAssertion, scenario.invariants));
@@ -200,11 +202,12 @@ void NotePlaces(const std::string& path, absl::string_view text,
   note("steps", scenario.steps);
   note("invariants", scenario.invariants);
   note("expect", scenario.expectations);
-  // Inline objects follow those of the files.
-  for (const int line : lines_under["objects"]) {
-    const size_t next = scenario.sources.size();
-    if (next < scenario.objects.size())
-      scenario.sources.push_back({path, line, scenario.objects[next]});
+  const std::vector<int>& lines = lines_under["objects"];
+  size_t next = 0;
+  for (Manifest& source : scenario.sources) {
+    if (!source.is_inline || next == lines.size()) continue;
+    source.file = path;
+    source.line = lines[next++];
   }
 }
 
@@ -254,7 +257,8 @@ bool Scenario::Waives(absl::string_view finding) const {
 }
 
 absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
-                                       const std::string& directory) {
+                                       const std::string& directory,
+                                       const Kustomizer& kustomize) {
   RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
                           ParseYaml(yaml));
   if (documents.size() != 1) {
@@ -263,22 +267,53 @@ absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
   if (!documents[0].duplicate_keys.empty()) {
     return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
   }
-  absl::StatusOr<Scenario> scenario = ScenarioOf(documents[0].value, directory);
+  absl::StatusOr<Scenario> scenario =
+      ScenarioOf(documents[0].value, directory, kustomize);
   if (scenario.ok()) return scenario;
   return WithLineOfField(scenario.status(), yaml);
 }
 
-absl::StatusOr<Scenario> LoadScenario(const std::string& path) {
+absl::StatusOr<Scenario> LoadScenario(const std::string& path,
+                                      const Kustomizer& kustomize) {
   const absl::StatusOr<std::string> text = ReadInput(path);
   if (!text.ok()) return Bad(path, text.status().message());
   absl::StatusOr<Scenario> scenario =
-      ParseScenario(*text, fs::path(path).parent_path().string());
+      ParseScenario(*text, fs::path(path).parent_path().string(), kustomize);
   if (!scenario.ok()) return Bad(path, scenario.status().message());
   NotePlaces(path, *text, *scenario);
   if (scenario->name == Scenario().name) {
     scenario->name = fs::path(path).stem().string();
   }
   return scenario;
+}
+
+absl::StatusOr<Reading> ReadFiles(const Value& files,
+                                  const std::string& directory,
+                                  const Kustomizer& kustomize) {
+  std::vector<Source> sources;
+  RECKON_RETURN_IF_ERROR(ParseList(
+      Value().With("files", files), "files",
+      [&](const Value& entry, absl::string_view where) {
+        absl::StatusOr<Source> source = ParseSource(entry, directory);
+        if (!source.ok()) source = Bad(where, source.status().message());
+        return source;
+      },
+      sources));
+  Reading reading = ReadManifests(sources, kustomize);
+  RECKON_RETURN_IF_ERROR(ObjectsOf(reading.manifests).status());
+  return reading;
+}
+
+void AddFiles(const Reading& files, Scenario& scenario) {
+  const auto prepend = [](const auto& first, auto& all) {
+    all.insert(all.begin(), first.begin(), first.end());
+  };
+  std::vector<Value> objects;
+  objects.reserve(files.manifests.size());
+  for (const Manifest& each : files.manifests) objects.push_back(each.object);
+  prepend(objects, scenario.objects);
+  prepend(files.manifests, scenario.sources);
+  prepend(files.notes, scenario.notes);
 }
 
 Value ScenarioToValue(const Scenario& scenario) {

@@ -4,6 +4,7 @@
 #define RECKON_SIM_SCENARIO_H_
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,10 +13,15 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "engine/manifests/files.h"
 #include "engine/manifests/manifest.h"
 #include "model/value.h"
 #include "sim/choice.h"
 #include "sim/client/client.h"
+
+namespace reckon {
+class MemoryLog;
+}
 
 namespace reckon::sim {
 
@@ -59,7 +65,8 @@ struct Assertion {
 
 struct Scenario {
   std::string name = "scenario";
-  // Placed as they are, with their UIDs and status.
+  // Placed with their UIDs and status. Those that are not from a dump pass
+  // through the webhooks that match them.
   std::vector<Value> objects;
   std::vector<Step> steps;
   std::vector<Assertion> invariants;    // After every write.
@@ -84,6 +91,8 @@ struct Scenario {
   std::vector<Manifest> sources;
   // What loading it left out or changed. A search's report repeats them.
   std::vector<std::string> notes;
+  // In a replay: the events with which the log loaded `objects`.
+  std::shared_ptr<const MemoryLog> recorded_start;
 
   bool Allows(ChoiceKind kind) const {
     return !faults || faults->contains(kind);
@@ -92,9 +101,18 @@ struct Scenario {
 };
 
 // docs/search.md gives the format. `files` are relative to `directory`.
-absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
-                                       const std::string& directory = ".");
-absl::StatusOr<Scenario> LoadScenario(const std::string& path);
+absl::StatusOr<Scenario> ParseScenario(
+    absl::string_view yaml, const std::string& directory = ".",
+    const Kustomizer& kustomize = RunKustomize);
+absl::StatusOr<Scenario> LoadScenario(
+    const std::string& path, const Kustomizer& kustomize = RunKustomize);
+
+// Reads a list such as a scenario's `files`. Any bad manifest is an error.
+absl::StatusOr<Reading> ReadFiles(const Value& files,
+                                  const std::string& directory,
+                                  const Kustomizer& kustomize);
+// Puts their objects before the scenario's own.
+void AddFiles(const Reading& files, Scenario& scenario);
 
 // In the form of a file, with all objects inline and no C++ assertions.
 Value ScenarioToValue(const Scenario& scenario);

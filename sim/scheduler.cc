@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "engine/actor_names.h"
 #include "sim/built_ins.h"
+#include "sim/deferred_objects.h"
 #include "sim/event_fields.h"
 #include "sim/fleet.h"
 #include "sim/request_faults.h"
@@ -54,6 +55,7 @@ class Scheduler {
         script_(world) {}
 
   void Play() {
+    PlaceDeferredObjects(world_, [&] { fleet_.Shutdown(); });
     if (world_.options().steps_first) script_.TakeAllRequests();
     fleet_.RestartAll();
     Stir();

@@ -6,8 +6,6 @@
 #include "engine/actor_names.h"
 #include "model/event_key.h"
 #include "model/json.h"
-#include "sim/client/outside.h"
-#include "sim/client/seed.h"
 #include "sim/event_fields.h"
 #include "sim/field_changes.h"
 
@@ -60,31 +58,15 @@ class World::TappedLog final : public MemoryLog {
   bool stopped_ = false;
 };
 
-absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(Scenario scenario) {
-  auto stage = std::make_unique<Stage>();
-  RECKON_ASSIGN_OR_RETURN(stage->engine,
-                          Engine::Open(stage->log, stage->environment));
-  stage->engine->SetObserver(
-      [environment = &stage->environment](const Change& change) {
-        environment->Observe(change);
-      });
-  std::vector<Value> objects = scenario.objects;
-  if (scenario.outside) objects.push_back(OutsideDefinition());
-  RECKON_RETURN_IF_ERROR(
-      SeedObjects(*stage->engine, std::move(objects), scenario.sources));
-  RECKON_RETURN_IF_ERROR(stage->engine->Settle());
-  stage->scenario_json = ToJson(ScenarioToValue(scenario));
-  stage->scenario = std::move(scenario);
-  return stage;
-}
-
 World::World(Stage& stage, const Plan& plan, RunOptions options)
     : stage_(stage),
       options_(std::move(options)),
       log_(std::make_unique<TappedLog>(stage.log.Fork(), options_)),
       environment_(StableHash(plan.identity_seed, "identities")),
       engine_(stage.engine->Fork(*log_, environment_)),
-      shuffles_(StableHash(plan.identity_seed, "shuffles")) {
+      shuffles_(StableHash(plan.identity_seed, "shuffles")),
+      webhooks_(
+          [&stage](std::string note) { stage.AddNote(std::move(note)); }) {
   for (int count = 0; count < options_.perturbation; ++count) {
     AdvanceTo(now() + absl::Hours(24 * 400 + 7) + absl::Seconds(797));
     const Type lease = {"coordination.k8s.io/v1", "Lease"};
@@ -155,7 +137,7 @@ Response World::Handle(const Request& request, const Author& author,
                        const State* view) {
   if (request.verb == Verb::kGet || request.verb == Verb::kList) {
     const State& state = view != nullptr ? *view : engine_->state();
-    Response response = engine_->Read(request, state, webhooks_);
+    Response response = engine_->Read(request, state, &webhooks_);
     RecordRead(request, state.resource_version(),
                request.verb == Verb::kList ? response.body["items"].size()
                                            : response.ok(),
@@ -173,10 +155,11 @@ Response World::Handle(const Request& request, const Author& author,
                                             .resource = request.resource,
                                             .ns = request.ns,
                                             .name = request.name},
-                                           engine_->state(), webhooks_);
+                                           engine_->state(), &webhooks_);
     if (current.ok()) exchange.before = current.body;
   }
-  const absl::StatusOr<Response> response = engine_->Handle(request, webhooks_);
+  const absl::StatusOr<Response> response =
+      engine_->Handle(request, &webhooks_);
   Note(response.status());
   exchange.response =
       response.ok()

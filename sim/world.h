@@ -17,20 +17,11 @@
 #include "sim/chooser.h"
 #include "sim/client/virtual_environment.h"
 #include "sim/scenario.h"
+#include "sim/stage.h"
 #include "sim/trace.h"
+#include "sim/unserved_webhooks.h"
 
 namespace reckon::sim {
-
-// The cluster that every run of a scenario forks.
-struct Stage {
-  static absl::StatusOr<std::unique_ptr<Stage>> Prepare(Scenario scenario);
-
-  Scenario scenario;
-  std::string scenario_json;
-  MemoryLog log;
-  VirtualEnvironment environment{0};
-  std::unique_ptr<Engine> engine;
-};
 
 // A turn is one call into a process. They are numbered from 1 within a run.
 struct FatalTurn {
@@ -61,6 +52,7 @@ class World {
   ~World();
 
   const Scenario& scenario() const { return stage_.scenario; }
+  Stage& stage() { return stage_; }
   const RunOptions& options() const { return options_; }
   Engine& engine() { return *engine_; }
   const Engine& engine() const { return *engine_; }
@@ -92,9 +84,11 @@ class World {
   uint64_t NewId() { return ++ids_; }
   uint64_t NextShuffleSeed() { return shuffles_.Next(); }
 
+  UnservedWebhooks* webhooks() { return &webhooks_; }
   // Null unless a program serves webhooks.
-  WebhookCaller* webhooks() const { return webhooks_; }
-  void set_webhooks(WebhookCaller* webhooks) { webhooks_ = webhooks; }
+  void set_webhooks(WebhookCaller* programs) {
+    webhooks_.set_programs(programs);
+  }
 
   // The object or collection of a request.
   ObjectKey KeyOf(const Request& request) const;
@@ -122,7 +116,7 @@ class World {
   VirtualEnvironment environment_;
   std::unique_ptr<Engine> engine_;
   Random shuffles_;
-  WebhookCaller* webhooks_ = nullptr;
+  UnservedWebhooks webhooks_;
 
   Trace trace_;
   Phase phase_ = Phase::kScenario;

@@ -1,4 +1,4 @@
-// Reading manifests from disk: the only file I/O under engine/.
+// Reading manifests from disk.
 
 #ifndef RECKON_ENGINE_MANIFESTS_FILES_H_
 #define RECKON_ENGINE_MANIFESTS_FILES_H_
@@ -9,6 +9,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "engine/manifests/manifest.h"
+#include "engine/manifests/render.h"
+#include "engine/manifests/source.h"
 
 namespace reckon {
 
@@ -16,10 +18,19 @@ namespace reckon {
 // cause, without the path.
 absl::StatusOr<std::string> ReadInput(const std::string& path);
 
-// Reads files, "-", and directories. A directory gives its .yaml, .yml and
-// .json files at any depth, in order of name, leaving out hidden entries. What
-// cannot be read becomes a Manifest with an error.
-std::vector<Manifest> ReadManifests(absl::Span<const std::string> paths);
+struct Reading {
+  // What cannot be read is a Manifest with an error.
+  std::vector<Manifest> manifests;
+  // Names the files that were left out.
+  std::vector<std::string> notes;
+};
+
+// Reads files, "-", kustomize directories, Helm charts and plain directories.
+// A plain one gives the objects in its .yaml, .yml and .json files at any
+// depth, in order of name, leaving out hidden entries. docs/manifests.md has
+// the rules.
+Reading ReadManifests(absl::Span<const Source> sources,
+                      const Kustomizer& kustomize = RunKustomize);
 
 }  // namespace reckon
 

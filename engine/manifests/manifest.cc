@@ -1,12 +1,16 @@
 #include "engine/manifests/manifest.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "model/builtin/table.h"
 #include "model/json.h"
+#include "model/object.h"
 #include "model/yaml/yaml.h"
 
 namespace reckon {
@@ -40,7 +44,79 @@ void Add(Manifest manifest, absl::Span<const int> item_lines,
   }
 }
 
+bool LooksLikeObject(const Value& document) {
+  const auto any = [](const Value& list) {
+    return std::any_of(list.items().begin(), list.items().end(),
+                       LooksLikeObject);
+  };
+  if (any(document) || any(document["items"])) return true;
+  const int type = document.Has("apiVersion") + document.Has("kind");
+  const bool has_body = document.Has("spec") || document.Has("data");
+  if (document.Has("metadata")) return type > 0 || has_body;
+  // A kubeconfig and many tools' settings have a type too.
+  return (type > 0 && has_body) ||
+         FindBuiltinSchema(document["apiVersion"].as_string(),
+                           document["kind"].as_string()) != nullptr;
+}
+
+bool IsOfGroup(const Value& object, absl::string_view group) {
+  return GroupVersion::Parse(object["apiVersion"].as_string()).group == group;
+}
+
 }  // namespace
+
+bool IsFromDump(const Value& object) {
+  constexpr absl::string_view kFields[] = {"uid", "resourceVersion",
+                                           "generation", "creationTimestamp",
+                                           "deletionTimestamp"};
+  return std::any_of(std::begin(kFields), std::end(kFields),
+                     [&](absl::string_view field) {
+                       const Value& value = object["metadata"][field];
+                       return !value.empty() || value.as_int() > 0;
+                     });
+}
+
+bool IsDefinition(const Value& object) {
+  return object["kind"] == "CustomResourceDefinition" &&
+         IsOfGroup(object, "apiextensions.k8s.io");
+}
+
+bool IsWebhookConfiguration(const Value& object) {
+  return absl::EndsWith(object["kind"].as_string(), "WebhookConfiguration") &&
+         IsOfGroup(object, "admissionregistration.k8s.io");
+}
+
+Value WithClientConfigs(const Value& object,
+                        absl::FunctionRef<Value(const Value&)> edit) {
+  constexpr absl::string_view kConversion[] = {"spec", "conversion", "webhook",
+                                               "clientConfig"};
+  if (IsDefinition(object) && object.At(kConversion).is_object()) {
+    return object.WithPath(kConversion, edit(object.At(kConversion)));
+  }
+  if (!IsWebhookConfiguration(object)) return object;
+  Value webhooks = object["webhooks"];
+  for (size_t i = 0; i < webhooks.items().size(); ++i) {
+    const Value webhook = webhooks.item(i);
+    if (!webhook["clientConfig"].is_object()) continue;
+    webhooks = webhooks.WithItem(
+        i, webhook.With("clientConfig", edit(webhook["clientConfig"])));
+  }
+  return webhooks.empty() ? object : object.With("webhooks", webhooks);
+}
+
+bool HoldsObjects(absl::string_view text) {
+  for (const YamlDocument& document : ParseEachYaml(text)) {
+    if (LooksLikeObject(document.value)) return true;
+    // UTF-16 has a zero byte between these letters.
+    if (!document.error.empty() &&
+        absl::StrContains(
+            absl::StrReplaceAll(text, {{absl::string_view("\0", 1), ""}}),
+            "apiVersion")) {
+      return true;
+    }
+  }
+  return false;
+}
 
 std::string FaultOfObject(const Value& object) {
   if (!object.is_object()) {

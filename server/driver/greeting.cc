@@ -3,58 +3,83 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "model/check.h"
-#include "model/json.h"
+#include "server/driver/webhook_owners.h"
 
 namespace reckon {
 namespace {
 
-absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting) {
+// A driver that has kustomize's code spares its users the command.
+Kustomizer KustomizerOf(const Value& greeting, Channel& channel) {
+  if (!greeting["kustomizes"].as_bool()) return RunKustomize;
+  return
+      [&channel](const std::string& directory) -> absl::StatusOr<std::string> {
+        channel.Send(
+            Value::Object({{"do", "kustomize"}, {"directory", directory}}));
+        RECKON_ASSIGN_OR_RETURN(const Value reply, channel.Receive());
+        if (!reply.Has("fail")) return reply["yaml"].copy_string();
+        return absl::InvalidArgumentError(
+            absl::StrCat("kustomize failed: ", reply["fail"].as_string()));
+      };
+}
+
+absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting,
+                                         const Kustomizer& kustomize) {
   if (greeting["scenario"].empty() && greeting["scenarioText"].empty()) {
     return absl::InvalidArgumentError("no scenario was given");
   }
   RECKON_ASSIGN_OR_RETURN(
       sim::Scenario scenario,
       greeting["scenario"].empty()
-          ? sim::ParseScenario(greeting["scenarioText"].as_string())
-          : sim::LoadScenario(greeting["scenario"].copy_string()));
+          ? sim::ParseScenario(greeting["scenarioText"].as_string(), ".",
+                               kustomize)
+          : sim::LoadScenario(greeting["scenario"].copy_string(), kustomize));
   if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
   for (const Value& path : greeting["ignore"].items()) {
     scenario.ignored_fields.push_back(path.copy_string());
   }
   scenario.outside |= greeting["outside"].as_bool();
-  if (greeting["files"].empty()) return scenario;
-  RECKON_ASSIGN_OR_RETURN(
-      const sim::Scenario extra,
-      sim::ParseScenario(ToJson(Value().With("files", greeting["files"]))));
-  scenario.objects.insert(scenario.objects.begin(), extra.objects.begin(),
-                          extra.objects.end());
-  scenario.sources.insert(scenario.sources.end(), extra.sources.begin(),
-                          extra.sources.end());
   return scenario;
 }
 
-std::vector<sim::Program> ProgramsOf(const Value& greeting) {
-  std::vector<sim::Program> programs;
-  for (const Value& each : greeting["programs"].items()) {
-    const bool webhooks = each["webhooks"].as_bool();
-    sim::Program& program = programs.emplace_back(
-        sim::Program{.name = each["name"].copy_string(),
-                     .trusted = each["trusted"].as_bool() || webhooks,
-                     .webhooks = webhooks});
-    for (const Value& service : each["services"].items()) {
-      program.services.push_back(service.copy_string());
-    }
+sim::Program ProgramOf(const Value& given) {
+  const bool webhooks = given["webhooks"].as_bool();
+  sim::Program program = {.name = given["name"].copy_string(),
+                          .trusted = given["trusted"].as_bool() || webhooks,
+                          .webhooks = webhooks};
+  for (const Value& service : given["services"].items()) {
+    program.services.push_back(service.copy_string());
   }
-  if (programs.empty()) programs.push_back({"operator"});
-  return programs;
+  return program;
 }
 
 }  // namespace
 
 absl::StatusOr<Setup> ReadGreeting(const Value& greeting, Channel& channel) {
-  RECKON_ASSIGN_OR_RETURN(sim::Scenario scenario, ScenarioOf(greeting));
-  return Setup{std::move(scenario), ProgramsOf(greeting)};
+  const Kustomizer kustomize = KustomizerOf(greeting, channel);
+  Setup setup;
+  RECKON_ASSIGN_OR_RETURN(setup.scenario, ScenarioOf(greeting, kustomize));
+  RECKON_ASSIGN_OR_RETURN(const Reading common,
+                          sim::ReadFiles(greeting["files"], "", kustomize));
+  const absl::Span<const Value> programs = greeting["programs"].items();
+  std::vector<Reading> files;
+  for (const Value& program : programs) {
+    setup.programs.push_back(ProgramOf(program));
+    RECKON_ASSIGN_OR_RETURN(files.emplace_back(),
+                            sim::ReadFiles(program["files"], "", kustomize));
+  }
+  ClaimWebhooks(absl::MakeSpan(files), setup.programs);
+  for (auto each = files.rbegin(); each != files.rend(); ++each) {
+    sim::AddFiles(*each, setup.scenario);
+  }
+  sim::AddFiles(common, setup.scenario);
+  for (size_t index = 0; index < programs.size(); ++index) {
+    ClaimConversions(programs[index]["convertible"], index + 1,
+                     setup.programs[index], setup.scenario);
+  }
+  if (programs.empty()) setup.programs.push_back({"operator"});
+  return setup;
 }
 
 }  // namespace reckon

@@ -26,7 +26,7 @@ absl::StatusOr<std::unique_ptr<FakeCluster>> FakeCluster::Builder::Build()
                           Engine::Open(cluster->log_, *environment));
   cluster->engine_->SetObserver(
       [environment](const Change& change) { environment->Observe(change); });
-  RECKON_RETURN_IF_ERROR(SeedObjects(*cluster->engine_, objects_));
+  RECKON_RETURN_IF_ERROR(SeedObjects(*cluster->engine_, objects_).status());
   return cluster;
 }
 

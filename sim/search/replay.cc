@@ -12,6 +12,7 @@
 #include "model/printable.h"
 #include "sim/search/simulator.h"
 #include "sim/search/story.h"
+#include "sim/stage.h"
 
 namespace reckon::sim {
 namespace {
@@ -139,11 +140,13 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
   return recording;
 }
 
-absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
-                                   const Scenario& scenario,
+absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
                                    const Driver& driver,
                                    const ReplayOptions& options) {
   RECKON_ASSIGN_OR_RETURN(const Recording recording, ReadRecording(log));
+  RECKON_ASSIGN_OR_RETURN(
+      const Scenario scenario,
+      ScenarioForReplay(given, recording.scenario, log, recording.start));
   if (options.stop_at > log.head()) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot stop at @", options.stop_at, ": the log ends at @",

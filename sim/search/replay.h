@@ -59,7 +59,7 @@ struct Replayed {
 };
 
 absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
-                                   const Scenario& scenario,
+                                   const Scenario& given,
                                    const Driver& driver,
                                    const ReplayOptions& options = {});
 
