@@ -18,6 +18,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "engine/request.h"
 #include "engine/watch.h"
 #include "engine/webhook_caller.h"
@@ -48,6 +49,14 @@ struct ReconcileOutcome {
   absl::Duration requeue_after;
 };
 
+// A call to a fake of a service outside the cluster. The fake is the driver's.
+struct OutsideCall {
+  Caller caller;
+  std::string service;
+  std::string name;  // "POST /buckets".
+  bool writes = false;
+};
+
 // The simulator, as one process sees it. No call comes back into the process.
 class Wire {
  public:
@@ -59,11 +68,15 @@ class Wire {
   // Parks a request until the scheduler answers it. The events of a watch
   // follow its answer, under the same ID.
   virtual CallId Send(Request request) = 0;
+  // The same for a watch that the server is to end after `timeout`.
+  virtual CallId SendWatch(Request request, absl::Duration timeout) = 0;
   // The process has closed a watch, and wants no more of its events.
   virtual void EndWatch(CallId watch) = 0;
   // Parks the start of a reconcile, so that the scheduler can let more events
   // into the queue first. The answer is empty. A driver need not use this.
   virtual CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) = 0;
+  // Parks a call until Process::AnswerOutside.
+  virtual CallId CallOutside(OutsideCall call) = 0;
   // If set, a cached list must come in an order drawn from this seed.
   virtual std::optional<uint64_t> ShuffleSeed() = 0;
 
@@ -73,16 +86,30 @@ class Wire {
                                   const std::vector<Wake>& wakes) = 0;
   virtual void EndReconcile(uint64_t reconcile,
                             const ReconcileOutcome& outcome) = 0;
-  virtual void NoteCachedRead(const Request& request, uint64_t count) = 0;
+  // `heard` is the last resourceVersion that the cache got, which tells two
+  // caches of one kind apart.
+  virtual void NoteCachedRead(const Request& request, uint64_t count,
+                              std::optional<uint64_t> heard = {}) = 0;
+  // The fake has run. `result` is in words.
+  virtual void NoteOutsideResult(const OutsideCall& call,
+                                 absl::string_view result) = 0;
+  // All that a fake now holds, as an object from each ID to its attributes.
+  // What has changed is put down to `caller`, or to the service if it is null.
+  virtual void NoteOutsideResources(absl::string_view service,
+                                    const Value& resources,
+                                    const Caller* caller) = 0;
   virtual void NoteOutput(absl::string_view line) = 0;
 
-  // Answers Process::Review.
+  // Answers Process::Review. NotFound says that there is no such webhook here.
   virtual void Reviewed(CallId call, absl::StatusOr<Value> review) = 0;
 
   // The process is over: on purpose, or by a fault in its own code. The
   // simulator destroys it once the current call returns.
   virtual void Exit() = 0;
   virtual void Panic(const Caller& caller, absl::string_view message) = 0;
+  // The process has ended with an error. That is an exit if a fault or a delay
+  // may have caused it, since its Pod would be restarted, and else a panic.
+  virtual void GiveUp(absl::string_view error) = 0;
   // The driver cannot go on, which ends the search with this error.
   virtual void Fail(const absl::Status& error) = 0;
 };
@@ -95,7 +122,14 @@ class Process {
   virtual void Answer(CallId call, const Response& response) = 0;
   // An error event ends the watch.
   virtual void Deliver(CallId watch, const WatchEvent& event) = 0;
-  // The connection of a watch was lost.
+  // The objects of a streamed list and its closing bookmark, in one action.
+  virtual void DeliverList(CallId watch, absl::Span<const WatchEvent> events) {
+    for (const WatchEvent& event : events) Deliver(watch, event);
+  }
+  // The fake is to run if `perform`. Unless `failure` is 0, the caller then
+  // gets that HTTP status in place of the fake's answer.
+  virtual void AnswerOutside(CallId call, bool perform, int failure) {}
+  // The connection of a watch was lost, or its timeout has come.
   virtual void DropWatch(CallId watch) = 0;
 
   virtual std::optional<absl::Time> NextTimer() const = 0;
@@ -130,7 +164,7 @@ struct Program {
   // Part of the test's surroundings, such as a model of an application: it
   // suffers no faults, and no check holds its writes against it.
   bool trusted = false;
-  // It gets every webhook call, and starts at the first.
+  // It serves webhooks, and starts at the first call that it gets.
   bool webhooks = false;
   // The webhook calls that are its own: Services as "namespace/name", and the
   // hosts of URLs.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "sim/webhook_router.h"
 
 namespace reckon::sim {
 namespace {
@@ -12,24 +13,44 @@ constexpr absl::Duration kRestartTime = absl::Seconds(1);
 // after 15 s.
 constexpr absl::Duration kTakeoverTime = absl::Seconds(5);
 
+// A fault names a watch by its resource, and its place among these.
+std::vector<CallId> WatchesOf(Life& life, const std::string& resource) {
+  std::vector<CallId> ids;
+  for (const auto& [id, stream] : life.watches().streams()) {
+    if (stream.resource == resource) ids.push_back(id);
+  }
+  return ids;
+}
+
 }  // namespace
 
 Fleet::Fleet(World& world, const Driver& driver)
-    : world_(world), driver_(driver) {
-  for (const Program& program : driver.programs()) {
-    if (!program.webhooks) continue;
-    reviewer_ = program;
-    world.set_webhooks(this);
+    : world_(world), driver_(driver), programs_(driver.programs()) {
+  for (const Program& program : programs_) {
+    if (program.webhooks) world.set_webhooks(this);
   }
 }
 
 absl::StatusOr<Value> Fleet::Call(const WebhookCall& call) {
-  for (Life& life : lives_) {
-    if (life.program().webhooks) return life.Review(call);
+  absl::StatusOr<Value> review;
+  for (const Program* program :
+       WebhookServersFor(call.client_config, programs_)) {
+    review = ProcessOf(*program).Review(call);
+    if (!absl::IsNotFound(review.status())) break;
   }
-  return lives_
-      .emplace_back(world_, driver_, *reviewer_, afflictions_[reviewer_->name])
-      .Review(call);
+  return review;
+}
+
+Life& Fleet::ProcessOf(const Program& program) {
+  for (Life& life : lives_) {
+    if (life.program().name == program.name) return life;
+  }
+  return lives_.emplace_back(world_, driver_, program,
+                             afflictions_[program.name]);
+}
+
+void Fleet::NoteDisturbance() {
+  for (Life& life : lives_) life.NoteDisturbance();
 }
 
 Life* Fleet::Sleeper() {
@@ -51,7 +72,7 @@ void Fleet::QueueStart(const Program& program) {
 void Fleet::RestartAll() {
   lives_.clear();
   for (auto& [name, afflictions] : afflictions_) afflictions.old_views.clear();
-  for (const Program& program : driver_.programs()) QueueStart(program);
+  for (const Program& program : programs_) QueueStart(program);
 }
 
 void Fleet::Launch(const std::string& name) {
@@ -84,7 +105,7 @@ bool Fleet::AllKnowOf(const ObjectKey& key) const {
     }
   }
   return std::all_of(lives_.begin(), lives_.end(), [&](const Life& life) {
-    const uint64_t position = life.PositionOf(key.resource);
+    const uint64_t position = life.watches().PositionOf(key);
     return position == 0 || position >= created;
   });
 }
@@ -102,15 +123,19 @@ std::vector<uint64_t> Fleet::ChangesOf(const std::string& resource) const {
 
 void Fleet::ListWatchFaults(Life& life, Choice fault,
                             std::vector<Choice>& faults) {
-  for (const auto& [id, stream] : life.streams()) {
+  std::map<std::string, uint64_t> earlier;  // Watches, by resource.
+  for (const auto& [id, stream] : life.watches().streams()) {
     fault.resource = stream.resource;
-    fault.amount = 0;
+    fault.amount = earlier[stream.resource]++;
     if (!stream.pending.empty()) {
       for (const auto kind :
            {ChoiceKind::kDropWatch, ChoiceKind::kExpireWatch}) {
         fault.kind = kind;
         faults.push_back(fault);
       }
+    }
+    if (fault.amount > 0 || !life.watches().AcceptsOldView(stream.resource)) {
+      continue;
     }
     // A view catches up through every later state, so a few depths cover all.
     fault.kind = ChoiceKind::kStaleRestart;
@@ -147,13 +172,17 @@ void Fleet::Strike(const Choice& fault) {
       std::find_if(lives_.begin(), lives_.end(), [&](const Life& each) {
         return each.program().name == fault.process && !each.deposed();
       });
+  NoteDisturbance();
   switch (fault.kind) {
     case ChoiceKind::kCrash:
       world_.RecordFault(fault, "crashes, and will restart");
       return Crash(life);
     case ChoiceKind::kStaleRestart: {
       const uint64_t version = ChangesOf(fault.resource)[fault.amount - 1] - 1;
-      afflictions_[fault.process].old_views[fault.resource] = version;
+      const int caches =
+          static_cast<int>(WatchesOf(*life, fault.resource).size());
+      afflictions_[fault.process].old_views[fault.resource] = {version, caches,
+                                                               caches};
       world_.RecordFault(
           fault, absl::StrCat("restarts onto a server whose ", fault.resource,
                               " are still at rv ", version));
@@ -175,10 +204,7 @@ void Fleet::Strike(const Choice& fault) {
   world_.RecordFault(
       fault, absl::StrCat("loses its watch of ", fault.resource,
                           expired ? " with 410, and must list again" : ""));
-  for (const auto& [id, stream] : life->streams()) {
-    if (stream.resource == fault.resource)
-      return life->CloseStream(id, expired);
-  }
+  life->CloseStream(WatchesOf(*life, fault.resource).at(fault.amount), expired);
 }
 
 }  // namespace reckon::sim

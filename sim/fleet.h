@@ -5,7 +5,6 @@
 
 #include <list>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +33,9 @@ class Fleet final : private WebhookCaller {
   void Reap();
   void Shutdown() { lives_.clear(); }
 
+  // See Life::NoteDisturbance.
+  void NoteDisturbance();
+
   // A process that hides its timers; null if there is none.
   Life* Sleeper();
 
@@ -48,6 +50,8 @@ class Fleet final : private WebhookCaller {
 
  private:
   absl::StatusOr<Value> Call(const WebhookCall& call) override;
+  // Starts the process if need be.
+  Life& ProcessOf(const Program& program);
   void QueueStart(const Program& program);
   void Crash(std::list<Life>::iterator life);
   void ListWatchFaults(Life& life, Choice fault, std::vector<Choice>& faults);
@@ -56,7 +60,7 @@ class Fleet final : private WebhookCaller {
 
   World& world_;
   const Driver& driver_;
-  std::optional<Program> reviewer_;
+  const std::vector<Program> programs_;
   std::map<std::string, Afflictions> afflictions_;
   std::map<std::string, Start> starts_;
   std::list<Life> lives_;

@@ -1,12 +1,10 @@
 #include "sim/life.h"
 
-#include <limits>
-
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "model/event_key.h"
-#include "model/object.h"
 #include "sim/event_fields.h"
+#include "sim/outside_mirror.h"
 
 namespace reckon::sim {
 namespace {
@@ -19,11 +17,6 @@ proto::Event LifecycleEvent(proto::Lifecycle::Kind kind,
   return event;
 }
 
-ObjectKey KeyOf(const Life::Stream& stream, const WatchEvent& event) {
-  return {stream.resource, std::string(NamespaceOf(event.object)),
-          std::string(NameOf(event.object))};
-}
-
 }  // namespace
 
 Life::Life(World& world, const Driver& driver, Program program,
@@ -32,7 +25,8 @@ Life::Life(World& world, const Driver& driver, Program program,
       program_(std::move(program)),
       afflictions_(afflictions),
       real_time_(driver.real_time()),
-      id_(world.NewId()) {
+      id_(world.NewId()),
+      watches_(world, program_, afflictions.old_views) {
   proto::Event event = LifecycleEvent(proto::Lifecycle::STARTED);
   world_.Record(event, {.actor = program_.name});
   Enter({.actor = program_.name}, {},
@@ -58,117 +52,61 @@ void Life::Enter(const Caller& caller, const ObjectKey& key,
   if (real_time_) world_.AdvanceTo(absl::Now());
 }
 
-Response Life::Serve(CallId id) {
-  const Call& call = calls_.at(id);
-  const Request& request = call.request;
-  if (call.action.type == Action::Type::kTurn) return {};
+Author Life::AuthorOf(const Caller& caller) const {
   Author author = {.role = program_.trusted ? Author::Role::kTrusted
                                             : Author::Role::kController,
-                   .actor = request.caller.actor,
+                   .actor = caller.actor,
                    .process = program_.name,
-                   .reconcile = request.caller.reconcile,
+                   .reconcile = caller.reconcile,
                    .deposed = deposed_};
-  if (const ReconcileRecord* reconcile =
-          world_.trace().FindReconcile(author.reconcile)) {
-    for (const ReconcileRecord::Read& read : reconcile->reads) {
-      const auto view = views_.find(read.key.resource);
-      author.rewound |=
-          view != views_.end() && read.as_of < view->second.stale_until;
-    }
+  const ReconcileRecord* reconcile =
+      world_.trace().FindReconcile(caller.reconcile);
+  if (reconcile == nullptr || reconcile->reads.empty()) {
+    // Without word of its reads, any old view may be behind a request.
+    author.rewound = watches_.IsAnyOld();
+    return author;
   }
-  // Without word of its reads, any old view may be behind a request.
-  for (const auto& [resource, view] : views_) {
-    author.rewound |= real_time_ && PositionOf(resource) < view.stale_until;
+  for (const ReconcileRecord::Read& read : reconcile->reads) {
+    author.rewound |= watches_.IsOld(read.key.resource, read.as_of);
   }
-  if (request.verb == Verb::kList) return ServeList(call, author);
-  if (request.verb != Verb::kWatch) return world_.Handle(request, author);
-
-  Stream stream = {.resource = call.key.resource};
-  const absl::StatusOr<Response> response =
-      world_.engine().OpenWatch(request, stream.watch);
-  world_.Note(response.status());
-  if (response.ok() && response->ok()) {
-    streams_.emplace(id, std::move(stream));
-  }
-  return response.value_or(Response());
+  return author;
 }
 
-Response Life::ServeList(const Call& call, const Author& author) {
-  // A reconciler's own list fills no cache.
-  if (author.reconcile != 0) return world_.Handle(call.request, author);
-  View& view = views_[call.key.resource];
-  view.as_of = world_.head();
-  const auto old = afflictions_.old_views.find(call.key.resource);
-  if (old == afflictions_.old_views.end() ||
-      call.request.options.resource_version != "0") {
-    return world_.Handle(call.request, author);
+Response Life::Serve(CallId id) {
+  Call& call = calls_.at(id);
+  const Request& request = call.request;
+  call.served = true;
+  if (call.action.type == Action::Type::kTurn || call.outside) return {};
+  if (request.verb == Verb::kWatch) {
+    return watches_.Open(id, request, call.watch_timeout);
   }
-  view = {.as_of = old->second, .stale_until = world_.head()};
-  afflictions_.old_views.erase(old);
-  const absl::StatusOr<State> state = world_.engine().StateAt(view.as_of);
-  world_.Note(state.status());
-  return world_.Handle(call.request, author, state.ok() ? &*state : nullptr);
+  const Author author = AuthorOf(request.caller);
+  return request.verb == Verb::kList ? watches_.ServeList(request, author)
+                                     : world_.Handle(request, author);
 }
 
 void Life::Answer(CallId id, const Response& response) {
   const Call call = std::move(calls_.extract(id).mapped());
   Enter(call.request.caller,
-        call.action.type == Action::Type::kTurn ? call.key : ObjectKey(),
-        [&] { process_->Answer(id, response); });
-}
-
-void Life::Poll() {
-  for (auto& [id, stream] : streams_) {
-    if (stream.watch.ended ||
-        (!stream.watch.initial_events_due &&
-         stream.watch.resource_version == world_.head())) {
-      continue;
-    }
-    auto events = world_.engine().Poll(
-        stream.watch, std::numeric_limits<int>::max(), world_.webhooks());
-    if (!events.ok()) return world_.Note(events.status());
-    for (WatchEvent& event : *events) {
-      stream.pending.push_back(
-          {world_.NewAction(
-               Action::Type::kDelivery,
-               absl::StrCat(program_.name, " ", stream.resource),
-               absl::StrCat(program_.name, " sees ", event.type_name(), " ",
-                            KeyOf(stream, event).ToString()),
-               program_.trusted ? std::nullopt
-                                : std::make_optional(ChoiceKind::kLag)),
-           std::move(event)});
-    }
-  }
-}
-
-bool Life::IsCatchingUp(const Stream& stream) const {
-  const auto view = views_.find(stream.resource);
-  return view != views_.end() && view->second.stale_until != 0 &&
-         ResourceVersionOf(stream.pending.front().event.object) <=
-             view->second.stale_until;
+        call.action.type == Action::Type::kTurn ? call.key : ObjectKey(), [&] {
+          if (!call.outside) return process_->Answer(id, response);
+          process_->AnswerOutside(id, call.served,
+                                  response.ok() ? 0 : response.code);
+        });
+  const auto stream = watches_.streams().find(id);
+  if (stream == watches_.streams().end() || stream->second.list.empty()) return;
+  const std::vector<WatchEvent> list = std::exchange(stream->second.list, {});
+  if (list.back().type == WatchEvent::Type::kError) EndWatch(id);
+  Enter({.actor = program_.name}, {}, [&] { process_->DeliverList(id, list); });
 }
 
 void Life::Deliver(CallId id) {
-  Stream& stream = streams_.at(id);
-  const WatchEvent event = std::move(stream.pending.front().event);
-  stream.pending.pop_front();
-  const ObjectKey key = KeyOf(stream, event);
-  proto::Event record;
-  proto::Delivery& delivery = *record.mutable_delivery();
-  delivery.set_type(std::string(event.type_name()));
-  delivery.set_resource_version(ResourceVersionOf(event.object));
-  delivery.set_write(event.sequence);
-  world_.Record(record, {.actor = program_.name}, key);
-  uint64_t& as_of = views_[key.resource].as_of;
-  as_of = std::max(as_of, delivery.resource_version());
-  if (event.type == WatchEvent::Type::kError) streams_.erase(id);
+  const WatchEvent event = watches_.TakeEvent(id);
   Enter({.actor = program_.name}, {}, [&] { process_->Deliver(id, event); });
 }
 
 void Life::CloseStream(CallId id, bool expired) {
-  const std::string resource = streams_.at(id).resource;
-  views_[resource].as_of = PositionOf(resource);
-  streams_.erase(id);
+  watches_.Close(id);
   Enter({.actor = program_.name}, {}, [&] {
     if (!expired) return process_->DropWatch(id);
     process_->Deliver(id,
@@ -177,26 +115,15 @@ void Life::CloseStream(CallId id, bool expired) {
   });
 }
 
-uint64_t Life::PositionOf(const std::string& resource) const {
-  const auto view = views_.find(resource);
-  if (view == views_.end()) return 0;
-  uint64_t position = view->second.as_of;
-  for (const auto& [id, stream] : streams_) {
-    if (stream.resource != resource) continue;
-    const uint64_t next =
-        stream.pending.empty()
-            ? stream.watch.resource_version + 1
-            : ResourceVersionOf(stream.pending.front().event.object);
-    if (next > position) position = next - 1;
-  }
-  return position;
-}
-
 std::optional<absl::Time> Life::NextTimer() const {
   return process_ && !exited_ ? process_->NextTimer() : std::nullopt;
 }
 
 void Life::FireTimers() {
+  for (const CallId id : watches_.TimedOut()) {
+    // The process may close one watch when it hears that another has ended.
+    if (watches_.streams().contains(id)) CloseStream(id, /*expired=*/false);
+  }
   const std::optional<absl::Time> due = NextTimer();
   if (!due || *due > world_.now()) return;
   Enter({.actor = program_.name}, {}, [&] { process_->FireTimers(); });
@@ -264,6 +191,9 @@ CallId Life::Park(Action::Type type, absl::string_view verb, Request request,
                    request.subresource.empty() ? "" : "/", request.subresource),
       fills_cache ? ChoiceKind::kLag : ChoiceKind::kReorder);
   if (fills_cache && program_.trusted) action.hold.reset();
+  if (request.caller.reconcile != 0) {
+    ++world_.trace().reconciles.at(request.caller.reconcile - 1).requests;
+  }
   const CallId id = action.rank;
   calls_.emplace(id,
                  Call{std::move(action), std::move(request), std::move(key)});
@@ -272,12 +202,25 @@ CallId Life::Park(Action::Type type, absl::string_view verb, Request request,
 
 CallId Life::Send(Request request) {
   if (request.caller.actor.empty()) request.caller.actor = program_.name;
-  if (request.caller.reconcile != 0) {
-    ++world_.trace().reconciles.at(request.caller.reconcile - 1).requests;
-  }
   ObjectKey key = world_.KeyOf(request);
   const absl::string_view verb = VerbName(request.verb);
   return Park(Action::Type::kRequest, verb, std::move(request), std::move(key));
+}
+
+CallId Life::SendWatch(Request request, absl::Duration timeout) {
+  const CallId id = Send(std::move(request));
+  calls_.at(id).watch_timeout = timeout;
+  return id;
+}
+
+CallId Life::CallOutside(OutsideCall call) {
+  // The verb decides which faults may strike it.
+  const CallId id = Park(
+      Action::Type::kRequest, "calls",
+      {.verb = call.writes ? Verb::kCreate : Verb::kGet, .caller = call.caller},
+      {.resource = call.service, .name = call.name});
+  calls_.at(id).outside = std::move(call);
+  return id;
 }
 
 CallId Life::AwaitTurn(absl::string_view actor, const ObjectKey& key) {
@@ -322,7 +265,8 @@ void Life::EndReconcile(uint64_t number, const ReconcileOutcome& outcome) {
   world_.Record(event, {reconcile.actor, number}, reconcile.key);
 }
 
-void Life::NoteCachedRead(const Request& request, uint64_t count) {
+void Life::NoteCachedRead(const Request& request, uint64_t count,
+                          std::optional<uint64_t> heard) {
   // Code that spins on its cache is reported by its driver; the log need not
   // hold every read.
   constexpr size_t kMaxReadsLogged = 10'000;
@@ -330,8 +274,28 @@ void Life::NoteCachedRead(const Request& request, uint64_t count) {
       world_.trace().FindReconcile(request.caller.reconcile);
   if (reconcile != nullptr && reconcile->reads.size() >= kMaxReadsLogged)
     return;
-  world_.RecordRead(request, PositionOf(world_.KeyOf(request).resource), count,
-                    /*cached=*/true);
+  const ObjectKey key = world_.KeyOf(request);
+  world_.RecordRead(
+      request,
+      heard ? watches_.PositionOf(key, *heard) : watches_.PositionOf(key),
+      count, /*cached=*/true);
+}
+
+void Life::NoteOutsideResult(const OutsideCall& call,
+                             absl::string_view result) {
+  proto::Event event;
+  event.mutable_outside_call()->set_service(call.service);
+  event.mutable_outside_call()->set_call(call.name);
+  event.mutable_outside_call()->set_result(std::string(result));
+  world_.Record(event, call.caller);
+}
+
+void Life::NoteOutsideResources(absl::string_view service,
+                                const Value& resources, const Caller* caller) {
+  MirrorOutside(world_, service, resources,
+                caller != nullptr ? AuthorOf(*caller)
+                                  : Author{.role = Author::Role::kTrusted,
+                                           .actor = std::string(service)});
 }
 
 void Life::NoteOutput(absl::string_view line) {
@@ -339,10 +303,15 @@ void Life::NoteOutput(absl::string_view line) {
   world_.Record(event, {.actor = program_.name});
 }
 
-void Life::Exit() {
+void Life::Exit(absl::string_view message) {
   exited_ = true;
-  proto::Event event = LifecycleEvent(proto::Lifecycle::EXITED);
+  proto::Event event = LifecycleEvent(proto::Lifecycle::EXITED, message);
   world_.Record(event, {.actor = program_.name});
+}
+
+void Life::GiveUp(absl::string_view error) {
+  if (disturbed_ || watches_.MetOldView()) return Exit(error);
+  Panic({.actor = program_.name}, error);
 }
 
 void Life::Panic(const Caller& caller, absl::string_view message) {

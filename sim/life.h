@@ -4,7 +4,6 @@
 #define RECKON_SIM_LIFE_H_
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "sim/chooser.h"
 #include "sim/driver.h"
+#include "sim/watches.h"
 #include "sim/world.h"
 
 namespace reckon::sim {
@@ -20,28 +20,19 @@ namespace reckon::sim {
 // What faults have done to a program, which outlasts its processes.
 struct Afflictions {
   bool shuffled = false;
-  // The resourceVersion that its next list of a resource is answered from, if
-  // that list allows a stale answer.
-  std::map<std::string, uint64_t> old_views;
+  OldViews old_views;
 };
 
 class Life final : private Wire {
  public:
-  // A parked request, or a turn.
+  // A parked request, a turn, or a call to an outside service.
   struct Call {
     Action action;
     Request request;
     ObjectKey key;
-  };
-  struct Stream {
-    struct Pending {
-      Action action;
-      WatchEvent event;
-    };
-
-    std::string resource;
-    Watch watch;
-    std::deque<Pending> pending;
+    absl::Duration watch_timeout = absl::InfiniteDuration();
+    std::optional<OutsideCall> outside;
+    bool served = false;
   };
 
   // Starts the process.
@@ -55,26 +46,23 @@ class Life final : private Wire {
   bool exited() const { return exited_; }
   bool deposed() const { return deposed_; }
   std::map<CallId, Call>& calls() { return calls_; }
-  std::map<CallId, Stream>& streams() { return streams_; }
-  // Whether a stream's next event is one that a stale restart made it miss.
-  bool IsCatchingUp(const Stream& stream) const;
-  // The resourceVersion up to which the process has been told of a resource; 0
-  // if it has never listed it.
-  uint64_t PositionOf(const std::string& resource) const;
+  Watches& watches() { return watches_; }
+  const Watches& watches() const { return watches_; }
   bool IsReconciling() const { return open_reconciles_ > 0; }
+  // A fault or a delay has struck the run, which excuses giving up.
+  void NoteDisturbance() { disturbed_ = true; }
 
   // What the server answers to a parked call.
   Response Serve(CallId id);
   void Answer(CallId id, const Response& response);
 
-  // Queues the events of the latest changes.
-  void Poll();
   // Hands over a stream's next event.
   void Deliver(CallId id);
   // Ends a stream and loses its pending events: with 410 if `expired`.
   void CloseStream(CallId id, bool expired);
 
   std::optional<absl::Time> NextTimer() const;
+  // Also ends the watches whose timeouts have come.
   void FireTimers();
   std::optional<absl::Duration> Quiet(absl::Time since) const;
   // See Process::Sleep.
@@ -86,26 +74,29 @@ class Life final : private Wire {
   void Depose();
 
  private:
-  struct View {
-    uint64_t as_of = 0;        // Of the last list or event.
-    uint64_t stale_until = 0;  // The head when an old list was served.
-  };
-
   absl::Time Now() override { return world_.now(); }
   std::shared_ptr<const Catalog> Discover() override;
   CallId Send(Request request) override;
-  void EndWatch(CallId watch) override { streams_.erase(watch); }
+  CallId SendWatch(Request request, absl::Duration timeout) override;
+  void EndWatch(CallId watch) override { watches_.streams().erase(watch); }
+  CallId CallOutside(OutsideCall call) override;
   CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;
   std::optional<uint64_t> ShuffleSeed() override;
   uint64_t BeginReconcile(absl::string_view actor, const ObjectKey& key,
                           const std::vector<Wake>& wakes) override;
   void EndReconcile(uint64_t reconcile,
                     const ReconcileOutcome& outcome) override;
-  void NoteCachedRead(const Request& request, uint64_t count) override;
+  void NoteCachedRead(const Request& request, uint64_t count,
+                      std::optional<uint64_t> heard) override;
+  void NoteOutsideResult(const OutsideCall& call,
+                         absl::string_view result) override;
+  void NoteOutsideResources(absl::string_view service, const Value& resources,
+                            const Caller* caller) override;
   void NoteOutput(absl::string_view line) override;
   void Fail(const absl::Status& error) override { world_.Note(error); }
   void Reviewed(CallId call, absl::StatusOr<Value> review) override;
-  void Exit() override;
+  void Exit() override { Exit(""); }
+  void GiveUp(absl::string_view error) override;
   void Panic(const Caller& caller, absl::string_view message) override;
 
   // Every call into the process goes through here.
@@ -114,7 +105,8 @@ class Life final : private Wire {
   void Panic(const Caller& caller, ObjectKey key, absl::string_view message);
   CallId Park(Action::Type type, absl::string_view verb, Request request,
               ObjectKey key);
-  Response ServeList(const Call& call, const Author& author);
+  void Exit(absl::string_view message);
+  Author AuthorOf(const Caller& caller) const;
 
   World& world_;
   const Program program_;
@@ -122,12 +114,12 @@ class Life final : private Wire {
   const bool real_time_;
   const uint64_t id_;
   std::map<CallId, Call> calls_;
-  std::map<CallId, Stream> streams_;
-  std::map<std::string, View> views_;
+  Watches watches_;
   std::map<CallId, absl::StatusOr<Value>> reviews_;
   int open_reconciles_ = 0;
   bool exited_ = false;
   bool deposed_ = false;
+  bool disturbed_ = false;
   std::unique_ptr<Process> process_;
 };
 

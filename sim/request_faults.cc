@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
+#include "model/event.pb.h"
 #include "model/object.h"
 
 namespace reckon::sim {
@@ -21,23 +22,51 @@ bool DemandsCurrentVersion(const World& world, const Life::Call& call) {
   return demanded == current["metadata"]["resourceVersion"];
 }
 
-// A real conflict has a real cause, which watchers see. So another client sets
-// an annotation and takes it off again.
-void Touch(World& world, const Request& victim) {
+// A real conflict has a real cause, which watchers see. So another client
+// claims a field in managedFields and gives it up again, which leaves nothing
+// that a controller could copy or act on.
+void Touch(World& world, const Life::Call& call) {
+  const Request& victim = call.request;
   const Author bystander = {.role = Author::Role::kUser,
                             .actor = kBystanderActor};
-  for (const Value& value : {Value("true"), Value()}) {
-    world.Handle({.verb = Verb::kPatch,
-                  .group = victim.group,
-                  .version = victim.version,
-                  .resource = victim.resource,
-                  .ns = victim.ns,
-                  .name = victim.name,
-                  .body = Value().WithPath(
-                      {"metadata", "annotations", "reckon.dev/touched"}, value),
-                  .caller = {.actor = bystander.actor}},
-                 bystander);
+  const Value stored = world.engine().state().Get(call.key);
+  const Value& entries = stored["metadata"]["managedFields"];
+  const Value claim = Value::Object(
+      {{"manager", kBystanderActor},
+       {"operation", "Update"},
+       {"apiVersion", GroupVersion{victim.group, victim.version}.ToString()},
+       {"fieldsType", "FieldsV1"},
+       {"fieldsV1", Value().WithPath(
+                        {"f:metadata", "f:annotations", "f:reckon.dev/touched"},
+                        Value::Object())}});
+  // One empty entry is the API's way to ask for none.
+  const Value restored =
+      entries.empty() ? Value::Array({Value::Object()}) : entries;
+  for (const Value& value : {entries.WithAppended(claim), restored}) {
+    world.Handle(
+        {.verb = Verb::kPatch,
+         .group = victim.group,
+         .version = victim.version,
+         .resource = victim.resource,
+         .ns = victim.ns,
+         .name = victim.name,
+         .body = Value().WithPath({"metadata", "managedFields"}, value),
+         .caller = {.actor = bystander.actor}},
+        bystander);
   }
+}
+
+// A call to an outside service is no request, so its fault names it in words.
+void RecordOutsideFault(World& world, const Choice& fault,
+                        const OutsideCall& call, absl::string_view description,
+                        int code) {
+  world.trace().choices.push_back(fault);
+  proto::Event event;
+  event.mutable_fault()->set_kind(std::string(ChoiceKindName(fault.kind)));
+  event.mutable_fault()->set_description(absl::StrCat(
+      "its call to ", call.service, ", ", call.name, ", ", description));
+  event.mutable_fault()->set_code(code);
+  world.Record(event, call.caller);
 }
 
 ApiStatus RefusalFor(ChoiceKind kind) {
@@ -78,7 +107,7 @@ Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind) {
   if (kind == ChoiceKind::kConflict) {
     world.RecordFault(fault, "another client writes the object first",
                       &call.request);
-    Touch(world, call.request);
+    Touch(world, call);
     return life.Serve(id);
   }
   const ApiStatus refusal = RefusalFor(kind);
@@ -89,7 +118,12 @@ Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind) {
   } else if (kind == ChoiceKind::kTimeout) {
     description = "times out, and is not carried out";
   }
-  world.RecordFault(fault, description, &call.request, refusal.code());
+  if (call.outside) {
+    RecordOutsideFault(world, fault, *call.outside, description,
+                       refusal.code());
+  } else {
+    world.RecordFault(fault, description, &call.request, refusal.code());
+  }
   if (refusal.reason() == "Timeout") world.AdvanceTo(world.now() + kTimeout);
   return Response::Refusal(refusal);
 }

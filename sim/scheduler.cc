@@ -86,6 +86,7 @@ class Scheduler {
     world_.set_phase(Phase::kResync);
     world_.AdvanceTo(world_.now() + kSlowRequestTime);
     Mark(proto::Step::RESYNC);
+    fleet_.NoteDisturbance();  // By slow requests.
     for (Life& life : fleet_.lives()) life.Resync();
     Stir();
     if (!Settle(world_.scenario().quiet)) return;
@@ -112,7 +113,12 @@ class Scheduler {
   bool Settle(absl::Duration quiet) {
     while (!world_.over()) {
       std::vector<Ready> ready = Gather();
-      std::optional<absl::Time> tick = NextTick(quiet, ready);
+      std::optional<absl::Time> tick = TickOnOldView(quiet, ready);
+      if (tick) {
+        ready.clear();
+      } else {
+        tick = NextTick(quiet, ready);
+      }
       if (ready.empty() && !tick) {
         if (std::exchange(chores_retried_, true) ||
             !world_.engine().RetryRefusedChores()) {
@@ -125,7 +131,6 @@ class Scheduler {
         break;
       }
       if (tick) {
-        Linger(ready, *tick);
         if (!clock_) {
           clock_ = world_.NewAction(Action::Type::kClock, "clock",
                                     "time passes", std::nullopt);
@@ -159,10 +164,10 @@ class Scheduler {
       for (auto& [id, call] : life.calls()) {
         ready.push_back({&call.action, &life, id});
       }
-      for (auto& [id, stream] : life.streams()) {
+      for (auto& [id, stream] : life.watches().streams()) {
         if (stream.pending.empty()) continue;
         Action& action = stream.pending.front().action;
-        const bool last = life.IsCatchingUp(stream) &&
+        const bool last = life.watches().IsCatchingUp(stream) &&
                           world_.released() < caught_up_at_ + kMostOnOldView;
         ready.push_back({&action, &life, id, nullptr, last ? kCatchingUp : 0});
       }
@@ -206,7 +211,7 @@ class Scheduler {
       return std::nullopt;
     if (fleet_.Sleeper() != nullptr) return SleepLimit(quiet, ready);
     quiet = QuietAfter(quiet_since_).value_or(quiet);
-    absl::Time tick = absl::InfiniteFuture();
+    absl::Time tick = NextWatchDeadline();
     for (const Life& life : fleet_.lives()) {
       tick = std::min(tick, life.NextTimer().value_or(tick));
     }
@@ -235,6 +240,10 @@ class Scheduler {
   std::optional<absl::Time> SleepLimit(absl::Duration quiet,
                                        const std::vector<Ready>& ready) {
     absl::Time limit = script_.WaitsUntil().value_or(quiet_since_ + quiet);
+    if (const absl::Time deadline = NextWatchDeadline(); deadline < limit) {
+      limit = std::max(Stride(deadline, limit),
+                       world_.now() + absl::Microseconds(1));
+    }
     limit = std::min(limit, built_ins_.NextTimer().value_or(limit));
     for (const Ready& each : ready) {
       if (!MayWait(*each.action, world_.now())) return std::nullopt;
@@ -245,13 +254,22 @@ class Scheduler {
 
   // A process with hidden timers may need one to start work, as by polling for
   // its caches. So time passes on an old view before that catches up.
-  void Linger(std::vector<Ready>& ready, absl::Time& tick) {
-    if (ready.empty() || ready.front().tier != kCatchingUp) return;
+  std::optional<absl::Time> TickOnOldView(absl::Duration quiet,
+                                          const std::vector<Ready>& ready) {
+    if (ready.empty() || ready.front().tier != kCatchingUp) return std::nullopt;
     const absl::Time until = ready.front().action->since + kTimeOnOldView;
     const bool hidden = real_time_ || fleet_.Sleeper() != nullptr;
-    if (!hidden || until <= world_.now()) return;
-    tick = std::min(tick, until);
-    ready.clear();
+    if (!hidden || until <= world_.now()) return std::nullopt;
+    const std::optional<absl::Time> tick = NextTick(quiet, {});
+    return tick ? std::make_optional(std::min(*tick, until)) : std::nullopt;
+  }
+
+  absl::Time NextWatchDeadline() {
+    absl::Time next = absl::InfiniteFuture();
+    for (const Life& life : fleet_.lives()) {
+      next = std::min(next, life.watches().NextDeadline());
+    }
+    return std::max(next, world_.now());
   }
 
   // When a timer that is due at `tick` fires: late, after many quiet rounds.
@@ -283,7 +301,10 @@ class Scheduler {
       }
       choices[*held.choice].until = ready[picked].action->name;
     }
-    if (picked > 0 || ready[picked].action->choice) Stir();
+    if (picked > 0 || ready[picked].action->choice) {
+      fleet_.NoteDisturbance();
+      Stir();
+    }
     return ready[picked];
   }
 
@@ -291,7 +312,8 @@ class Scheduler {
     world_.CountRelease();
     switch (next.action->type) {
       case Action::Type::kDelivery:
-        if (next.life->IsCatchingUp(next.life->streams().at(next.call))) {
+        if (Watches& watches = next.life->watches();
+            watches.IsCatchingUp(watches.streams().at(next.call))) {
           caught_up_at_ = world_.released();
           if (real_time_) Stir();
         }
@@ -330,8 +352,11 @@ class Scheduler {
     }
     const Response response =
         fault ? ServeWithFault(world_, life, id, *fault) : life.Serve(id);
-    if (fault) Stir();
-    life.Poll();
+    if (fault) {
+      fleet_.NoteDisturbance();
+      Stir();
+    }
+    life.watches().Poll();
     life.Answer(id, response);
   }
 
@@ -361,7 +386,7 @@ class Scheduler {
       quiet_rounds_ = 0;
       chores_retried_ = false;
     }
-    for (Life& life : fleet_.lives()) life.Poll();
+    for (Life& life : fleet_.lives()) life.watches().Poll();
     // Requests are slow in the resync probe, so a controller that polls would
     // never be idle. There, timers fire only to wake a sleeping reconcile.
     if (world_.phase() != Phase::kResync || (IsReconciling() && IsIdle())) {
@@ -373,7 +398,7 @@ class Scheduler {
   bool IsIdle() {
     for (Life& life : fleet_.lives()) {
       if (!life.calls().empty()) return false;
-      for (const auto& [id, stream] : life.streams()) {
+      for (const auto& [id, stream] : life.watches().streams()) {
         if (!stream.pending.empty()) return false;
       }
     }

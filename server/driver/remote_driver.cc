@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "model/check.h"
 #include "model/json.h"
@@ -56,6 +57,7 @@ class RemoteDriver::Conversation {
   int64_t last_process = 0;
   std::map<int64_t, RemoteProcess*> processes;
   std::deque<std::pair<int64_t, Value>> prompt_answers;
+  std::vector<std::string> notes;
 
  private:
   Channel& channel_;
@@ -104,19 +106,27 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   void Deliver(CallId watch, const WatchEvent& event) override {
     const auto found = calls_.find(watch);
     if (found == calls_.end()) return;
-    Open& open = found->second;
-    std::string line;
-    AppendWatchEvent(open.call, event, !std::exchange(open.flowing, true),
-                     wire_.Now(), line);
-    const bool last = event.type == WatchEvent::Type::kError;
-    const Value fields =
-        Value::Object({{"id", open.id}, {"body", line}, {"last", last}});
-    const Wake cause = {
-        .key = {open.call.kind->storage, std::string(NamespaceOf(event.object)),
-                std::string(NameOf(event.object))},
-        .write = event.sequence};
-    if (last) calls_.erase(found);
-    Tell("event", fields, cause);
+    TellEvents(watch, {&event, 1},
+               {.key = {found->second.call.kind->storage,
+                        std::string(NamespaceOf(event.object)),
+                        std::string(NameOf(event.object))},
+                .write = event.sequence});
+  }
+
+  void DeliverList(CallId watch, absl::Span<const WatchEvent> events) override {
+    if (calls_.contains(watch)) {
+      TellEvents(watch, events, {.reason = Wake::Reason::kList});
+    }
+  }
+
+  void AnswerOutside(CallId id, bool perform, int failure) override {
+    const auto parked = outside_.extract(id);
+    if (!parked) return;
+    Value answer =
+        Value::Object({{"id", parked.mapped().first}, {"perform", perform}});
+    if (failure != 0) answer = answer.With("status", failure);
+    if (perform) performing_.insert(parked.mapped());
+    Tell("answer", answer);
   }
 
   void DropWatch(CallId watch) override {
@@ -175,6 +185,8 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     const Value& kind = op["op"];
     if (kind == "request") return TakeRequest(op);
     if (kind == "end") return End(op);
+    if (kind == "call") return TakeOutsideCall(op);
+    if (kind == "called") return TakeOutsideResult(op);
     if (kind == "cancel") {
       Cancel(op["id"]);
     } else if (kind == "turn") {
@@ -189,6 +201,8 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
       wire_.Reviewed(op["id"].as_int(), ReviewIn(op));
     } else if (kind == "panic") {
       wire_.Panic(CallerOf(op), op["error"].as_string());
+    } else if (kind == "exit" && op.Has("error")) {
+      wire_.GiveUp(op["error"].as_string());
     } else if (kind == "exit") {
       wire_.Exit();
     } else {
@@ -207,6 +221,44 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     Caller caller;
     ObjectKey key;
   };
+
+  void TellEvents(CallId watch, absl::Span<const WatchEvent> events,
+                  const Wake& cause) {
+    Open& open = calls_.at(watch);
+    std::string lines;
+    for (const WatchEvent& event : events) {
+      AppendWatchEvent(open.call, event, !std::exchange(open.flowing, true),
+                       wire_.Now(), lines);
+    }
+    const bool last = events.back().type == WatchEvent::Type::kError;
+    const Value fields =
+        Value::Object({{"id", open.id}, {"body", lines}, {"last", last}});
+    if (last) calls_.erase(watch);
+    Tell("event", fields, cause);
+  }
+
+  absl::Status TakeOutsideCall(const Value& op) {
+    const sim::OutsideCall call = {CallerOf(op), op["service"].copy_string(),
+                                   op["call"].copy_string(),
+                                   op["writes"].as_bool()};
+    if (call.service.empty()) return Breach("a call with no service", op);
+    if (op.Has("resources")) {
+      wire_.NoteOutsideResources(call.service, op["resources"], nullptr);
+    }
+    outside_[wire_.CallOutside(call)] = {op["id"].as_int(), call};
+    return absl::OkStatus();
+  }
+
+  absl::Status TakeOutsideResult(const Value& op) {
+    const auto performed = performing_.extract(op["id"].as_int());
+    if (!performed) return Breach("the result of no call", op);
+    const sim::OutsideCall& call = performed.mapped();
+    wire_.NoteOutsideResult(call, op["result"].as_string());
+    if (op.Has("resources")) {
+      wire_.NoteOutsideResources(call.service, op["resources"], &call.caller);
+    }
+    return absl::OkStatus();
+  }
 
   absl::Status TakeRequest(const Value& op) {
     RECKON_ASSIGN_OR_RETURN(const HttpRequest http, RequestFromMessage(op));
@@ -229,7 +281,9 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
         request.options.field_manager.empty()) {
       request.options.field_manager = ActorOf(http);
     }
-    const CallId id = wire_.Send(request);
+    const CallId id = request.verb == Verb::kWatch && call.timeout
+                          ? wire_.SendWatch(request, *call.timeout)
+                          : wire_.Send(request);
     calls_[id] = {op["id"], std::move(call)};
     return absl::OkStatus();
   }
@@ -271,6 +325,11 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     const Kind* kind = KindIn(op);
     if (kind == nullptr) return;
     const ObjectKey key = KeyIn(op);
+    std::optional<uint64_t> heard;
+    if (uint64_t version = 0;
+        absl::SimpleAtoi(op["resourceVersion"].as_string(), &version)) {
+      heard = version;
+    }
     wire_.NoteCachedRead(
         {.verb = key.name.empty() ? Verb::kList : Verb::kGet,
          .group = kind->group,
@@ -280,22 +339,35 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
          .name = key.name,
          .options = {.label_selector = op["labelSelector"].copy_string()},
          .caller = CallerOf(op)},
-        op["count"].as_int());
+        op["count"].as_int(), heard);
   }
 
   static absl::StatusOr<Value> ReviewIn(const Value& op) {
     if (op["status"] == 200) return ParseJson(op["body"].as_string());
-    return absl::UnavailableError(absl::StrCat("the webhook answered ",
-                                               op["status"].as_int(), ": ",
-                                               ToJson(op["body"])));
+    return absl::Status(
+        op["status"] == 404 ? absl::StatusCode::kNotFound
+                            : absl::StatusCode::kUnavailable,
+        absl::StrCat("the webhook answered ", op["status"].as_int(), ": ",
+                     ToJson(op["body"])));
   }
 
   std::string ActorIn(const Value& op) const {
     return op["actor"].empty() ? name_ : op["actor"].copy_string();
   }
   const Kind* KindIn(const Value& op) const {
-    return wire_.Discover()->FindKind(op["object"]["apiVersion"].as_string(),
-                                      op["object"]["kind"].as_string());
+    const Value& object = op["object"];
+    const std::shared_ptr<const Catalog> catalog = wire_.Discover();
+    if (object.Has("apiVersion") || !object.Has("kind")) {
+      return catalog->FindKind(object["apiVersion"].as_string(),
+                               object["kind"].as_string());
+    }
+    for (const std::shared_ptr<const Kind>& kind : catalog->kinds()) {
+      if (object["kind"] == kind->kind &&
+          object["group"].as_string() == kind->group) {
+        return kind.get();
+      }
+    }
+    return nullptr;
   }
   ObjectKey KeyIn(const Value& op) const {
     const absl::string_view ns = op["object"]["namespace"].as_string();
@@ -305,7 +377,8 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   }
   Caller CallerOf(const Value& op) const {
     const auto found = reconciles_.find(op["reconcile"].as_int());
-    return found == reconciles_.end() ? Caller{name_} : found->second.caller;
+    return found == reconciles_.end() ? Caller{ActorIn(op)}
+                                      : found->second.caller;
   }
 
   Conversation& conversation_;
@@ -315,6 +388,9 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   std::optional<absl::Time> timer_;
   std::map<CallId, Open> calls_;
   std::map<CallId, Value> turns_;
+  // Calls to outside services, with the driver's IDs: parked, and let through.
+  std::map<CallId, std::pair<int64_t, sim::OutsideCall>> outside_;
+  std::map<int64_t, sim::OutsideCall> performing_;
   std::map<int64_t, Reconcile> reconciles_;
   Wake cause_ = {.reason = Wake::Reason::kList};
   // Both by actor and object.
@@ -333,6 +409,12 @@ Value RemoteDriver::Conversation::Say(const Value& command, absl::Time now,
                  ? absl::InvalidArgumentError((*reply)["fail"].as_string())
                  : reply.status();
     if (!status.ok()) return {};
+    for (const Value& note : (*reply)["notes"].items()) {
+      if (std::find(notes.begin(), notes.end(), note.as_string()) ==
+          notes.end()) {
+        notes.push_back(note.copy_string());
+      }
+    }
     if (!reply->Has("ask")) return *reply;
     const absl::StatusOr<HttpRequest> http =
         RequestFromMessage((*reply)["ask"]);
@@ -367,6 +449,10 @@ RemoteDriver::RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
 RemoteDriver::~RemoteDriver() = default;
 
 void RemoteDriver::Break() { conversation_->breaking = true; }
+
+const std::vector<std::string>& RemoteDriver::notes() const {
+  return conversation_->notes;
+}
 
 std::unique_ptr<sim::Process> RemoteDriver::Start(const sim::Program& program,
                                                   sim::Wire& wire) const {

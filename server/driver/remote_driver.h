@@ -4,6 +4,7 @@
 #define RECKON_SERVER_DRIVER_REMOTE_DRIVER_H_
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "server/driver/channel.h"
@@ -19,6 +20,8 @@ class RemoteDriver final : public sim::Driver {
 
   // The reconcile that is starting now must stop in the driver's debugger.
   void Break();
+  // What the driver has asked the report to say, without repeats.
+  const std::vector<std::string>& notes() const;
 
   std::vector<sim::Program> programs() const override { return programs_; }
   std::unique_ptr<sim::Process> Start(const sim::Program& program,

@@ -10,6 +10,7 @@
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
+#include "model/printable.h"
 #include "server/driver/greeting.h"
 #include "server/driver/remote_driver.h"
 #include "server/temporary.h"
@@ -21,14 +22,56 @@ namespace reckon {
 namespace {
 
 constexpr int kProtocol = 1;
-constexpr char kLikelyCauses[] =
-    "likely cause: the order of a map or set, a random number, a race between "
-    "the controller's\nown threads, or state that outlives its process\n";
+// A finding that hangs on an order which the driver does not hold may need a
+// few runs to come again.
+constexpr int kTries = 5;
+
+// What is to be said of a strict replay beyond its first difference.
+std::string AfterDifference(const sim::Replayed& replayed,
+                            const Value& greeting) {
+  if (replayed.divergence.empty()) return "";
+  std::string text;
+  if (!replayed.difference_at_rest.empty()) {
+    text = absl::StrCat("  at rest:    ", replayed.difference_at_rest, "\n");
+  }
+  absl::StrAppend(&text, "it carried on by the log's choices, and ");
+  if (!replayed.same_verdict) {
+    absl::StrAppend(&text, "the same finding did not come again in ", kTries,
+                    " tries\n");
+  } else if (replayed.findings.empty()) {
+    absl::StrAppend(&text, "again there was no finding\n");
+  } else {
+    absl::StrAppend(&text, "the same finding came again\n");
+  }
+  absl::StrAppend(&text,
+                  "likely cause: the order of a map or set, a random number, a "
+                  "race between the controller's\nown threads, or state that "
+                  "outlives its process\n");
+  if (greeting["replayHint"].empty()) return text;
+  return absl::StrCat(text, Printable(greeting["replayHint"].as_string()),
+                      "\n");
+}
+
+// The lines under a story that say how its second run went.
+std::string ReplayRemarks(const sim::Failure& failure,
+                          const sim::Replayed& again, const Value& greeting) {
+  std::string text;
+  if (failure.seed != 0 && failure.choices.empty() && failure.reproduced) {
+    text =
+        "no fault is needed: it comes of the controller's own order of maps, "
+        "threads or random numbers\n";
+  }
+  if (again.divergence.empty()) return text;
+  return absl::StrCat(
+      text, again.harmless ? "replayed in another order: " : "NOT REPLAYED: ",
+      again.divergence, "\n", AfterDifference(again, greeting));
+}
 
 absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
   sim::SearchOptions options;
   if (greeting["seeds"].as_int() > 0)
     options.seeds = greeting["seeds"].as_int();
+  options.tries = kTries;
   options.first_seed = greeting["firstSeed"].as_int();
   options.stop_at_first = greeting["stopAtFirst"].as_bool();
   RECKON_RETURN_IF_ERROR(sim::ReadSeedVariables(options));
@@ -52,20 +95,19 @@ absl::StatusOr<Value> Explore(const Value& greeting,
   RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions options, BudgetOf(greeting));
   RECKON_ASSIGN_OR_RETURN(sim::Report report,
                           sim::Search(scenario, driver, options));
-  std::map<const sim::Failure*, std::string> divergences;
-  for (sim::Failure& failure : report.failures) {
-    RECKON_ASSIGN_OR_RETURN(const sim::Replayed again,
-                            sim::ReplayLog(failure.log, scenario, driver));
-    divergences[&failure] = again.divergence;
+  std::map<const sim::Failure*, sim::Replayed> replays;
+  for (const sim::Failure& failure : report.failures) {
+    RECKON_ASSIGN_OR_RETURN(replays[&failure],
+                            sim::ReplayLog(failure.log, scenario, driver,
+                                           {.tries_past_difference = kTries}));
   }
+  report.notes.insert(report.notes.end(), driver.notes().begin(),
+                      driver.notes().end());
   const absl::Status saved = Save(report, greeting["logs"].copy_string());
   const std::string text =
       sim::ReportText(report, [&](const sim::Failure& failure) {
-        const std::string& divergence = divergences[&failure];
         return absl::StrCat(
-            divergence.empty() ? ""
-                               : absl::StrCat("NOT REPLAYED: ", divergence,
-                                              "\n", kLikelyCauses),
+            ReplayRemarks(failure, replays[&failure], greeting),
             saved.ok() ? absl::StrCat("view:   reckon ui ",
                                       sim::ShellWord(failure.log_path), "\n")
                        : "",
@@ -75,7 +117,8 @@ absl::StatusOr<Value> Explore(const Value& greeting,
             " ", greeting["rerun"].as_string(), "\n");
       });
   for (sim::Failure& failure : report.failures) {
-    failure.reproduced &= divergences[&failure].empty();
+    const sim::Replayed& again = replays[&failure];
+    failure.reproduced &= again.divergence.empty() || again.harmless;
   }
   return Value::Object({{"ok", report.failures.empty()},
                         {"text", absl::StrCat(text, saved.message())},
@@ -99,7 +142,7 @@ absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
       "RECKON_BREAK_AT: the log has no reconcile that made @", sequence));
 }
 
-absl::StatusOr<Value> Replay(const std::string& path, bool guided,
+absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
                              const sim::Scenario& scenario,
                              RemoteDriver& driver) {
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
@@ -109,7 +152,10 @@ absl::StatusOr<Value> Replay(const std::string& path, bool guided,
   if (break_at != 0) {
     RECKON_ASSIGN_OR_RETURN(break_at, StartOfReconcile(*log, break_at));
   }
+  const bool guided =
+      greeting["guided"].as_bool() || !sim::Variable("RECKON_GUIDED").empty();
   const sim::ReplayOptions options = {.guided = guided,
+                                      .tries_past_difference = kTries,
                                       .on_event = [&](uint64_t sequence) {
                                         if (sequence == break_at)
                                           driver.Break();
@@ -128,16 +174,20 @@ absl::StatusOr<Value> Replay(const std::string& path, bool guided,
                        {"message", hider.HideIn(finding.message)},
                        {"event", finding.sequence}}));
   }
+  const bool reproduced = replayed.divergence.empty() || replayed.harmless;
+  std::string text = absl::StrCat(sim::ReplayText(replayed, options),
+                                  AfterDifference(replayed, greeting));
+  if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
+  for (const std::string& note : driver.notes()) {
+    absl::StrAppend(&text, "note: ", Printable(note), "\n");
+  }
   return Value::Object(
-      {{"ok", replayed.divergence.empty() && findings.empty()},
-       {"text", absl::StrCat(sim::ReplayText(replayed, options),
-                             replayed.divergence.empty()
-                                 ? ""
-                                 : absl::StrCat("If the code has changed, set "
-                                                "RECKON_GUIDED=1. If not, ",
-                                                kLikelyCauses))},
+      {{"ok", reproduced && findings.empty()},
+       {"text", text},
        {"report", Value::Object({{"findings", Value::Array(findings)},
                                  {"divergence", replayed.divergence},
+                                 {"harmless", replayed.harmless},
+                                 {"notes", Value::Strings(driver.notes())},
                                  {"events", replayed.log.head()}})}});
 }
 
@@ -155,10 +205,7 @@ absl::StatusOr<Value> Converse(Channel& channel) {
   const std::string log =
       sim::Variable("RECKON_REPLAY", greeting["replay"].as_string());
   if (log.empty()) return Explore(greeting, scenario, driver);
-  return Replay(
-      log,
-      greeting["guided"].as_bool() || !sim::Variable("RECKON_GUIDED").empty(),
-      scenario, driver);
+  return Replay(greeting, log, scenario, driver);
 }
 
 }  // namespace

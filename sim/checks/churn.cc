@@ -89,7 +89,7 @@ std::string Times(int count) {
 }  // namespace
 
 void CheckChurn(const Evidence& evidence, Findings& findings) {
-  if (evidence.is_plain() || !evidence.IsComparable()) return;
+  if (&evidence.trace == &evidence.plain || !evidence.IsComparable()) return;
   const Trace& trace = evidence.trace;
   // A spec that comes sooner may rightly cost more, as when a bad image reaches
   // every member before the first has shown it to be bad.

@@ -6,7 +6,8 @@
 namespace reckon::sim {
 
 void CheckEnd(const Evidence& evidence, Findings& findings) {
-  if (evidence.is_plain() || !evidence.IsComparable()) return;
+  // A run with no choice counts too: its seed may decide the order of a map.
+  if (&evidence.trace == &evidence.plain || !evidence.IsComparable()) return;
   const auto differences_from = [&](const Trace& other) {
     return Differences(evidence.trace, other, evidence.scenario,
                        evidence.noise);

@@ -88,6 +88,8 @@ class Outliner {
     return outlines;
   }
 
+  const Aliases& aliases() const { return aliases_; }
+
  private:
   // Whether the object is compared only with its namesake.
   bool IsAlone(const ObjectKey& key) const {
@@ -246,6 +248,11 @@ std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
   for (auto& [identity, group] : our_outlines) {
     CompareGroups(group, their_outlines[identity], differences);
   }
+  std::erase_if(differences, [&](const Difference& difference) {
+    return difference.kind == Difference::Kind::kField &&
+           our_outliner.aliases().WithoutOutsideIds(difference.ours) ==
+               their_outliner.aliases().WithoutOutsideIds(difference.theirs);
+  });
   // Whole objects say more than fields, and a status only echoes the rest.
   const auto rank = [](const Difference& difference) {
     return std::pair(difference.kind,

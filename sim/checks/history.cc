@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
 #include "engine/owners.h"
 #include "model/object.h"
+#include "sim/client/outside.h"
 
 namespace reckon::sim {
 namespace {
@@ -80,6 +82,13 @@ Aliases::Aliases(const Trace& trace, const Noise& noise) : noise_(noise) {
       aliases_[text.substr(text.size() - kTail)].push_back(
           {std::string(text), alias, lasts});
     };
+    if (change.key.resource == kOutsideStorage &&
+        change.object.Has(kInventedId)) {
+      const std::string service = change.object["service"].copy_string();
+      services_[change.key.name] = service;
+      outside_ids_.push_back(
+          {change.object[kInventedId].copy_string(), service, lasts});
+    }
     absl::string_view stem = change.key.name;
     const bool generated = HasGeneratedName(change.object);
     if (generated) stem.remove_suffix(kGeneratedSuffix);
@@ -91,9 +100,16 @@ Aliases::Aliases(const Trace& trace, const Noise& noise) : noise_(noise) {
                      noise.names.contains(change.key.resource) ? "*" : name,
                      ")"));
   }
+  std::stable_sort(outside_ids_.begin(), outside_ids_.end(),
+                   [](const Alias& a, const Alias& b) {
+                     return a.invented.size() > b.invented.size();
+                   });
 }
 
 ObjectKey Aliases::IdentityOf(const ObjectKey& key) const {
+  if (key.resource == kOutsideStorage && services_.contains(key.name)) {
+    return {key.resource, "", absl::StrCat(services_.at(key.name), ".*")};
+  }
   return {key.resource, Replace(key.ns, /*mark_deleted=*/false),
           noise_.names.contains(key.resource)
               ? "*"
@@ -102,6 +118,30 @@ ObjectKey Aliases::IdentityOf(const ObjectKey& key) const {
 
 std::string Aliases::Canonical(absl::string_view text) const {
   return Replace(text, /*mark_deleted=*/true);
+}
+
+std::string Aliases::WithoutOutsideIds(absl::string_view json) const {
+  const auto is_edge = [&](size_t index) {
+    return index == 0 || index == json.size() ||
+           !absl::ascii_isalnum(json[index - 1]) ||
+           !absl::ascii_isalnum(json[index]);
+  };
+  std::string result;
+  for (size_t index = 0; index < json.size();) {
+    const auto id = std::find_if(
+        outside_ids_.begin(), outside_ids_.end(), [&](const Alias& each) {
+          return !each.invented.empty() && is_edge(index) &&
+                 absl::StartsWith(json.substr(index), each.invented) &&
+                 is_edge(index + each.invented.size());
+        });
+    if (id == outside_ids_.end()) {
+      result += json[index++];
+      continue;
+    }
+    absl::StrAppend(&result, "id(", id->meaning, id->lasts ? ")" : " deleted)");
+    index += id->invented.size();
+  }
+  return result;
 }
 
 // From the right, since one generated name may start with another.

@@ -40,6 +40,9 @@ class Aliases {
   ObjectKey IdentityOf(const ObjectKey& key) const;
   // Also tells whether what the text refers to exists at rest.
   std::string Canonical(absl::string_view text) const;
+  // The same for the IDs that fakes of outside services invented. Those can be
+  // as plain as "1", so this is only for values that differ as they are.
+  std::string WithoutOutsideIds(absl::string_view json) const;
 
  private:
   static constexpr size_t kTail = 5;
@@ -55,6 +58,9 @@ class Aliases {
   const Noise& noise_;
   // By the last kTail characters of what was invented, which are random.
   absl::flat_hash_map<std::string, std::vector<Alias>> aliases_;
+  // The service of each object that mirrors a fake's resource, by name.
+  absl::flat_hash_map<std::string, std::string> services_;
+  std::vector<Alias> outside_ids_;  // The longest first.
 };
 
 // Whether the server made up the object's name.

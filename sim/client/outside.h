@@ -17,6 +17,10 @@ namespace reckon::sim {
 // the faults and the checks cover them. Nothing watches or collects them.
 inline const Type kOutsideResource = {"outside.reckon.dev/v1",
                                       "OutsideResource"};
+inline constexpr char kOutsidePlural[] = "outsideresources";
+inline constexpr char kOutsideStorage[] = "outsideresources.outside.reckon.dev";
+// The field that holds an ID which a driver's fake made up.
+inline constexpr char kInventedId[] = "inventedId";
 
 // The definition that a scenario with an outside service starts with.
 Value OutsideDefinition();

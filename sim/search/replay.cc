@@ -5,11 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/history.h"
-#include "engine/timeline/describe.h"
-#include "engine/timeline/event_json.h"
-#include "engine/timeline/secrets.h"
 #include "model/event.pb.h"
 #include "model/printable.h"
+#include "sim/search/log_difference.h"
 #include "sim/search/simulator.h"
 #include "sim/search/story.h"
 #include "sim/stage.h"
@@ -17,55 +15,26 @@
 namespace reckon::sim {
 namespace {
 
-// An event in words, with who did it.
-absl::StatusOr<std::string> Retell(const EventLog& log, uint64_t sequence,
-                                   const Catalog& catalog) {
-  std::string text = "nothing more happens";
-  if (sequence > log.head()) return text;
-  SecretHider hider;
-  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
-    hider.Learn(event);
-    return true;
-  }));
-  RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, sequence - 1));
-  RECKON_RETURN_IF_ERROR(
-      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
-        text = absl::StrCat(Printable(event.actor()), " ",
-                            DescribeEvent(hider.Hide(event), change, catalog));
-        return false;
-      }));
-  return text;
-}
-
-absl::StatusOr<std::string> Divergence(const EventLog& recorded, const Run& run,
-                                       uint64_t sequence) {
-  const Catalog& catalog = *run.trace().catalog;
-  RECKON_ASSIGN_OR_RETURN(const std::string then,
-                          Retell(recorded, sequence, catalog));
-  RECKON_ASSIGN_OR_RETURN(const std::string now,
-                          Retell(run.log(), sequence, catalog));
-  return absl::StrCat("the replay differs from the log at @", sequence,
-                      "\n  in the log: ", then, "\n  now:        ", now,
-                      then == now ? ", with other content" : "");
-}
-
 // Follows a run event by event, and says where it must end.
 class Tracker {
  public:
-  Tracker(const ReplayOptions& options, std::vector<Value> expected,
+  Tracker(const ReplayOptions& options, const std::vector<Value>& expected,
           bool may_go_on)
-      : options_(options),
-        expected_(std::move(expected)),
-        may_go_on_(may_go_on) {}
+      : options_(options), expected_(expected), may_go_on_(may_go_on) {}
 
   bool Follow(const proto::Event& event) {
     const uint64_t sequence = event.sequence();
     if (options_.on_event) options_.on_event(sequence);
-    diverged_ = !options_.guided &&
-                (sequence > expected_.size()
-                     ? !may_go_on_
-                     : CanonicalEvent(event) != expected_[sequence - 1]);
-    if (!diverged_ && sequence != options_.stop_at) return true;
+    if (!options_.guided && differs_at_ == 0 &&
+        (sequence > expected_.size()
+             ? !may_go_on_
+             : ComparableEvent(event) != expected_[sequence - 1])) {
+      differs_at_ = sequence;
+    }
+    if ((differs_at_ == 0 || options_.tries_past_difference > 0) &&
+        sequence != options_.stop_at) {
+      return true;
+    }
     if (options_.on_stop) options_.on_stop();
     ended_at_ = sequence;
     return false;
@@ -73,18 +42,90 @@ class Tracker {
 
   // The first event that differs in a run that got as far as `head`, or 0.
   uint64_t Difference(uint64_t head) const {
-    if (ended_at_ != 0) return diverged_ ? ended_at_ : 0;
+    if (differs_at_ != 0 || ended_at_ != 0) return differs_at_;
     return !options_.guided && head < expected_.size() ? head + 1 : 0;
   }
   uint64_t ended_at() const { return ended_at_; }
 
  private:
   const ReplayOptions& options_;
-  const std::vector<Value> expected_;
+  const std::vector<Value>& expected_;
   const bool may_go_on_;
   uint64_t ended_at_ = 0;
-  bool diverged_ = false;
+  uint64_t differs_at_ = 0;
 };
+
+// Judges a replay that carried on past a difference.
+absl::Status CompareOutcomes(const EventLog& log, const Recording& recording,
+                             const Run& run, Replayed& replayed) {
+  const Findings& findings = replayed.findings;
+  replayed.same_verdict =
+      recording.findings.empty()
+          ? findings.empty()
+          : std::any_of(findings.begin(), findings.end(),
+                        [&](const Finding& each) {
+                          return each.name == recording.findings.front();
+                        });
+  RECKON_ASSIGN_OR_RETURN(
+      const std::optional<std::string> at_rest,
+      DifferenceAtRest(log, run.log(), run.world->scenario(),
+                       run.trace().catalog));
+  replayed.difference_at_rest = at_rest.value_or("");
+  // Of runs that never rest, only a finding shows that they end alike.
+  replayed.harmless =
+      replayed.same_verdict && (at_rest ? at_rest->empty() : !findings.empty());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
+                                    const Recording& recording,
+                                    const std::vector<Value>& expected,
+                                    Simulator& simulator,
+                                    const ReplayOptions& options) {
+  // A stop before the run's start ends it at once.
+  ReplayOptions from_start = options;
+  if (options.stop_at != 0) {
+    from_start.stop_at = std::max(options.stop_at, recording.start);
+  }
+  // Findings are a run's last events, so a log without any may be a fork.
+  Tracker tracker(from_start, expected,
+                  /*may_go_on=*/recording.findings.empty());
+  const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
+    return tracker.Follow(event);
+  }};
+  RECKON_ASSIGN_OR_RETURN(
+      const Run run, options.on_stop
+                         ? simulator.RunPlan(recording.plan, tracked)
+                         : simulator.RunPlanSafely(recording.plan, tracked));
+
+  Replayed replayed = {.logged = log.head()};
+  uint64_t last =
+      tracker.ended_at() == 0 ? run.log().head() : tracker.ended_at();
+  const uint64_t difference = tracker.Difference(run.log().head());
+  if (difference != 0) {
+    RECKON_ASSIGN_OR_RETURN(
+        replayed.divergence,
+        DifferenceAt(difference, log, run.log(), *run.trace().catalog));
+  }
+  if (tracker.ended_at() != 0) {
+    if (difference == 0) last = options.stop_at;
+  } else if (difference == 0 || options.tries_past_difference > 0) {
+    replayed.findings = run.findings;
+    std::erase_if(replayed.findings,
+                  [](const Finding& each) { return each.advice; });
+    replayed.unfired = Unfired(recording.plan.choices, run.trace());
+    if (difference != 0) {
+      RECKON_RETURN_IF_ERROR(CompareOutcomes(log, recording, run, replayed));
+    }
+  }
+  RECKON_ASSIGN_OR_RETURN(replayed.log, CopyOf(run.log(), last));
+  RECKON_ASSIGN_OR_RETURN(const Moment moment,
+                          MomentAtEvent(replayed.log, last));
+  replayed.state = moment.state;
+  RECKON_ASSIGN_OR_RETURN(replayed.story,
+                          TellStory(replayed.log, *run.trace().catalog));
+  return replayed;
+}
 
 }  // namespace
 
@@ -154,49 +195,21 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
   }
   std::vector<Value> expected;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
-    expected.push_back(CanonicalEvent(event));
+    expected.push_back(ComparableEvent(event));
     return true;
   }));
-  // A stop before the run's start ends it at once.
-  ReplayOptions from_start = options;
-  if (options.stop_at != 0) {
-    from_start.stop_at = std::max(options.stop_at, recording.start);
-  }
-  // Findings are a run's last events, so a log without any may be a fork.
-  Tracker tracker(from_start, std::move(expected),
-                  /*may_go_on=*/recording.findings.empty());
-  const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
-    return tracker.Follow(event);
-  }};
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
       Simulator::Create(scenario, driver, {recording.plan.identity_seed}));
-  RECKON_ASSIGN_OR_RETURN(
-      const Run run, options.on_stop
-                         ? simulator->RunPlan(recording.plan, tracked)
-                         : simulator->RunPlanSafely(recording.plan, tracked));
-
-  Replayed replayed = {.logged = log.head()};
-  uint64_t last =
-      tracker.ended_at() == 0 ? run.log().head() : tracker.ended_at();
-  if (const uint64_t difference = tracker.Difference(run.log().head())) {
-    RECKON_ASSIGN_OR_RETURN(replayed.divergence,
-                            Divergence(log, run, difference));
-  } else if (tracker.ended_at() != 0) {
-    last = options.stop_at;
-  } else {
-    replayed.findings = run.findings;
-    std::erase_if(replayed.findings,
-                  [](const Finding& each) { return each.advice; });
-    replayed.unfired = Unfired(recording.plan.choices, run.trace());
+  for (int tries = 1;; ++tries) {
+    RECKON_ASSIGN_OR_RETURN(
+        Replayed replayed,
+        ReplayOnce(log, recording, expected, *simulator, options));
+    if (replayed.divergence.empty() || replayed.same_verdict ||
+        tries >= options.tries_past_difference) {
+      return replayed;
+    }
   }
-  RECKON_ASSIGN_OR_RETURN(replayed.log, CopyOf(run.log(), last));
-  RECKON_ASSIGN_OR_RETURN(const Moment moment,
-                          MomentAtEvent(replayed.log, last));
-  replayed.state = moment.state;
-  RECKON_ASSIGN_OR_RETURN(replayed.story,
-                          TellStory(replayed.log, *run.trace().catalog));
-  return replayed;
 }
 
 }  // namespace reckon::sim

@@ -33,6 +33,10 @@ struct ReplayOptions {
   // end of a fork. Guided replay makes the same choices wherever their actions
   // still come, and carries on past any difference.
   bool guided = false;
+  // For controllers whose own order of work the simulator does not hold. Unless
+  // 0, a strict replay notes its first difference and carries on by the log's
+  // choices, and is made up to this often until the log's finding comes again.
+  int tries_past_difference = 0;
   // If not 0, the run ends at this event.
   uint64_t stop_at = 0;
   // Called as that event is logged, with the run's stacks as they are: the
@@ -51,6 +55,13 @@ struct Replayed {
   uint64_t logged = 0;
   // Of strict replay: the first difference. Empty if there is none.
   std::string divergence;
+  // These three are of a strict replay that carried on past a difference.
+  // Whether the log's first finding came again, or neither run has one.
+  bool same_verdict = false;
+  // How the runs differ once at rest. Empty if they do not, or one never rests.
+  std::string difference_at_rest;
+  // Whether they got the same verdict by other ways, and end alike.
+  bool harmless = false;
   // The choices whose actions never came.
   std::vector<Choice> unfired;
   // None if the run was cut short.

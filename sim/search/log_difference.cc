@@ -1,0 +1,174 @@
+#include "sim/search/log_difference.h"
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "engine/actor_names.h"
+#include "engine/history.h"
+#include "engine/timeline/describe.h"
+#include "engine/timeline/event_json.h"
+#include "engine/timeline/secrets.h"
+#include "model/check.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "model/printable.h"
+#include "sim/checks/end_state.h"
+#include "sim/field_changes.h"
+
+namespace reckon::sim {
+namespace {
+
+// As JSON pointers, in a stored Event, an events.k8s.io one and a Lease.
+constexpr absl::string_view kHostFields[] = {
+    "/reportingInstance", "/source/host", "/deprecatedSource/host",
+    "/spec/holderIdentity"};
+
+void SortPatch(std::string& json) {
+  const Value patch = ParseJson(json).value_or(Value());
+  if (!patch.is_array()) return;
+  std::vector<Value> operations(patch.items().begin(), patch.items().end());
+  std::sort(
+      operations.begin(), operations.end(),
+      [](const Value& a, const Value& b) { return ToJson(a) < ToJson(b); });
+  json = ToJson(Value::Array(std::move(operations)));
+}
+
+// `json` is the part of an object at `pointer`.
+void DropHost(absl::string_view pointer, std::string& json) {
+  for (absl::string_view field : kHostFields) {
+    if (!absl::ConsumePrefix(&field, pointer)) continue;
+    const std::vector<absl::string_view> path =
+        absl::StrSplit(field, '/', absl::SkipEmpty());
+    const Value value = ParseJson(json).value_or(Value());
+    json = path.empty() ? "" : ToJson(value.WithoutPath(path));
+  }
+}
+
+struct Told {
+  std::string words = "nothing more happens";
+  Value event;
+  Value object;  // After a write.
+};
+
+absl::StatusOr<Told> Tell(const EventLog& log, uint64_t sequence,
+                          const Catalog& catalog) {
+  Told told;
+  if (sequence > log.head()) return told;
+  SecretHider hider;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    hider.Learn(event);
+    return true;
+  }));
+  RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, sequence - 1));
+  RECKON_RETURN_IF_ERROR(
+      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
+        const proto::Event hidden = hider.Hide(event);
+        told.words = absl::StrCat(Printable(event.actor()), " ",
+                                  DescribeEvent(hidden, change, catalog));
+        told.event = EventAsJson(hidden, change);
+        if (change != nullptr) told.object = change->object;
+        return false;
+      }));
+  return told;
+}
+
+std::string FieldLine(const Told& then, const Told& now) {
+  if (then.event.is_null() || now.event.is_null() ||
+      then.event["type"] != now.event["type"]) {
+    return "";
+  }
+  std::vector<FieldChange> fields = ChangedFields(then.object, now.object);
+  const bool in_object = !fields.empty();
+  if (!in_object) fields = ChangedFields(then.event, now.event);
+  if (fields.empty()) return "\n  field:      a hidden value";
+  // Times follow from whatever else differs, and another name from all the
+  // rest.
+  const auto rank = [](const FieldChange& field) {
+    if (field.path == "metadata.name") return 0;
+    return IsTimestamp(field.after) || field.path == "metadata.uid" ? 2 : 1;
+  };
+  const FieldChange& field = *std::min_element(
+      fields.begin(), fields.end(),
+      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  const std::string line =
+      absl::StrCat("\n  field:      ", Printable(field.path));
+  const bool secret = then.event["key"]["resource"] == "secrets" ||
+                      now.event["key"]["resource"] == "secrets";
+  if (in_object && secret && field.path != "metadata.name") return line;
+  return absl::StrCat(line, " was ", Printable(Brief(field.before)),
+                      ", and is now ", Printable(Brief(field.after)));
+}
+
+// As much of a trace as Differences reads.
+absl::StatusOr<Trace> TraceToRest(const EventLog& log,
+                                  std::shared_ptr<const Catalog> catalog) {
+  Trace trace = {.catalog = std::move(catalog)};
+  std::set<std::string> authors = {kUserActor, kBystanderActor};
+  bool started = false;
+  Moment moment;
+  RECKON_RETURN_IF_ERROR(
+      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
+        started |= event.has_run_start();
+        if (event.has_lifecycle()) authors.insert(event.actor());
+        if (started && change != nullptr) {
+          const bool built_in =
+              event.reconcile() == 0 && !authors.contains(event.actor());
+          trace.effects.push_back(
+              {.author = {.role = built_in ? Author::Role::kBuiltIn
+                                           : Author::Role::kController},
+               .change = *change});
+        }
+        if (event.step().kind() != proto::Step::AT_REST) return true;
+        trace.at_rest = moment.state;
+        return false;
+      }));
+  return trace;
+}
+
+}  // namespace
+
+Value ComparableEvent(const proto::Event& event) {
+  if (!event.has_ask()) return CanonicalEvent(event);
+  proto::Event plain = event;
+  proto::Ask& ask = *plain.mutable_ask();
+  if (ask.patch_type() == proto::Ask::JSON) SortPatch(*ask.mutable_body());
+  for (proto::WebhookEffect& webhook : *ask.mutable_webhooks()) {
+    SortPatch(*webhook.mutable_patch());
+  }
+  if (IsBookkeeping(event.key().resource())) {
+    DropHost("", *ask.mutable_body());
+    for (int index = 0; index < event.write().edits_size(); ++index) {
+      proto::Edit& edit = *plain.mutable_write()->mutable_edits(index);
+      DropHost(edit.pointer(), *edit.mutable_json());
+    }
+  }
+  return CanonicalEvent(plain);
+}
+
+absl::StatusOr<std::string> DifferenceAt(uint64_t sequence,
+                                         const EventLog& recorded,
+                                         const EventLog& replayed,
+                                         const Catalog& catalog) {
+  RECKON_ASSIGN_OR_RETURN(const Told then, Tell(recorded, sequence, catalog));
+  RECKON_ASSIGN_OR_RETURN(const Told now, Tell(replayed, sequence, catalog));
+  return absl::StrCat("the replay differs from the log at @", sequence,
+                      "\n  in the log: ", then.words,
+                      "\n  now:        ", now.words, FieldLine(then, now));
+}
+
+absl::StatusOr<std::optional<std::string>> DifferenceAtRest(
+    const EventLog& recorded, const EventLog& replayed,
+    const Scenario& scenario, const std::shared_ptr<const Catalog>& catalog) {
+  RECKON_ASSIGN_OR_RETURN(const Trace then, TraceToRest(recorded, catalog));
+  RECKON_ASSIGN_OR_RETURN(const Trace now, TraceToRest(replayed, catalog));
+  if (!then.at_rest || !now.at_rest) return std::nullopt;
+  const std::vector<Difference> differences =
+      Differences(now, then, scenario, {});
+  if (differences.empty()) return "";
+  return Printable(FindingFor(differences[0], now, "", "in the log").message);
+}
+
+}  // namespace reckon::sim
