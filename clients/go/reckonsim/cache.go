@@ -7,14 +7,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,6 +25,49 @@ type observedCache struct {
 	cache.Cache
 	process *process
 	scheme  *runtime.Scheme
+	// informers has one for each namespace that is cached apart. It is guarded by run.mu.
+	informers map[representation][]toolscache.SharedIndexInformer
+}
+
+// representation is a kind as typed, unstructured or metadata only, which each have an informer.
+type representation struct {
+	kind   object
+	goType string
+}
+
+func (p *process) newObservedCache(newCache cache.NewCacheFunc, config *rest.Config, options cache.Options) (cache.Cache, error) {
+	c := &observedCache{process: p, scheme: options.Scheme, informers: map[representation][]toolscache.SharedIndexInformer{}}
+	inner := options.NewInformer
+	if inner == nil {
+		inner = toolscache.NewSharedIndexInformer
+	}
+	options.NewInformer = func(source toolscache.ListerWatcher, example runtime.Object, resync duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+		informer, key := inner(source, example, resync, indexers), c.representationOf(example)
+		p.mu.Lock()
+		c.informers[key] = append(c.informers[key], informer)
+		p.mu.Unlock()
+		return p.observeInformer(informer)
+	}
+	var err error
+	c.Cache, err = newCache(config, options)
+	return c, err
+}
+
+// representationOf gives the same for a list as for its items.
+func (c *observedCache) representationOf(example runtime.Object) representation {
+	key := representation{kindOf(example, c.scheme), reflect.TypeOf(example).String()}
+	if meta.IsListType(example) {
+		key.kind.Kind, key.goType = strings.TrimSuffix(key.kind.Kind, "List"), strings.TrimSuffix(key.goType, "List")
+	}
+	return key
+}
+
+// kindOf is empty for a type that is not in the scheme.
+func kindOf(example runtime.Object, scheme *runtime.Scheme) (kind object) {
+	if found, err := apiutil.GVKForObject(example, scheme); err == nil {
+		kind.APIVersion, kind.Kind = found.ToAPIVersionAndKind()
+	}
+	return kind
 }
 
 func (c *observedCache) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
@@ -51,11 +93,7 @@ func (c *observedCache) List(ctx context.Context, into client.ObjectList, option
 	if err != nil {
 		return err
 	}
-	places := make(map[runtime.Object]string, len(items))
-	for _, item := range items {
-		places[item] = c.process.shuffled(keyOf(item))
-	}
-	slices.SortFunc(items, func(a, b runtime.Object) int { return cmp.Compare(places[a], places[b]) })
+	sortCached(c.process, items)
 	if limit > 0 {
 		items = items[:min(limit, len(items))]
 	}
@@ -78,16 +116,27 @@ func (c *observedCache) WaitForCacheSync(ctx context.Context) bool {
 // report leaves out the reads of event handlers, which come in no fixed order.
 func (c *observedCache) report(ctx context.Context, into runtime.Object, read op) {
 	current := c.process.reconciliationOf(ctx)
-	kind, err := apiutil.GVKForObject(into, c.scheme)
-	if current == nil || err != nil {
+	if current == nil {
 		return
 	}
-	read.Op = "read"
-	read.Object.APIVersion, read.Object.Kind = kind.ToAPIVersionAndKind()
-	if read.Object.Name == "" {
-		read.Object.Kind = strings.TrimSuffix(kind.Kind, "List")
+	key := c.representationOf(into)
+	read.Op, read.Object.APIVersion, read.Object.Kind = "read", key.kind.APIVersion, key.kind.Kind
+	c.process.mu.Lock()
+	informers := c.informers[key]
+	c.process.mu.Unlock()
+	if len(informers) == 1 {
+		read.ResourceVersion = lastHeard(informers[0])
 	}
 	c.process.tell(current.mark(read))
+}
+
+// sortCached puts a cached list in the scheduler's order.
+func sortCached[Item any](p *process, items []Item) {
+	places := make(map[any]string, len(items))
+	for _, item := range items {
+		places[item] = p.shuffled(keyOf(item))
+	}
+	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(places[a], places[b]) })
 }
 
 func keyOf(item any) string {
@@ -104,115 +153,4 @@ func (p *process) shuffled(key string) string {
 	}
 	hash := sha256.Sum256(fmt.Append(nil, p.shuffle, key))
 	return string(hash[:])
-}
-
-func (c *observedCache) GetInformer(ctx context.Context, kind client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
-	return c.observe(c.Cache.GetInformer(ctx, kind, options...))
-}
-
-func (c *observedCache) GetInformerForKind(ctx context.Context, kind schema.GroupVersionKind, options ...cache.InformerGetOption) (cache.Informer, error) {
-	return c.observe(c.Cache.GetInformerForKind(ctx, kind, options...))
-}
-
-func (c *observedCache) observe(inner cache.Informer, err error) (cache.Informer, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &observedInformer{inner, c.process}, nil
-}
-
-type (
-	eventHandler = toolscache.ResourceEventHandler
-	registration = toolscache.ResourceEventHandlerRegistration
-)
-
-// observedInformer keeps its handlers, so that a resync can be had on demand.
-type observedInformer struct {
-	cache.Informer
-	process *process
-}
-
-func (i *observedInformer) AddEventHandler(inner eventHandler) (registration, error) {
-	return i.AddEventHandlerWithOptions(inner, toolscache.HandlerOptions{})
-}
-
-func (i *observedInformer) AddEventHandlerWithResyncPeriod(inner eventHandler, period time.Duration) (registration, error) {
-	return i.AddEventHandlerWithOptions(inner, toolscache.HandlerOptions{ResyncPeriod: &period})
-}
-
-func (i *observedInformer) AddEventHandlerWithOptions(inner eventHandler, options toolscache.HandlerOptions) (registration, error) {
-	p := i.process
-	h := &handler{process: p, inner: inner, seen: map[string]any{}}
-	added, err := i.Informer.AddEventHandlerWithOptions(h, options)
-	if err != nil {
-		return nil, err
-	}
-	h.registration = added
-	p.mu.Lock()
-	p.handlers[h] = true
-	p.mu.Unlock()
-	// The caller asks next whether all has synced, and the answer must not depend on a race.
-	idle := make(chan struct{})
-	p.whenIdle("", func() { close(idle) })
-	<-idle
-	return h, nil
-}
-
-func (i *observedInformer) RemoveEventHandler(added registration) error {
-	if h, ok := added.(*handler); ok {
-		added = h.registration
-		h.mu.Lock()
-		delete(h.handlers, h)
-		h.mu.Unlock()
-	}
-	return i.Informer.RemoveEventHandler(added)
-}
-
-// handler stands for its own registration too.
-type handler struct {
-	*process
-	registration
-	inner eventHandler
-	seen  map[string]any // Guarded by run.mu.
-}
-
-func (h *handler) OnAdd(item any, initial bool) {
-	defer h.reportPanic(nil)
-	h.see(item)
-	h.inner.OnAdd(item, initial)
-}
-
-func (h *handler) OnUpdate(old, item any) {
-	defer h.reportPanic(nil)
-	h.see(item)
-	h.inner.OnUpdate(old, item)
-}
-
-func (h *handler) OnDelete(item any) {
-	defer h.reportPanic(nil)
-	h.mu.Lock()
-	delete(h.seen, keyOf(item))
-	h.mu.Unlock()
-	h.inner.OnDelete(item)
-}
-
-func (h *handler) see(item any) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.seen[keyOf(item)] = item
-}
-
-// resync does what informers do every ten hours: each object is updated to itself.
-func (p *process) resync() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.resynced = true
-	for h := range p.handlers {
-		seen := maps.Clone(h.seen)
-		go func() {
-			for _, key := range slices.Sorted(maps.Keys(seen)) {
-				h.OnUpdate(seen[key], seen[key])
-			}
-		}()
-	}
 }

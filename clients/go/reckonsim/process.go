@@ -5,28 +5,17 @@ package reckonsim
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"runtime"
-	"strings"
+	"slices"
 	"testing/synctest"
 
-	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
-	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
-// webhookProgram is a second replica that is not the leader. It never crashes, so a fault in the
-// first does not refuse the user's steps.
-const webhookProgram = "webhooks"
-
-// process is one life of the operator.
+// process is one life of a program.
 type process struct {
 	*run
 	id       int
-	program  string
+	program  program
 	alive    context.Context
 	fence    context.CancelFunc
 	running  context.Context
@@ -37,17 +26,19 @@ type process struct {
 	waiting    map[int64]chan command
 	streams    map[int64]*stream
 	reconciles map[string]*reconciliation // By goroutine.
-	handlers   map[*handler]bool
+	events     map[string]sentEvent       // By path.
+	resyncs    []func()
 	shuffle    uint64
 	resynced   bool
-	refused    bool // Whether a request has met a fault.
+	// Whether it has a controller that is observed, and one that the report names as not.
+	hasController, hasUnobserved bool
 }
 
-func newProcess(r *run, id int, program string) *process {
+func newProcess(r *run, id int, program program) *process {
 	p := &process{
 		run: r, id: id, program: program, webhooks: newWebhookServer(),
 		waiting: map[int64]chan command{}, streams: map[int64]*stream{},
-		reconciles: map[string]*reconciliation{}, handlers: map[*handler]bool{},
+		reconciles: map[string]*reconciliation{}, events: map[string]sentEvent{},
 	}
 	p.alive, p.fence = context.WithCancel(context.Background())
 	p.running, p.stop = context.WithCancel(context.Background())
@@ -65,12 +56,12 @@ func (p *process) kill() {
 func (p *process) obey(next command) error {
 	p.mu.Lock()
 	p.shuffle = next.Shuffle
-	p.refused = p.refused || next.Status >= http.StatusTooManyRequests
 	waiter, body := p.waiting[next.ID], p.streams[next.ID]
 	p.mu.Unlock()
 	switch next.Do {
 	case "start":
-		go p.main()
+		resetMetrics()
+		p.spawn(p.main)
 	case "crash":
 		p.kill()
 	case "depose":
@@ -86,7 +77,7 @@ func (p *process) obey(next command) error {
 			body.feed(next)
 		}
 	case "webhook":
-		go p.review(next)
+		p.spawn(func() { p.review(next) })
 	case "resync":
 		p.resync()
 	case "tick":
@@ -96,62 +87,41 @@ func (p *process) obey(next command) error {
 	return nil
 }
 
+// main leaves it to reckon whether an error is a finding: a process may rightly give up on a server
+// that fails or is slow, and its Pod is then restarted.
 func (p *process) main() {
-	defer p.reportPanic(nil)
-	err := p.runManager()
+	run := p.runManager
+	if p.program.Main != nil {
+		run = func() error { return p.program.Main(p.running, p.config()) }
+	}
+	if err := run(); err != nil {
+		p.tell(op{Op: "exit", Error: err.Error()})
+	}
+}
+
+func (p *process) config() *rest.Config {
+	return &rest.Config{Host: "http://" + apiHost, Transport: p, QPS: -1, UserAgent: p.program.userAgent()}
+}
+
+func (p *process) onResync(work func()) {
 	p.mu.Lock()
-	refused := p.refused
+	defer p.mu.Unlock()
+	p.resyncs = append(p.resyncs, work)
+}
+
+func (p *process) resync() {
+	p.mu.Lock()
+	p.resynced = true
+	resyncs := slices.Clone(p.resyncs)
+	unobserved := p.program.Main != nil && !p.hasController && !p.hasUnobserved
 	p.mu.Unlock()
-	// Giving up on a server that fails is what operators do; their Pod is restarted.
-	if refused {
-		p.tell(op{Op: "exit"})
-	} else {
-		p.tell(op{Op: "panic", Error: fmt.Sprint(err)})
+	// By now it has had all the time that it needs to call Observe.
+	if unobserved && !p.program.Trusted {
+		p.noteUnobserved("the Main of "+p.program.Name, "never called reckonsim.Observe")
 	}
-}
-
-func (p *process) runManager() error {
-	// The name of the test binary, which differs under a debugger, must not become the field manager.
-	config := &rest.Config{Host: "http://reckon.invalid", Transport: p, QPS: -1, UserAgent: "manager"}
-	inner, err := ctrl.NewManager(config, p.options())
-	if err != nil {
-		return fmt.Errorf("cannot make a manager: %w", err)
+	for _, work := range resyncs {
+		p.spawn(work)
 	}
-	if err := p.test.Setup(&observedManager{inner, p}); err != nil {
-		return fmt.Errorf("Setup failed: %w", err)
-	}
-	if p.program == webhookProgram {
-		inner.GetWebhookServer() // Starts it even if it has no handlers, to answer 404.
-	}
-	return fmt.Errorf("the manager stopped: %w", inner.Start(p.running))
-}
-
-func (p *process) options() ctrl.Options {
-	var options ctrl.Options
-	if p.test.Options != nil {
-		options = p.test.Options()
-	}
-	if p.test.Scheme != nil {
-		options.Scheme = p.test.Scheme
-	}
-	options.LeaderElection = false
-	options.Metrics = metrics.Options{BindAddress: "0"}
-	options.HealthProbeBindAddress, options.PprofBindAddress = "", ""
-	options.WebhookServer = p.webhooks
-	options.Controller.SkipNameValidation = ptr.To(true)
-	options.Logger = logr.New(kindSink{next: options.Logger})
-	if options.MapperProvider == nil {
-		options.MapperProvider = p.newMapper
-	}
-	newCache := options.NewCache
-	if newCache == nil {
-		newCache = cache.New
-	}
-	options.NewCache = func(config *rest.Config, cacheOptions cache.Options) (cache.Cache, error) {
-		inner, err := newCache(config, cacheOptions)
-		return &observedCache{inner, p, cacheOptions.Scheme}, err
-	}
-	return options
 }
 
 // tell passes an op to reckon, unless the process has crashed.
@@ -162,12 +132,11 @@ func (p *process) tell(o op) {
 	}
 }
 
-// await tells reckon of a request or a turn, and gives its answer.
+// await tells reckon of a request, a call or a turn, and gives its answer.
 func (p *process) await(ctx context.Context, o op) (command, error) {
 	answer := make(chan command, 1)
+	o.ID = p.newID()
 	p.mu.Lock()
-	p.lastID++
-	o.ID = p.lastID
 	p.waiting[o.ID] = answer
 	p.mu.Unlock()
 	defer func() {
@@ -189,22 +158,15 @@ func (p *process) await(ctx context.Context, o op) (command, error) {
 
 // reportPanic, when deferred, makes a finding of a panic. The reconciliation may be nil.
 func (p *process) reportPanic(during *reconciliation) {
-	problem := recover()
-	if problem == nil {
-		return
+	if problem := recover(); problem != nil {
+		p.tellPanic(during, problem)
 	}
-	p.tell(during.mark(op{Op: "panic", Error: fmt.Sprintf("panic: %v, in %s", problem, panicSite())}))
 }
 
-// panicSite names a function and no line, so that a log outlasts edits elsewhere in the file.
-func panicSite() string {
-	var counters [32]uintptr
-	const skipped = 3 // Callers, this and reportPanic.
-	frames := runtime.CallersFrames(counters[:runtime.Callers(skipped, counters[:])])
-	for {
-		frame, more := frames.Next()
-		if !more || !(strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime")) {
-			return frame.Function[strings.LastIndex(frame.Function, "/")+1:]
-		}
-	}
+// tellPanic names a function and no line, so that a log outlasts edits elsewhere in the file.
+func (p *process) tellPanic(during *reconciliation, problem any) {
+	stack := callers()
+	stack = stack[slices.Index(stack, "runtime.gopanic")+1:]
+	site := stack[max(0, slices.IndexFunc(stack, func(function string) bool { return !inRuntime(function) }))]
+	p.tell(during.mark(op{Op: "panic", Error: fmt.Sprintf("panic: %v, in %s", problem, shortName(site))}))
 }

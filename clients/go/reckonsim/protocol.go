@@ -31,6 +31,8 @@ type command struct {
 	Stream  bool        `json:"stream"`
 	Last    bool        `json:"last"`
 	Break   bool        `json:"break"`
+	Perform bool        `json:"perform"`
+	OK      bool        `json:"ok"`
 	Until   int64       `json:"until"`
 	Text    string      `json:"text"`
 	Error   string      `json:"error"`
@@ -38,9 +40,10 @@ type command struct {
 }
 
 type reply struct {
-	Ops []op  `json:"ops,omitempty"`
-	Now int64 `json:"now,omitempty"`
-	Ask *op   `json:"ask,omitempty"`
+	Ops   []op     `json:"ops,omitempty"`
+	Now   int64    `json:"now,omitempty"`
+	Ask   *op      `json:"ask,omitempty"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 type op struct {
@@ -64,10 +67,19 @@ type op struct {
 	Error         string      `json:"error,omitempty"`
 	Terminal      bool        `json:"terminal,omitempty"`
 	RequeueAfter  int64       `json:"requeueAfter,omitempty"`
+
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+
+	Service   string          `json:"service,omitempty"`
+	Call      string          `json:"call,omitempty"`
+	Writes    bool            `json:"writes,omitempty"`
+	Result    string          `json:"result,omitempty"`
+	Resources json.RawMessage `json:"resources,omitempty"`
 }
 
 type object struct {
 	APIVersion string `json:"apiVersion,omitempty"`
+	Group      string `json:"group,omitempty"`
 	Kind       string `json:"kind,omitempty"`
 	Namespace  string `json:"namespace,omitempty"`
 	Name       string `json:"name,omitempty"`

@@ -1,6 +1,6 @@
 //go:build go1.26
 
-// Package reckonsim runs a controller-runtime operator under reckon's deterministic simulator,
+// Package reckonsim runs a controller-runtime or client-go operator under reckon's deterministic simulator,
 // which searches for the schedules and faults that break it.
 //
 //	reckonsim.Test{
@@ -16,15 +16,16 @@
 package reckonsim
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
 
@@ -39,6 +40,17 @@ type Test struct {
 	// Setup registers controllers, indexes and webhooks. It runs at each start of the operator,
 	// so make in-memory state here: a crash must lose it.
 	Setup func(ctrl.Manager) error
+	// Main takes the place of Setup for a plain client-go controller. It is to work until its
+	// context ends, and to call Observe.
+	Main func(context.Context, *rest.Config) error
+
+	// BeforeRun is called before each run of the scenario. Make anew here what outlives a crash,
+	// such as the state of a fake.
+	BeforeRun func()
+	// Services are the fakes of what the operators call outside the cluster.
+	Services []*Service
+	// Operators are further processes: other operators, and trusted helpers.
+	Operators []Operator
 
 	// Options gives the manager's cache, client, controller and logger options. It is called
 	// at each start. Listeners and leader election are turned off.
@@ -69,8 +81,14 @@ type Report struct {
 	Fired map[string]int `json:"fired"`
 	// Divergence is the first difference between a strict replay and its log.
 	Divergence string `json:"divergence"`
+	// Harmless says that the replay differed, but came to the same finding and the same objects.
+	Harmless bool `json:"harmless"`
 	// Events is how many a replay logged.
 	Events int `json:"events"`
+	// Notes say what was left out or could not be seen.
+	Notes []string `json:"notes"`
+
+	passed bool
 }
 
 // Finding is one way in which the operator breaks.
@@ -81,18 +99,27 @@ type Finding struct {
 	// Seed, Log and Reproduced are given only by a search.
 	Seed uint64 `json:"seed"`
 	Log  string `json:"log"`
-	// Reproduced says that a second run had the same events as the log.
+	// Reproduced says that a second run had the same events as the log, or differed harmlessly.
 	Reproduced bool `json:"reproduced"`
 }
 
+// T is a *testing.T, or Ginkgo's GinkgoT().
+type T interface {
+	Helper()
+	Name() string
+	Setenv(name, value string)
+	Fatal(args ...any)
+	Log(args ...any)
+}
+
 // Run fails the test, with a story and the command that replays it, if anything is found.
-func (test Test) Run(t *testing.T) {
+func (test Test) Run(t T) {
 	t.Helper()
 	report, err := test.Explore(t)
 	switch {
 	case err != nil:
 		t.Fatal(err)
-	case len(report.Findings) > 0 || report.Divergence != "":
+	case !report.passed:
 		t.Fatal("\n" + report.Text)
 	default:
 		t.Log(strings.TrimSpace(report.Text))
@@ -100,56 +127,35 @@ func (test Test) Run(t *testing.T) {
 }
 
 // Explore leaves the judgement to its caller. An error means that there is no result.
-func (test Test) Explore(t *testing.T) (Report, error) {
-	if test.Setup == nil {
-		return Report{}, errors.New("reckon: the test has no Setup")
-	}
-	defer isolate(t)()
-	link, err := dial()
-	if err != nil {
-		return Report{}, err
-	}
-	defer link.close()
-	report, err := (&session{test: test, link: link}).watch(t)
+func (test Test) Explore(t T) (Report, error) {
+	report, err := test.explore(t)
 	if err != nil {
 		return Report{}, fmt.Errorf("reckon: %w", err)
 	}
 	return report, nil
 }
 
-func (test Test) greeting(t *testing.T) map[string]any {
-	return map[string]any{
-		"protocol":     1,
-		"hiddenTimers": true,
-		"programs":     []map[string]any{{"name": "operator"}, {"name": webhookProgram, "webhooks": true}},
-		"name":         t.Name(),
-		"scenario":     test.Scenario,
-		"scenarioText": test.ScenarioText,
-		"files":        test.Manifests,
-		"seeds":        test.Seeds,
-		"stopAtFirst":  test.StopAtFirst,
-		"logs":         test.Logs,
-		"replay":       test.Replay,
-		"guided":       test.Guided,
-		"rerun":        rerun(t.Name()),
+func (test Test) explore(t T) (Report, error) {
+	programs, err := test.programs()
+	if err != nil {
+		return Report{}, err
 	}
-}
-
-// rerun is the command that runs one test alone, from any directory.
-func rerun(name string) string {
-	levels := strings.Split(name, "/")
-	for index, level := range levels {
-		levels[index] = "^" + regexp.QuoteMeta(level) + "$"
+	if slices.ContainsFunc(test.Services, func(each *Service) bool { return each == nil || each.Name == "" }) {
+		return Report{}, errors.New("each of Services needs a Name")
 	}
-	directory, _ := os.Getwd()
-	return fmt.Sprintf("go test -C %s -count=1 -run %s", shellWord(directory), shellWord(strings.Join(levels, "/")))
-}
-
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
+	link, err := dial()
+	if err != nil {
+		return Report{}, err
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	defer link.close()
+	restore, err := isolate(t)
+	if err != nil {
+		return Report{}, err
+	}
+	defer restore()
+	parent, ok := t.(*testing.T)
+	if !ok {
+		parent = new(testing.T) // A bubble needs one, and Ginkgo does not hand on the suite's.
+	}
+	return (&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t), link: link}).watch(parent)
 }

@@ -19,6 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"example.com/reckon/clients/go/internal/overlay"
 )
 
 const (
@@ -209,7 +211,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	}
 }
 
-// This leaves its bubble behind.
+// Without the overlay, this leaves its bubble behind.
 func TestWatchdogNamesAMutex(t *testing.T) {
 	var lock sync.Mutex
 	test := onMaps(fourMaps, 1, func(ctx context.Context, c client.Client, request ctrl.Request) (ctrl.Result, error) {
@@ -218,6 +220,10 @@ func TestWatchdogNamesAMutex(t *testing.T) {
 		return createSecret(ctx, c, request.Name, "")
 	})
 	test.Patience = 3 * time.Second
+	if overlay.Active() {
+		test.Run(t)
+		return
+	}
 	_, err := test.Explore(t)
-	mustSay(t, fmt.Sprint(err), "did not fall idle", "sync.Mutex.Lock", "TestWatchdogNamesAMutex")
+	mustSay(t, fmt.Sprint(err), "did not fall idle", "`reckon test` does", "sync.Mutex.Lock", "TestWatchdogNamesAMutex")
 }

@@ -5,10 +5,14 @@ package reckonsim
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing/synctest"
 	"time"
+
+	"example.com/reckon/clients/go/internal/overlay"
 )
 
 // windDown is how long the goroutines of crashed processes get to end.
@@ -17,20 +21,21 @@ const windDown = time.Minute
 // run is one bubble. It releases one thing, waits until all is idle, and tells what happened.
 type run struct {
 	*session
-	processes map[int]*process
 	// stirred has a value if there may be something to release or to tell.
 	stirred chan struct{}
 
 	// mu guards these, and the state of every process. Nothing blocks while holding it.
-	mu       sync.Mutex
-	lastID   int64
-	ops      []op
-	deferred []deferred
+	mu        sync.Mutex
+	processes map[int]*process
+	lastID    int64
+	ops       []op
+	deferred  []deferred
 }
 
 // deferred is work that would race with other goroutines. It is done once all are idle, in order
-// of key.
+// of rank and key.
 type deferred struct {
+	rank int
 	key  string
 	work func()
 }
@@ -40,15 +45,24 @@ func newRun(s *session) *run {
 }
 
 func (r *run) play(begin command) error {
+	// Each step draws afresh, so that the order of draws in one cannot disturb the next.
+	stepSeeds := rand.NewPCG(begin.Seed, uint64(begin.Now))
+	overlay.Seed(stepSeeds.Uint64())
+	activeRun.Store(r)
+	defer activeRun.Store(nil)
 	defer r.end()
 	r.advance(begin.Now, false)
+	if r.test.BeforeRun != nil {
+		r.test.BeforeRun()
+		synctest.Wait()
+	}
 	var answer reply
 	for step := int64(0); ; step++ {
 		next, err := r.exchange(answer)
 		if err != nil || next.Do == "end" {
 			return err
 		}
-		// Each step draws afresh, so that the order of draws in one cannot disturb the next.
+		overlay.Seed(stepSeeds.Uint64())
 		seedJitter(begin.Now + step)
 		r.advance(next.Now, false)
 		answer = reply{}
@@ -64,7 +78,10 @@ func (r *run) play(begin command) error {
 
 func (r *run) carryOut(next command) error {
 	if next.Do == "start" {
-		r.processes[next.Process] = newProcess(r, next.Process, next.Program)
+		index := slices.IndexFunc(r.programs, func(each program) bool { return each.name() == next.Program })
+		r.mu.Lock()
+		r.processes[next.Process] = newProcess(r, next.Process, r.programs[index])
+		r.mu.Unlock()
 	}
 	p := r.processes[next.Process]
 	if p == nil {
@@ -108,7 +125,7 @@ func (r *run) settle() {
 		if len(batch) == 0 {
 			return
 		}
-		slices.SortStableFunc(batch, func(a, b deferred) int { return cmp.Compare(a.key, b.key) })
+		slices.SortStableFunc(batch, func(a, b deferred) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.key, b.key)) })
 		for _, each := range batch {
 			each.work()
 			synctest.Wait()
@@ -116,11 +133,28 @@ func (r *run) settle() {
 	}
 }
 
-func (r *run) whenIdle(key string, work func()) {
+func (r *run) whenIdle(rank int, key string, work func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.deferred = append(r.deferred, deferred{key, work})
+	r.deferred = append(r.deferred, deferred{rank, key, work})
 	r.stir()
+}
+
+// awaitIdle is whenIdle, but returns only once the work is done.
+func (r *run) awaitIdle(key string, work func()) {
+	done := make(chan struct{})
+	r.whenIdle(math.MinInt, key, func() {
+		work()
+		close(done)
+	})
+	<-done
+}
+
+func (r *run) newID() int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lastID++
+	return r.lastID
 }
 
 func (r *run) record(o op) {

@@ -5,7 +5,9 @@ package reckonsim
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/cryptotest"
@@ -16,9 +18,17 @@ import (
 
 // session is one conversation with reckon: a search or a replay.
 type session struct {
-	test  Test
-	link  *link
-	kinds sharedMapper
+	test        Test
+	programs    []program
+	name, rerun string
+	link        *link
+	kinds       sharedMapper
+	// How many runs have left goroutines behind.
+	leaks int
+
+	notesLock sync.Mutex
+	notes     []string
+	notesSent int
 
 	// For the watchdog: the command that is being carried out, and the run that it is in.
 	busy   atomic.Pointer[command]
@@ -28,7 +38,7 @@ type session struct {
 
 // converse plays runs until reckon reports.
 func (s *session) converse(t *testing.T) (Report, error) {
-	next, err := s.link.exchange(s.test.greeting(t))
+	next, err := s.link.exchange(s.greeting())
 	for err == nil && next.Do == "begin" {
 		if err = s.inBubble(t, next); err == nil {
 			next, err = s.exchange(reply{})
@@ -40,28 +50,61 @@ func (s *session) converse(t *testing.T) (Report, error) {
 	case next.Report == nil:
 		return Report{}, errors.New(next.Error)
 	}
-	next.Report.Text = next.Text
+	next.Report.Text, next.Report.passed = next.Text, next.OK
 	return *next.Report, nil
 }
 
 func (s *session) exchange(answer reply) (command, error) {
 	s.busy.Store(nil)
+	s.notesLock.Lock()
+	answer.Notes, s.notesSent = s.notes[s.notesSent:], len(s.notes)
+	s.notesLock.Unlock()
 	next, err := s.link.exchange(answer)
 	s.busy.Store(&next)
 	return next, err
 }
 
+// note adds a sentence to the report, once.
+func (s *session) note(text string) {
+	s.notesLock.Lock()
+	defer s.notesLock.Unlock()
+	if !slices.Contains(s.notes, text) {
+		s.notes = append(s.notes, text)
+	}
+}
+
+// noteLeftovers names the goroutines that the last run left. They would have died with their
+// process, so they are no finding, but each keeps its run's memory.
+func (s *session) noteLeftovers() {
+	// Each dump also has all that earlier runs left, so they are taken ever more seldom.
+	if s.leaks++; s.leaks&(s.leaks-1) != 0 {
+		return
+	}
+	var notes []string
+	for _, each := range goroutinesOf(*s.bubble.Load()) {
+		if functions := slices.DeleteFunc(each.functions(), inRuntime); len(functions) > 1 {
+			notes = append(notes, fmt.Sprintf("a goroutine outlived its run, though its context had ended: %s, started by %s",
+				shortName(functions[len(functions)-2]), shortName(functions[len(functions)-1])))
+		}
+	}
+	slices.Sort(notes)
+	for _, text := range notes {
+		s.note(text)
+	}
+}
+
 // inBubble gives a run a clock of its own.
 func (s *session) inBubble(t *testing.T, begin command) (err error) {
 	defer func() {
-		// A goroutine that ignores its context would have died with its process.
-		if problem := recover(); problem != nil && !strings.Contains(fmt.Sprint(problem), "blocked goroutines remain") {
+		if problem := recover(); strings.Contains(fmt.Sprint(problem), "blocked goroutines remain") {
+			s.noteLeftovers()
+		} else if problem != nil {
 			panic(problem)
 		}
 	}()
 	s.seed.Store(begin.Seed)
 	synctest.Test(t, func(t *testing.T) {
-		bubble := bubbleName()
+		bubble := thisGoroutine().bubble()
 		s.bubble.Store(&bubble)
 		// The runs that learn which fields are noise start at other times, and so draw otherwise.
 		cryptotest.SetGlobalRandom(t, uint64(begin.Now))

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,7 +23,7 @@ var resourcePath = regexp.MustCompile(`^/(api|apis/[^/]+)/[^/]+/[^/]`)
 // RoundTrip parks a request until the scheduler answers it.
 func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	o := op{Op: "request", Method: request.Method, URL: request.URL.RequestURI(), Headers: request.Header}
+	o := op{Op: "request", Method: request.Method, URL: withoutInformerTimeout(*request.URL), Headers: request.Header}
 	var err error
 	if request.Body != nil {
 		defer request.Body.Close()
@@ -35,7 +37,17 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	var answer command
 	if resourcePath.MatchString(request.URL.Path) {
-		answer, err = p.await(ctx, p.inLane(o, request))
+		current := p.reconciliationOf(ctx)
+		o = current.mark(o)
+		// It is ordered by its content, after all else that its reconcile did in this step.
+		o.lane += fmt.Sprintf("\x00%s %s %s", o.Method, o.URL, o.Body64)
+		if current == nil {
+			if response := p.adaptEvent(&o, request); response != nil {
+				return response, nil
+			}
+		}
+		answer, err = p.await(ctx, o)
+		p.noteAnswer(current, o, answer)
 	} else {
 		// The REST mapper holds a mutex meanwhile, so nothing could be idle if this were parked.
 		answer, err = p.link.exchange(reply{Ask: &o})
@@ -58,13 +70,31 @@ func responseTo(request *http.Request, answer command) *http.Response {
 	}
 }
 
-// inLane orders a request by its content, after all else that its reconcile did in this step.
-func (p *process) inLane(o op, request *http.Request) op {
-	query := request.URL.Query()
-	query.Del("timeoutSeconds") // An informer picks it at random.
-	o = p.reconciliationOf(request.Context()).mark(o)
-	o.lane += fmt.Sprintf("\x00%s %s?%s %s", o.Method, request.URL.Path, query.Encode(), o.Body64)
-	return o
+// withoutInformerTimeout leaves out the time after which an informer asks that its watch be ended.
+// It draws that at random, in a race with the others, and resumes unnoticed.
+func withoutInformerTimeout(address url.URL) string {
+	query := address.Query()
+	if query.Has("timeoutSeconds") && slices.ContainsFunc(callers(), func(function string) bool {
+		return strings.HasPrefix(function, "k8s.io/client-go/tools/cache.(*Reflector).")
+	}) {
+		query.Del("timeoutSeconds")
+		query.Del("timeout")
+		address.RawQuery = query.Encode()
+	}
+	return address.RequestURI()
+}
+
+func (p *process) noteAnswer(current *reconciliation, request op, answer command) {
+	if current == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	current.requestError = ""
+	// A worker that waits for an object may well poll for it.
+	if answer.Status >= http.StatusBadRequest && (answer.Status != http.StatusNotFound || request.Method != http.MethodGet) {
+		current.requestError = fmt.Sprint(request.Method, " ", request.URL, ": ", answer.Status, " ", http.StatusText(answer.Status))
+	}
 }
 
 // stream is the body of a watch. Unlike a socket's, its reader is idle while it waits.

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"example.com/reckon/clients/go/internal/overlay"
 )
 
 const (
@@ -43,43 +44,29 @@ func (s *session) watch(t *testing.T) (Report, error) {
 			last, stuck = busy, 0
 		}
 	}
-	return Report{}, fmt.Errorf("the operator did not fall idle in %v, in seed %d or a run made from it.\n"+
-		"A goroutine that spins, waits for a mutex that is held across a request, or uses a real socket is never idle.\n"+
-		"replay: RECKON_SEED=%[2]d %s\nThese were not idle:\n\n%s",
-		patience, s.seed.Load(), rerun(t.Name()), restless(*s.bubble.Load()))
+	return Report{}, s.stall(patience)
 }
 
-// restless gives the stacks of the bubble's goroutines that synctest cannot take for idle.
-func restless(bubble string) string {
-	dump := make([]byte, 16<<20)
+// stall shows the bubble's goroutines that synctest cannot take for idle.
+func (s *session) stall(patience time.Duration) error {
+	cause := "A goroutine that spins or uses a real socket is never idle."
 	var stacks []string
-	for stack := range strings.SplitSeq(string(dump[:runtime.Stack(dump, true)]), "\n\n") {
-		header, _, _ := strings.Cut(stack, "\n")
-		if bubblePattern.FindString(header) == bubble && !strings.Contains(header, "(durable)") {
-			stacks = append(stacks, stack)
+	for _, each := range goroutinesOf(*s.bubble.Load()) {
+		if strings.Contains(each.header, "(durable)") {
+			continue
+		}
+		stacks = append(stacks, each.stack)
+		if strings.Contains(each.header, "Mutex.") && !overlay.Active() {
+			cause = "A goroutine waits for a mutex that is held across a request or a timer, which `go test` does not take for idle.\n" +
+				"`reckon test` does: run it in place of `go test`."
 		}
 	}
-	return strings.Join(stacks, "\n\n")
+	return fmt.Errorf("the operator did not fall idle in %v, in seed %d or a run made from it.\n%s\n"+
+		"replay: RECKON_SEED=%[2]d %[4]s\nThese were not idle:\n\n%s",
+		patience, s.seed.Load(), cause, s.rerun, strings.Join(stacks, "\n\n"))
 }
 
-var (
-	bubblePattern = regexp.MustCompile(`synctest bubble \d+`)
-	tracerPattern = regexp.MustCompile(`TracerPid:\s*[1-9]`)
-)
-
-// stackHeader is like "goroutine 7 [running, synctest bubble 1]:".
-func stackHeader() string {
-	var buffer [96]byte
-	header, _, _ := strings.Cut(string(buffer[:runtime.Stack(buffer[:], false)]), "\n")
-	return header
-}
-
-func bubbleName() string { return bubblePattern.FindString(stackHeader()) }
-
-func goroutineName() string {
-	name, _, _ := strings.Cut(stackHeader(), " [")
-	return name
-}
+var tracerPattern = regexp.MustCompile(`TracerPid:\s*[1-9]`)
 
 func debugging() bool {
 	status, _ := os.ReadFile("/proc/self/status")

@@ -33,7 +33,6 @@ func (s *webhookServer) Start(ctx context.Context) error {
 }
 
 func (p *process) review(call command) {
-	defer p.reportPanic(nil)
 	select {
 	case <-p.webhooks.started:
 	case <-p.alive.Done():

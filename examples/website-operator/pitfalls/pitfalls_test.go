@@ -5,14 +5,19 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/kubernetes/scheme"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"example.com/reckon/clients/go/reckonsim"
+	webv1 "example.com/reckon/examples/website-operator/api/v1"
 	"example.com/reckon/examples/website-operator/pitfalls"
 )
 
-// cleanSeeds keeps the default run short. RECKON_SEEDS=1000 overrides it.
-const cleanSeeds = 25
+func init() {
+	if err := webv1.AddToScheme(scheme.Scheme); err != nil {
+		panic(err)
+	}
+}
 
 var replays = flag.Int("replays", 1, "how often to replay each finding")
 
@@ -104,9 +109,7 @@ func TestFound(t *testing.T) {
 func TestFixed(t *testing.T) {
 	for _, p := range all {
 		t.Run(p.name, func(t *testing.T) {
-			test := p.test(true)
-			test.Seeds = cleanSeeds
-			test.Run(t)
+			p.test(true).Run(t)
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package pitfalls_test
+package simulation_test
 
 import (
 	"errors"
@@ -13,19 +13,15 @@ import (
 	webhookv1 "example.com/reckon/examples/website-operator/internal/webhook/v1"
 )
 
-func init() {
-	if err := webv1.AddToScheme(scheme.Scheme); err != nil {
-		panic(err)
-	}
-}
-
 // The operator proper, with its webhooks, has none of the pitfalls.
 func TestWebsite(t *testing.T) {
+	if err := webv1.AddToScheme(scheme.Scheme); err != nil {
+		t.Fatal(err)
+	}
 	reckonsim.Test{
 		Scheme:    scheme.Scheme,
 		Manifests: []string{"../config/crd/bases", "../config/webhook"},
 		Scenario:  "testdata/website.yaml",
-		Seeds:     cleanSeeds,
 		Setup: func(mgr ctrl.Manager) error {
 			reconciler := &controller.WebsiteReconciler{Client: mgr.GetClient(), Scheme: mgr.GetScheme()}
 			return errors.Join(reconciler.SetupWithManager(mgr), webhookv1.SetupWebsiteWebhookWithManager(mgr))

@@ -1,0 +1,41 @@
+//go:build go1.26
+
+package reckonsim
+
+import "example.com/reckon/clients/go/internal/overlay"
+
+// greeting is the first message to reckon.
+func (s *session) greeting() map[string]any {
+	test := s.test
+	var programs []map[string]any
+	for _, each := range s.programs {
+		entry := map[string]any{"name": each.name(), "trusted": each.Trusted, "webhooks": each.webhooks}
+		// The files go with the replica that is to get the calls of the webhooks in them.
+		if each.webhooks || each.Main != nil {
+			entry["files"] = each.Manifests
+		}
+		programs = append(programs, entry)
+	}
+	greeting := map[string]any{
+		"protocol":     1,
+		"hiddenTimers": true,
+		"programs":     programs,
+		"name":         s.name,
+		"scenario":     test.Scenario,
+		"scenarioText": test.ScenarioText,
+		"files":        test.Manifests,
+		"outside":      len(test.Services) > 0,
+		"seeds":        test.Seeds,
+		"stopAtFirst":  test.StopAtFirst,
+		"logs":         test.Logs,
+		"replay":       test.Replay,
+		"guided":       test.Guided,
+		"rerun":        s.rerun,
+	}
+	if overlay.Active() {
+		greeting["replayHint"] = "a log that a plain `go test` made replays only roughly under `reckon test`"
+	} else {
+		greeting["replayHint"] = "`reckon test`, in place of `go test`, holds Go's map order, select and math/rand/v2"
+	}
+	return greeting
+}

@@ -1,0 +1,59 @@
+//go:build go1.26
+
+package reckonsim
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/reckon/clients/go/internal/overlay"
+)
+
+// rerun is the command that runs one test or one Ginkgo spec alone, from any directory.
+func rerun(t T) string {
+	tool := "go"
+	if overlay.Active() {
+		tool = "reckon"
+	}
+	directory, _ := os.Getwd()
+	command := fmt.Sprintf("%s test -C %s -count=1", tool, shellWord(directory))
+	if _, plain := t.(*testing.T); !plain {
+		if suite := ginkgoSuite(); suite != "" {
+			// Ginkgo matches the suite's description, a space, and the spec's text.
+			focus := " " + regexp.QuoteMeta(t.Name()) + "$"
+			return fmt.Sprintf("%s -run %s -ginkgo.focus %s", command, shellWord("^"+suite+"$"), shellWord(focus))
+		}
+	}
+	levels := strings.Split(t.Name(), "/")
+	for index, level := range levels {
+		levels[index] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return command + " -run " + shellWord(strings.Join(levels, "/"))
+}
+
+// ginkgoSuite names the test function that is running Ginkgo's specs, if one is.
+func ginkgoSuite() string {
+	for _, each := range allGoroutines() {
+		if !strings.Contains(each.stack, "/ginkgo/v2.RunSpecs(") {
+			continue
+		}
+		for _, function := range each.functions() {
+			if name := function[strings.LastIndex(function, ".")+1:]; strings.HasPrefix(name, "Test") {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
