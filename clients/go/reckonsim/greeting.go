@@ -14,11 +14,15 @@ func (s *session) greeting() map[string]any {
 		if each.webhooks || each.Main != nil {
 			entry["files"] = each.Manifests
 		}
+		if each.webhooks {
+			entry["convertible"] = convertibleKinds(each.Scheme)
+		}
 		programs = append(programs, entry)
 	}
 	greeting := map[string]any{
 		"protocol":     1,
 		"hiddenTimers": true,
+		"kustomizes":   true,
 		"programs":     programs,
 		"name":         s.name,
 		"scenario":     test.Scenario,

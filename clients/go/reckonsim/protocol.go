@@ -37,6 +37,8 @@ type command struct {
 	Text    string      `json:"text"`
 	Error   string      `json:"error"`
 	Report  *Report     `json:"report"`
+
+	Directory string `json:"directory"`
 }
 
 type reply struct {

@@ -33,7 +33,8 @@ import (
 type Test struct {
 	// Scheme has the operator's types. The default has client-go's.
 	Scheme *runtime.Scheme
-	// Manifests are files or directories of CRDs, webhook configurations and other objects.
+	// Manifests hold CRDs, webhook configurations and other objects: files, directories, kustomize
+	// directories such as config/default, and Helm charts. A Chart's String gives one with values.
 	Manifests []string
 	// Scenario is the path of a scenario. ScenarioText gives its YAML instead.
 	Scenario, ScenarioText string

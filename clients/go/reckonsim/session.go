@@ -38,7 +38,7 @@ type session struct {
 
 // converse plays runs until reckon reports.
 func (s *session) converse(t *testing.T) (Report, error) {
-	next, err := s.link.exchange(s.greeting())
+	next, err := s.link.greet(s.greeting())
 	for err == nil && next.Do == "begin" {
 		if err = s.inBubble(t, next); err == nil {
 			next, err = s.exchange(reply{})

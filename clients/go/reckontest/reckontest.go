@@ -23,7 +23,8 @@ const timelineEvents = 30
 
 // Options says how to start a cluster. The zero value gives an empty one.
 type Options struct {
-	// Manifests are files or directories of CRDs and other objects to apply first.
+	// Manifests are applied first: files, directories, kustomize directories and Helm charts.
+	// A Chart's String gives one with values.
 	Manifests []string
 	// NoCollect turns garbage collection off, as it is under envtest.
 	NoCollect bool
@@ -59,7 +60,7 @@ func (o Options) Start(t testing.TB) *Cluster {
 		t.Fatalf("reckon: %v", err)
 	}
 	cluster := &Cluster{Kubeconfig: filepath.Join(directory, "kubeconfig"), Log: filepath.Join(directory, "log")}
-	server, err := startServer(exec.Command(binary, o.arguments(cluster)...), cluster.Kubeconfig)
+	server, err := o.serve(binary, cluster)
 	if err != nil {
 		_ = os.RemoveAll(directory)
 		t.Fatal(err)
@@ -67,6 +68,11 @@ func (o Options) Start(t testing.TB) *Cluster {
 	t.Cleanup(func() {
 		if err := server.stop(); err != nil {
 			t.Error(err)
+		}
+		for line := range strings.Lines(server.output.String()) {
+			if strings.HasPrefix(line, "warning: ") {
+				t.Logf("reckon: %s", strings.TrimSpace(line))
+			}
 		}
 		if t.Failed() {
 			t.Logf("the end of the cluster's timeline:\n%s\nall of it: reckon log %s", timelineEnd(binary, cluster.Log), cluster.Log)
@@ -96,15 +102,19 @@ func Binary() (string, error) {
 	return path, nil
 }
 
-func (o Options) arguments(cluster *Cluster) []string {
+func (o Options) serve(binary string, cluster *Cluster) (*server, error) {
+	manifests, err := withKustomizeRendered(o.Manifests, filepath.Dir(cluster.Log))
+	if err != nil {
+		return nil, fmt.Errorf("reckon: %w", err)
+	}
 	arguments := []string{"serve", cluster.Log, "--kubeconfig", cluster.Kubeconfig}
-	for _, path := range o.Manifests {
+	for _, path := range manifests {
 		arguments = append(arguments, "-f", path)
 	}
 	if o.NoCollect {
 		arguments = append(arguments, "--no-collect")
 	}
-	return arguments
+	return startServer(exec.Command(binary, arguments...), cluster.Kubeconfig)
 }
 
 // newDirectory is not t.TempDir, which a failed test would lose.

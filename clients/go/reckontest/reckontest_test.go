@@ -124,3 +124,27 @@ func TestMissingBinarySaysHowToGetIt(t *testing.T) {
 		t.Errorf("the test printed %q", inner.output)
 	}
 }
+
+func TestAKustomizeDirectoryNeedsNoCommandAndWhatIsSkippedIsTold(t *testing.T) {
+	binary, err := reckontest.Binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	directory := t.TempDir()
+	t.Setenv("RECKON_BIN", binary)
+	t.Setenv("PATH", directory)
+	for name, text := range map[string]string{
+		"kustomization.yaml": "{namespace: shop, resources: [issuer.yaml], configMapGenerator: [{name: settings}]}",
+		"issuer.yaml":        "{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: own}}",
+	} {
+		if err := os.WriteFile(filepath.Join(directory, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	inner := runInner(t, func(t testing.TB) {
+		create(t, reckontest.Start(t, directory), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "a"}})
+	})
+	if inner.failed || !strings.Contains(inner.output, "skipped Issuer own") {
+		t.Errorf("failed: %v, with the output %q", inner.failed, inner.output)
+	}
+}
