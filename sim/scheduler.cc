@@ -148,6 +148,7 @@ class Scheduler {
   // How many undisturbed actions a system may take to settle.
   uint64_t Patience() {
     if (objects_ == 0) {
+      objects_ = world_.stage().deferred.size();
       world_.trace().start.ForAll([&](auto&, auto&) { ++objects_; });
     }
     // Each action of a real process costs real time.

@@ -9,6 +9,7 @@
 #include "engine/manifests/service_addresses.h"
 #include "model/check.h"
 #include "model/event.pb.h"
+#include "model/event_key.h"
 #include "model/json.h"
 #include "model/object.h"
 #include "sim/client/outside.h"
@@ -56,12 +57,16 @@ absl::Status StartFrom(const MemoryLog& recorded, Stage& stage) {
   RECKON_RETURN_IF_ERROR(Copy(recorded, recorded.head() + 1, stage.log));
   RECKON_ASSIGN_OR_RETURN(stage.engine,
                           Engine::Open(stage.log, stage.environment));
+  std::set<ObjectKey> placed;
+  RECKON_RETURN_IF_ERROR(recorded.Scan(1, [&](const proto::Event& event) {
+    if (event.has_write()) placed.insert(ToObjectKey(event.key()));
+    return true;
+  }));
   std::erase_if(stage.deferred, [&](const Placement& placement) {
     const auto [type, name] = IdentityOf(placement.object);
     const Kind* kind =
         stage.engine->catalog()->FindKind(type.api_version, type.kind);
-    return kind == nullptr ||
-           !moment.state.Get(kind->KeyOf(name.ns, name.name)).is_null();
+    return kind == nullptr || placed.contains(kind->KeyOf(name.ns, name.name));
   });
   return stage.engine->Settle();
 }

@@ -7,8 +7,6 @@
 #include "absl/strings/strip.h"
 
 namespace reckon::sim {
-namespace {
-
 std::string AddressOf(const Value& client_config) {
   const Value& service = client_config["service"];
   if (service.is_object()) {
@@ -19,8 +17,6 @@ std::string AddressOf(const Value& client_config) {
       absl::StripPrefix(client_config["url"].as_string(), "https://");
   return std::string(rest.substr(0, rest.find_first_of(":/")));
 }
-
-}  // namespace
 
 std::vector<const Program*> WebhookServersFor(
     const Value& client_config, absl::Span<const Program> programs) {

@@ -3,6 +3,7 @@
 #ifndef RECKON_SIM_WEBHOOK_ROUTER_H_
 #define RECKON_SIM_WEBHOOK_ROUTER_H_
 
+#include <string>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -10,6 +11,9 @@
 #include "sim/driver.h"
 
 namespace reckon::sim {
+
+// As Program::services has it.
+std::string AddressOf(const Value& client_config);
 
 // The programs to try, in order: those that claim the Service or the host of
 // `client_config`, or if none does, all that serve webhooks.

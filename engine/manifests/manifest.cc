@@ -45,13 +45,13 @@ void Add(Manifest manifest, absl::Span<const int> item_lines,
 }
 
 bool LooksLikeObject(const Value& document) {
-  const auto any = [](const Value& list) {
-    return std::any_of(list.items().begin(), list.items().end(),
-                       LooksLikeObject);
-  };
-  if (any(document) || any(document["items"])) return true;
+  if (std::any_of(document.items().begin(), document.items().end(),
+                  LooksLikeObject)) {
+    return true;
+  }
   const int type = document.Has("apiVersion") + document.Has("kind");
-  const bool has_body = document.Has("spec") || document.Has("data");
+  const bool has_body =
+      document.Has("spec") || document.Has("data") || document.Has("items");
   if (document.Has("metadata")) return type > 0 || has_body;
   // A kubeconfig and many tools' settings have a type too.
   return (type > 0 && has_body) ||

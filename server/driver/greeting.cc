@@ -64,8 +64,10 @@ absl::StatusOr<Setup> ReadGreeting(const Value& greeting, Channel& channel) {
                           sim::ReadFiles(greeting["files"], "", kustomize));
   const absl::Span<const Value> programs = greeting["programs"].items();
   std::vector<Reading> files;
+  std::vector<Value> convertible;
   for (const Value& program : programs) {
     setup.programs.push_back(ProgramOf(program));
+    convertible.push_back(program["convertible"]);
     RECKON_ASSIGN_OR_RETURN(files.emplace_back(),
                             sim::ReadFiles(program["files"], "", kustomize));
   }
@@ -74,10 +76,7 @@ absl::StatusOr<Setup> ReadGreeting(const Value& greeting, Channel& channel) {
     sim::AddFiles(*each, setup.scenario);
   }
   sim::AddFiles(common, setup.scenario);
-  for (size_t index = 0; index < programs.size(); ++index) {
-    ClaimConversions(programs[index]["convertible"], index + 1,
-                     setup.programs[index], setup.scenario);
-  }
+  ClaimConversions(convertible, files, setup.programs, setup.scenario);
   if (programs.empty()) setup.programs.push_back({"operator"});
   return setup;
 }

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "engine/manifests/repeats.h"
 #include "model/object.h"
 #include "sim/unserved_webhooks.h"
+#include "sim/webhook_router.h"
 
 namespace reckon {
 namespace {
@@ -82,23 +82,36 @@ Value WithSuffix(Value object, absl::string_view suffix) {
   });
 }
 
-std::string AddressOf(const Value& client_config) {
-  const Value& service = client_config["service"];
-  if (service.is_object()) {
-    return absl::StrCat(service["namespace"].as_string(), "/",
-                        service["name"].as_string());
-  }
-  const absl::string_view rest =
-      absl::StripPrefix(client_config["url"].as_string(), "https://");
-  return std::string(rest.substr(0, rest.find_first_of(":/")));
-}
-
 void Claim(const Value& client_config, sim::Program& program) {
-  std::string service = AddressOf(client_config);
+  std::string service = sim::AddressOf(client_config);
   if (std::find(program.services.begin(), program.services.end(), service) ==
       program.services.end()) {
     program.services.push_back(std::move(service));
   }
+}
+
+// The programs whose types convert a CRD's kind. If it is in the files of some
+// of them, only those.
+std::vector<size_t> ConvertersOf(const Value& definition,
+                                 absl::Span<const Value> convertible,
+                                 absl::Span<const Reading> files) {
+  const Value& spec = definition["spec"];
+  const Value kind = absl::StrCat(spec["names"]["kind"].as_string(), ".",
+                                  spec["group"].as_string());
+  std::vector<size_t> able;
+  std::vector<size_t> owners;
+  for (size_t index = 0; index < convertible.size(); ++index) {
+    if (!convertible[index].Contains(kind)) continue;
+    able.push_back(index);
+    const std::vector<Manifest>& own = files[index].manifests;
+    if (std::any_of(own.begin(), own.end(), [&](const Manifest& each) {
+          return IsDefinition(each.object) &&
+                 NameOf(each.object) == NameOf(definition);
+        })) {
+      owners.push_back(index);
+    }
+  }
+  return owners.empty() ? able : owners;
 }
 
 }  // namespace
@@ -131,30 +144,30 @@ void ClaimWebhooks(absl::Span<Reading> files,
   }
 }
 
-void ClaimConversions(const Value& kinds, size_t number, sim::Program& program,
+void ClaimConversions(absl::Span<const Value> convertible,
+                      absl::Span<const Reading> files,
+                      std::vector<sim::Program>& programs,
                       sim::Scenario& scenario) {
-  const Value config = Value().With(
-      "service", Value::Object({{"namespace", sim::kSchemeNamespace},
-                                {"name", absl::StrCat("program-", number)},
-                                {"path", "/convert"}}));
-  const Value conversion = Value::Object(
-      {{"strategy", "Webhook"},
-       {"webhook",
-        Value::Object({{"clientConfig", config},
-                       {"conversionReviewVersions", Value::Array({"v1"})}})}});
   for (Value& object : scenario.objects) {
-    const Value spec = object["spec"];
-    if (!IsDefinition(object) || sim::IsConvertedByScheme(object) ||
-        !kinds.Contains(absl::StrCat(spec["names"]["kind"].as_string(), ".",
-                                     spec["group"].as_string()))) {
-      continue;
-    }
-    const Value converted = object.WithPath({"spec", "conversion"}, conversion);
+    if (!IsDefinition(object)) continue;
+    const std::vector<size_t> converters =
+        ConvertersOf(object, convertible, files);
+    if (converters.empty()) continue;
+    const Value config = Value().With(
+        "service", Value::Object({{"namespace", sim::kSchemeNamespace},
+                                  {"name", NameOf(object)},
+                                  {"path", "/convert"}}));
+    for (const size_t index : converters) Claim(config, programs[index]);
+    const Value webhook =
+        Value::Object({{"clientConfig", config},
+                       {"conversionReviewVersions", Value::Array({"v1"})}});
+    const Value converted = object.WithPath(
+        {"spec", "conversion"},
+        Value::Object({{"strategy", "Webhook"}, {"webhook", webhook}}));
     for (Manifest& source : scenario.sources) {
       if (source.object.SameAs(object)) source.object = converted;
     }
     object = converted;
-    Claim(config, program);
   }
 }
 

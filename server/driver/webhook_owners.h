@@ -20,9 +20,11 @@ namespace reckon {
 void ClaimWebhooks(absl::Span<Reading> files,
                    std::vector<sim::Program>& programs);
 
-// Has `program` convert these kinds, each a "Kind.group", at /convert, whatever
-// their CRDs say. `number` tells it from other programs.
-void ClaimConversions(const Value& kinds, size_t number, sim::Program& program,
+// Has the programs convert their kinds at /convert, whatever the CRDs say. For
+// each program, `convertible` has a list of "Kind.group".
+void ClaimConversions(absl::Span<const Value> convertible,
+                      absl::Span<const Reading> files,
+                      std::vector<sim::Program>& programs,
                       sim::Scenario& scenario);
 
 }  // namespace reckon

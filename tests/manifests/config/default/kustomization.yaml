@@ -1,0 +1,3 @@
+namespace: shop-system
+namePrefix: shop-
+resources: [../crd, ../webhook, issuer.yaml]

@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Widget
+metadata:
+  name: sample
+spec:
+  # Yet to be filled in.
