@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "log/files/stop_signals.h"
 #include "server/driver/session.h"
 
 namespace reckon {
@@ -15,6 +16,8 @@ Command DriveCommand() {
       .examples = {"# Test libraries start it: see docs/driver-protocol.md.",
                    "reckon drive"},
       .run = [](const Arguments&) -> absl::StatusOr<Exit> {
+        // A driver forwards signals, and waits for the report.
+        const StopSignals signals(StopSignals::Repeat::kIsIgnored);
         std::ios::sync_with_stdio(false);
         return ServeDriver(std::cin, std::cout) ? Exit::kSuccess
                                                 : Exit::kRefused;

@@ -8,8 +8,8 @@
 #include "absl/strings/str_split.h"
 #include "cli/command_line.h"
 #include "cli/terminal.h"
+#include "log/new_log.h"
 #include "log/open_log.h"
-#include "log/rocks_log.h"
 #include "model/check.h"
 #include "model/printable.h"
 #include "server/process/child.h"
@@ -119,10 +119,10 @@ absl::StatusOr<Exit> Explore(const Arguments& arguments) {
   FitToProcess(scenario);
   const CommandDriver driver(arguments.All(kTrailingCommand), timing);
   const KeeperGuard keepers;
-  RECKON_ASSIGN_OR_RETURN(
-      const bool well, sim::RunSearchJob(*job, scenario, path, driver, "reckon",
-                                         TailOf(arguments)));
-  return well ? Exit::kSuccess : Exit::kRefused;
+  RECKON_ASSIGN_OR_RETURN(const int status,
+                          sim::RunSearchJob(*job, scenario, path, driver,
+                                            "reckon", TailOf(arguments)));
+  return static_cast<Exit>(status);
 }
 
 absl::StatusOr<sim::Recording> RecordingAt(const std::string& path) {
@@ -137,6 +137,9 @@ absl::StatusOr<Exit> Replay(const Arguments& arguments) {
   if (!absl::SimpleAtoi(arguments.Get("--tries", kReplayTries), &tries) ||
       tries < 1) {
     return UsageError("--tries takes a whole number above 0");
+  }
+  if (arguments.Has("--log")) {
+    RECKON_RETURN_IF_ERROR(CheckNewLog(arguments.Get("--log")));
   }
   RECKON_ASSIGN_OR_RETURN(const sim::Recording recording,
                           RecordingAt(arguments.Get("LOG")));
@@ -154,7 +157,8 @@ absl::StatusOr<Exit> Replay(const Arguments& arguments) {
                 : absl::StrCat(retried.reproduced, " of ", tries,
                                " tries reproduced ", recording.findings[0]));
   if (arguments.Has("--log")) {
-    RECKON_RETURN_IF_ERROR(CopyToRocksLog(retried.log, arguments.Get("--log")));
+    RECKON_RETURN_IF_ERROR(
+        WriteNewLog(retried.log, nullptr, arguments.Get("--log")));
   }
   return retried.failed == 0 ? Exit::kSuccess : Exit::kRefused;
 }

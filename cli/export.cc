@@ -6,10 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/naming.h"
-#include "cli/private_file.h"
 #include "cli/terminal.h"
 #include "engine/timeline/secrets.h"
 #include "log/export_format.h"
+#include "log/files/private_file.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -56,7 +56,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   if (fault_free) RECKON_RETURN_IF_ERROR(FindSecrets(*fault_free, secrets));
   RECKON_ASSIGN_OR_RETURN(const std::string bytes,
                           EncodeExport(*log, fault_free.get()));
-  RECKON_RETURN_IF_ERROR(WritePrivateFile(path, bytes));
+  RECKON_RETURN_IF_ERROR(WritePrivateFile(path, bytes, [&](absl::string_view) {
+    return arguments.Has("--force");
+  }));
   if (arguments.Has("--output")) {
     Print(ToIndentedJson(Value::Object(
         {{"file", path},

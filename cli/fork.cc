@@ -1,25 +1,19 @@
 #include "cli/fork.h"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <filesystem>
-
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/reconcile_events.h"
+#include "log/files/stop_signals.h"
 #include "log/log_prefix.h"
+#include "log/new_log.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/json.h"
 
 namespace reckon {
 namespace {
-
-namespace fs = std::filesystem;
 
 // No cluster ever stood halfway through a request, or through its own making.
 absl::Status MoveToBoundary(const EventLog& log, Position& position) {
@@ -31,32 +25,13 @@ absl::Status MoveToBoundary(const EventLog& log, Position& position) {
   });
 }
 
-absl::Status CannotCreate(const std::string& path) {
-  return absl::UnavailableError(
-      absl::StrCat("cannot create the log ", path, ": ", std::strerror(errno)));
-}
-
-// Under another name until it is whole, since a part would pass for a fork.
+// Removes its part of the copy before a signal takes effect.
 absl::Status WriteLog(const EventLog& log, const EventLog* fault_free,
                       const std::string& path) {
-  std::error_code error;
-  if (fs::exists(path, error) &&
-      !(fs::is_directory(path, error) && fs::is_empty(path, error))) {
-    return absl::AlreadyExistsError(absl::StrCat(path, " already exists"));
-  }
-  fs::path place = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (!place.has_filename()) place = place.parent_path();
-  fs::create_directories(place.parent_path(), error);
-  std::string draft = place.native() + ".XXXXXX";
-  if (mkdtemp(draft.data()) == nullptr) return CannotCreate(path);
-  absl::Status written = CopyToRocksLog(log, draft);
-  if (written.ok() && fault_free != nullptr) {
-    written = CopyToRocksLog(*fault_free, FaultFreePath(draft));
-  }
-  if (written.ok() && std::rename(draft.c_str(), place.c_str()) != 0) {
-    written = CannotCreate(path);
-  }
-  if (!written.ok()) fs::remove_all(draft, error);
+  StopSignals signals;
+  absl::Status written = WriteNewLog(
+      log, fault_free, path, [] { return StopSignals::Received() != 0; });
+  signals.Redeliver();
   return written;
 }
 

@@ -1,8 +1,5 @@
 #include "cli/serve.h"
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <utility>
@@ -17,6 +14,7 @@
 #include "cli/terminal.h"
 #include "engine/manifests/apply.h"
 #include "engine/manifests/files.h"
+#include "log/files/temporary_directory.h"
 #include "model/check.h"
 #include "model/yaml/locate.h"
 #include "model/yaml/yaml.h"
@@ -82,13 +80,16 @@ std::string UrlOf(const std::string& address, int port) {
                       HostAndPort(everywhere ? "localhost" : address, port));
 }
 
-absl::StatusOr<std::string> LogPath(const Arguments& arguments) {
-  if (arguments.Has("LOG")) return arguments.Get("LOG");
-  std::string path = TemporaryPattern("reckon");
-  const std::string parent = path.substr(0, path.rfind('/'));
-  if (mkdtemp(path.data()) != nullptr) return path;
-  return absl::InternalError(
-      absl::StrCat("cannot make a log in ", parent, ": ", strerror(errno)));
+// Null if there is a LOG.
+absl::StatusOr<std::unique_ptr<TemporaryDirectory>> TemporaryLog(
+    const Arguments& arguments) {
+  if (arguments.Has("LOG")) return nullptr;
+  const std::string pattern = TemporaryPattern("reckon");
+  auto made = TemporaryDirectory::Create(pattern);
+  if (made.ok()) return made;
+  return absl::InternalError(absl::StrCat("cannot make a log in ",
+                                          pattern.substr(0, pattern.rfind('/')),
+                                          ": ", made.status().message()));
 }
 
 // The engine to serve, and the log that it needs.
@@ -173,7 +174,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_ASSIGN_OR_RETURN(std::optional<WorkloadConfig> workloads,
                           WorkloadsToRun(arguments));
   KubeconfigFile kubeconfig(arguments.Get("--kubeconfig"));
-  RECKON_RETURN_IF_ERROR(kubeconfig.Check());
+  RECKON_RETURN_IF_ERROR(kubeconfig.Claim());
   std::vector<Manifest> manifests;
   if (arguments.Has("--filename")) {
     RECKON_ASSIGN_OR_RETURN(manifests,
@@ -183,12 +184,15 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   // Before the log is open, so that no signal can leave it unclosed.
   Transport transport;
   const std::unique_ptr<TokenSigner> signer = NewTokenSigner();
-  RECKON_ASSIGN_OR_RETURN(const std::string path, LogPath(arguments));
+  RECKON_ASSIGN_OR_RETURN(const auto temporary, TemporaryLog(arguments));
+  const std::string path = temporary ? temporary->path() : arguments.Get("LOG");
   RECKON_ASSIGN_OR_RETURN(Source source,
                           OpenSource(arguments, path,
                                      {.collect = !arguments.Has("--no-collect"),
                                       .token_signer = signer.get()}));
   PrintNote(absl::StrCat("log: ", path, source.read ? " (read-only)" : ""));
+  if (temporary)
+    PrintNote("it is removed when the server ends; name a LOG to keep one");
   absl::StatusOr<Exit> exit =
       Serve(transport, *source.engine, std::move(listen), std::move(workloads),
             manifests, kubeconfig);
@@ -206,8 +210,8 @@ Command ServeCommand() {
       .summary = "Serve the Kubernetes API of a log, to kubectl or any client",
       .parameters =
           {{.names = "LOG",
-            .help = "The log to make or carry on (default: a new one under "
-                    "$TMPDIR)"},
+            .help = "The log to make or carry on (default: one that is "
+                    "removed at the end)"},
            {.names = "--kubeconfig",
             .help =
                 "Written once the server is ready, and removed when it ends",

@@ -19,9 +19,11 @@ class KubeconfigFile {
   // Removes the file, if it is still what Publish wrote.
   ~KubeconfigFile();
 
-  // Refuses a path in no directory, or whose replacement would lose something:
-  // anything but a blank file or a kubeconfig of reckon's.
-  absl::Status Check() const;
+  // Keeps every other server from the path while this object lives. Refuses a
+  // path that a running server has, one in no directory, and one whose
+  // replacement would lose something: anything but a blank file or a kubeconfig
+  // of reckon's.
+  absl::Status Claim();
   // Removes what an earlier server left.
   void Withdraw() const;
   // Makes the file appear whole, and private. `authority` is in PEM.
@@ -31,6 +33,7 @@ class KubeconfigFile {
  private:
   std::string path_;
   std::string published_;
+  int directory_ = -1;  // Holds the lock.
 };
 
 }  // namespace reckon

@@ -13,9 +13,9 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/port_flag.h"
-#include "cli/private_file.h"
 #include "cli/secrets_flag.h"
 #include "cli/terminal.h"
+#include "log/files/private_file.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "server/http/openssl.h"
@@ -100,14 +100,19 @@ absl::StatusOr<uint64_t> EventNamedBy(const Arguments& arguments,
   return std::max<uint64_t>(moment.sequence, 1);
 }
 
+bool IsReportPage(absl::string_view page) {
+  return absl::StrContains(page, "<title>reckon</title>") &&
+         absl::StrContains(page, "<script id=\"documents\"");
+}
+
 absl::StatusOr<Exit> RunReport(const Arguments& arguments) {
   const std::string file = arguments.Get("FILE");
-  // It is also what keeps a slip from replacing some other file.
   if (!absl::EndsWithIgnoreCase(file, ".html") &&
       !absl::EndsWithIgnoreCase(file, ".htm")) {
     return UsageError(absl::StrCat(
         "\"", file, "\" must end in .html, for a browser to open it"));
   }
+  RECKON_RETURN_IF_ERROR(CheckOutputFile(file, IsReportPage));
   RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG")));
   RECKON_ASSIGN_OR_RETURN(const uint64_t from,
                           EventNamedBy(arguments, "--from", *log));
@@ -131,7 +136,7 @@ absl::StatusOr<Exit> RunReport(const Arguments& arguments) {
         " events; --from and --to choose others, and reckon ui shows all"));
   }
   RECKON_ASSIGN_OR_RETURN(const std::string page, ui::ReportPage(documents));
-  RECKON_RETURN_IF_ERROR(WritePrivateFile(file, page));
+  RECKON_RETURN_IF_ERROR(WritePrivateFile(file, page, IsReportPage));
   PrintNote(
       absl::StrCat("wrote ", documents.range().size(), " events to ", file));
   return Exit::kSuccess;

@@ -390,6 +390,9 @@ absl::Status RocksLog::Close() {
         .closed = true, .events = head(), .settled = head()};
     closed = status.ok() ? impl_->directory.WriteHead(record, /*sync=*/true)
                          : impl_->CannotWrite(status.ToString());
+    if (closed.ok() && impl_->directory.is_new()) {
+      closed = impl_->directory.SyncNames();
+    }
   }
   impl_->database.reset();
   impl_->directory.Release();
@@ -466,7 +469,8 @@ absl::StatusOr<std::string> RocksLog::ReadSnapshot(Position position) const {
   return bytes;
 }
 
-absl::Status CopyToRocksLog(const EventLog& source, const std::string& path) {
+absl::Status CopyToRocksLog(const EventLog& source, const std::string& path,
+                            const std::function<bool()>& cancelled) {
   constexpr size_t kEventsPerAppend = 256;
   RECKON_ASSIGN_OR_RETURN(const auto copy, RocksLog::Create(path));
   std::vector<proto::Event> pending;
@@ -474,7 +478,9 @@ absl::Status CopyToRocksLog(const EventLog& source, const std::string& path) {
   RECKON_RETURN_IF_ERROR(source.Scan(1, [&](const proto::Event& event) {
     pending.push_back(event);
     if (pending.size() == kEventsPerAppend) {
-      appended = copy->Append(std::exchange(pending, {}));
+      appended = cancelled && cancelled()
+                     ? absl::CancelledError("interrupted")
+                     : copy->Append(std::exchange(pending, {}));
     }
     return appended.ok();
   }));

@@ -4,6 +4,7 @@
 #define RECKON_LOG_ROCKS_LOG_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -66,7 +67,9 @@ class RocksLog final : public EventLog {
 };
 
 // Writes the events and snapshots of `source` to a new, closed log at `path`.
-absl::Status CopyToRocksLog(const EventLog& source, const std::string& path);
+// A failure leaves a part there, as WriteNewLog does not.
+absl::Status CopyToRocksLog(const EventLog& source, const std::string& path,
+                            const std::function<bool()>& cancelled = nullptr);
 
 }  // namespace reckon
 

@@ -6,8 +6,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "log/new_log.h"
 #include "log/open_log.h"
-#include "log/rocks_log.h"
 #include "sim/search/flags.h"
 #include "sim/search/saved_logs.h"
 
@@ -25,21 +25,22 @@ struct Flags {
   std::string log;
 };
 
-// Whether all is well.
-absl::StatusOr<bool> Explore(const Flags& flags, const SearchJob& job,
-                             const Driver& driver) {
+// These give the exit status.
+absl::StatusOr<int> Explore(const Flags& flags, const SearchJob& job,
+                            const Driver& driver) {
   RECKON_ASSIGN_OR_RETURN(const Scenario scenario, LoadScenario(flags.path));
   return RunSearchJob(job, scenario, flags.path, driver, flags.program,
                       " --controllers " + ShellWord(flags.controllers));
 }
 
-absl::StatusOr<bool> ReplayFile(const Flags& flags, const Driver& driver) {
+absl::StatusOr<int> ReplayFile(const Flags& flags, const Driver& driver) {
   ReplayOptions options = flags.replay;
   if (!flags.stop_at.empty() &&
       !absl::SimpleAtoi(absl::StripPrefix(flags.stop_at, "@"),
                         &options.stop_at)) {
     return absl::InvalidArgumentError("--stop-at takes an event, such as @120");
   }
+  if (!flags.log.empty()) RECKON_RETURN_IF_ERROR(CheckNewLog(flags.log));
   if (flags.trap) options.on_stop = [] { std::raise(SIGTRAP); };
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
                           OpenLogReadOnly(flags.path));
@@ -48,9 +49,9 @@ absl::StatusOr<bool> ReplayFile(const Flags& flags, const Driver& driver) {
                           ReplayLog(*log, recording.scenario, driver, options));
   std::cout << ReplayText(replayed, options);
   if (!flags.log.empty()) {
-    RECKON_RETURN_IF_ERROR(CopyToRocksLog(replayed.log, flags.log));
+    RECKON_RETURN_IF_ERROR(WriteNewLog(replayed.log, nullptr, flags.log));
   }
-  return replayed.divergence.empty() && replayed.findings.empty();
+  return replayed.divergence.empty() && replayed.findings.empty() ? 0 : 1;
 }
 
 CLI::App* DeclareExplore(CLI::App& app, Flags& flags) {
@@ -110,11 +111,11 @@ int SearchMain(int argc, char** argv,
     return 2;
   }
   const Driver& driver = *drivers.at(flags.controllers);
-  const absl::StatusOr<bool> well = explore->parsed()
-                                        ? Explore(flags, *job, driver)
-                                        : ReplayFile(flags, driver);
-  if (well.ok()) return *well ? 0 : 1;
-  const absl::Status& status = well.status();
+  const absl::StatusOr<int> exit_status = explore->parsed()
+                                              ? Explore(flags, *job, driver)
+                                              : ReplayFile(flags, driver);
+  if (exit_status.ok()) return *exit_status;
+  const absl::Status& status = exit_status.status();
   std::cerr << "error: " << status.message() << "\n";
   return absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
                  absl::IsAlreadyExists(status)

@@ -2,11 +2,16 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <iostream>
+#include <memory>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "log/files/stop_signals.h"
 #include "log/open_log.h"
+#include "sim/search/interruption.h"
 #include "sim/search/report.h"
 #include "sim/search/saved_logs.h"
 #include "sim/search/variables.h"
@@ -77,14 +82,30 @@ absl::StatusOr<AssertionResult> ReplayAsAsked(const Scenario& scenario,
   return ReplayFile(Variable("RECKON_REPLAY"), &scenario, driver, options);
 }
 
+// Lets a signal end the program only once GoogleTest has printed the findings.
+class SignalAtTestEnd final : public ::testing::EmptyTestEventListener {
+ public:
+  explicit SignalAtTestEnd(std::unique_ptr<StopSignals> signals)
+      : signals_(std::move(signals)) {}
+
+  void OnTestEnd(const ::testing::TestInfo&) override {
+    std::fflush(nullptr);
+    signals_->Redeliver();
+  }
+
+ private:
+  std::unique_ptr<StopSignals> signals_;
+};
+
 absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
                                               const Driver& driver,
                                               SearchOptions options) {
   RECKON_RETURN_IF_ERROR(ReadSeedVariables(options));
+  if (!options.interruption) options.interruption = Interruption;
   if (!options.on_progress) options.on_progress = TerminalProgress();
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
   options.on_progress = nullptr;
-  if (report.failures.empty()) {
+  if (report.failures.empty() && report.interruption.empty()) {
     std::cout << ReportText(report);
     return AssertionSuccess() << "\n" << ReportText(report);
   }
@@ -106,9 +127,17 @@ AssertionResult OrFailure(const absl::StatusOr<AssertionResult>& result) {
 AssertionResult Survives(const absl::StatusOr<Scenario>& scenario,
                          const Driver& driver, SearchOptions options) {
   if (!scenario.ok()) return OrFailure(scenario.status());
-  return OrFailure(Variable("RECKON_REPLAY").empty()
-                       ? SearchAsAsked(*scenario, driver, std::move(options))
-                       : ReplayAsAsked(*scenario, driver));
+  if (!Variable("RECKON_REPLAY").empty()) {
+    return OrFailure(ReplayAsAsked(*scenario, driver));
+  }
+  auto signals = std::make_unique<StopSignals>();
+  AssertionResult result =
+      OrFailure(SearchAsAsked(*scenario, driver, std::move(options)));
+  if (StopSignals::Received() != 0) {
+    ::testing::UnitTest::GetInstance()->listeners().Append(
+        new SignalAtTestEnd(std::move(signals)));
+  }
+  return result;
 }
 
 AssertionResult SurvivesReplay(const std::string& log_path,

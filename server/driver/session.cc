@@ -14,6 +14,7 @@
 #include "server/driver/greeting.h"
 #include "server/driver/remote_driver.h"
 #include "server/temporary.h"
+#include "sim/search/interruption.h"
 #include "sim/search/report.h"
 #include "sim/search/saved_logs.h"
 #include "sim/search/variables.h"
@@ -74,6 +75,7 @@ absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
   options.tries = kTries;
   options.first_seed = greeting["firstSeed"].as_int();
   options.stop_at_first = greeting["stopAtFirst"].as_bool();
+  options.interruption = sim::Interruption;
   RECKON_RETURN_IF_ERROR(sim::ReadSeedVariables(options));
   return options;
 }
@@ -120,7 +122,9 @@ absl::StatusOr<Value> Explore(const Value& greeting,
     const sim::Replayed& again = replays[&failure];
     failure.reproduced &= again.divergence.empty() || again.harmless;
   }
-  return Value::Object({{"ok", report.failures.empty()},
+  const bool interrupted = !report.interruption.empty();
+  return Value::Object({{"ok", report.failures.empty() && !interrupted},
+                        {"interrupted", interrupted},
                         {"text", absl::StrCat(text, saved.message())},
                         {"report", sim::ReportJson(report)}});
 }

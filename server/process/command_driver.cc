@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "log/files/stop_signals.h"
 #include "model/check.h"
 #include "server/process/child.h"
 #include "server/process/hidden_timers.h"
@@ -91,9 +92,10 @@ class CommandProcess final : public sim::Process {
     RECKON_ASSIGN_OR_RETURN(const std::string kubeconfig, relay_.Listen());
     RECKON_ASSIGN_OR_RETURN(child_, Child::Start(command, kubeconfig));
     const absl::Time deadline = absl::Now() + timing_.patience;
-    while (!relay_.contacted() && !child_->End() && absl::Now() < deadline) {
+    while (!relay_.contacted() && !IsOver() && absl::Now() < deadline) {
       Pump(kGlanceAtRest);
     }
+    if (Interrupted()) return Cancelled();
     if (relay_.contacted()) {
       timers_.Expect(kFirstRequest, std::max(wire_.Now(), absl::Now()));
       AwaitIdle();
@@ -135,7 +137,7 @@ class CommandProcess final : public sim::Process {
   // Lets as much real time pass as the cluster's clock has moved.
   void FireTimers() override {
     const absl::Time until = absl::Now() + (wire_.Now() - idle_at_);
-    while (absl::Now() < until && !child_->End()) {
+    while (absl::Now() < until && !IsOver()) {
       Pump(std::min(kGlanceAtRest, until - absl::Now()));
     }
     AwaitIdle();
@@ -151,6 +153,16 @@ class CommandProcess final : public sim::Process {
   void LoseLease() override { wire_.Exit(); }
 
  private:
+  // A run takes seconds, so Ctrl-C ends the one that it comes in. Later runs
+  // are made to explain the findings, and go to their ends.
+  bool Interrupted() const {
+    return StopSignals::Received() != signal_at_start_;
+  }
+  static absl::Status Cancelled() {
+    return absl::CancelledError("the run was interrupted");
+  }
+  bool IsOver() { return child_->End() || Interrupted(); }
+
   void Provoke(const Request& request) {
     provoked_ = true;
     timers_.Expect(RetryOf(request), wire_.Now());
@@ -176,7 +188,7 @@ class CommandProcess final : public sim::Process {
   bool BecomesIdle() {
     const absl::Time start = absl::Now();
     absl::Time calm_since = start;
-    for (int calm = 0; !child_->End();) {
+    for (int calm = 0; !IsOver();) {
       // In this order, a request that is sent just before a sleep is seen.
       const bool working = child_->IsWorking();
       const bool traffic = Pump(kGlance);
@@ -198,7 +210,9 @@ class CommandProcess final : public sim::Process {
     DrainOutput();
     idle_at_ = std::max(wire_.Now(), absl::Now());
     timers_.Worked(wire_.Now(), idle_at_);
-    if (end && provoked_) {
+    if (Interrupted()) {
+      wire_.Fail(Cancelled());
+    } else if (end && provoked_) {
       // Giving up after a failure is sound where a restart follows.
       wire_.Exit();
     } else if (end) {
@@ -217,6 +231,7 @@ class CommandProcess final : public sim::Process {
   const std::string name_;
   const CommandTiming timing_;
   sim::Wire& wire_;
+  const int signal_at_start_ = StopSignals::Received();
   HiddenTimers timers_;
   Transcript transcript_;
   absl::Time idle_at_;

@@ -1,13 +1,19 @@
 #include "sim/search/flags.h"
 
+#include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <set>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "model/json.h"
+#include "log/files/stop_signals.h"
+#include "log/new_log.h"
+#include "sim/search/interruption.h"
+#include "sim/search/report_files.h"
 #include "sim/search/saved_logs.h"
 
 namespace reckon::sim {
@@ -30,13 +36,6 @@ constexpr SearchFlag kFlags[] = {
 
 using Values = std::map<std::string, std::string>;
 
-absl::Status Write(const std::string& path, const std::string& text) {
-  if (path.empty()) return absl::OkStatus();
-  std::ofstream file(path);
-  if (file << text << std::flush) return absl::OkStatus();
-  return absl::UnavailableError(absl::StrCat("cannot write ", path));
-}
-
 template <typename Number>
 absl::Status ReadCount(const Values& values, const char* name, Number& count) {
   const std::string& text = values.at(name);
@@ -53,7 +52,7 @@ absl::StatusOr<Shard> ShardOf(const std::string& shard,
   if (shards.empty()) return Shard();
   // Bazel wants to hear that a test knows of sharding.
   if (const char* status = std::getenv("TEST_SHARD_STATUS_FILE")) {
-    RECKON_RETURN_IF_ERROR(Write(status, ""));
+    std::ofstream(status, std::ios::app).close();
   }
   for (const char* name : {"TEST_SHARD_INDEX", "JOB_COMPLETION_INDEX"}) {
     if (const char* index = std::getenv(name)) {
@@ -62,6 +61,48 @@ absl::StatusOr<Shard> ShardOf(const std::string& shard,
   }
   return absl::InvalidArgumentError(
       "--shards needs JOB_COMPLETION_INDEX; outside a Job, use --shard I/N");
+}
+
+// A search can take hours, so what would keep its results from being saved must
+// come out first.
+absl::Status CheckOutputs(const SearchJob& job) {
+  std::set<std::filesystem::path> places;
+  for (const std::string& path : {job.log, job.json, job.junit}) {
+    std::error_code error;
+    if (path.empty() || std::filesystem::is_other(path, error)) continue;
+    if (!places
+             .insert(std::filesystem::weakly_canonical(
+                 std::filesystem::absolute(path, error), error))
+             .second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(path, " is named by two of --log, --json and --junit"));
+    }
+  }
+  if (!job.log.empty()) RECKON_RETURN_IF_ERROR(CheckNewLog(job.log));
+  if (!job.logs.empty()) RECKON_RETURN_IF_ERROR(CheckLogsDirectory(job.logs));
+  return CheckReportFiles({job.json, job.junit});
+}
+
+// Tries each output, whatever became of the one before.
+absl::Status SaveOutputs(const SearchJob& job, Report& report) {
+  absl::Status saved;
+  if (!job.log.empty() && !report.failures.empty()) {
+    // Another shard may have taken the name meanwhile.
+    saved.Update(SaveLogAtFreeName(report.failures.front(), job.log));
+  }
+  if (!job.logs.empty())
+    saved.Update(SaveLogs(report, job.logs, report.scenario));
+  saved.Update(WriteReportFiles({job.json, job.junit}, report));
+  return saved;
+}
+
+int ExitStatusOf(const Report& report) {
+  constexpr int kBySignal = 128;
+  if (!report.failures.empty()) return 1;
+  if (report.interruption.empty()) return 0;
+  // Bazel ends a test that times out with SIGTERM.
+  const int signal = StopSignals::Received();
+  return kBySignal + (signal != 0 ? signal : SIGTERM);
 }
 
 }  // namespace
@@ -96,23 +137,20 @@ absl::StatusOr<SearchJob> ReadSearchFlags(
   return job;
 }
 
-absl::StatusOr<bool> RunSearchJob(const SearchJob& job,
-                                  const Scenario& scenario,
-                                  const std::string& scenario_path,
-                                  const Driver& driver,
-                                  const std::string& program,
-                                  const std::string& tail) {
+absl::StatusOr<int> RunSearchJob(const SearchJob& job, const Scenario& scenario,
+                                 const std::string& scenario_path,
+                                 const Driver& driver,
+                                 const std::string& program,
+                                 const std::string& tail) {
+  RECKON_RETURN_IF_ERROR(CheckOutputs(job));
+  const StopSignals signals;
   SearchOptions options = job.options;
+  options.interruption = Interruption;
   options.on_progress = TerminalProgress();
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
   options.on_progress = nullptr;
 
-  absl::Status saved;
-  if (!job.log.empty() && !report.failures.empty()) {
-    saved = SaveLog(report.failures.front(), job.log);
-  } else if (!job.logs.empty()) {
-    saved = SaveLogs(report, job.logs, report.scenario);
-  }
+  const absl::Status saved = SaveOutputs(job, report);
   std::cout << ReportText(report, [&](const Failure& failure) {
     return absl::StrCat(
         failure.log_path.empty()
@@ -126,11 +164,8 @@ absl::StatusOr<bool> RunSearchJob(const SearchJob& job,
             : absl::StrCat(" replay ", ShellWord(failure.log_path)),
         tail);
   }) << std::flush;
-  RECKON_RETURN_IF_ERROR(
-      Write(job.json, ToIndentedJson(ReportJson(report)) + "\n"));
-  RECKON_RETURN_IF_ERROR(Write(job.junit, ReportJunit(report)));
   RECKON_RETURN_IF_ERROR(saved);
-  return report.failures.empty();
+  return ExitStatusOf(report);
 }
 
 }  // namespace reckon::sim

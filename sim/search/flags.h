@@ -36,15 +36,16 @@ absl::StatusOr<SearchJob> ReadSearchFlags(
     const std::function<std::string(const char* name)>& typed,
     SearchOptions defaults = {});
 
-// Searches, prints the report and saves the results. True if all is well. The
-// command that replays a failure is `program`, the words that name the failure,
-// and `tail`, which must be quoted for a shell.
-absl::StatusOr<bool> RunSearchJob(const SearchJob& job,
-                                  const Scenario& scenario,
-                                  const std::string& scenario_path,
-                                  const Driver& driver,
-                                  const std::string& program,
-                                  const std::string& tail);
+// Searches, prints the report and saves the results, also after Ctrl-C. Gives
+// the exit status: 0 if all is well, 1 for a finding, and 128 plus the signal
+// for an interrupted search that found nothing. The command that replays a
+// failure is `program`, the words that name the failure, and `tail`, which must
+// be quoted for a shell.
+absl::StatusOr<int> RunSearchJob(const SearchJob& job, const Scenario& scenario,
+                                 const std::string& scenario_path,
+                                 const Driver& driver,
+                                 const std::string& program,
+                                 const std::string& tail);
 
 }  // namespace reckon::sim
 

@@ -112,7 +112,8 @@ std::string ReportText(const Report& report, const HowToReplay& how) {
                   report.failures.empty()
                       ? "no findings"
                       : Count(report.failures.size(), "finding"),
-                  " in ", Count(report.schedules, "schedule"), "\n");
+                  " in ", Count(report.schedules, "schedule"),
+                  report.interruption.empty() ? "" : " (INTERRUPTED)", "\n");
   std::vector<std::string> fired;
   for (const auto& [kind, count] : report.fired) {
     fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
@@ -148,6 +149,7 @@ Value ReportJson(const Report& report) {
   }
   return Value::Object({{"scenario", report.scenario},
                         {"schedules", report.schedules},
+                        {"interrupted", !report.interruption.empty()},
                         {"fired", fired},
                         {"findings", Value::Array(std::move(findings))},
                         {"notes", Value::Strings(report.notes)}});
@@ -155,11 +157,14 @@ Value ReportJson(const Report& report) {
 
 std::string ReportJunit(const Report& report) {
   const std::string suite = Xml(Printable(report.scenario));
+  const bool unfinished =
+      report.failures.empty() && !report.interruption.empty();
   std::string xml = absl::StrCat(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
       "name=\"",
       suite, "\" tests=\"", std::max<size_t>(report.failures.size(), 1),
-      "\" failures=\"", report.failures.size(), "\" errors=\"0\">\n");
+      "\" failures=\"", report.failures.size(), "\" errors=\"",
+      unfinished ? 1 : 0, "\">\n");
   for (const Failure& failure : report.failures) {
     absl::StrAppend(
         &xml, "<testcase classname=\"", suite, "\" name=\"",
@@ -168,9 +173,10 @@ std::string ReportJunit(const Report& report) {
         Xml(FailureText(failure)), "</failure></testcase>\n");
   }
   if (report.failures.empty()) {
-    absl::StrAppend(&xml, "<testcase classname=\"", suite,
-                    "\" name=\"search\"><system-out>", Xml(ReportText(report)),
-                    "</system-out></testcase>\n");
+    absl::StrAppend(
+        &xml, "<testcase classname=\"", suite, "\" name=\"search\">",
+        unfinished ? "<error message=\"interrupted\"/>" : "", "<system-out>",
+        Xml(ReportText(report)), "</system-out></testcase>\n");
   }
   return xml + "</testsuite>\n</testsuites>\n";
 }

@@ -1,15 +1,14 @@
 #include "sim/search/saved_logs.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "log/open_log.h"
-#include "log/rocks_log.h"
+#include "absl/strings/strip.h"
+#include "log/new_log.h"
 #include "model/check.h"
 
 namespace reckon::sim {
@@ -23,26 +22,32 @@ bool IsPlain(char letter) {
 }  // namespace
 
 absl::Status SaveLog(Failure& failure, const std::string& path) {
-  RECKON_RETURN_IF_ERROR(CopyToRocksLog(failure.log, path));
+  RECKON_RETURN_IF_ERROR(WriteNewLog(
+      failure.log,
+      failure.fault_free.head() == 0 ? nullptr : &failure.fault_free, path));
   failure.log_path = path;
-  if (failure.fault_free.head() == 0) return absl::OkStatus();
-  return CopyToRocksLog(failure.fault_free, FaultFreePath(path));
+  return absl::OkStatus();
+}
+
+absl::Status SaveLogAtFreeName(Failure& failure, const std::string& path) {
+  const absl::string_view stem =
+      absl::StripSuffix(absl::StripSuffix(path, "/"), ".log");
+  absl::Status saved = SaveLog(failure, path);
+  for (int copy = 2; absl::IsAlreadyExists(saved); ++copy) {
+    saved = SaveLog(failure, absl::StrCat(stem, "-", copy, ".log"));
+  }
+  return saved;
 }
 
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem) {
   std::string name(stem);
   std::replace_if(name.begin(), name.end(), std::not_fn(IsPlain), '_');
-  std::error_code error;  // Writing the log names the cause.
   for (Failure& failure : report.failures) {
-    std::filesystem::create_directories(directory, error);
-    const std::string base =
-        absl::StrCat(directory, "/", name, "-seed-", failure.seed);
-    std::string path = base + ".log";
-    for (int copy = 2; std::filesystem::exists(path, error); ++copy) {
-      path = absl::StrCat(base, "-", copy, ".log");
-    }
-    RECKON_RETURN_IF_ERROR(SaveLog(failure, path));
+    if (!failure.log_path.empty()) continue;
+    RECKON_RETURN_IF_ERROR(SaveLogAtFreeName(
+        failure,
+        absl::StrCat(directory, "/", name, "-seed-", failure.seed, ".log")));
   }
   return absl::OkStatus();
 }

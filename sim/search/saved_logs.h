@@ -14,8 +14,11 @@ namespace reckon::sim {
 // Writes the failure's log to RocksDB, with its fault-free run inside.
 absl::Status SaveLog(Failure& failure, const std::string& path);
 
-// Saves each failure's log as `directory`/`stem`-seed-N.log. A log that is
-// there already is kept, and the new one gets a number.
+// The same, but what is at `path` already is kept, and the log gets a number.
+absl::Status SaveLogAtFreeName(Failure& failure, const std::string& path);
+
+// Saves in that way each log that is not saved yet, as
+// `directory`/`stem`-seed-N.log.
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem);
 

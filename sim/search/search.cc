@@ -16,6 +16,18 @@
 namespace reckon::sim {
 namespace {
 
+// How long shrinking may go on once a search is interrupted. What sends SIGTERM
+// follows it with SIGKILL after ten seconds or so.
+constexpr absl::Duration kLastShrinking = absl::Seconds(2);
+
+std::string InterruptionNote(const Report& report) {
+  return absl::StrCat("the search was interrupted by ", report.interruption,
+                      report.failures.empty()
+                          ? " before its budget was spent, so it is not a pass"
+                          : ", so there may be more findings, and shorter runs "
+                            "that show these");
+}
+
 // What a worker tells of one run.
 Value Summarize(const absl::StatusOr<Run>& run) {
   if (!run.ok()) return Value().With("error", run.status().message());
@@ -62,10 +74,14 @@ class Searcher {
       if (failure.story.empty()) RECKON_RETURN_IF_ERROR(Explain(failure));
     }
     MergeCauses();
-    if (plain.trace().reconciles.empty() &&
-        std::none_of(
-            plain.trace().exchanges.begin(), plain.trace().exchanges.end(),
-            [](const Exchange& each) { return each.author.is_controller(); })) {
+    if (!report_.interruption.empty()) {
+      report_.notes.push_back(InterruptionNote(report_));
+    } else if (plain.trace().reconciles.empty() &&
+               std::none_of(plain.trace().exchanges.begin(),
+                            plain.trace().exchanges.end(),
+                            [](const Exchange& each) {
+                              return each.author.is_controller();
+                            })) {
       report_.notes.emplace_back(
           "this search tested nothing: no controller ever reconciled");
     } else if (report_.fired.empty()) {
@@ -76,6 +92,19 @@ class Searcher {
   }
 
  private:
+  bool Interrupted() {
+    if (!report_.interruption.empty()) return true;
+    if (options_.interruption) report_.interruption = options_.interruption();
+    if (report_.interruption.empty()) return false;
+    // A run in real time takes seconds.
+    shrink_until_ =
+        absl::Now() + (simulator_.driver().real_time() ? absl::ZeroDuration()
+                                                       : kLastShrinking);
+    return true;
+  }
+
+  bool MayShrink() { return !Interrupted() || absl::Now() < shrink_until_; }
+
   absl::Status RunSeeds() {
     const auto [index, stride] = options_.shard;
     const uint64_t skipped =
@@ -93,13 +122,17 @@ class Searcher {
         RunInWorkers(
             jobs,
             {options_.workers > 0 ? options_.workers : AvailableCores(),
-             options_.patience, simulator_.driver().Forks()},
+             options_.patience, simulator_.driver().Forks(),
+             [&] { return Interrupted(); }},
             [&](uint64_t job, const Pulse& pulse) {
               return ToJson(Summarize(
                   simulator_.RunSeed(seed_of(job), {.on_turn = pulse})));
             },
             [&](uint64_t job, const std::string& summary) {
-              status = Count(seed_of(job), Json(summary));
+              const Value told = Json(summary);
+              // The interruption itself may have ended that run.
+              if (told.Has("error") && Interrupted()) return true;
+              status = Count(seed_of(job), told);
               if (options_.on_progress) options_.on_progress(report_);
               return status.ok() && absl::Now() < deadline &&
                      (!options_.stop_at_first || report_.failures.empty());
@@ -164,13 +197,20 @@ class Searcher {
         RunInWorkers(
             1,
             {.patience = options_.patience,
-             .fork = simulator_.driver().Forks()},
+             .fork = simulator_.driver().Forks(),
+             // The worker should stop by itself, and tell how far it got.
+             .stop =
+                 [&] {
+                   return Interrupted() &&
+                          absl::Now() > shrink_until_ + kLastShrinking;
+                 }},
             [&](uint64_t, const Pulse& pulse) {
               Plan plan = PlanOf(failure);
               int runs = 0;
               return ToJson(ChoicesToValue(Shrink(
                   failure.choices, [&](const std::vector<Choice>& choices) {
-                    if (++runs > options_.shrink_runs) return false;
+                    if (++runs > options_.shrink_runs || !MayShrink())
+                      return false;
                     plan.choices = choices;
                     return FailsAs(simulator_.RunPlan(plan, {.on_turn = pulse}),
                                    name);
@@ -182,7 +222,9 @@ class Searcher {
             })
             .status());
     absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
-    for (int tries = 1; tries < options_.tries && !FailsAs(run, name);
+    for (int tries = 1;
+         !FailsAs(run, name) &&
+         (absl::IsCancelled(run.status()) || tries < options_.tries);
          ++tries) {
       run = simulator_.RunPlanSafely(PlanOf(failure));
     }
@@ -231,6 +273,8 @@ class Searcher {
   Simulator& simulator_;
   const SearchOptions& options_;
   Report report_;
+  // Once the search is interrupted.
+  absl::Time shrink_until_;
 };
 
 }  // namespace
@@ -254,10 +298,20 @@ absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
     return absl::InvalidArgumentError(
         "a shard's index must be below its count");
   }
-  RECKON_ASSIGN_OR_RETURN(
-      const std::unique_ptr<Simulator> simulator,
-      Simulator::Create(scenario, driver, {.patience = options.patience}));
-  return Searcher(*simulator, options).Search();
+  Report none = {.scenario = scenario.name};
+  const auto interrupted = [&] {
+    if (options.interruption) none.interruption = options.interruption();
+    return !none.interruption.empty();
+  };
+  if (!interrupted()) {
+    const absl::StatusOr<std::unique_ptr<Simulator>> simulator =
+        Simulator::Create(scenario, driver, {.patience = options.patience});
+    if (simulator.ok()) return Searcher(**simulator, options).Search();
+    if (!absl::IsCancelled(simulator.status()) || !interrupted())
+      return simulator.status();
+  }
+  none.notes.push_back(InterruptionNote(none));
+  return none;
 }
 
 }  // namespace reckon::sim

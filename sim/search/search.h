@@ -56,6 +56,9 @@ struct Report {
   // One for each cause, in order of seed.
   std::vector<Failure> failures;
   std::vector<std::string> notes;
+  // What ended the search before its budget did, such as "SIGINT". If there is
+  // such a thing, having no failures is not a pass.
+  std::string interruption;
 };
 
 struct SearchOptions {
@@ -75,6 +78,9 @@ struct SearchOptions {
   int tries = 1;
   // Told after each schedule.
   std::function<void(const Report&)> on_progress;
+  // Asked often, also in forks. Once it names a cause, no more seeds are tried,
+  // and the failures so far get only a moment of shrinking.
+  std::function<std::string()> interruption;
 };
 
 // Controllers run in forks of this process, so what they do to its memory is

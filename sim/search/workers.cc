@@ -22,7 +22,7 @@
 namespace reckon::sim {
 namespace {
 
-// How often a worker that is in reckon's own code is looked at.
+// How often a silent worker is looked at.
 constexpr absl::Duration kGlance = absl::Milliseconds(100);
 
 // Shared with the parent.
@@ -109,13 +109,21 @@ class Worker {
     return pid_ < 0 ? SystemError("fork") : absl::OkStatus();
   }
 
-  // The next job's result; nothing if the worker has died or hangs.
-  std::optional<std::string> Next(absl::Duration patience) {
+  // The next job's result; nothing if the worker has died or hangs, or if it is
+  // running and `options.stop` holds.
+  std::optional<std::string> Next(const WorkerOptions& options) {
     uint64_t size = 0;
-    if (!Read(&size, sizeof size, patience)) return std::nullopt;
+    if (!Read(&size, sizeof size, options)) return std::nullopt;
     std::string result(size, '\0');
-    if (!Read(result.data(), size, patience)) return std::nullopt;
+    // Stopping here would leave the pipe in the middle of a result.
+    if (!Read(result.data(), size, {.patience = options.patience}))
+      return std::nullopt;
     return result;
+  }
+
+  // Next then gives what the worker had sent, without waiting.
+  void Stop() {
+    if (pid_ > 0) End();
   }
 
   Casualty Bury(uint64_t job) {
@@ -152,17 +160,25 @@ class Worker {
     _exit(0);
   }
 
-  bool Read(void* bytes, size_t size, absl::Duration patience) {
+  bool Read(void* bytes, size_t size, const WorkerOptions& options) {
+    // In one call of foreign code. Glances are counted, and not the clock read,
+    // so that a search may be suspended.
+    absl::Duration inside;
+    const absl::Duration glance = std::min(kGlance, options.patience);
     for (size_t done = 0; done < size;) {
       const uint64_t pulses = vitals_->pulses;
-      const bool inside = vitals_->progress != 0;
       pollfd readable = {.fd = pipe_, .events = POLLIN};
-      const int ready = poll(
-          &readable, 1, absl::ToInt64Milliseconds(inside ? patience : kGlance));
-      hung_ = ready == 0 && inside && vitals_->progress != 0 &&
-              vitals_->pulses == pulses;
-      if (hung_) return false;
-      if (ready <= 0) continue;
+      const int ready =
+          poll(&readable, 1, pid_ > 0 ? absl::ToInt64Milliseconds(glance) : 0);
+      if (ready <= 0) {
+        if (pid_ <= 0 || (options.stop && options.stop())) return false;
+        const bool stuck = vitals_->progress != 0 && vitals_->pulses == pulses;
+        inside = stuck ? inside + (ready == 0 ? glance : absl::ZeroDuration())
+                       : absl::ZeroDuration();
+        hung_ = stuck && inside >= options.patience;
+        if (hung_) return false;
+        continue;
+      }
       const ssize_t count =
           read(pipe_, static_cast<char*>(bytes) + done, size - done);
       if (count <= 0) return false;
@@ -186,14 +202,30 @@ class Worker {
   bool hung_ = false;
 };
 
+// Kills the workers, and collects the jobs from `first` on that they finished.
+void CollectFinished(
+    std::deque<Worker>& workers, uint64_t first, uint64_t jobs,
+    const WorkerOptions& options,
+    absl::FunctionRef<bool(uint64_t job, const std::string& result)> collect) {
+  for (Worker& worker : workers) worker.Stop();
+  size_t silent = 0;
+  for (uint64_t job = first; job < jobs && silent < workers.size(); ++job) {
+    const std::optional<std::string> result =
+        workers[job % workers.size()].Next(options);
+    silent = result ? 0 : silent + 1;
+    if (result && !collect(job, *result)) return;
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<Casualty>> RunInWorkers(
     uint64_t jobs, const WorkerOptions& options,
     absl::FunctionRef<std::string(uint64_t job, const Pulse&)> work,
     absl::FunctionRef<bool(uint64_t job, const std::string& result)> collect) {
+  const auto stops = [&] { return options.stop && options.stop(); };
   if (!options.fork) {
-    for (uint64_t job = 0; job < jobs; ++job) {
+    for (uint64_t job = 0; job < jobs && !stops(); ++job) {
       if (!collect(job, work(job, [](uint64_t) {}))) break;
     }
     return std::nullopt;
@@ -206,7 +238,12 @@ absl::StatusOr<std::optional<Casualty>> RunInWorkers(
   }
   for (uint64_t job = 0; job < jobs; ++job) {
     Worker& worker = workers[job % count];
-    const std::optional<std::string> result = worker.Next(options.patience);
+    const std::optional<std::string> result =
+        stops() ? std::nullopt : worker.Next(options);
+    if (!result && stops()) {
+      CollectFinished(workers, job, jobs, options, collect);
+      break;
+    }
     if (!result) {
       const Casualty casualty = worker.Bury(job);
       if (casualty.progress != 0) return casualty;

@@ -30,6 +30,9 @@ struct WorkerOptions {
   absl::Duration patience = absl::Seconds(20);
   // If false, the jobs run here, one after another, and nothing guards them.
   bool fork = true;
+  // Asked between jobs and while waiting for one. Once it holds, the workers
+  // are killed, and only the jobs that they had finished are collected.
+  std::function<bool()> stop;
 };
 
 // Runs `work` for each job in [0, jobs) in forks of this process, and gives the
