@@ -19,7 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "server/temporary.h"
+#include "server/process/private_home.h"
 
 namespace reckon {
 namespace {
@@ -91,13 +91,13 @@ void Tell(const std::string& message) {
 }
 
 [[noreturn]] void Execute(std::vector<std::string>& command,
-                          const std::string& kubeconfig) {
+                          const PrivateHome& home) {
+  home.Enter(command);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setpgid(0, 0);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  setenv("KUBECONFIG", kubeconfig.c_str(), /*replace=*/1);
   // In a Pod, these would lead a client to the real cluster around it.
   unsetenv("KUBERNETES_SERVICE_HOST");
   unsetenv("KUBERNETES_SERVICE_PORT");
@@ -105,7 +105,7 @@ void Tell(const std::string& message) {
   setenv("PYTHONUNBUFFERED", "1", /*replace=*/0);
   std::vector<char*> words;
   for (std::string& word : command) {
-    absl::StrReplaceAll({{kKubeconfigWord, kubeconfig}}, &word);
+    absl::StrReplaceAll({{kKubeconfigWord, home.kubeconfig_path()}}, &word);
     words.push_back(word.data());
   }
   words.push_back(nullptr);
@@ -148,23 +148,6 @@ void KillDescendants() {
   }
 }
 
-absl::StatusOr<std::string> WriteTemporary(absl::string_view text) {
-  std::string path = TemporaryPattern("reckon-kubeconfig");
-  const auto failure = [&] {
-    return absl::InternalError(absl::StrCat(path, ": ", std::strerror(errno)));
-  };
-  const int file = mkstemp(path.data());
-  if (file < 0) return failure();
-  const absl::Status status =
-      write(file, text.data(), text.size()) == std::ssize(text)
-          ? absl::OkStatus()
-          : failure();
-  close(file);
-  if (status.ok()) return path;
-  unlink(path.c_str());
-  return status;
-}
-
 [[noreturn]] void Keep(std::vector<std::string>& command,
                        absl::string_view kubeconfig, int lifeline,
                        int output) noexcept {
@@ -182,18 +165,18 @@ absl::StatusOr<std::string> WriteTemporary(absl::string_view text) {
   closefrom(kLifeline + 1);
 
   // Written here, since the parent may be killed at any moment.
-  const absl::StatusOr<std::string> path = WriteTemporary(kubeconfig);
-  if (!path.ok()) {
-    Tell(absl::StrCat("could not be started: ", path.status().message()));
+  const absl::StatusOr<PrivateHome> home = PrivateHome::Create(kubeconfig);
+  if (!home.ok()) {
+    Tell(absl::StrCat("could not be started: ", home.status().message()));
     _exit(EXIT_FAILURE);
   }
   const pid_t child = fork();
-  if (child == 0) Execute(command, *path);
+  if (child == 0) Execute(command, *home);
   const std::string end =
       child < 0 ? absl::StrCat("could not be started: ", std::strerror(errno))
                 : AwaitEnd(child);
   KillDescendants();
-  unlink(path->c_str());
+  home->Remove();
   Tell(end);
   _exit(EXIT_SUCCESS);
 }

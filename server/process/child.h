@@ -22,7 +22,7 @@ inline constexpr char kKubeconfigWord[] = "{kubeconfig}";
 // them all once this object is destroyed or this process dies, by any signal.
 class Child {
  public:
-  // KUBECONFIG names a private file with this text, which the keeper removes.
+  // It gets a PrivateHome with this kubeconfig, which the keeper removes.
   static absl::StatusOr<std::unique_ptr<Child>> Start(
       std::vector<std::string> command, absl::string_view kubeconfig);
   Child(const Child&) = delete;
