@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "cli/damaged_log.h"
 #include "cli/terminal.h"
 #include "log/open_log.h"
 #include "model/check.h"
@@ -25,12 +26,30 @@ Parameter AtParameter() {
       .value_name = "RV"};
 }
 
+std::string LastMomentAsked(const Arguments& arguments) {
+  for (const char* flag : {"--at", "--to"}) {
+    if (arguments.Declares(flag)) return arguments.Get(flag);
+  }
+  return "";
+}
+
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
-    const std::string& path) {
+    const std::string& path, absl::string_view address, Reads reads) {
   std::string notice;
   auto log = OpenLogReadOnly(path, &notice);
-  if (!notice.empty()) PrintWarning(notice);
-  return log;
+  absl::Status damage = log.status();
+  if (log.ok() && !address.empty()) {
+    damage = (*log)->ListSnapshots().status();
+    if (reads == Reads::kEveryEvent) damage.Update(CheckEveryEvent(**log));
+  }
+  if (address.empty() || !absl::IsDataLoss(damage)) {
+    if (!notice.empty()) PrintWarning(notice);
+    return log;
+  }
+  RECKON_ASSIGN_OR_RETURN(SalvagedLog good, OpenGoodPart(path, damage));
+  RECKON_RETURN_IF_ERROR(MomentBeforeDamage(good, damage, address).status());
+  PrintWarning(absl::StrCat(damage.message(), "; ", DescribeLoss(good)));
+  return std::move(good.log);
 }
 
 RocksLog::Opened OpenLogToWrite(const std::string& path,
@@ -60,10 +79,28 @@ absl::StatusOr<Moment> MomentAt(const EventLog& log,
   return is_event ? MomentAtEvent(log, number) : MomentAtVersion(log, number);
 }
 
+absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
+                                          const absl::Status& damage,
+                                          absl::string_view address) {
+  absl::StatusOr<Moment> moment = MomentAt(*good.log, address);
+  if (!absl::IsOutOfRange(moment.status())) return moment;
+  return absl::DataLossError(
+      absl::StrCat(damage.message(), "; ", address,
+                   " is past its good part, which ends at @", good.end.sequence,
+                   ", rv ", good.end.resource_version));
+}
+
 absl::StatusOr<Cluster> Cluster::Open(const std::string& path,
                                       absl::string_view address) {
+  RECKON_ASSIGN_OR_RETURN(auto log,
+                          OpenLogToRead(path, address, Reads::kUpToTheMoment));
+  return Of(std::move(log), address);
+}
+
+absl::StatusOr<Cluster> Cluster::Of(std::unique_ptr<EventLog> log,
+                                    absl::string_view address) {
   Cluster cluster;
-  RECKON_ASSIGN_OR_RETURN(cluster.log, OpenLogToRead(path));
+  cluster.log = std::move(log);
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAt(*cluster.log, address));
   RECKON_RETURN_IF_ERROR(
       cluster.log->Scan(moment.sequence, [&](const proto::Event& event) {

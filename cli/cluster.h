@@ -19,9 +19,18 @@ namespace reckon {
 Parameter LogParameter();
 Parameter AtParameter();
 
-// These print the log's notice, if it has one, as a warning.
+// What --at or --to says, for a command that has either. Otherwise empty.
+std::string LastMomentAsked(const Arguments& arguments);
+
+// How much of a log a command reads, whatever the moment that it shows.
+enum class Reads { kUpToTheMoment, kEveryEvent };
+
+// These print the log's notice, if it has one, as a warning. A damaged log is
+// refused, unless `address` names a moment before the damage. It then opens as
+// its good part, with a warning.
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
-    const std::string& path);
+    const std::string& path, absl::string_view address = "",
+    Reads reads = Reads::kEveryEvent);
 // Makes the log if there is none.
 RocksLog::Opened OpenLogToWrite(const std::string& path,
                                 RocksLogOptions options = {});
@@ -29,10 +38,17 @@ RocksLog::Opened OpenLogToWrite(const std::string& path,
 // `address` is a resourceVersion, "@N" for the Nth event, or empty for the end.
 absl::StatusOr<Moment> MomentAt(const EventLog& log, absl::string_view address);
 
+// The same in a damaged log's good part. A later moment gives DataLoss.
+absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
+                                          const absl::Status& damage,
+                                          absl::string_view address);
+
 // One moment of a log, to read.
 struct Cluster {
   static absl::StatusOr<Cluster> Open(const std::string& path,
                                       absl::string_view address = "");
+  static absl::StatusOr<Cluster> Of(std::unique_ptr<EventLog> log,
+                                    absl::string_view address = "");
 
   // The objects of a kind as a client sees them. Empty `ns` means all.
   absl::StatusOr<Value> List(const Kind& kind, absl::string_view ns = "",

@@ -44,6 +44,7 @@ class Arguments {
   using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
   explicit Arguments(Values values) : values_(std::move(values)) {}
 
+  bool Declares(absl::string_view name) const { return values_.contains(name); }
   bool Has(absl::string_view name) const { return !All(name).empty(); }
   // The last value given.
   std::string Get(absl::string_view name,

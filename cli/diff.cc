@@ -52,6 +52,8 @@ absl::StatusOr<Words> SortWords(const Arguments& arguments) {
         "say from when: a resourceVersion, such as 12, or an event, such as "
         "@30");
   }
+  if (arguments.Has("--at")) sorted.moments.push_back(arguments.Get("--at"));
+  if (sorted.moments.size() > 2) return UsageError("give either TO or --at");
   sorted.moments.resize(2);
   return sorted;
 }
@@ -96,7 +98,7 @@ std::vector<ChangedObject> Compare(const Arguments& arguments,
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_ASSIGN_OR_RETURN(const Words words, SortWords(arguments));
   RECKON_ASSIGN_OR_RETURN(const Inspection inspection,
-                          Inspection::Open(arguments));
+                          Inspection::Open(arguments, words.moments[1]));
   RECKON_ASSIGN_OR_RETURN(
       const Selection selection,
       Select(words.object, arguments.Get("--namespace"), inspection.survey));
@@ -149,6 +151,7 @@ Command DiffCommand() {
            {.names = "KIND",
             .help = "Only this kind, or with /NAME this object"},
            {.names = "NAME", .help = "Only this object"},
+           {.names = "--at", .help = "The same as TO", .value_name = "RV"},
            NamespaceFilterParameter(),
            FieldParameter(),
            {.names = "--show-managed-fields",

@@ -2,13 +2,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
+#include "cli/damaged_log.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/reconcile_events.h"
 #include "log/files/stop_signals.h"
 #include "log/log_prefix.h"
 #include "log/new_log.h"
-#include "log/open_log.h"
 #include "model/check.h"
 #include "model/json.h"
 
@@ -35,35 +35,77 @@ absl::Status WriteLog(const EventLog& log, const EventLog* fault_free,
   return written;
 }
 
-absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  const std::string from = arguments.Get("LOG");
-  const std::string to = arguments.Get("NEW");
-  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(from));
-  RECKON_ASSIGN_OR_RETURN(const Moment asked,
-                          MomentAt(*log, arguments.Get("--at")));
+// Gives where the fork ends.
+absl::StatusOr<Position> Fork(const Arguments& arguments, const EventLog& log,
+                              const Moment& asked, bool log_is_whole) {
   Position end = asked.position();
-  RECKON_RETURN_IF_ERROR(MoveToBoundary(*log, end));
+  RECKON_RETURN_IF_ERROR(MoveToBoundary(log, end));
   // It belongs with the findings, which are a run's last events.
   std::unique_ptr<EventLog> fault_free;
-  if (end.sequence == log->head()) {
-    RECKON_ASSIGN_OR_RETURN(fault_free, OpenFaultFree(from));
+  if (log_is_whole && end.sequence == log.head()) {
+    RECKON_ASSIGN_OR_RETURN(fault_free,
+                            OpenFaultFreeIfWhole(arguments.Get("LOG")));
   }
-  RECKON_RETURN_IF_ERROR(
-      WriteLog(LogPrefix(*log, end.sequence), fault_free.get(), to));
+  RECKON_RETURN_IF_ERROR(WriteLog(LogPrefix(log, end.sequence),
+                                  fault_free.get(), arguments.Get("NEW")));
   if (end != asked.position()) {
     PrintNote(absl::StrCat("@", asked.sequence,
                            " is partway through a request, so the fork has "
                            "the rest of that too"));
   }
-  if (arguments.Has("--output")) {
-    Print(ToIndentedJson(
-        Value::Object({{"log", to},
-                       {"events", end.sequence},
-                       {"resourceVersion", end.resource_version}})));
-  } else {
+  return end;
+}
+
+absl::StatusOr<Position> ForkWholeLog(const Arguments& arguments) {
+  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(const Moment asked,
+                          MomentAt(*log, arguments.Get("--at")));
+  return Fork(arguments, *log, asked, /*log_is_whole=*/true);
+}
+
+// `damage` is null for a log that has none.
+void PrintResult(const Arguments& arguments, Position end,
+                 const Value& damage) {
+  const std::string to = arguments.Get("NEW");
+  if (!arguments.Has("--output")) {
     PrintLine(absl::StrCat(to, " ends at @", end.sequence, ", rv ",
                            end.resource_version));
+    return;
   }
+  const Value result =
+      Value::Object({{"log", to},
+                     {"events", end.sequence},
+                     {"resourceVersion", end.resource_version}});
+  Print(ToIndentedJson(damage.is_null() ? result
+                                        : result.With("damage", damage)));
+}
+
+absl::StatusOr<Exit> Recover(const Arguments& arguments,
+                             const absl::Status& damage) {
+  RECKON_ASSIGN_OR_RETURN(const SalvagedLog good,
+                          OpenGoodPart(arguments.Get("LOG"), damage));
+  RECKON_ASSIGN_OR_RETURN(
+      const Moment asked,
+      MomentBeforeDamage(good, damage, arguments.Get("--at")));
+  const uint64_t lost = good.known_events - good.end.sequence;
+  PrintWarning(damage.message());
+  RECKON_ASSIGN_OR_RETURN(const Position end,
+                          Fork(arguments, *good.log, asked, lost == 0));
+  PrintWarning(DescribeLoss(good));
+  PrintResult(arguments, end,
+              Value::Object({{"cause", damage.message()},
+                             {"goodEvents", good.end.sequence},
+                             {"lostEvents", lost},
+                             {"moreMayBeLost", !good.count_is_exact}}));
+  return Exit::kSuccess;
+}
+
+absl::StatusOr<Exit> Run(const Arguments& arguments) {
+  RECKON_RETURN_IF_ERROR(CheckNewLog(arguments.Get("NEW")));
+  const absl::StatusOr<Position> end = ForkWholeLog(arguments);
+  if (absl::IsDataLoss(end.status())) return Recover(arguments, end.status());
+  RECKON_RETURN_IF_ERROR(end.status());
+  PrintResult(arguments, *end, Value());
   return Exit::kSuccess;
 }
 
@@ -72,7 +114,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command ForkCommand() {
   return {
       .name = "fork",
-      .summary = "Copy a log up to a moment, to carry on from there",
+      .summary = "Copy a log up to a moment, or recover a damaged one",
       .parameters = {LogParameter(),
                      {.names = "NEW",
                       .help = "The log to make",
@@ -84,6 +126,8 @@ Command ForkCommand() {
       .examples = {"# Try a fixed controller on the cluster as it was.",
                    "reckon fork cluster.log --at 250 retry.log",
                    "reckon serve retry.log --kubeconfig kubeconfig",
+                   "# Recover what precedes the damage, and hear what is lost.",
+                   "reckon fork damaged.log recovered.log",
                    "# Turn an exported file back into a log.",
                    "reckon fork failure.reckon failure.log"},
       .run = Run,

@@ -38,10 +38,14 @@ proto::Event ShownEvent(const Inspection& inspection,
 
 }  // namespace
 
-absl::StatusOr<Inspection> Inspection::Open(const Arguments& arguments) {
+absl::StatusOr<Inspection> Inspection::Open(const Arguments& arguments,
+                                            const std::string& address) {
   Inspection inspection;
   inspection.secrets = SecretsOf(arguments);
-  RECKON_ASSIGN_OR_RETURN(inspection.log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(
+      inspection.log,
+      OpenLogToRead(arguments.Get("LOG"),
+                    address.empty() ? LastMomentAsked(arguments) : address));
   RECKON_RETURN_IF_ERROR(inspection.survey.CatchUp(*inspection.log));
   return inspection;
 }

@@ -21,8 +21,10 @@ namespace reckon {
 
 // What it gives or prints follows --show-secrets.
 struct Inspection {
-  // From LOG and --show-secrets.
-  static absl::StatusOr<Inspection> Open(const Arguments& arguments);
+  // From LOG and --show-secrets. `address` is the last moment that the command
+  // shows, if neither --at nor --to gives it.
+  static absl::StatusOr<Inspection> Open(const Arguments& arguments,
+                                         const std::string& address = "");
 
   // For text that may quote a Secret's values.
   std::string Shown(absl::string_view text) const;

@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/command_line.h"
 #include "cli/completion.h"
+#include "cli/damaged_log.h"
 #include "cli/diff.h"
 #include "cli/drive.h"
 #include "cli/envtest_assets.h"
@@ -52,7 +53,9 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));
     return Exit::kSuccess;
   }
-  return RunCommandLine(program, commands, argc, argv);
+  const absl::StatusOr<Exit> exit =
+      RunCommandLine(program, commands, argc, argv);
+  return exit.ok() ? exit : WithWayToRecover(exit.status());
 }
 
 }  // namespace

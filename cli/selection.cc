@@ -157,7 +157,8 @@ Parameter FromParameter() {
 }
 
 Parameter ToParameter() {
-  return {.names = "--to", .help = "End with this one", .value_name = "RV"};
+  return {
+      .names = "--at,--to", .help = "End with this one", .value_name = "RV"};
 }
 
 absl::StatusOr<EventRange> RangeOf(const Arguments& arguments,

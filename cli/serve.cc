@@ -103,7 +103,9 @@ absl::StatusOr<Source> OpenSource(const Arguments& arguments,
                                   const std::string& path, Settings settings) {
   Source source;
   if (arguments.Has("--at")) {
-    RECKON_ASSIGN_OR_RETURN(source.read, OpenLogToRead(path));
+    RECKON_ASSIGN_OR_RETURN(
+        source.read,
+        OpenLogToRead(path, arguments.Get("--at"), Reads::kUpToTheMoment));
     RECKON_ASSIGN_OR_RETURN(Moment moment,
                             MomentAt(*source.read, arguments.Get("--at")));
     settings.collect = false;

@@ -47,8 +47,9 @@ absl::StatusOr<Reconcile> Find(const EventLog& log,
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_RETURN_IF_ERROR(CheckUsage(arguments));
-  RECKON_ASSIGN_OR_RETURN(const Cluster cluster,
-                          Cluster::Open(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(
+      auto log, OpenLogToRead(arguments.Get("LOG"), arguments.Get("--at")));
+  RECKON_ASSIGN_OR_RETURN(const Cluster cluster, Cluster::Of(std::move(log)));
   RECKON_ASSIGN_OR_RETURN(const Reconcile reconcile,
                           Find(*cluster.log, arguments));
   SecretHider hider;

@@ -12,11 +12,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
+#include "cli/damaged_log.h"
 #include "cli/port_flag.h"
 #include "cli/secrets_flag.h"
 #include "cli/terminal.h"
 #include "log/files/private_file.h"
-#include "log/open_log.h"
 #include "model/check.h"
 #include "server/http/openssl.h"
 #include "server/http/transport.h"
@@ -58,7 +58,7 @@ absl::StatusOr<ui::Documents> ReadDocuments(const Arguments& arguments,
     RECKON_ASSIGN_OR_RETURN(beside.log,
                             OpenLogToRead(arguments.Get("--beside")));
   } else {
-    RECKON_ASSIGN_OR_RETURN(beside.log, OpenFaultFree(path));
+    RECKON_ASSIGN_OR_RETURN(beside.log, OpenFaultFreeIfWhole(path));
   }
   std::vector<ui::TitledLog> logs;
   logs.push_back({beside.log == nullptr       ? "Timeline"
@@ -70,12 +70,28 @@ absl::StatusOr<ui::Documents> ReadDocuments(const Arguments& arguments,
                            SecretsOf(arguments));
 }
 
+// 0 if the flag is not given.
+absl::StatusOr<uint64_t> EventNamedBy(const Arguments& arguments,
+                                      absl::string_view flag,
+                                      const EventLog& log) {
+  if (!arguments.Has(flag)) return 0;
+  RECKON_ASSIGN_OR_RETURN(const Moment moment,
+                          MomentAt(log, arguments.Get(flag)));
+  return std::max<uint64_t>(moment.sequence, 1);
+}
+
 absl::StatusOr<Exit> RunUi(const Arguments& arguments) {
   ListenOptions listen;
   RECKON_ASSIGN_OR_RETURN(listen.port, PortOf(arguments));
-  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG"),
+                                                  LastMomentAsked(arguments)));
+  RECKON_ASSIGN_OR_RETURN(const uint64_t at,
+                          EventNamedBy(arguments, "--at", *log));
   RECKON_ASSIGN_OR_RETURN(ui::Documents documents,
                           ReadDocuments(arguments, std::move(log)));
+  if (const uint64_t first = documents.range().first; at != 0) {
+    documents.Narrow({first, std::max(at, first)});
+  }
   const std::string token = NewSecret();
   Transport transport;
   RECKON_ASSIGN_OR_RETURN(
@@ -88,16 +104,6 @@ absl::StatusOr<Exit> RunUi(const Arguments& arguments) {
   std::fflush(stdout);
   transport.Run();
   return Exit::kSuccess;
-}
-
-// 0 if the flag is not given.
-absl::StatusOr<uint64_t> EventNamedBy(const Arguments& arguments,
-                                      absl::string_view flag,
-                                      const EventLog& log) {
-  if (!arguments.Has(flag)) return 0;
-  RECKON_ASSIGN_OR_RETURN(const Moment moment,
-                          MomentAt(log, arguments.Get(flag)));
-  return std::max<uint64_t>(moment.sequence, 1);
 }
 
 bool IsReportPage(absl::string_view page) {
@@ -113,7 +119,8 @@ absl::StatusOr<Exit> RunReport(const Arguments& arguments) {
         "\"", file, "\" must end in .html, for a browser to open it"));
   }
   RECKON_RETURN_IF_ERROR(CheckOutputFile(file, IsReportPage));
-  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG"),
+                                                  LastMomentAsked(arguments)));
   RECKON_ASSIGN_OR_RETURN(const uint64_t from,
                           EventNamedBy(arguments, "--from", *log));
   RECKON_ASSIGN_OR_RETURN(const uint64_t to,
@@ -148,8 +155,8 @@ Command UiCommand() {
   return {
       .name = "ui",
       .summary = "Serve a log's timeline to a browser on this machine",
-      .parameters = {LogParameter(), BesideParameter(), PortParameter(),
-                     ShowSecretsParameter()},
+      .parameters = {LogParameter(), AtParameter(), BesideParameter(),
+                     PortParameter(), ShowSecretsParameter()},
       .examples = {"reckon ui race.log",
                    "reckon ui race.log --beside fixed.log --port 8080"},
       .run = RunUi,
@@ -168,7 +175,7 @@ Command ReportCommand() {
            {"--from",
             "The first moment: a resourceVersion, or @N for the Nth event",
             "RV"},
-           {"--to", "The last moment", "RV"},
+           {"--at,--to", "The last moment", "RV"},
            BesideParameter(),
            ShowSecretsParameter()},
       .examples =

@@ -3,6 +3,7 @@
 #include "cli/cluster.h"
 #include "cli/terminal.h"
 #include "engine/timeline/verify.h"
+#include "log/log_prefix.h"
 #include "model/check.h"
 #include "model/json.h"
 
@@ -10,8 +11,16 @@ namespace reckon {
 namespace {
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(arguments.Get("LOG")));
-  RECKON_ASSIGN_OR_RETURN(const Verified verified, VerifyLog(*log));
+  const std::string at = arguments.Get("--at");
+  RECKON_ASSIGN_OR_RETURN(const auto log,
+                          OpenLogToRead(arguments.Get("LOG"), at));
+  uint64_t last = log->head();
+  if (!at.empty()) {
+    RECKON_ASSIGN_OR_RETURN(const Moment moment, MomentAt(*log, at));
+    last = moment.sequence;
+  }
+  RECKON_ASSIGN_OR_RETURN(const Verified verified,
+                          VerifyLog(LogPrefix(*log, last)));
   const std::vector<Member> facts = {
       {"events", verified.head.sequence},
       {"resourceVersion", verified.head.resource_version},
@@ -40,6 +49,7 @@ Command VerifyCommand() {
       .summary =
           "Replay a log from nothing, check its snapshots and print digests",
       .parameters = {LogParameter(),
+                     AtParameter(),
                      {.names = "-o,--output",
                       .help = "One JSON document",
                       .choices = {"json"}}},

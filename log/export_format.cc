@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "log/big_endian.h"
+#include "log/read_only_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
@@ -104,7 +105,7 @@ absl::StatusOr<bool> ScanBlock(
   return absl::DataLossError("a block holds more than its events");
 }
 
-class ExportedLog final : public EventLog {
+class ExportedLog final : public ReadOnlyLog {
  public:
   ExportedLog(std::shared_ptr<const std::string> file, absl::string_view name)
       : file_(std::move(file)), name_(name) {}
@@ -144,25 +145,7 @@ class ExportedLog final : public EventLog {
     return absl::OkStatus();
   }
 
-  absl::Status Append(absl::Span<const proto::Event>) override {
-    return ReadOnly();
-  }
-  absl::Status PutSnapshot(Position, absl::string_view) override {
-    return ReadOnly();
-  }
-  absl::StatusOr<std::vector<Position>> ListSnapshots() const override {
-    return std::vector<Position>();
-  }
-  absl::StatusOr<std::string> ReadSnapshot(Position) const override {
-    return absl::NotFoundError("an exported log has no snapshots");
-  }
-
  private:
-  absl::Status ReadOnly() const {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the exported log ", name_, " is read-only"));
-  }
-
   std::shared_ptr<const std::string> file_;  // The blocks view it.
   std::string name_;
   std::vector<Block> blocks_;
@@ -216,16 +199,78 @@ absl::Status CheckFormat(absl::string_view file, absl::string_view name) {
   return absl::OkStatus();
 }
 
-Position LastGoodPosition(const EventLog& log) {
-  Position good;
-  log.Scan(1,
-           [&](const proto::Event& event) {
-             good.sequence = event.sequence();
-             good.resource_version += event.has_write();
-             return true;
-           })
-      .IgnoreError();
-  return good;
+// What a block that fails its check still inflates to, if that can be trusted:
+// either zlib's own sum holds, or the file just ends partway through it.
+std::string InflateRemains(absl::string_view block) {
+  // A loss of power can leave zeros in place of a file's end.
+  const size_t filled = block.find_last_not_of('\0') + 1;
+  if (filled <= kBlockHeaderBytes) return "";
+  block = block.substr(0, filled);
+  absl::string_view size_field = block.substr(kBlockHeaderBytes - kShort);
+  const absl::string_view packed =
+      block.substr(kBlockHeaderBytes, 2 * kMaxBlockBytes);
+  const bool cut_short = TakeNumber(kShort, size_field) > packed.size();
+  z_stream stream = {.next_in = const_cast<Bytef*>(ForZlib(packed)),
+                     .avail_in = static_cast<uInt>(packed.size())};
+  RECKON_CHECK(inflateInit(&stream) == Z_OK);
+  std::string content;
+  int result = Z_OK;
+  while (result == Z_OK && content.size() < kMaxBlockBytes) {
+    content.resize(stream.total_out + kUsualBlockBytes);
+    stream.next_out = reinterpret_cast<Bytef*>(&content[stream.total_out]);
+    stream.avail_out = kUsualBlockBytes;
+    result = inflate(&stream, Z_NO_FLUSH);
+    content.resize(stream.total_out);
+  }
+  inflateEnd(&stream);
+  return result == Z_STREAM_END || (result == Z_BUF_ERROR && cut_short)
+             ? content
+             : "";
+}
+
+// A block of the whole events that `content` starts with, or nothing.
+std::string RebuildBlock(absl::string_view content, uint64_t preceding) {
+  uint32_t count = 0;
+  size_t size = 0;
+  proto::Event event;
+  for (absl::string_view rest = content; rest.size() >= kShort; ++count) {
+    const uint64_t length = TakeNumber(kShort, rest);
+    if (length > rest.size() ||
+        !event.ParseFromArray(rest.data(), static_cast<int>(length)) ||
+        event.sequence() != preceding + count + 1) {
+      break;
+    }
+    rest.remove_prefix(length);
+    size = content.size() - rest.size();
+  }
+  return count == 0 ? ""
+                    : ExportBlock(BlockKind::kEvents, preceding, count,
+                                  content.substr(0, size));
+}
+
+// Adds to `good` the blocks of `rest` that hold the log's first events, the
+// last perhaps rebuilt. Notes what the file shows of how many events there
+// were.
+void CopyGoodBlocks(absl::string_view rest, std::string& good,
+                    SalvagedLog& salvaged) {
+  uint64_t events = 0;
+  const auto any = [](const proto::Event&) { return true; };
+  while (true) {
+    const absl::string_view start = rest;
+    const absl::StatusOr<Block> block = TakeBlock(rest);
+    if (block.ok() && block->kind != BlockKind::kEvents) {
+      salvaged.count_is_exact =
+          block->preceding == (block->kind == BlockKind::kEnd ? events : 0);
+      return;
+    }
+    if (!block.ok() || block->preceding != events ||
+        !ScanBlock(*block, 1, any).ok()) {
+      good += RebuildBlock(InflateRemains(start), events);
+      return;
+    }
+    events += block->count;
+    good.append(start.data(), start.size() - rest.size());
+  }
 }
 
 absl::Status AppendBlocks(const EventLog& log, BlockKind kind,
@@ -292,13 +337,33 @@ absl::StatusOr<ExportedLogs> DecodeExport(std::string bytes,
   auto fault_free = std::make_unique<ExportedLog>(file, name);
   if (const absl::Status read = ReadBlocks(*file, *log, *fault_free);
       !read.ok()) {
-    const Position good = LastGoodPosition(*log);
+    const Position good = SalvageExport(*file, name).end;
     return absl::DataLossError(absl::StrCat(
         log->Damaged(read).message(), "; the last good resourceVersion is ",
         good.resource_version, " (event ", good.sequence, ")"));
   }
   if (fault_free->head() == 0) fault_free.reset();
   return ExportedLogs{std::move(log), std::move(fault_free)};
+}
+
+SalvagedLog SalvageExport(absl::string_view bytes, absl::string_view name) {
+  SalvagedLog salvaged;
+  const auto good = std::make_shared<std::string>();
+  CopyGoodBlocks(absl::ClippedSubstr(bytes, kExportHeading.size()), *good,
+                 salvaged);
+  auto log = std::make_unique<ExportedLog>(good, name);
+  absl::string_view rest = *good;
+  for (auto block = TakeBlock(rest); block.ok(); block = TakeBlock(rest)) {
+    RECKON_CHECK(log->Add(*block).ok());
+  }
+  const auto count = [&](const proto::Event& event) {
+    salvaged.end.resource_version += event.has_write();
+    return true;
+  };
+  RECKON_CHECK(log->Scan(1, count).ok());
+  salvaged.known_events = salvaged.end.sequence = log->head();
+  salvaged.log = std::move(log);
+  return salvaged;
 }
 
 }  // namespace reckon

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "log/event_log.h"
+#include "log/salvaged_log.h"
 
 namespace reckon {
 
@@ -34,6 +35,9 @@ struct ExportedLogs {
 //   DataLoss            it is damaged or truncated
 absl::StatusOr<ExportedLogs> DecodeExport(std::string bytes,
                                           absl::string_view name);
+
+// For a file that gives DataLoss. It leaves out the fault-free run.
+SalvagedLog SalvageExport(absl::string_view bytes, absl::string_view name);
 
 enum class BlockKind : char { kEvents = 'e', kFaultFree = 'f', kEnd = 'z' };
 

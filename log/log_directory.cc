@@ -135,7 +135,8 @@ absl::Status LogDirectory::OpenHead(Access access) {
     return absl::AlreadyExistsError(absl::StrCat(path_, " already exists"));
   }
   if (errno != ENOENT) return SystemError("open");
-  if (Exists(database_path() + "/CURRENT")) {
+  if (Exists(database_path() + "/CURRENT") ||
+      Exists(database_path() + "/IDENTITY")) {
     return absl::DataLossError("its HEAD file is missing");
   }
   std::error_code error;

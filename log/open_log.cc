@@ -59,6 +59,13 @@ absl::StatusOr<std::unique_ptr<EventLog>> OpenLogReadOnly(
   return log;
 }
 
+absl::StatusOr<SalvagedLog> SalvageLog(const std::string& path) {
+  if (!IsPlainFile(path)) return RocksLog::Salvage(path);
+  RECKON_ASSIGN_OR_RETURN(const std::string bytes,
+                          ReadStart(path, UINTMAX_MAX));
+  return SalvageExport(bytes, path);
+}
+
 std::string FaultFreePath(const std::string& log_directory) {
   return log_directory + "/fault-free";
 }

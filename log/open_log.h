@@ -8,12 +8,16 @@
 
 #include "absl/status/statusor.h"
 #include "log/event_log.h"
+#include "log/salvaged_log.h"
 
 namespace reckon {
 
 // Errors are as RocksLog's. `notice` gets RocksLog::notice().
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogReadOnly(
     const std::string& path, std::string* notice = nullptr);
+
+// For a log that gives DataLoss, on opening or later. It changes nothing.
+absl::StatusOr<SalvagedLog> SalvageLog(const std::string& path);
 
 // Where a finding's log keeps the run that it is compared with.
 std::string FaultFreePath(const std::string& log_directory);

@@ -3,19 +3,17 @@
 #include <rocksdb/db.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
+#include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "log/big_endian.h"
-#include "log/event_decoder.h"
 #include "log/log_directory.h"
+#include "log/rocks_keys.h"
 #include "log/rocks_options.h"
+#include "log/rocks_salvage.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
@@ -27,11 +25,9 @@ using Database = std::unique_ptr<rocksdb::DB>;
 using Iterator = std::unique_ptr<rocksdb::Iterator>;
 using rocksdb::WALRecoveryMode;
 
-// The first byte of a key. Big-endian numbers follow it.
-constexpr char kEvent = 'e';     // Sequence.
-constexpr char kPosition = 'p';  // Sequence, resourceVersion; lists snapshots.
-constexpr char kSnapshot = 's';  // Sequence.
-constexpr size_t kNumberBytes = 8;
+// It stops at any bad record in silence, so it is only for a file that is known
+// to be good up to its torn end.
+constexpr auto kUpToTheTear = WALRecoveryMode::kPointInTimeRecovery;
 
 // A read of HEAD can catch a live writer halfway through rewriting it.
 constexpr int kRetriesBesideWriter = 5;
@@ -39,22 +35,6 @@ constexpr int kRetriesBesideWriter = 5;
 // A reader of a larger log checks only the blocks that it reads, so that it
 // opens in a time that does not grow with the history.
 constexpr uint64_t kMostToCheckAhead = 32 << 20;
-
-std::string KeyOf(char space, uint64_t sequence) {
-  std::string key(1, space);
-  AppendNumber(sequence, kNumberBytes, key);
-  return key;
-}
-
-uint64_t NumberAt(rocksdb::Slice key, size_t offset) {
-  absl::string_view rest =
-      absl::ClippedSubstr({key.data(), key.size()}, offset);
-  return TakeNumber(kNumberBytes, rest);
-}
-
-bool IsIn(char space, const Iterator& cursor) {
-  return cursor->Valid() && cursor->key().starts_with({&space, 1});
-}
 
 Iterator NewIterator(rocksdb::DB& database,
                      const rocksdb::Slice* end = nullptr) {
@@ -66,26 +46,10 @@ Iterator NewIterator(rocksdb::DB& database,
 
 // The errors of these functions are bare causes, for Impl::Damaged.
 
-absl::Status AsCause(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  for (const int error : {EACCES, EMFILE, ENFILE, ENOMEM}) {
-    // These say nothing against the log.
-    if (absl::EndsWith(status.ToString(), std::strerror(error))) {
-      return absl::UnavailableError(status.ToString());
-    }
-  }
-  // RocksDB names a missing table by the last name that it tried.
-  return absl::DataLossError(absl::StrReplaceAll(
-      status.ToString(), {{".ldb", ".sst"}, {"Corruption: ", ""}}));
-}
-
 absl::StatusOr<Database> OpenToRead(const std::string& path,
-                                    WALRecoveryMode mode,
-                                    bool best_effort = false) {
+                                    WALRecoveryMode mode) {
   rocksdb::Options options = RocksOptions();
-  options.best_efforts_recovery = best_effort;
   options.wal_recovery_mode = mode;
-  options.paranoid_checks = mode != WALRecoveryMode::kPointInTimeRecovery;
   rocksdb::DB* database = nullptr;
   RECKON_RETURN_IF_ERROR(
       AsCause(rocksdb::DB::OpenForReadOnly(options, path, &database)));
@@ -98,50 +62,11 @@ uint64_t TableBytes(rocksdb::DB& database) {
   return bytes;
 }
 
-absl::StatusOr<uint64_t> FindHead(rocksdb::DB& database) {
-  const Iterator cursor = NewIterator(database);
-  cursor->SeekForPrev(KeyOf(kEvent, UINT64_MAX));
-  RECKON_RETURN_IF_ERROR(AsCause(cursor->status()));
-  return IsIn(kEvent, cursor) ? NumberAt(cursor->key(), 1) : 0;
-}
-
-// Checks that no event from `first` to `last` is missing. Without a visitor,
-// it does not decode them.
-absl::Status Walk(
-    rocksdb::DB& database, uint64_t first, uint64_t last,
-    std::optional<absl::FunctionRef<bool(const proto::Event&)>> visit) {
-  const Iterator cursor = NewIterator(database);
-  std::string key = KeyOf(kEvent, first);
-  cursor->Seek(key);
-  proto::Event event;
-  for (uint64_t sequence = first; sequence <= last; ++sequence) {
-    if (sequence > first) {
-      cursor->Next();
-      // Adds one to the key's number.
-      for (char* digit = &key.back(); ++*digit == 0;) --digit;
-    }
-    if (!cursor->Valid() || cursor->key() != key) {
-      RECKON_RETURN_IF_ERROR(AsCause(cursor->status()));
-      return absl::DataLossError(
-          absl::StrCat("event ", sequence, " is missing"));
-    }
-    if (!visit) continue;
-    const rocksdb::Slice bytes = cursor->value();
-    if (!DecodeEvent({bytes.data(), bytes.size()}, event) ||
-        event.sequence() != sequence) {
-      return absl::DataLossError(
-          absl::StrCat("event ", sequence, " cannot be decoded"));
-    }
-    if (!(*visit)(event)) break;
-  }
-  return absl::OkStatus();
-}
-
 // An append whose sync failed was refused, and yet may be there in full.
 rocksdb::Status DropEventsAfter(uint64_t head, rocksdb::DB& database) {
   rocksdb::WriteBatch batch;
   const Iterator cursor = NewIterator(database);
-  for (cursor->Seek(KeyOf(kEvent, head + 1)); IsIn(kEvent, cursor);
+  for (cursor->Seek(KeyOf(kEventKey, head + 1)); IsIn(kEventKey, *cursor);
        cursor->Next()) {
     RECKON_CHECK(batch.Delete(cursor->key()).ok());
   }
@@ -149,25 +74,6 @@ rocksdb::Status DropEventsAfter(uint64_t head, rocksdb::DB& database) {
   rocksdb::WriteOptions options;
   options.sync = true;
   return database.Write(options, &batch);
-}
-
-// How far a damaged database can be read from its start.
-Position LastGoodPosition(const std::string& path) {
-  Position good;
-  const auto count = [&](const proto::Event& event) {
-    good.sequence = event.sequence();
-    good.resource_version += event.has_write();
-    return true;
-  };
-  // A best effort goes back to before a missing table, but reads no write-ahead
-  // log.
-  for (const bool best_effort : {false, true}) {
-    const auto database =
-        OpenToRead(path, WALRecoveryMode::kPointInTimeRecovery, best_effort);
-    if (database.ok())
-      Walk(**database, good.sequence + 1, UINT64_MAX, count).IgnoreError();
-  }
-  return good;
 }
 
 }  // namespace
@@ -191,6 +97,8 @@ struct RocksLog::Impl {
   Database database;
   rocksdb::WriteOptions write_options;
   bool writable = false;
+  // Whether the write-ahead log ends in part of an append.
+  bool torn = false;
   // Why the last write failed, until one can be made again.
   absl::Status stalled;
   absl::Time next_resume = absl::InfinitePast();
@@ -214,7 +122,7 @@ RocksLog::Opened RocksLog::Impl::Open(const std::string& path, Access access,
     checked = impl->Check(to_write);
   }
   if (absl::IsDataLoss(checked)) {
-    const Position good = LastGoodPosition(impl->directory.database_path());
+    const Position good = SalvageDatabase(impl->directory.database_path()).end;
     return absl::DataLossError(absl::StrCat(
         impl->Damaged(checked).message(), "; the last good resourceVersion is ",
         good.resource_version, " (event ", good.sequence, ")"));
@@ -247,15 +155,21 @@ absl::Status RocksLog::Impl::CheckEvents(const HeadRecord& recorded,
   const std::string path = directory.database_path();
   const bool live = directory.has_other_writer();
   const bool abandoned = !recorded.closed && !live;
-  constexpr auto kTolerant = WALRecoveryMode::kTolerateCorruptedTailRecords;
-  auto opened = OpenToRead(
-      path, live ? kTolerant : WALRecoveryMode::kAbsoluteConsistency);
-  const bool half_written = abandoned && !opened.ok();
-  if (half_written) opened = OpenToRead(path, kTolerant);
-  RECKON_ASSIGN_OR_RETURN(database, std::move(opened));
+  const LoggedEvents logged =
+      abandoned ? ReadWriteAheadLogs(path) : LoggedEvents();
+  if (logged.condition == WalCondition::kDamaged) {
+    return absl::DataLossError(
+        "a record of its write-ahead log fails its checksum");
+  }
+  torn = logged.condition == WalCondition::kTorn;
+  RECKON_ASSIGN_OR_RETURN(
+      database,
+      OpenToRead(path, live   ? WALRecoveryMode::kTolerateCorruptedTailRecords
+                       : torn ? kUpToTheTear
+                              : WALRecoveryMode::kAbsoluteConsistency));
   if (to_write || abandoned || TableBytes(*database) <= kMostToCheckAhead)
     RECKON_RETURN_IF_ERROR(AsCause(database->VerifyChecksum()));
-  RECKON_ASSIGN_OR_RETURN(head, FindHead(*database));
+  RECKON_ASSIGN_OR_RETURN(head, FindHead(*NewIterator(*database)));
 
   if (head < (abandoned ? recorded.settled : recorded.events) ||
       (recorded.closed && head > recorded.events)) {
@@ -263,14 +177,18 @@ absl::Status RocksLog::Impl::CheckEvents(const HeadRecord& recorded,
         head < recorded.events ? "it is truncated: " : "", "it ends at event ",
         head, ", but its writer recorded ", recorded.events));
   }
+  if (head < logged.last()) {
+    return absl::DataLossError(absl::StrCat("event ", head + 1, " is missing"));
+  }
   if (to_write || abandoned) {
-    RECKON_RETURN_IF_ERROR(Walk(*database, 1, head, std::nullopt));
+    RECKON_RETURN_IF_ERROR(
+        Walk(*NewIterator(*database), 1, head, std::nullopt));
   }
   if (abandoned) {
     notice = absl::StrCat("the log ", directory.path(),
                           " was not closed by its last writer; ");
     absl::StrAppend(&notice,
-                    half_written || head < recorded.events
+                    torn || head < recorded.events
                         ? "its last append is torn and left out, so it ends at "
                         : "nothing is lost, and it ends at ",
                     "event ", head);
@@ -285,6 +203,7 @@ absl::Status RocksLog::Impl::StartWriting() {
   }
   rocksdb::Options options = RocksOptions();
   options.create_if_missing = head == 0;
+  if (std::exchange(torn, false)) options.wal_recovery_mode = kUpToTheTear;
   rocksdb::DB* opened = nullptr;
   rocksdb::Status status =
       rocksdb::DB::Open(options, directory.database_path(), &opened);
@@ -376,6 +295,21 @@ RocksLog::Opened RocksLog::OpenReadOnly(const std::string& path) {
   return Impl::Open(path, Access::kRead, {});
 }
 
+absl::StatusOr<SalvagedLog> RocksLog::Salvage(const std::string& path) {
+  LogDirectory directory(path);
+  const absl::Status entered = directory.Enter(Access::kRead);
+  const absl::StatusOr<HeadRecord> recorded =
+      entered.ok() ? directory.ReadHead() : entered;
+  if (!recorded.ok() && !absl::IsDataLoss(recorded.status()))
+    return recorded.status();
+  SalvagedLog salvaged = SalvageDatabase(directory.database_path());
+  if (recorded.ok() && recorded->events >= salvaged.known_events) {
+    salvaged.known_events = recorded->events;
+    salvaged.count_is_exact = recorded->closed;
+  }
+  return salvaged;
+}
+
 absl::Status RocksLog::Close() {
   impl_->next_resume = absl::InfinitePast();
   absl::Status closed;
@@ -411,7 +345,8 @@ absl::Status RocksLog::Append(absl::Span<const proto::Event> events) {
   for (const proto::Event& event : events) {
     RECKON_CHECK(event.sequence() == ++record.events);
     RECKON_CHECK(event.SerializeToString(&impl_->encoded));
-    RECKON_CHECK(batch.Put(KeyOf(kEvent, record.events), impl_->encoded).ok());
+    RECKON_CHECK(
+        batch.Put(KeyOf(kEventKey, record.events), impl_->encoded).ok());
   }
   RECKON_RETURN_IF_ERROR(impl_->Write(batch));
   impl_->head = record.events;
@@ -423,17 +358,17 @@ absl::Status RocksLog::Append(absl::Span<const proto::Event> events) {
 absl::Status RocksLog::Scan(
     uint64_t first, absl::FunctionRef<bool(const proto::Event&)> visit) const {
   RECKON_CHECK(impl_->database != nullptr);
-  const absl::Status walked =
-      Walk(*impl_->database, std::max<uint64_t>(first, 1), head(), visit);
+  const absl::Status walked = Walk(*NewIterator(*impl_->database),
+                                   std::max<uint64_t>(first, 1), head(), visit);
   return walked.ok() ? walked : impl_->Damaged(walked);
 }
 
 absl::Status RocksLog::PutSnapshot(Position position, absl::string_view bytes) {
   RECKON_CHECK(position.sequence <= head());
-  std::string listed = KeyOf(kPosition, position.sequence);
+  std::string listed = KeyOf(kPositionKey, position.sequence);
   AppendNumber(position.resource_version, kNumberBytes, listed);
   rocksdb::WriteBatch batch;
-  rocksdb::Status status = batch.Put(KeyOf(kSnapshot, position.sequence),
+  rocksdb::Status status = batch.Put(KeyOf(kSnapshotKey, position.sequence),
                                      {bytes.data(), bytes.size()});
   if (status.ok()) status = batch.Put(listed, "");
   return status.ok() ? impl_->Write(batch)
@@ -444,10 +379,11 @@ absl::StatusOr<std::vector<Position>> RocksLog::ListSnapshots() const {
   RECKON_CHECK(impl_->database != nullptr);
   std::vector<Position> positions;
   // Stepping past the list, onto a snapshot, would read all of that.
-  constexpr char kNextSpace = kPosition + 1;
+  constexpr char kNextSpace = kPositionKey + 1;
   const rocksdb::Slice end(&kNextSpace, 1);
   const Iterator cursor = NewIterator(*impl_->database, &end);
-  for (cursor->Seek({&kPosition, 1}); IsIn(kPosition, cursor); cursor->Next()) {
+  for (cursor->Seek({&kPositionKey, 1}); IsIn(kPositionKey, *cursor);
+       cursor->Next()) {
     const Position position{NumberAt(cursor->key(), 1),
                             NumberAt(cursor->key(), 9)};
     if (position.sequence <= head()) positions.push_back(position);
@@ -460,7 +396,7 @@ absl::StatusOr<std::string> RocksLog::ReadSnapshot(Position position) const {
   RECKON_CHECK(impl_->database != nullptr);
   std::string bytes;
   const rocksdb::Status status =
-      impl_->database->Get({}, KeyOf(kSnapshot, position.sequence), &bytes);
+      impl_->database->Get({}, KeyOf(kSnapshotKey, position.sequence), &bytes);
   if (status.IsNotFound()) {
     return absl::NotFoundError(
         absl::StrCat("no snapshot at event ", position.sequence));

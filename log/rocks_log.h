@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "log/event_log.h"
+#include "log/salvaged_log.h"
 
 namespace reckon {
 
@@ -38,6 +39,8 @@ class RocksLog final : public EventLog {
                              RocksLogOptions options = {});
   // The log as it is now, even while another process writes to it.
   static Opened OpenReadOnly(const std::string& path);
+  // For a log that gives DataLoss. It changes nothing.
+  static absl::StatusOr<SalvagedLog> Salvage(const std::string& path);
 
   // Closes the log, if Close has not.
   ~RocksLog() override;
