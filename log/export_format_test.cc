@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -121,10 +122,52 @@ TEST(Export, EveryCutAndEveryChangedBitIsRefused) {
 }
 
 TEST(Export, DamageNamesTheLastGoodResourceVersion) {
-  const std::string file = EncodeExport(LogOf(12, 60'000)).value();
-  ExpectRefused(file.substr(0, file.size() - 50), Code::kDataLoss,
-                "the exported log F is damaged: it is truncated; the last good "
-                "resourceVersion is 5 (event 10)");
+  std::string file = EncodeExport(LogOf(12, 60'000)).value();
+  file[file.size() - 50] ^= 1;
+  ExpectRefused(
+      file, Code::kDataLoss,
+      "the exported log F is damaged: a block fails its check; the last good "
+      "resourceVersion is 5 (event 10)");
+}
+
+// Gives how many events are salvaged, which must be the first of `log`.
+size_t SalvagedEvents(const std::string& file, const EventLog& log) {
+  const SalvagedLog salvaged = SalvageExport(file, "F");
+  const std::vector<std::string> events = EventsOf(*salvaged.log);
+  std::vector<std::string> written = EventsOf(log);
+  written.resize(events.size());
+  EXPECT_EQ(events, written);
+  EXPECT_EQ(salvaged.end.sequence, events.size());
+  EXPECT_TRUE(!salvaged.count_is_exact || events.size() == log.head());
+  return events.size();
+}
+
+TEST(Export, SalvagesTheStartOfABlockThatIsCutShortOrEndsInZeros) {
+  const MemoryLog log = LogOf(40);
+  const std::string file = EncodeExport(log).value();
+  std::set<size_t> counts;
+  for (size_t size = kExportMagic.size(); size < file.size(); ++size) {
+    std::string cut = file.substr(0, size);
+    const size_t count = SalvagedEvents(cut, log);
+    counts.insert(count);
+    cut.resize(file.size());
+    EXPECT_EQ(SalvagedEvents(cut, log), count) << size;
+  }
+  EXPECT_GT(counts.size(), 30);
+  EXPECT_EQ(*counts.rbegin(), 40);
+}
+
+TEST(Export, NoChangedBitIsSalvagedAsAnotherHistory) {
+  const MemoryLog log = LogOf(6);
+  const MemoryLog fault_free = LogOf(9, 1);
+  const std::string file = EncodeExport(log, &fault_free).value();
+  size_t whole = 0;
+  for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
+    std::string changed = file;
+    changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ (1 << bit % 8));
+    whole += SalvagedEvents(changed, log) == log.head();
+  }
+  EXPECT_GT(whole, 8 * file.size() / 2);
 }
 
 TEST(Export, NamesWhatElseAFileIs) {

@@ -85,6 +85,10 @@ std::vector<std::string> Contents(const EventLog& log, uint64_t first = 1) {
   return contents;
 }
 
+auto Between(uint64_t least, uint64_t most) {
+  return testing::AllOf(testing::Ge(least), testing::Le(most));
+}
+
 void Overwrite(const fs::path& file, size_t offset, const std::string& bytes) {
   std::fstream(file, std::ios::in | std::ios::out).seekp(offset) << bytes;
 }
@@ -153,6 +157,55 @@ class RocksLogTest : public testing::Test {
       EXPECT_THAT(status.ToString(), testing::ContainsRegex(cause));
     }
     EXPECT_TRUE(Files() == before);
+  }
+
+  // It is refused, but its first `events` can be read, and no byte changes.
+  SalvagedLog ExpectSalvaged(testing::Matcher<uint64_t> events) const {
+    const auto before = Files();
+    SalvagedLog salvaged = RocksLog::Salvage(path_).value();
+    EXPECT_TRUE(Files() == before);
+    const uint64_t head = salvaged.log->head();
+    EXPECT_THAT(head, events);
+    EXPECT_EQ(salvaged.end, (Position{head, head / 2}));
+    MemoryLog written;
+    EXPECT_TRUE(Append(written, head).ok());
+    for (const uint64_t first : {uint64_t{1}, head / 2, head, head + 1}) {
+      EXPECT_TRUE(Contents(*salvaged.log, first) == Contents(written, first));
+    }
+    ExpectRefused(Code::kDataLoss,
+                  absl::StrCat("good resourceVersion is ", head / 2, " "));
+    return salvaged;
+  }
+
+  // It opens with `events`, and can be carried on.
+  void ExpectTorn(uint64_t events) const {
+    EXPECT_EQ(RocksLog::OpenReadOnly(path_).value()->head(), events);
+    auto log = RocksLog::Open(path_).value();
+    EXPECT_EQ(log->head(), events);
+    EXPECT_THAT(log->notice(), HasSubstr("torn"));
+    EXPECT_TRUE(Append(*log, 1).ok());
+    const std::string killed = scratch_ + "/killed";
+    fs::copy(path_, killed, fs::copy_options::recursive);
+    log.reset();
+    for (const std::string& path : {path_, killed}) {
+      EXPECT_EQ(Contents(*RocksLog::OpenReadOnly(path).value()).size(),
+                events + 1);
+    }
+  }
+
+  // Adds an append to the killed writer's log that HEAD has not heard of. Gives
+  // where that starts in the write-ahead log.
+  size_t MakeWithUnacknowledged(size_t bytes) {
+    const std::string live = scratch_ + "/live";
+    const auto log = RocksLog::Create(live).value();
+    while (log->head() < 1000) EXPECT_TRUE(Append(*log, 2).ok());
+    fs::copy(live, path_, fs::copy_options::recursive);
+    const fs::path file = File(".log");
+    const size_t start = fs::file_size(file);
+    EXPECT_TRUE(Append(*log, 1, bytes).ok());
+    fs::copy(live / fs::relative(file, path_), file,
+             fs::copy_options::overwrite_existing);
+    return start;
   }
 
   const std::string scratch_ = testing::TempDir() + "/rocks_log_test";
@@ -299,12 +352,110 @@ TEST_F(RocksLogTest, ACreatorThatDiedAtOnceLeavesNoObstacle) {
 TEST_F(RocksLogTest, ATornAppendIsLeftOutWholeAndReported) {
   Make(/*closed=*/false);
   Shorten(File(".log"), 5);
-  auto log = RocksLog::Open(path_).value();
-  EXPECT_EQ(log->head(), 998);
-  EXPECT_THAT(log->notice(), HasSubstr("torn"));
-  EXPECT_TRUE(Append(*log, 1).ok());
-  log.reset();
-  EXPECT_EQ(Contents(*RocksLog::OpenReadOnly(path_).value()).size(), 999);
+  ExpectTorn(998);
+}
+
+TEST_F(RocksLogTest, AnAppendThatEndsInZerosIsTorn) {
+  MakeWithUnacknowledged(100);
+  Overwrite(File(".log"), fs::file_size(File(".log")) - 5, std::string(5, 0));
+  ExpectTorn(1000);
+}
+
+TEST_F(RocksLogTest, AnAppendThatIsAllZerosIsTorn) {
+  const size_t start = MakeWithUnacknowledged(100 << 10);
+  Overwrite(File(".log"), start, std::string(200 << 10, 0));
+  ExpectTorn(1000);
+}
+
+TEST_F(RocksLogTest, AnAppendWhoseFirstPageIsZerosIsTorn) {
+  const size_t start = MakeWithUnacknowledged(100 << 10);
+  Overwrite(File(".log"), start, std::string(4096, 0));
+  ExpectTorn(1000);
+}
+
+TEST_F(RocksLogTest, AnAppendWithAPageOfZerosWithinIsTorn) {
+  const size_t start = MakeWithUnacknowledged(100 << 10);
+  Overwrite(File(".log"), start + (50 << 10), std::string(4096, 0));
+  ExpectTorn(1000);
+}
+
+TEST_F(RocksLogTest, AChangedByteInTheLastAppendIsNoTear) {
+  const size_t start = MakeWithUnacknowledged(100);
+  Overwrite(File(".log"), start + 50, "x");
+  ExpectSalvaged(1000);
+}
+
+TEST_F(RocksLogTest, ZerosOverAcknowledgedAppendsAreNoTear) {
+  Make(/*closed=*/false);
+  Overwrite(File(".log"), fs::file_size(File(".log")) - 4096,
+            std::string(4096, 0));
+  EXPECT_EQ(ExpectSalvaged(Between(950, 990)).known_events, 1000);
+}
+
+TEST_F(RocksLogTest, ZerosBeforeAnAppendAreNoTearEvenIfHeadLags) {
+  const std::string live = scratch_ + "/live";
+  const auto log = RocksLog::Create(live).value();
+  ASSERT_TRUE(Append(*log, 2).ok());
+  fs::copy(live, path_, fs::copy_options::recursive);
+  const fs::path file = File(".log");
+  const size_t start = fs::file_size(file);
+  while (log->head() < 10) ASSERT_TRUE(Append(*log, 2).ok());
+  fs::copy(live / fs::relative(file, path_), file,
+           fs::copy_options::overwrite_existing);
+  Overwrite(file, start, std::string(64, 0));
+  EXPECT_EQ(ExpectSalvaged(2).known_events, 10);
+}
+
+TEST_F(RocksLogTest, SalvagesWhatPrecedesAChangedByteInATable) {
+  Make(/*closed=*/true);
+  Overwrite(File(".sst"), fs::file_size(File(".sst")) / 2, "oops");
+  const SalvagedLog salvaged = ExpectSalvaged(Between(350, 520));
+  EXPECT_EQ(salvaged.known_events, 1000);
+  EXPECT_TRUE(salvaged.count_is_exact);
+}
+
+TEST_F(RocksLogTest, SalvagesAllWithoutHead) {
+  Make(/*closed=*/true);
+  fs::remove(path_ + "/HEAD");
+  EXPECT_FALSE(ExpectSalvaged(1000).count_is_exact);
+}
+
+TEST_F(RocksLogTest, SalvagesAllWithoutTheFilesThatListTheOthers) {
+  Make(/*closed=*/true);
+  Overwrite(File("MANIFEST"), 10, "oops");
+  EXPECT_TRUE(ExpectSalvaged(1000).count_is_exact);
+  fs::remove(File("MANIFEST"));
+  fs::remove(File("CURRENT"));
+  fs::remove(path_ + "/HEAD");
+  ExpectSalvaged(1000);
+}
+
+// As tar leaves it: the files are from different moments.
+TEST_F(RocksLogTest, SalvagesACopyThatWasMadeAcrossAFlush) {
+  const std::string live = scratch_ + "/live";
+  ASSERT_TRUE(Append(*RocksLog::Create(live).value(), 100).ok());
+  const auto log = RocksLog::Open(live).value();
+  ASSERT_TRUE(Append(*log, 100).ok());
+  fs::copy(live, path_, fs::copy_options::recursive);
+  ASSERT_TRUE(Append(*log, 100).ok());
+  ASSERT_TRUE(log->Close().ok());
+  for (const fs::path& file : {File("MANIFEST"), fs::path(path_) / "HEAD"}) {
+    fs::copy(live / fs::relative(file, path_), file,
+             fs::copy_options::overwrite_existing);
+  }
+  EXPECT_EQ(ExpectSalvaged(200).known_events, 300);
+}
+
+TEST_F(RocksLogTest, SalvageBringsNoRefusedAppendBack) {
+  const auto log = RocksLog::Create(path_, {.sync = true}).value();
+  ASSERT_TRUE(Append(*log, 2).ok());
+  SetDiskFails(true);
+  ASSERT_FALSE(Append(*log, 5, /*bytes=*/1).ok());
+  SetDiskFails(false);
+  ASSERT_TRUE(Append(*log, 6).ok());
+  ASSERT_TRUE(log->Close().ok());
+  fs::remove(path_ + "/HEAD");
+  ExpectSalvaged(8);
 }
 
 TEST_F(RocksLogTest, RefusesADamagedWriteAheadLog) {

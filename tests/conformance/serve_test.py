@@ -1,15 +1,18 @@
 """What recordings cannot show: the life of `reckon serve`, its credentials and its streams."""
 
 import json
+import signal
 import socket
 import ssl
 import stat
+import subprocess
+import time
 import unittest
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from served import Served, reckon, scratch, serve
+from served import PATIENCE, RECKON, Served, reckon, scratch, serve
 
 MAPS = "/api/v1/namespaces/default/configmaps"
 RBAC = "/apis/rbac.authorization.k8s.io/v1"
@@ -35,6 +38,13 @@ def address(served):
     return url.hostname, url.port
 
 
+def replaced(path, text):
+    try:
+        return path.read_text() != text
+    except FileNotFoundError:
+        return False
+
+
 class LifeTest(unittest.TestCase):
     def setUp(self):
         self.directory = Path(self.enterContext(scratch()))
@@ -52,6 +62,43 @@ class LifeTest(unittest.TestCase):
             create(served, "a")
             log = served.output.read_text().split("log: ")[1].splitlines()[0]
             self.assertEqual(reckon("get", log, "configmaps", "-o", "name").stdout, "configmap/a\n")
+
+    def test_a_temporary_log_does_not_outlast_the_server(self):
+        for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL):
+            with self.subTest(ending), scratch() as directory:
+                served = Served(Path(directory))
+                self.addCleanup(served.process.kill)
+                create(served, "a")
+                [log] = Path(directory).glob("reckon-*")
+                served.process.send_signal(ending)
+                served.process.wait()
+                deadline = time.monotonic() + PATIENCE
+                while served.process.returncode != 0 and log.exists() and time.monotonic() < deadline:
+                    time.sleep(0.01)
+                self.assertFalse(log.exists())
+
+    def test_a_kubeconfig_is_its_servers_until_that_dies(self):
+        first = Served(self.directory, self.log)
+        self.addCleanup(first.process.kill)
+        text = first.kubeconfig.read_text()
+        edited = self.directory / "edited"
+        edited.write_text(text)
+        edited.replace(first.kubeconfig)
+        (self.directory / "alias").symlink_to(".")
+        for path in (first.kubeconfig, self.directory / "alias/kubeconfig"):
+            refused = reckon("serve", self.directory / "other", "--kubeconfig", path)
+            self.assertEqual(refused.returncode, 3)
+            self.assertIn("in use by a server that is running", refused.stderr)
+        self.assertEqual(first.kubeconfig.read_text(), text)
+        self.assertFalse((self.directory / "other").exists())
+
+        first.process.kill()
+        first.process.wait()
+        with subprocess.Popen([RECKON, "serve", self.log, "--kubeconfig", first.kubeconfig]) as second:
+            while second.poll() is None and not replaced(first.kubeconfig, text):
+                time.sleep(0.01)
+            second.terminate()
+        self.assertEqual(second.returncode, 0)
 
     def test_sigterm_ends_open_watches_and_closes_the_log(self):
         with serve(self.log) as served:
