@@ -3,7 +3,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/terminal.h"
-#include "engine/timeline/describe.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -13,18 +12,9 @@ namespace reckon {
 absl::StatusOr<SalvagedLog> OpenGoodPart(const std::string& path,
                                          const absl::Status& damage) {
   RECKON_ASSIGN_OR_RETURN(SalvagedLog salvaged, SalvageLog(path));
-  const uint64_t last = salvaged.end.sequence;
-  bool is_cluster = false;
-  RECKON_RETURN_IF_ERROR(
-      salvaged.log->Scan(last, [&](const proto::Event& event) {
-        is_cluster = !IsBootstrap(event) ||
-                     (salvaged.count_is_exact && last == salvaged.known_events);
-        return false;
-      }));
-  if (is_cluster) return salvaged;
-  return absl::FailedPreconditionError(absl::StrCat(
-      damage.message(),
-      "; no request precedes the damage, so nothing can be recovered"));
+  if (salvaged.end.sequence > 0) return salvaged;
+  return absl::FailedPreconditionError(
+      absl::StrCat(damage.message(), ", so nothing can be recovered"));
 }
 
 std::string DescribeLoss(const SalvagedLog& salvaged) {

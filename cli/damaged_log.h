@@ -11,8 +11,8 @@
 
 namespace reckon {
 
-// `damage` is the DataLoss that the log gave. It is the error if the good part
-// is too short to be a cluster.
+// `damage` is the DataLoss that the log gave. It is the error if no event is
+// good.
 absl::StatusOr<SalvagedLog> OpenGoodPart(const std::string& path,
                                          const absl::Status& damage);
 

@@ -92,6 +92,15 @@ absl::StatusOr<Exit> Recover(const Arguments& arguments,
   RECKON_ASSIGN_OR_RETURN(const Position end,
                           Fork(arguments, *good.log, asked, lost == 0));
   PrintWarning(DescribeLoss(good));
+  RECKON_RETURN_IF_ERROR(
+      good.log->Scan(good.end.sequence, [&](const proto::Event& last) {
+        if (lost > 0 && IsBootstrap(last)) {
+          PrintWarning(
+              "the damage precedes the first request, so the fork may lack "
+              "objects that every new cluster has");
+        }
+        return false;
+      }));
   PrintResult(arguments, end,
               Value::Object({{"cause", damage.message()},
                              {"goodEvents", good.end.sequence},

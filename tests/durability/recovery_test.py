@@ -14,6 +14,8 @@ from pathlib import Path
 from served import PATIENCE, RECKON, Served, reckon, scratch, serve
 
 MAPS = "/api/v1/namespaces/default/configmaps"
+# The resourceVersion of a new cluster.
+NEW = 23
 
 
 def contents(path):
@@ -27,7 +29,7 @@ def change_a_byte(path, fraction):
 
 
 def fill(log, count, padding=0):
-    """Makes the ConfigMaps c1, c2 and so on, each at the resourceVersion of its number."""
+    """Makes the ConfigMaps c1, c2 and so on, each at the next resourceVersion."""
     maps = [
         {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": f"c{number}"}, "data": {"k": "x" * padding}}
         for number in range(1, count + 1)
@@ -70,7 +72,7 @@ class RecoveryTest(unittest.TestCase):
             self.assertEqual((refused.returncode, refused.stdout), (3, ""))
             self.assertIn("reckon fork", refused.stderr)
         good = int(re.search(r"last good resourceVersion is (\d+)", refused.stderr)[1])
-        self.assertIn(good, versions)
+        self.assertIn(good - NEW, versions)
 
         forked = reckon("fork", self.log, self.new, "-o", "json")
         self.assertEqual(forked.returncode, 0, forked.stderr)
@@ -138,11 +140,11 @@ class RecoveryTest(unittest.TestCase):
         shutil.copytree(self.whole, self.log)
         change_a_byte(self.file("*.sst"), 0.5)
         self.assertEqual(reckon("log", self.log).returncode, 3)
-        self.assertIn("configmap/c2", reckon("log", self.log, "--at", "2").stdout)
+        self.assertIn("default/c2", reckon("log", self.log, "--at", str(NEW + 2)).stdout)
         self.assertRegex(reckon("fork", self.log, self.new).stderr, r"events @\d+ to @\d+ are lost")
-        self.assertIn(self.digests(self.new)["resourceVersion"], range(2, 50))
+        self.assertIn(self.digests(self.new)["resourceVersion"] - NEW, range(2, 50))
 
-    def test_damage_before_the_first_request_leaves_nothing_to_recover(self):
+    def test_damage_to_the_first_event_leaves_nothing_to_recover(self):
         self.make()
         change_a_byte(self.file("*.sst"), 0)
         refused = reckon("fork", self.log, self.new)
@@ -161,25 +163,25 @@ class RecoveryTest(unittest.TestCase):
         self.make()
         change_a_byte(self.file("*.sst"), 0.6)
         for command, *words in [
-            ["get", "cm", "--at", "9"],
-            ["status", "--at", "9"],
-            ["why", "cm/c3", "--at", "9"],
-            ["blame", "cm/c3", "--at", "9"],
-            ["log", "--at", "9"],
-            ["log", "--to", "9"],
-            ["bisect", "size(objects) > 3", "cm", "--at", "9"],
-            ["diff", "2", "9"],
-            ["diff", "2", "--at", "9"],
-            ["show", "--at", "9"],
-            ["report", self.directory / "r.html", "--at", "9"],
+            ["get", "cm", "--at", "40"],
+            ["status", "--at", "40"],
+            ["why", "cm/c3", "--at", "40"],
+            ["blame", "cm/c3", "--at", "40"],
+            ["log", "--at", "40"],
+            ["log", "--to", "40"],
+            ["bisect", "size(objects) > 3", "cm", "--at", "40"],
+            ["diff", "2", "40"],
+            ["diff", "2", "--at", "40"],
+            ["show", "--at", "40"],
+            ["report", self.directory / "r.html", "--at", "40"],
         ]:
             with self.subTest(command):
                 done = reckon(command, self.log, *words)
                 self.assertEqual(done.returncode, 0, done.stderr)
                 self.assertRegex(done.stderr, "warning: .* is damaged: .* are lost")
                 self.assertEqual(done.stdout, reckon(command, self.whole, *words).stdout)
-        with serve(self.log, "--at", "9") as past:
-            self.assertEqual(len(past.ask("GET", MAPS)[1]["items"]), 9)
+        with serve(self.log, "--at", "40") as past:
+            self.assertEqual(len(past.ask("GET", MAPS)[1]["items"]), 40 - NEW)
 
 
 class InterruptedForkTest(unittest.TestCase):

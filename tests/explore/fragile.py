@@ -32,7 +32,7 @@ def note(name: str) -> None:
 
 
 note("starts")
-if create("wanted") != http.HTTPStatus.CREATED:
+if create("wanted") not in (http.HTTPStatus.CREATED, http.HTTPStatus.CONFLICT):
     create("bug")
     create("wanted")
     note("bugs")

@@ -110,7 +110,7 @@ class HomeTest(SearchCase):
     def assert_reaches_reckon(self, *command):
         self.explore("--log found.log", *command)
         self.assertEqual(self.theirs.ask("GET", "/api/v1/configmaps")[1]["items"], [])
-        self.assertIn("configmap/wanted", reckon("log", self.directory / "found.log").stdout)
+        self.assertIn("created ConfigMap default/wanted", reckon("log", self.directory / "found.log").stdout)
         self.assertEqual(list(self.directory.glob("reckon-*")), [])
 
     def test_by_its_home(self):
