@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
@@ -31,13 +32,17 @@ func (s *session) newMapper(config *rest.Config, own *http.Client) (meta.RESTMap
 	if s.kinds.RESTMapper == nil {
 		s.kinds.link = s.link
 		s.kinds.RESTMapper, err = apiutil.NewDynamicRESTMapper(config, &http.Client{Transport: &s.kinds})
+		if err == nil {
+			// Only the first run reads discovery, so it must do so before any goroutine could notice.
+			_, err = s.kinds.RESTMapping(schema.GroupKind{Kind: "Namespace"})
+		}
 	}
 	return s.kinds.RESTMapper, err
 }
 
 func (m *sharedMapper) RoundTrip(request *http.Request) (*http.Response, error) {
 	m.requests.Add(1)
-	answer, err := m.link.exchange(reply{Ask: &op{Method: request.Method, URL: request.URL.RequestURI(), Headers: request.Header}})
+	answer, err := m.link.ask(op{Method: request.Method, URL: request.URL.RequestURI(), Headers: request.Header})
 	if err != nil {
 		return nil, err
 	}

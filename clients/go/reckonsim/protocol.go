@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os/exec"
 	"sync"
+	"syscall"
 
 	"example.com/reckon/clients/go/reckontest"
 )
@@ -91,6 +92,7 @@ type object struct {
 type link struct {
 	child  *exec.Cmd
 	input  io.WriteCloser
+	pipe   syscall.RawConn // Of output.
 	output *bufio.Reader
 	stderr bytes.Buffer
 	turn   sync.Mutex
@@ -109,6 +111,9 @@ func dial() (*link, error) {
 	}
 	output, err := l.child.StdoutPipe()
 	if err != nil {
+		return nil, err
+	}
+	if l.pipe, err = output.(syscall.Conn).SyscallConn(); err != nil {
 		return nil, err
 	}
 	l.output = bufio.NewReaderSize(output, 64<<10)
@@ -131,6 +136,14 @@ func (l *link) exchange(message any) (command, error) {
 		return next, err
 	}
 	return next, json.Unmarshal(line, &next)
+}
+
+// ask is an exchange in the middle of a step. It waits in a system call, since a wait in Go's poller
+// would let the run's other goroutines go first, or not, as timing had it.
+func (l *link) ask(o op) (command, error) {
+	_ = l.pipe.Control(func(file uintptr) { _ = syscall.SetNonblock(int(file), false) })
+	defer l.pipe.Control(func(file uintptr) { _ = syscall.SetNonblock(int(file), true) })
+	return l.exchange(reply{Ask: &o})
 }
 
 // close gives what the child wrote to its standard error.

@@ -50,7 +50,7 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 		p.noteAnswer(current, o, answer)
 	} else {
 		// The REST mapper holds a mutex meanwhile, so nothing could be idle if this were parked.
-		answer, err = p.link.exchange(reply{Ask: &o})
+		answer, err = p.link.ask(o)
 	}
 	if err != nil {
 		return nil, err

@@ -1,0 +1,85 @@
+//go:build go1.26
+
+package reckonsim
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"example.com/reckon/clients/go/internal/overlay"
+)
+
+const noSecrets = `
+invariants:
+  - {name: no Secrets, each: {apiVersion: v1, kind: Secret}, rule: "false"}
+`
+
+func needOverlay(t *testing.T) {
+	if !overlay.Active() {
+		t.Skip("needs `reckon test`")
+	}
+}
+
+func mustReplayExactly(t *testing.T, test Test, found Finding) {
+	t.Helper()
+	test.Replay = found.Log
+	for range 10 {
+		if report, err := test.Explore(t); err != nil || report.Divergence != "" || len(report.Findings) == 0 {
+			t.Fatalf("%v\n%s", err, report.Text)
+		}
+	}
+}
+
+func TestOverlayVariesMapOrder(t *testing.T) {
+	needOverlay(t)
+	test := onMaps(oneMap+noSecrets, 100, func(ctx context.Context, c client.Client, _ ctrl.Request) (ctrl.Result, error) {
+		if slices.IsSorted(slices.Collect(maps.Keys(map[int]bool{3: true, 1: true, 2: true, 4: true}))) {
+			return createSecret(ctx, c, "sorted", "")
+		}
+		return ctrl.Result{}, nil
+	})
+	mustReplayExactly(t, test, find(t, test, "INVARIANT"))
+}
+
+// The finding is in the first run, which alone fills the shared REST mapper.
+func TestOverlayHoldsGoroutinesThatReadDiscovery(t *testing.T) {
+	needOverlay(t)
+	var mu sync.Mutex
+	var order []any
+	test := onMaps(oneMap+noSecrets, 1, func(ctx context.Context, c client.Client, _ ctrl.Request) (ctrl.Result, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		return createSecret(ctx, c, "order", fmt.Sprint(order...))
+	})
+	setUp := test.Setup
+	test.Setup = func(mgr ctrl.Manager) error {
+		order = nil
+		for index := range 9 {
+			_ = mgr.Add(manager.RunnableFunc(func(context.Context) (err error) {
+				switch index % 3 {
+				case 0:
+					_, err = mgr.GetRESTMapper().RESTMapping(schema.GroupKind{Kind: "Pod"})
+				case 1:
+					_, err = discovery.NewDiscoveryClientForConfigOrDie(mgr.GetConfig()).ServerVersion()
+				}
+				mu.Lock()
+				defer mu.Unlock()
+				order = append(order, index, rand.Int())
+				return err
+			}))
+		}
+		return setUp(mgr)
+	}
+	mustReplayExactly(t, test, find(t, test, "INVARIANT"))
+}
