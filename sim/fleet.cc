@@ -32,13 +32,15 @@ Fleet::Fleet(World& world, const Driver& driver)
 }
 
 absl::StatusOr<Value> Fleet::Call(const WebhookCall& call) {
-  absl::StatusOr<Value> review;
+  absl::Status unserved = absl::UnimplementedError("no program has webhooks");
   for (const Program* program :
        WebhookServersFor(call.client_config, programs_)) {
-    review = ProcessOf(*program).Review(call);
-    if (!absl::IsNotFound(review.status())) break;
+    absl::StatusOr<Value> review = ProcessOf(*program).Review(call);
+    if (absl::IsUnimplemented(review.status())) continue;
+    if (!absl::IsNotFound(review.status())) return review;
+    unserved = review.status();
   }
-  return review;
+  return unserved;
 }
 
 Life& Fleet::ProcessOf(const Program& program) {

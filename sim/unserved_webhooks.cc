@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "engine/remembering_caller.h"
 #include "sim/client/seed.h"
 
 namespace reckon::sim {
@@ -36,8 +35,9 @@ bool IsConvertedByScheme(const Value& definition) {
 absl::StatusOr<Value> UnservedWebhooks::Call(const WebhookCall& call) {
   absl::StatusOr<Value> answer = programs_ != nullptr
                                      ? programs_->Call(call)
-                                     : RememberingCaller(nullptr).Call(call);
-  if (programs_ != nullptr && !absl::IsNotFound(answer.status())) return answer;
+                                     : absl::UnimplementedError("");
+  const bool has_none = absl::IsUnimplemented(answer.status());
+  if (!has_none && !absl::IsNotFound(answer.status())) return answer;
   const Value& config = call.client_config;
   if (IsOfScheme(config)) {
     return absl::NotFoundError(
@@ -51,11 +51,12 @@ absl::StatusOr<Value> UnservedWebhooks::Call(const WebhookCall& call) {
         ", so converting one changes only its apiVersion"));
     return RelabellingReview(call.review);
   }
-  if (!seeding_) return answer;
-  note_(absl::StrCat("no program serves the webhook ",
-                     config["url"].as_string(),
-                     config["service"]["path"].as_string(),
-                     ", so the initial objects were placed without it"));
+  if (!has_none && !seeding_) return answer;
+  note_(absl::StrCat(
+      "no program serves the webhook ", config["url"].as_string(),
+      config["service"]["path"].as_string(),
+      has_none ? ", so it is passed over"
+               : ", so the initial objects were placed without it"));
   return AllowingReview(call.review);
 }
 

@@ -19,14 +19,16 @@ inline constexpr char kSchemeNamespace[] = "reckon-conversion";
 bool IsConvertedByScheme(const Value& definition);
 
 // A conversion that no program serves changes only the apiVersion, as under
-// envtest. An admission webhook that none serves is passed over while the
-// initial objects are placed, and fails after that. Both get a note.
+// envtest. An admission webhook is passed over if its programs have no webhooks
+// at all. If they have others, its path may be wrong, so it is passed over only
+// for the initial objects. Each gets a note.
 class UnservedWebhooks final : public WebhookCaller {
  public:
   explicit UnservedWebhooks(std::function<void(std::string)> note)
       : note_(std::move(note)) {}
 
-  // It answers NotFound for a webhook that no program serves. May be null.
+  // It answers NotFound if there is no handler for the path, and Unimplemented
+  // if there is none for any. May be null.
   void set_programs(WebhookCaller* programs) { programs_ = programs; }
   void set_seeding(bool seeding) { seeding_ = seeding; }
 

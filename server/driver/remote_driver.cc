@@ -345,8 +345,9 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   static absl::StatusOr<Value> ReviewIn(const Value& op) {
     if (op["status"] == 200) return ParseJson(op["body"].as_string());
     return absl::Status(
-        op["status"] == 404 ? absl::StatusCode::kNotFound
-                            : absl::StatusCode::kUnavailable,
+        op["status"] == 404   ? absl::StatusCode::kNotFound
+        : op["status"] == 501 ? absl::StatusCode::kUnimplemented
+                              : absl::StatusCode::kUnavailable,
         absl::StrCat("the webhook answered ", op["status"].as_int(), ": ",
                      ToJson(op["body"])));
   }

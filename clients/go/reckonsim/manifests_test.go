@@ -85,6 +85,20 @@ func TestAnInitialObjectIsDefaultedUnlessItIsFromADump(t *testing.T) {
 	find(t, test, "PANIC", "no default")
 }
 
+func TestWebhooksArePassedOverIfNoneIsRegisteredButNotIfAPathIsWrong(t *testing.T) {
+	test := onParents(oneMap, 1, idle)
+	test.Manifests = []string{project(t, webhookLayout)}
+	mustSay(t, clean(t, test).Text, "no program serves the webhook /mutate, so it is passed over")
+	test = with(test, func(mgr ctrl.Manager) error {
+		mgr.GetWebhookServer().Register("/mutant", http.NotFoundHandler())
+		return nil
+	})
+	test.Operators = []Operator{{Name: "helper", Setup: onParents("", 0, idle).Setup}}
+	if _, err := test.Explore(t); err == nil || !strings.Contains(err.Error(), "404") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOperatorsWithTheSameScaffoldGetTheirOwnWebhookCalls(t *testing.T) {
 	test := Test{Seeds: 3, ScenarioText: `
 objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: '1'}}]

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 )
@@ -15,16 +16,22 @@ import (
 type webhookServer struct {
 	mux     *http.ServeMux
 	started chan struct{}
+	// Whether the operator has any handler.
+	used atomic.Bool
 }
 
 func newWebhookServer() *webhookServer {
-	return &webhookServer{http.NewServeMux(), make(chan struct{})}
+	return &webhookServer{mux: http.NewServeMux(), started: make(chan struct{})}
 }
 
-func (s *webhookServer) NeedLeaderElection() bool                { return false }
-func (s *webhookServer) Register(path string, hook http.Handler) { s.mux.Handle(path, hook) }
-func (s *webhookServer) StartedChecker() healthz.Checker         { return healthz.Ping }
-func (s *webhookServer) WebhookMux() *http.ServeMux              { return s.mux }
+func (s *webhookServer) NeedLeaderElection() bool        { return false }
+func (s *webhookServer) StartedChecker() healthz.Checker { return healthz.Ping }
+func (s *webhookServer) WebhookMux() *http.ServeMux      { return s.mux }
+
+func (s *webhookServer) Register(path string, hook http.Handler) {
+	s.used.Store(true)
+	s.mux.Handle(path, hook)
+}
 
 func (s *webhookServer) Start(ctx context.Context) error {
 	close(s.started)
@@ -42,5 +49,8 @@ func (p *process) review(call command) {
 	request.Header.Set("Content-Type", "application/json")
 	answer := httptest.NewRecorder()
 	p.webhooks.mux.ServeHTTP(answer, request)
+	if answer.Code == http.StatusNotFound && !p.webhooks.used.Load() {
+		answer.Code = http.StatusNotImplemented
+	}
 	p.tell(op{Op: "review", ID: call.ID, Status: answer.Code, Body: answer.Body.String()})
 }
