@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "model/json.h"
 #include "model/timestamp.h"
 #include "model/utf8.h"
@@ -60,8 +61,14 @@ absl::string_view ItemKey(const Value& item) {
 }
 
 bool IsTimestamp(const Value& value) {
-  const absl::string_view text = value.as_string();
-  return text.size() >= 20 && text[10] == 'T' && ParseTimestamp(text);
+  constexpr size_t kDate = sizeof "2025-01-01" - 1;
+  constexpr size_t kTime = sizeof "00:00:00" - 1;
+  const absl::string_view text = absl::StripSuffix(value.as_string(), " UTC");
+  return text.size() > kDate + kTime &&
+         (text[kDate] == 'T' || text[kDate] == ' ') &&
+         text.find_first_not_of("0123456789.:+- Z", kDate + 1) == text.npos &&
+         ParseTimestamp(absl::StrCat(text.substr(0, kDate), "T",
+                                     text.substr(kDate + 1, kTime), "Z"));
 }
 
 bool IsUnder(absl::string_view path, absl::Span<const std::string> paths) {
@@ -70,6 +77,21 @@ bool IsUnder(absl::string_view path, absl::Span<const std::string> paths) {
            (path.size() == root.size() || path[root.size()] == '.' ||
             path[root.size()] == '[');
   });
+}
+
+Value WithoutIgnoredFinalizers(const Value& object,
+                               absl::Span<const std::string> paths) {
+  const Value& all = object["metadata"]["finalizers"];
+  std::vector<Value> kept;
+  for (const Value& each : all.items()) {
+    if (!IsUnder(absl::StrCat("metadata.finalizers[", each.as_string(), "]"),
+                 paths)) {
+      kept.push_back(each);
+    }
+  }
+  if (kept.size() == all.size()) return object;
+  return object.WithPathOrWithout({"metadata", "finalizers"},
+                                  kept.empty() ? Value() : Value::Array(kept));
 }
 
 std::string Brief(const Value& value) {

@@ -25,9 +25,14 @@ std::vector<FieldChange> ChangedFields(const Value& before, const Value& after);
 
 // The name or type that tells a list's item from the others; may be empty.
 absl::string_view ItemKey(const Value& item);
+// RFC 3339, or as Python and Go print a time: with a space, or with no zone.
 bool IsTimestamp(const Value& value);
 // Whether `path` is one of `paths`, or lies under one.
 bool IsUnder(absl::string_view path, absl::Span<const std::string> paths);
+// `object` without each finalizer that `paths` has as
+// "metadata.finalizers[NAME]".
+Value WithoutIgnoredFinalizers(const Value& object,
+                               absl::Span<const std::string> paths);
 // JSON cut to fit a line, or "unset".
 std::string Brief(const Value& value);
 

@@ -247,7 +247,8 @@ uint64_t Life::BeginReconcile(absl::string_view actor, const ObjectKey& key,
     message.set_write(wake.write);
   }
   reconciles.push_back({caller.actor, key, id_, program_.trusted,
-                        world_.phase(), world_.Record(event, caller, key)});
+                        world_.phase(), world_.Record(event, caller, key),
+                        world_.now()});
   ++open_reconciles_;
   return caller.reconcile;
 }
@@ -255,6 +256,7 @@ uint64_t Life::BeginReconcile(absl::string_view actor, const ObjectKey& key,
 void Life::EndReconcile(uint64_t number, const ReconcileOutcome& outcome) {
   ReconcileRecord& reconcile = world_.trace().reconciles.at(number - 1);
   reconcile.outcome = outcome;
+  reconcile.ended = world_.now();
   --open_reconciles_;
   proto::Event event;
   proto::ReconcileEnd& end = *event.mutable_reconcile_end();

@@ -68,6 +68,7 @@ class Scheduler {
     world_.trace().catalog = world_.engine().catalog();
     if (!world_.over()) {
       world_.trace().at_rest = world_.engine().state();
+      world_.trace().rested = world_.now();
       Mark(proto::Step::AT_REST);
       if (!IsReconciling()) Probe();
     }

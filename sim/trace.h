@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "engine/request.h"
 #include "engine/state.h"
 #include "sim/choice.h"
@@ -70,6 +71,8 @@ struct ReconcileRecord {
   bool trusted = false;
   Phase phase = Phase::kScenario;
   uint64_t sequence = 0;
+  absl::Time began;
+  absl::Time ended;  // With `outcome`.
   std::vector<Read> reads;
   uint64_t requests = 0;
   std::optional<ReconcileOutcome> outcome;
@@ -97,6 +100,7 @@ struct Trace {
   State start;
   // Before the probes. Absent if the run never got there.
   std::optional<State> at_rest;
+  absl::Time rested;
   // The lives that were running when the scenario ended, at rest or not.
   std::set<uint64_t> living;
   std::shared_ptr<const Catalog> catalog;

@@ -51,7 +51,7 @@ void RunChecks(const Evidence& evidence, Findings& findings) {
   all.insert(all.end(), findings.begin(), findings.end());
   for (const auto check :
        {CheckLints, CheckSettle, CheckStuck, CheckLeak, CheckEnd, CheckChurn,
-        CheckFresh, CheckResync, CheckStatusLints}) {
+        CheckFresh, CheckResync, CheckGaveUp, CheckStatusLints}) {
     check(evidence, all);
   }
   std::set<std::string> seen;

@@ -57,6 +57,7 @@ struct Evidence {
 void CheckPanic(const Evidence& evidence, Findings& findings);
 void CheckLints(const Evidence& evidence, Findings& findings);
 void CheckSettle(const Evidence& evidence, Findings& findings);
+void CheckGaveUp(const Evidence& evidence, Findings& findings);
 void CheckStuck(const Evidence& evidence, Findings& findings);
 void CheckLeak(const Evidence& evidence, Findings& findings);
 void CheckEnd(const Evidence& evidence, Findings& findings);

@@ -130,6 +130,48 @@ TEST(Checks, EndlessErrorsNeverSettleButATerminalOneDoes) {
                       })));
 }
 
+TEST(Checks, ATerminalErrorInTheFaultFreeRunIsANote) {
+  const absl::StatusOr<Report> report =
+      Search(WidgetScenario(), ForWidgets([](const Client&, Value) {
+               return Result::TerminalError("no");
+             }),
+             {.seeds = 1});
+  ASSERT_TRUE(report.ok());
+  EXPECT_THAT(report->notes,
+              ::testing::Contains("SETTLE/widget/gave-up: widget failed for "
+                                  "good on Widget default/a: no"));
+}
+
+TEST(Checks, GivingUpBecauseOfAFaultIsAFailure) {
+  // The ConfigMap is made, so the end state shows nothing.
+  const Scenario scenario = WidgetScenario("faults: [lost-answer]");
+  const Controllers impatient([](Manager& manager) {
+    manager.NewController("widget").For(kWidget).Complete(
+        [](const Client& client, const NamespacedName& name) {
+          Value config = kConfigMap.New(name);
+          return client.Apply(config).ok() ? Result()
+                                           : Result::TerminalError("no");
+        });
+  });
+  EXPECT_EQ(Found(scenario, impatient), "SETTLE/widget/gave-up");
+  EXPECT_TRUE(IsSound(scenario, ForWidgets(ApplyConfig)));
+}
+
+TEST(Checks, APeriodicReconcileMayBeAsleepWhenTheRunEnds) {
+  const auto sleeping = [](absl::Duration later) {
+    return ForWidgets([later](const Client& client, Value widget) {
+      const bool first = widget["status"].empty();
+      client.Sleep(first ? absl::Seconds(70) : later);
+      const ApiStatus status = SetStatus(client, widget, "phase", "Ready");
+      return status.ok() ? Result::RequeueAfter(absl::Seconds(1))
+                         : Result(status);
+    });
+  };
+  const Scenario scenario = WidgetScenario("faults: []");
+  EXPECT_EQ(Found(scenario, sleeping(absl::Seconds(70))), "");
+  EXPECT_EQ(Found(scenario, sleeping(absl::Hours(9))), "PANIC/widget");
+}
+
 TEST(Lints, StatusSentWithAnUpdateIsDropped) {
   const auto misdirected = ForWidgets([](const Client& client, Value widget) {
     widget = widget.WithPath({"status", "phase"}, "Ready");

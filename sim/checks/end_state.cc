@@ -79,9 +79,10 @@ class Outliner {
           (key.resource != "pods" || HasGeneratedName(object))) {
         continue;
       }
-      AddObject(object, IsAlone(key) && other.IsAlone(key)
-                            ? other.trace_.at_rest->Get(key)["spec"]
-                            : Value());
+      AddObject(WithoutIgnoredFinalizers(object, scenario_.ignored_fields),
+                IsAlone(key) && other.IsAlone(key)
+                    ? other.trace_.at_rest->Get(key)["spec"]
+                    : Value());
       std::sort(outline_.leaves.begin(), outline_.leaves.end());
       outlines[aliases_.IdentityOf(key)].push_back(std::move(outline_));
     }

@@ -1,5 +1,7 @@
 // PANIC: a controller throws, dies or never returns.
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "sim/checks/check.h"
 #include "sim/checks/history.h"
@@ -18,6 +20,18 @@ Finding FindingFor(const Trace& trace, const Panic& panic) {
           panic.key, panic.sequence};
 }
 
+// A periodic reconcile that sleeps may be under way whenever the run ends. Its
+// earlier passes show how long it takes.
+bool IsOnTime(const Trace& trace, const ReconcileRecord& open) {
+  return std::any_of(trace.reconciles.begin(), trace.reconciles.end(),
+                     [&](const ReconcileRecord& each) {
+                       return each.outcome && each.actor == open.actor &&
+                              each.key == open.key &&
+                              trace.rested - open.began <=
+                                  2 * (each.ended - each.began);
+                     });
+}
+
 }  // namespace
 
 void CheckPanic(const Evidence& evidence, Findings& findings) {
@@ -27,7 +41,8 @@ void CheckPanic(const Evidence& evidence, Findings& findings) {
   if (trace.panic) return findings.push_back(FindingFor(trace, *trace.panic));
   for (const ReconcileRecord& reconcile : trace.reconciles) {
     if (reconcile.outcome || !trace.living.contains(reconcile.life)) continue;
-    const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario;
+    const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario &&
+                       !IsOnTime(trace, reconcile);
     if (waits || (trace.restless && reconcile.requests >= kEndlessRequests)) {
       findings.push_back(
           FindingFor(trace, {reconcile.actor, reconcile.key, "never returned",

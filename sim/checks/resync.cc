@@ -13,8 +13,9 @@ namespace {
 std::string Substance(const Change& change, const Scenario& scenario) {
   if (change.type == Change::Type::kAdded) return "created";
   if (change.type == Change::Type::kDeleted) return "deleted";
-  for (const FieldChange& field :
-       ChangedFields(change.previous, change.object)) {
+  for (const FieldChange& field : ChangedFields(
+           WithoutIgnoredFinalizers(change.previous, scenario.ignored_fields),
+           WithoutIgnoredFinalizers(change.object, scenario.ignored_fields))) {
     const bool heartbeat = IsTimestamp(field.before) &&
                            IsTimestamp(field.after) &&
                            !absl::EndsWith(field.path, ".lastTransitionTime");

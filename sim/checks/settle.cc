@@ -1,5 +1,7 @@
-// SETTLE: writes or errors go on after the faults have stopped.
+// SETTLE: writes or errors go on after the faults have stopped, or a reconcile
+// gives up.
 
+#include <algorithm>
 #include <map>
 
 #include "absl/strings/str_cat.h"
@@ -35,6 +37,21 @@ Finding Restlessness(const Trace& trace) {
           busiest->key, busiest->sequence};
 }
 
+bool GaveUp(const ReconcileRecord& reconcile) {
+  return reconcile.outcome && reconcile.outcome->terminal &&
+         !reconcile.outcome->error.empty();
+}
+
+// Whether the fault-free run has a terminal error that may account for this
+// one. Which of several objects or handlers meets it can depend on the order.
+bool IsExpected(const ReconcileRecord& failed, const Trace& plain) {
+  return std::any_of(plain.reconciles.begin(), plain.reconciles.end(),
+                     [&](const ReconcileRecord& each) {
+                       return GaveUp(each) && (each.actor == failed.actor ||
+                                               each.key == failed.key);
+                     });
+}
+
 }  // namespace
 
 void CheckSettle(const Evidence& evidence, Findings& findings) {
@@ -65,6 +82,36 @@ void CheckSettle(const Evidence& evidence, Findings& findings) {
                                      NameIn(trace, what.second), ": ",
                                      streak.last->outcome->error),
                         what.second, streak.last->sequence});
+  }
+}
+
+// Refusing a spec for good may be intended, so in the fault-free run it is only
+// advice. Giving up on a spec that the fault-free run accepts never is.
+void CheckGaveUp(const Evidence& evidence, Findings& findings) {
+  const Trace& trace = evidence.trace;
+  // After an early step a controller may rightly refuse a state in between.
+  if (!evidence.IsComparable() || evidence.HasEarlyStep()) return;
+  std::map<std::pair<std::string, ObjectKey>, const ReconcileRecord*> latest;
+  for (const ReconcileRecord& reconcile : trace.reconciles) {
+    if (reconcile.phase == Phase::kScenario && !reconcile.trusted &&
+        reconcile.outcome) {
+      latest[{reconcile.actor, reconcile.key}] = &reconcile;
+    }
+  }
+  for (const auto& [what, reconcile] : latest) {
+    if (!GaveUp(*reconcile)) continue;
+    const auto& [actor, key] = what;
+    const bool advice = evidence.is_plain();
+    if (!advice && (trace.at_rest->Get(key).is_null() ||
+                    IsExpected(*reconcile, evidence.plain))) {
+      continue;
+    }
+    findings.push_back(
+        {absl::StrCat("SETTLE/", actor, "/gave-up"),
+         absl::StrCat(actor, " failed for good on ", NameIn(trace, key),
+                      advice ? "" : ", which it handles in the fault-free run",
+                      ": ", reconcile->outcome->error),
+         key, reconcile->sequence, advice});
   }
 }
 
