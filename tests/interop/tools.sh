@@ -5,7 +5,10 @@
 source tools/packages.sh
 
 readonly TOOL_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/reckon
-readonly PYTHON_CLIENTS=(kopf==1.45.2 kubernetes==37.0.3 pytest==9.2.0 time-machine==3.6.0)
+readonly PYTHON_CLIENTS=(
+  httpx==0.29.0 kopf==1.45.2 kr8s==0.20.15 kubernetes==37.0.3 kubernetes_asyncio==37.3.0 lightkube==1.0.2
+  pykube-ng==23.6.0 pytest==9.2.0 pytest-timeout==2.4.0 time-machine==3.6.0
+)
 
 # kubectl, helm, etcd and the control plane, from conda-forge.
 use_kubernetes() {

@@ -4,43 +4,13 @@ import json
 import os
 import re
 import shlex
-import textwrap
 import time
-from pathlib import Path
 
 import pytest
+from pages import EXAMPLES, PAGE, log_of
 from reckon import ReckonError
 
 pytest_plugins = ["pytester"]
-
-EXAMPLES = Path(__file__).parents[2] / "examples/kopf"
-PAGE = {"apiVersion": "example.com/v1", "kind": "Page", "metadata": {"name": "a"}}
-PRELUDE = """
-import asyncio, datetime, json, os, random, secrets, select, socket, threading, time, uuid
-import kopf
-from kubernetes import client, config, watch
-import reckon.sim
-
-on_create = kopf.on.create("example.com", "pages")
-"""
-
-
-@pytest.fixture
-def search(reckon_sim, tmp_path):
-    """Creates a Page under an operator. `expect` is CEL over the Page's final `status`."""
-
-    def run(source, expect=None, scenario=None, seeds=1, **options):
-        steps = {"files": [str(EXAMPLES / "page_crd.yaml")], "steps": [{"apply": PAGE}], **(scenario or {})}
-        if expect:
-            each = {"apiVersion": "example.com/v1", "kind": "Page"}
-            steps["expect"] = [{"name": "result", "each": each, "rule": expect.replace("status", "object.status")}]
-        (tmp_path / "scenario.yaml").write_text(json.dumps(steps))
-        (tmp_path / "handlers.py").write_text(PRELUDE + textwrap.dedent(source))
-        report = reckon_sim.search(tmp_path / "handlers.py", tmp_path / "scenario.yaml", seeds=seeds, **options)
-        print(report.text)
-        return report
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -89,16 +59,6 @@ def test_kopf_retries_after_its_delay(search):
     assert search(source, "status.waited == 600").ok
 
 
-def test_a_plain_daemon_is_stopped_by_a_deletion(search):
-    source = """
-        @kopf.daemon("example.com", "pages")
-        def poll(stopped, **_):
-            while not stopped:
-                stopped.wait(600)
-    """
-    assert search(source, scenario={"steps": [{"apply": PAGE}, {"delete": PAGE}]}).ok
-
-
 def test_a_handler_that_keeps_failing_is_found(search):
     report = search("@on_create\ndef broken(**_): return {}['missing']")
     assert report.findings == ["SETTLE/broken/errors"] and "KeyError: 'missing'" in report.text
@@ -111,28 +71,6 @@ def test_a_handler_that_recurses_without_end_is_named(search):
 
 def test_a_handler_that_polls_for_ever_settles(search):
     assert search("@on_create\ndef poll(**_): raise kopf.TemporaryError('not yet', delay=60)").ok
-
-
-@pytest.mark.parametrize(
-    ("kind", "phase"),
-    [
-        ("def", "core.read_namespace('default').status.phase"),
-        ("async def", "core.read_namespace('default').status.phase"),
-        ("def", "next(watch.Watch().stream(core.list_namespace))['object'].status.phase"),
-        ("def", "json.loads(reckon.sim.request('GET', URL, {}).body)['status']['phase']"),
-        ("async def", "json.loads((await reckon.sim.request_async('GET', URL, {})).body)['status']['phase']"),
-    ],
-)
-def test_a_handler_reaches_the_api(search, kind, phase):
-    source = f"""
-        URL = "/api/v1/namespaces/default"
-        core = client.CoreV1Api(config.new_client_from_config())
-
-        @on_create
-        {kind} phase(**_):
-            return {phase}
-    """
-    assert search(source, "status.phase == 'Active'").ok
 
 
 @pytest.mark.parametrize("lock", ["Lock", "RLock"])
@@ -154,34 +92,56 @@ def test_a_lock_may_be_held_across_a_request(search, lock):
     assert search(source, "status.visits == ['in', 'out', 'in', 'out']").ok
 
 
-def test_admission_handlers_run(search):
+def test_an_operators_own_threads_and_loops_are_simulated(search):
     source = """
-        @kopf.on.startup()
-        def serve(settings, **_):
-            settings.admission.server = kopf.WebhookServer()
-            settings.admission.managed = "pages.example.com"
+        async def nap():
+            await asyncio.sleep(60)
 
-        @kopf.on.mutate("example.com", "pages", operations=["CREATE"])
-        def default_port(patch, **_):
-            patch.spec["port"] = len(client.CoreV1Api().read_namespace("default").status.phase)
+        def work(seen):
+            asyncio.run(nap())
+            seen.append(client.CoreV1Api().read_namespace("default").status.phase)
 
         @on_create
-        def port(spec, **_):
-            return spec.get("port")
+        def seen(**_):
+            seen, began = [], time.time()
+            thread = threading.Timer(30, work, [seen])
+            thread.start()
+            seen.append(thread.is_alive())
+            thread.join()
+            return " ".join(map(str, [*seen, thread.is_alive(), round(time.time() - began)]))
     """
-    assert search(source, "status.port == 6", {"steps": ["settle", {"apply": PAGE}], "waive": ["FRESH"]}).ok
+    assert search(source, "status.seen == 'True Active False 90'").ok
 
 
-def test_the_network_is_refused(search):
+def test_an_operator_whose_start_meets_a_fault_is_restarted(search):
     source = """
+        client.CoreV1Api().read_namespace("default")
+
+        @kopf.on.startup(errors=kopf.ErrorsMode.PERMANENT)
+        def check(**_):
+            client.CoreV1Api().read_namespace("default")
+
         @on_create
-        def refusal(**_):
-            try:
-                socket.create_connection(("service.invalid", 80))
-            except reckon.ReckonError as error:
-                return str(error)
+        def answer(**_):
+            return 42
     """
-    assert search(source, "status.refusal.contains('service.invalid')").ok
+    report = search(source, "status.answer == 42", {"faults": ["server-error"]}, seeds=4)
+    assert report.ok and report.details["fired"]["server-error"] == 3
+
+
+@pytest.mark.parametrize(
+    ("stamp", "ok"),
+    [("now.isoformat()", True), ("str(now)", True), ("str(now.astimezone())", True), ("f'{now} by {now:%M}'", False)],
+)
+def test_a_time_as_python_prints_it_is_a_heartbeat(search, stamp, ok):
+    source = f"""
+        @kopf.on.resume("pages")
+        @on_create
+        def synced(**_):
+            now = datetime.datetime.now()
+            return {stamp}
+    """
+    assert search(source).ok == ok
 
 
 def test_a_restart_forgets_the_operators_modules(search, tmp_path):
@@ -224,10 +184,6 @@ def test_an_operator_that_cannot_run_says_why(search, source, message):
 def test_an_operator_that_stops_is_a_panic(search):
     report = search("@kopf.on.startup()\ndef connect(**_): raise kopf.PermanentError('no licence')")
     assert report.findings[0].startswith("PANIC") and "no licence" in report.text
-
-
-def log_of(report):
-    return shlex.split(re.search("RECKON_REPLAY=(.*)", report.text)[1])[0]
 
 
 def test_a_finding_hides_the_secret_that_it_quotes(search):
@@ -275,11 +231,12 @@ def test_a_failure_prints_a_command_that_replays_it(pytester, monkeypatch):
         monkeypatch.delenv(name)
     operator, scenario = str(EXAMPLES / "workspace_buggy.py"), str(EXAMPLES / "workspace.yaml")
     pytester.makepyfile(f"def test_it(reckon_sim): reckon_sim.survives({operator!r}, {scenario!r})")
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
     monkeypatch.setenv("RECKON_LOG_DIR", str(pytester.path / "logs"))
     found = pytester.runpytest_inprocess()
     found.assert_outcomes(failed=1)
-    log, command, *arguments = shlex.split(re.search("RECKON_REPLAY=(.*)", found.stdout.str())[1])
-    assert command == "pytest"
+    log, hashing, command, *arguments = shlex.split(re.search("RECKON_REPLAY=(.*)", found.stdout.str())[1])
+    assert (hashing, command) == ("PYTHONHASHSEED=7", "pytest")
     monkeypatch.setenv("RECKON_REPLAY", log)
     replayed = pytester.runpytest_inprocess(*arguments)
     replayed.assert_outcomes(failed=1)

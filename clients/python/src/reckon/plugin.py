@@ -3,9 +3,10 @@
 import os
 import shlex
 import tempfile
+import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from reckon.sim import Simulator
 
 _CLUSTER = pytest.StashKey[Cluster]()
+_DEADLINE = pytest.StashKey[float]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,10 +41,24 @@ def reckon_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPath
     """Runs kopf operators under the simulator. Paths are relative to the test's file."""
     try:
         from reckon.sim import Simulator
+        from reckon.sim.interrupts import Interrupts
     except ModuleNotFoundError as error:
         raise pytest.fail.Exception(f"{error}: install pytest-reckon with its [kopf] extra", pytrace=False) from None
-    rerun = shlex.join(["pytest", str(request.config.cwd_relative_nodeid(request.node.nodeid))])
-    return Simulator(request.path.parent, _new_directory(tmp_path_factory), rerun)
+    file = os.path.relpath(request.path, request.config.invocation_params.dir)
+    # It decides the order of a set of strings, so a replay needs the same.
+    hashing = [f"PYTHONHASHSEED={seed}"] if (seed := os.environ.get("PYTHONHASHSEED")) else []
+    rerun = shlex.join([*hashing, "pytest", f"{file}::{request.node.nodeid.partition('::')[2]}"])
+    interrupts = Interrupts(
+        deadline=lambda: request.node.stash.get(_DEADLINE, None),
+        on_stop=lambda reason: setattr(request.session, "shouldstop", reason),
+    )
+    return Simulator(request.path.parent, _new_directory(tmp_path_factory), rerun, interrupts)
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_timeout_set_timer(item: pytest.Item, settings: Any) -> None:
+    """pytest-timeout calls this as the test's time starts to run."""
+    item.stash[_DEADLINE] = time.monotonic() + settings.timeout
 
 
 @pytest.fixture

@@ -4,24 +4,47 @@ import asyncio
 import collections
 import contextvars
 import dataclasses
+import itertools
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from reckon.cluster import ReckonError
 from reckon.sim import threads
 
+if TYPE_CHECKING:
+    from reckon.sim.services import Service
+
 Message = dict[str, Any]
 
-_ORDER_OF_OPS = ("turn", "request", "cancel", "end", "review", "panic", "exit")
+_ORDER_OF_OPS = ("begin", "turn", "request", "call", "cancel", "end", "review", "panic", "exit")
+
+
+@dataclasses.dataclass
+class Run:
+    """What the processes of one schedule share."""
+
+    began: int
+    fault_free: bool
+    services: Sequence["Service"]
+    notes: list[str] = dataclasses.field(default_factory=list)
+    ids: Iterator[int] = dataclasses.field(default_factory=lambda: itertools.count(1))
 
 
 @dataclasses.dataclass
 class Reconcile:
-    id: int
-    subject: str
+    """A call of a handler. `id` is 0 until reckon has been told of it.
+
+    A daemon outlasts any reconcile, so it is `intermittent`: it ends whenever it waits for anything but an answer, and
+    begins again, with a new `id`, at its next request.
+    """
+
+    actor: str
+    subject: Message
+    intermittent: bool = False
+    id: int = 0
+    open: bool = False
     outcome: Message = dataclasses.field(default_factory=dict)
-    ended: bool = False
 
 
 # Tasks inherit it, and kopf hands it to the threads of plain handlers.
@@ -31,13 +54,13 @@ current_reconcile: contextvars.ContextVar[Reconcile | None] = contextvars.Contex
 class Call:
     """A request or a turn, and what has come back for it."""
 
-    def __init__(self, process: "Process", number: int, reconcile: Reconcile | None) -> None:
-        self.id = number
+    def __init__(self, process: "Process", reconcile: Reconcile | None) -> None:
+        self.id = next(process.run.ids)
+        self.process = process
+        self.reconcile = reconcile
         self.answer: Message = {}
         self.chunks: collections.deque[bytes] = collections.deque()
         self.complete = False
-        self._process = process
-        self._reconcile = reconcile
         self._changed = asyncio.Event()
 
     @property
@@ -48,14 +71,14 @@ class Call:
         self.answer = self.answer or command
         if body := command.get("body"):
             self.chunks.append(body.encode())
-        self.complete = bool(command.get("last") if command["do"] == "event" else not command.get("stream"))
+        if command.get("last") if command["do"] == "event" else not command.get("stream"):
+            self._finish()
         self._changed.set()
 
     def cancel(self) -> None:
         if not self.complete:
-            self.complete = True
-            self._changed.set()
-            self._process.send({"op": "cancel", "id": self.id}, self._reconcile)
+            self._finish()
+            self.process.send({"op": "cancel", "id": self.id}, self.reconcile)
 
     async def answered(self) -> None:
         try:
@@ -71,64 +94,118 @@ class Call:
             await self._changed.wait()
         return self.chunks.popleft() if self.chunks else b""
 
+    def _finish(self) -> None:
+        self.complete = True
+        self._changed.set()
+        del self.process.calls[self.id]
+
 
 class Process(threads.Threads):
-    def __init__(self, start: Message, ids: Iterator[int], patience: float) -> None:
-        super().__init__(start["now"], patience)
+    def __init__(self, start: Message, run: Run, patience: float) -> None:
+        super().__init__(run.began, start["now"], patience)
         self.program: str = start["program"]
+        self.run = run
+        self.calls: dict[int, Call] = {}  # Those that are not complete.
         self.reviews: asyncio.Queue[Message] = asyncio.Queue()
         self.failure = ""  # Why the test cannot go on.
         self._number = start["process"]
-        self._ids = ids
-        self._calls: dict[int, Call] = {}
+        self._intermittent: list[Reconcile] = []  # Those that are open.
         self._ops: list[tuple[tuple[object, ...], Message]] = []
 
     def send(self, op: Message, reconcile: Reconcile | None = None) -> None:
         if self.crashed:
             return
-        group = (reconcile.subject, reconcile.id) if reconcile else ("~", 0)
-        content = (op.get("url", ""), op.get("method", ""), op.get("body", ""))
-        self._ops.append(((*group, _ORDER_OF_OPS.index(op["op"]), *content), {**op, "process": self._number}))
+        if op["op"] == "called":  # Before whatever follows from it.
+            order: tuple[object, ...] = ("",)
+        else:
+            group = (json.dumps(reconcile.subject), reconcile.id) if reconcile else ("~", 0)
+            content = (op.get(field, "") for field in ("url", "method", "body", "service", "call"))
+            order = (*group, _ORDER_OF_OPS.index(op["op"]), *content)
+        self._ops.append((order, {**op, "process": self._number}))
 
     def take_ops(self) -> list[Message]:
-        """In an order that does not depend on which task or thread came first."""
+        """Once the process is idle. In an order that does not depend on which task or thread came first."""
+        for reconcile in list(self._intermittent):
+            if not any(call.reconcile is reconcile and not call.answer for call in self.calls.values()):
+                self.end(reconcile)
         ops, self._ops = self._ops, []
         return [op for _, op in sorted(ops, key=lambda entry: entry[0])]
 
+    def note(self, predicate: str) -> None:
+        """Adds a sentence about this program to the report."""
+        if not self.crashed:
+            self.run.notes.append(f"{self.program} {predicate}")
+
+    def note_error(self, what: str, fate: str, error: BaseException) -> None:
+        """For an error that no check sees. Under faults such errors are expected, and only their effects count."""
+        if self.run.fault_free:
+            self.note(f"has {what} that {fate}: {describe_error(error)}")
+
     def request(self, method: str, url: str, headers: Mapping[str, str], body: str | bytes | None) -> Call:
-        reconcile = current_reconcile.get()
         op: Message = {"op": "request", "method": method.upper(), "url": url, "headers": dict(headers)}
         if body:
             op["body"] = body if isinstance(body, str) else body.decode()
-        if reconcile and not reconcile.ended:
-            op["reconcile"] = reconcile.id
-        return self._call(next(self._ids), op, reconcile)
+        call = Call(self, current_reconcile.get())
+        self.park(call, op)
+        return call
 
-    def ask_for_turn(self, actor: str, subject: Message) -> tuple[Reconcile, Call]:
-        reconcile = Reconcile(next(self._ids), json.dumps(subject))
-        return reconcile, self._call(reconcile.id, {"op": "turn", "actor": actor, "object": subject}, reconcile)
+    def park(self, call: Call, op: Message) -> None:
+        """Sends `op`, whose answer goes to `call`."""
+        reconcile = call.reconcile
+        if reconcile and reconcile.intermittent:
+            self.begin(reconcile)
+        if reconcile and reconcile.open:
+            op["reconcile"] = reconcile.id
+        self.calls[call.id] = call
+        self.send({**op, "id": call.id}, reconcile)
+
+    async def take_turn(self, reconcile: Reconcile) -> Message:
+        """Begins `reconcile` when reckon lets it, and gives the `turn` command."""
+        call = Call(self, reconcile)
+        self.calls[call.id] = call
+        reconcile.id = call.id
+        self.send({"op": "turn", "id": call.id, "actor": reconcile.actor, "object": reconcile.subject}, reconcile)
+        try:
+            await call.next_chunk()
+        except asyncio.CancelledError:
+            reconcile.intermittent = True  # A turn cannot be withdrawn, so it ends as soon as it has come.
+            raise
+        finally:
+            self._open(reconcile)
+        return call.answer
+
+    def begin(self, reconcile: Reconcile) -> None:
+        """Begins `reconcile` at once, unless it is open."""
+        if not reconcile.open:
+            reconcile.id = next(self.run.ids)
+            self._open(reconcile)
+            op = {"op": "begin", "id": reconcile.id, "actor": reconcile.actor, "object": reconcile.subject}
+            self.send(op, reconcile)
 
     def end(self, reconcile: Reconcile) -> None:
-        reconcile.ended = True
-        self.send({"op": "end", "reconcile": reconcile.id, **reconcile.outcome}, reconcile)
+        if reconcile.open:
+            reconcile.open = False
+            self._intermittent = [each for each in self._intermittent if each is not reconcile]
+            self.send({"op": "end", "reconcile": reconcile.id, **reconcile.outcome}, reconcile)
 
     def receive(self, command: Message) -> None:
-        if call := self._calls.get(command["id"]):
-            if not call.complete:
-                call.receive(command)
-            if call.complete:
-                del self._calls[call.id]
+        if call := self.calls.get(command["id"]):
+            call.receive(command)
 
-    def _call(self, number: int, op: Message, reconcile: Reconcile | None) -> Call:
-        call = self._calls[number] = Call(self, number, reconcile)
-        self.send({**op, "id": number}, reconcile)
-        return call
+    def _open(self, reconcile: Reconcile) -> None:
+        reconcile.open = True
+        if reconcile.intermittent:
+            self._intermittent.append(reconcile)
+
+
+def describe_error(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
 
 
 def this_thread() -> threads.Thread:
     if thread := threads.current():
         return thread
-    raise ReckonError("only a handler, its tasks and its executor jobs can reach the simulated cluster")
+    raise ReckonError("only a simulated operator's handlers, tasks and threads can reach the simulated cluster")
 
 
 def this_process() -> Process:

@@ -1,23 +1,32 @@
 """Searches and replays, as a test asks for them."""
 
+import contextlib
 import dataclasses
+import json
 import os
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from reckon.cluster import ReckonError
-from reckon.sim import clients, stdlib
+from reckon.sim import bookkeeping, credentials, stdlib, transports
 from reckon.sim.driver import Driver
-from reckon.sim.operator import BOOKKEEPING, PROGRAMS, Operator
+from reckon.sim.interrupts import Interrupts
+from reckon.sim.operator import Operator
+from reckon.sim.process import Message
+from reckon.sim.programs import Programs
+from reckon.sim.services import Service
 
+_SEARCH_VARIABLES = ("RECKON_SEEDS", "RECKON_SEED", "RECKON_SHARD", "RECKON_REPLAY", "RECKON_BREAK_AT")
 _LIKELY_CAUSES = """
 In Python, look for:
   - the order of a set: of strings (fix it with PYTHONHASHSEED=0) or of objects (sort it);
   - state that outlives the operator: in a file, an installed library or a module that the test imports;
-  - a thread of its own, or a generator made with `random.Random()` and no seed.
+  - a fake that `before_run` does not make anew;
+  - a subprocess, or a generator made with `random.Random()` and no seed.
 """
 
 
@@ -39,8 +48,9 @@ class Simulator:
     directory: Path
     logs: Path
     rerun: str
+    interrupts: Interrupts = dataclasses.field(default_factory=Interrupts)
 
-    def survives(self, operator: str | Path, scenario: str | Path, **options: Any) -> None:
+    def survives(self, operator: str | Path | Operator, scenario: str | Path, **options: Any) -> None:
         """Fails the test, with the shrunk story, if `search` finds anything."""
         __tracebackhide__ = True
         try:
@@ -53,10 +63,13 @@ class Simulator:
 
     def search(
         self,
-        operator: str | Path,
+        operator: str | Path | Operator,
         scenario: str | Path,
         *,
         files: Iterable[str | Path] = (),
+        operators: Iterable[str | Path | Operator] = (),
+        services: Iterable[Service] = (),
+        before_run: Callable[[], object] = lambda: None,
         seeds: int = 200,
         stop_at_first: bool = True,
         replay: str | Path | None = None,
@@ -65,11 +78,21 @@ class Simulator:
         **kopf_options: Any,
     ) -> Report:
         """Tries `seeds` schedules, or replays a log. Raises ReckonError if there is no result."""
+        first, *others = (each if isinstance(each, Operator) else Operator(each) for each in (operator, *operators))
+        first = dataclasses.replace(first, options={**first.options, **kopf_options})
+        programs = Programs([first, *others], self.directory)
+        services = list(services)
+        if len({service.name for service in services}) < len(services):
+            raise ReckonError("each service needs a name of its own")
+        driver = Driver(programs, services, before_run, patience)
         greeting = {
             "scenario": str(self.directory / scenario),
             "files": [str(self.directory / path) for path in files],
-            "programs": PROGRAMS,
-            "ignore": BOOKKEEPING,
+            "programs": programs.greeting(),
+            "outside": bool(services),
+            "ignore": bookkeeping.DEFAULT_PATHS,
+        }
+        request = {
             "seeds": seeds,
             "stopAtFirst": stop_at_first,
             "logs": str(self.logs),
@@ -77,16 +100,48 @@ class Simulator:
             "replay": str(self.directory / replay) if replay else "",
             "guided": guided,
         }
-        try:
-            program = Operator(self.directory / operator, kopf_options)
-        except (OSError, SyntaxError) as error:
-            raise ReckonError(f"cannot load {operator}: {error}") from None
-        verbose = bool(replay or os.environ.get("RECKON_REPLAY"))
-        with stdlib.simulated(), clients.carried(), program.installed(verbose=verbose):
-            closing = Driver(program.run, patience).converse(greeting)
+        replaying = bool(replay or os.environ.get("RECKON_REPLAY"))
+        environment = dict(os.environ)
+        with (
+            contextlib.nullcontext() if replaying else self.interrupts.caught(),
+            tempfile.TemporaryDirectory(prefix="reckon-") as scratch,
+            credentials.configured(Path(scratch)),
+            transports.carried(),
+            stdlib.simulated(),
+        ):
+            greeting = _with_settings(greeting, driver, programs, environment, Path(scratch))
+            with programs.installed(verbose=replaying):
+                closing = driver.converse(
+                    greeting | request, environment | self.interrupts.environment(), self.interrupts
+                )
         if error_text := closing.get("error"):
             raise ReckonError(error_text)
         text, details = closing.get("text", ""), closing.get("report", {})
         if "NOT REPLAYED" in text or details.get("divergence"):
             text += _LIKELY_CAUSES
         return Report(bool(closing.get("ok")), text, details)
+
+
+def _with_settings(
+    greeting: Message, driver: Driver, programs: Programs, environment: dict[str, str], scratch: Path
+) -> Message:
+    """Starts the operators once, to add what their settings imply.
+
+    Managed webhooks become initial objects, as in a cluster where the operator was installed before anyone used it.
+    """
+    environment = {name: value for name, value in environment.items() if name not in _SEARCH_VARIABLES}
+    with programs.installed(verbose=False):
+        closing = driver.converse(
+            greeting | {"seeds": 1, "logs": str(scratch)}, environment, Interrupts(), programs.are_probed
+        )
+    if driver.failure:
+        raise ReckonError(closing["error"])
+    programs.probing = False
+    ignore, files = list(greeting["ignore"]), list(greeting["files"])
+    for settings in programs.settings():
+        ignore += settings.bookkeeping
+        for configuration in settings.webhook_configurations:
+            path = scratch / f"managed-webhooks-{len(files)}.json"
+            path.write_text(json.dumps(configuration))
+            files.append(str(path))
+    return greeting | {"ignore": ignore, "files": files}

@@ -9,8 +9,8 @@ import aiohttp
 import multidict
 import yarl
 
-from reckon.sim.clients import SERVER
 from reckon.sim.process import Call, Process
+from reckon.sim.routing import SERVER
 
 
 class Response:

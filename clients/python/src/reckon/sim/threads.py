@@ -1,15 +1,17 @@
 """Real threads that run one at a time, in a fixed order, and wait in virtual time.
 
-The event loop and each executor job is one such thread. A process is idle when all of them wait.
+The event loop, each executor job and each thread that the operator starts is one.
+A process is idle when all of them wait.
 """
 
 import _thread
+import contextlib
 import ctypes
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from reckon.cluster import ReckonError
 
@@ -25,13 +27,15 @@ class Crashed(BaseException):
 class Thread:
     """Runs only between `resume` and its next `wait`."""
 
-    def __init__(self, group: "Threads", work: Callable[[], None]) -> None:
+    def __init__(self, group: "Threads", work: Callable[[], None], real: threading.Thread) -> None:
         self.group = group
         self.done = False
         self.deadline: int | None = None
         self._work = work
         self._ready: Callable[[], object] = lambda: True
-        self._real = threading.Thread(target=self._run, name="reckon", daemon=True)
+        self._real = real
+        real.daemon = True
+        vars(real)["run"] = self._run
         self._resumed = _thread.allocate_lock()
         self._paused = _thread.allocate_lock()
         self._resumed.acquire()
@@ -60,20 +64,20 @@ class Thread:
             self._real.start()
         else:
             self._resumed.release()
-        while not self._paused.acquire(timeout=max(1, give_up_at - time.monotonic())):
-            if not self._is_debugged():
-                stall = self.stall()
-                # Ends a busy loop. A thread that is blocked in C stays behind until its call returns.
-                self.done = self.group.crashed = True
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(self._real.ident or 0), ctypes.py_object(Crashed)
-                )
-                raise stall
+        try:
+            while not self._paused.acquire(timeout=max(1, give_up_at - time.monotonic())):
+                if not self._is_debugged():
+                    raise self.stall()
+        except BaseException:
+            # Ends a busy loop. A thread that is blocked in C stays behind until its call returns.
+            self.done = self.group.crashed = True
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._real.ident or 0), ctypes.py_object(Crashed))
+            raise
 
     def stall(self) -> ReckonError:
         return ReckonError(
             f"the operator has stalled: it was not idle after {self.group.patience:g} s of real time. It may loop "
-            "without waiting, or wait for what the simulator cannot see: a subprocess, a thread of its own, "
+            "without waiting, or wait for what the simulator cannot see: a subprocess, a client written in C, "
             f"or a lock that was made before the test. It was here:\n{''.join(self._stack().format()[-8:])}"
         )
 
@@ -91,26 +95,35 @@ class Thread:
         except Crashed:
             pass
         finally:
+            _local.thread = None
             self.done = True
             self._paused.release()
 
 
 class Threads:
-    """The threads of one process, and its clock in microseconds."""
+    """The threads of one process, and its clock in microseconds. The monotonic clock counts from `booted`."""
 
-    def __init__(self, now: int, patience: float) -> None:
+    def __init__(self, booted: int, now: int, patience: float) -> None:
         self.now = now
         self.patience = patience
         self.crashed = False
-        self._started = now
+        self._booted = booted
+        self._last_read = now
+        self._reads = 0
         self._threads: list[Thread] = []
 
     def monotonic(self) -> float:
+        self._reads = self._reads + 1 if self._last_read == self.now else 0
+        self._last_read = self.now
+        # Rounding can leave a deadline both not reached and no time away, so the clock creeps under code that spins.
+        creep = min(self._reads // 1000, 100) * 1e-9
         # Not from zero, which code may take for "never".
-        return 1000 + (self.now - self._started) / MICROSECONDS
+        return 1000 + (self.now - self._booted) / MICROSECONDS + creep
 
-    def spawn(self, work: Callable[[], None]) -> None:
-        self._threads.append(Thread(self, work))
+    def spawn(self, work: Callable[[], None], real: threading.Thread | None = None) -> Thread:
+        """`real`, which must not have started, does `work` in place of its own `run`."""
+        self._threads.append(Thread(self, work, real or threading.Thread(name="reckon")))
+        return self._threads[-1]
 
     def run_until_idle(self) -> int | None:
         """Gives the time of the next timer."""
@@ -134,3 +147,13 @@ class Threads:
 def current() -> Thread | None:
     """The simulated thread that calls, if it is one."""
     return getattr(_local, "thread", None)
+
+
+@contextlib.contextmanager
+def unsimulated() -> Iterator[None]:
+    """Gives the calling thread the real standard library."""
+    thread, _local.thread = current(), None
+    try:
+        yield
+    finally:
+        _local.thread = thread

@@ -1,0 +1,161 @@
+"""Marks the calls of kopf's handlers as reconciles, and passes on how they ended."""
+
+import asyncio
+import contextlib
+import contextvars
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import kopf
+from kopf._core.actions import application, execution
+from kopf._core.engines import daemons
+from kopf._core.intents import causes, handlers
+from kopf._core.reactor import processing
+
+from reckon.sim import network
+from reckon.sim.process import Message, Reconcile, current_reconcile, describe_error, this_process
+from reckon.sim.threads import MICROSECONDS, Crashed
+
+# kopf retries a startup handler for ever, and handles nothing meanwhile.
+_STARTUP_RETRIES_TO_NOTE = 10
+_NEVER_IGNORED = (kopf.TemporaryError, kopf.PermanentError)
+
+_process_event = processing.process_resource_event
+_patch_object = application.patch_and_check
+_execute_handler = execution.execute_handler_once
+_invoke_handler = execution.invoke_handler
+_stop_daemon = daemons.stop_daemon
+
+# False in the copy of an operator that only answers webhooks.
+marking = contextvars.ContextVar("marking", default=True)
+
+
+@dataclasses.dataclass
+class _Cycle:
+    """kopf's work on one event. Its last reconcile stays open, to take in the patch that records the result."""
+
+    task: object
+    last: Reconcile | None = None
+
+    def end_reconcile(self) -> None:
+        if self.last:
+            this_process().end(self.last)
+            current_reconcile.set(None)
+            self.last = None
+
+
+_cycle: contextvars.ContextVar[_Cycle | None] = contextvars.ContextVar("cycle", default=None)
+# The task that is inside a handler, and so may run its sub-handlers.
+_handling: contextvars.ContextVar[object] = contextvars.ContextVar("handling", default=None)
+
+
+def _own_cycle() -> _Cycle | None:
+    """None in the task of a timer or a daemon, which only inherits one."""
+    cycle = _cycle.get()
+    return cycle if cycle and cycle.task is asyncio.current_task() else None
+
+
+async def _process_marked_event(**arguments: Any) -> str | None:
+    cycle = _Cycle(asyncio.current_task())
+    _cycle.set(cycle)
+    try:
+        return await _process_event(**arguments)
+    finally:
+        cycle.end_reconcile()
+
+
+async def _patch_and_end_reconcile(**arguments: Any) -> Any:
+    """What follows in the cycle is a sleep until some handler's next retry."""
+    result = await _patch_object(**arguments)
+    if cycle := _own_cycle():
+        cycle.end_reconcile()
+    return result
+
+
+async def _execute_marked_handler(*, handler: Any, cause: Any, state: Any, **arguments: Any) -> execution.Outcome:
+    if not hasattr(cause, "resource") or not marking.get():
+        return await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
+    process, task = this_process(), asyncio.current_task()
+    reconcile = Reconcile(str(handler.id), _subject(cause), intermittent=isinstance(handler, handlers.DaemonHandler))
+    if _handling.get() is task:
+        # A sub-handler works within its parent's reconcile, but the parent's outcome does not show its failure.
+        outcome = await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
+        reconcile.outcome = _describe(outcome)
+        process.begin(reconcile)
+        process.end(reconcile)
+        return outcome
+    if cycle := _own_cycle():
+        cycle.end_reconcile()
+    # A turn before a daemon's retry would count as a reconcile that succeeded, if the daemon then sleeps.
+    turn = {} if reconcile.intermittent and state.retries else await process.take_turn(reconcile)
+    current_reconcile.set(reconcile)
+    _handling.set(task)
+    try:
+        if turn.get("break"):
+            breakpoint()  # The handler runs next: `break handler.fn`, then `continue`.
+        outcome = await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
+        process.begin(reconcile)
+        reconcile.outcome = _describe(outcome)
+        return outcome
+    finally:
+        _handling.set(None)
+        reconcile.intermittent = False
+        if cycle:
+            cycle.last = reconcile
+        else:
+            process.end(reconcile)
+
+
+async def _invoke_watched_handler(*, handler: Any, cause: Any, retry: int, **arguments: Any) -> Any:
+    """Sees the errors that kopf leaves out of a handler's outcome."""
+    try:
+        return await _invoke_handler(handler=handler, cause=cause, retry=retry, **arguments)
+    except Exception as error:
+        process = this_process()
+        ignores = isinstance(cause, causes.WatchingCause | causes.IndexingCause) and handler.errors is None
+        if refusal := network.refusal_behind(error):
+            process.failure = f"{handler.id} cannot run: {refusal}"
+        elif isinstance(cause, causes.ActivityCause) and retry == _STARTUP_RETRIES_TO_NOTE:
+            process.note_error(f"a startup handler, {handler.id},", "keeps failing", error)
+        elif (ignores or handler.errors == kopf.ErrorsMode.IGNORED) and not isinstance(error, _NEVER_IGNORED):
+            process.note_error(f"a handler, {handler.id},", "fails and is not retried", error)
+        raise
+
+
+def _stop_daemon_unless_crashed(**arguments: Any) -> Any:
+    """As a crashed process unwinds, kopf would make a coroutine that nothing awaits, and Python would warn."""
+    if this_process().crashed:
+        raise Crashed
+    return _stop_daemon(**arguments)
+
+
+def _subject(cause: Any) -> Message:
+    return {
+        "apiVersion": f"{cause.resource.group}/{cause.resource.version}".lstrip("/"),
+        "kind": cause.resource.kind,
+        "namespace": cause.body.metadata.namespace or "",
+        "name": cause.body.metadata.name,
+    }
+
+
+def _describe(outcome: execution.Outcome) -> Message:
+    error = outcome.exception
+    if error is None:
+        return {}
+    if isinstance(error, kopf.TemporaryError):  # kopf's way to ask for another pass.
+        return {"requeueAfter": round((outcome.delay or 0) * MICROSECONDS)}
+    return {"error": describe_error(error), "terminal": outcome.final}
+
+
+@contextlib.contextmanager
+def marked() -> Iterator[None]:
+    with (
+        mock.patch.object(processing, "process_resource_event", _process_marked_event),
+        mock.patch.object(application, "patch_and_check", _patch_and_end_reconcile),
+        mock.patch.object(execution, "execute_handler_once", _execute_marked_handler),
+        mock.patch.object(execution, "invoke_handler", _invoke_watched_handler),
+        mock.patch.object(daemons, "stop_daemon", _stop_daemon_unless_crashed),
+    ):
+        yield
