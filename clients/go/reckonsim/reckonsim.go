@@ -86,6 +86,8 @@ type Report struct {
 	Harmless bool `json:"harmless"`
 	// Events is how many a replay logged.
 	Events int `json:"events"`
+	// Interrupted says that a signal, or the test's timeout, ended a search before its budget.
+	Interrupted bool `json:"interrupted"`
 	// Notes say what was left out or could not be seen.
 	Notes []string `json:"notes"`
 
@@ -158,5 +160,6 @@ func (test Test) explore(t T) (Report, error) {
 	if !ok {
 		parent = new(testing.T) // A bubble needs one, and Ginkgo does not hand on the suite's.
 	}
-	return (&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t), link: link}).watch(parent)
+	stop := watchForInterruption(t)
+	return stop.finish((&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t), link: link, stop: stop}).watch(parent))
 }

@@ -22,6 +22,7 @@ type session struct {
 	programs    []program
 	name, rerun string
 	link        *link
+	stop        *interruption
 	kinds       sharedMapper
 	// How many runs have left goroutines behind.
 	leaks int
@@ -40,6 +41,7 @@ type session struct {
 func (s *session) converse(t *testing.T) (Report, error) {
 	next, err := s.link.greet(s.greeting())
 	for err == nil && next.Do == "begin" {
+		s.stop.forward(s.link.child.Process)
 		if err = s.inBubble(t, next); err == nil {
 			next, err = s.exchange(reply{})
 		}
