@@ -46,6 +46,22 @@ def test_second(reckon):
     run(pytester, tests).assert_outcomes(passed=2)
 
 
+def test_a_chart_gets_its_options_and_what_is_skipped_is_told(pytester, monkeypatch):
+    pytester.makefile(".yaml", **{"chart/Chart": "name: shop"})
+    issuer = "{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: own}}"
+    # This helm names a ConfigMap after the value that it is given.
+    script = f'#!/bin/sh\nname=$(cut -d\\" -f4)\necho "{config_map("$name")}"; echo ---; echo "{issuer}"'
+    pytester.makefile("", helm=script).chmod(0o700)
+    monkeypatch.setenv("PATH", str(pytester.path), prepend=":")
+    tests = """
+@pytest.mark.reckon({"chart": "chart", "values": {"name": "given"}})
+def test_chart(reckon):
+    assert names(reckon) == ["given"]
+    assert "skipped Issuer own" in reckon.warnings()[0]
+"""
+    run(pytester, tests).assert_outcomes(passed=1)
+
+
 def test_a_failure_shows_the_timeline_and_keeps_the_log(pytester, monkeypatch, tmp_path):
     monkeypatch.setenv("RECKON_LOG_DIR", str(tmp_path / "logs"))
     tests = """

@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from reckon.manifests import Manifests, as_argument
 
 # Bounds a start or a stop, each of which takes milliseconds.
 _PATIENCE_SECONDS = 60
@@ -29,18 +31,18 @@ def find_binary() -> str:
 class Cluster:
     """A running server, with its files in `directory`. Stop it, or use it in a `with` block.
 
-    `manifests` are files or directories to apply first. `kubeconfig` is an administrator's, and
-    `log` is what `reckon log`, `get` and the other reading commands take.
+    `manifests` are files, directories or Helm charts to apply first. `kubeconfig` is an administrator's,
+    and `log` is what `reckon log`, `get` and the other reading commands take.
     """
 
-    def __init__(self, directory: Path, manifests: Iterable[str | Path] = (), *, collect: bool = True) -> None:
+    def __init__(self, directory: Path, manifests: Iterable[Manifests] = (), *, collect: bool = True) -> None:
         self.kubeconfig = directory / "kubeconfig"
         self.log = directory / "log"
         self._output = directory / "output"
         self._binary = find_binary()
         command: list[str | Path] = [self._binary, "serve", self.log, "--kubeconfig", self.kubeconfig]
-        for path in manifests:
-            command += ["-f", path]
+        for each in manifests:
+            command += ["-f", as_argument(each, Path()) if isinstance(each, Mapping) else each]
         if not collect:
             command.append("--no-collect")
         self.kubeconfig.unlink(missing_ok=True)
@@ -58,6 +60,10 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+    def warnings(self) -> list[str]:
+        """What the server has warned of, such as manifests that it skipped."""
+        return [line for line in self._output.read_text("utf-8").splitlines() if line.startswith("warning: ")]
 
     def timeline(self, last: int = 30) -> str:
         """The last events of the log, one a line, or why it cannot be read."""

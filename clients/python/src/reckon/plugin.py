@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from reckon.cluster import Cluster, ReckonError
+from reckon.manifests import as_argument
 
 if TYPE_CHECKING:
     from reckon.sim import Simulator
@@ -67,12 +68,15 @@ def reckon(
 ) -> Iterator[Cluster]:
     """A new cluster, which KUBECONFIG names while the test runs."""
     marker = request.node.get_closest_marker("reckon") or pytest.mark.reckon.mark
-    manifests = [*request.config.getini("reckon_manifests"), *(request.path.parent / path for path in marker.args)]
+    own = [as_argument(each, request.path.parent) for each in marker.args]
+    manifests = [*request.config.getini("reckon_manifests"), *own]
     try:
         cluster = Cluster(_new_directory(tmp_path_factory), manifests, **marker.kwargs)
     except ReckonError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     with cluster:
+        for warning in cluster.warnings():
+            print(f"reckon: {warning}")
         request.node.stash[_CLUSTER] = cluster
         monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
         yield cluster

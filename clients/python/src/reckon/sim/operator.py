@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from reckon.manifests import Manifests
+
 
 @dataclasses.dataclass(frozen=True)
 class Operator:
@@ -20,7 +22,7 @@ class Operator:
     _: dataclasses.KW_ONLY
     name: str = ""
     trusted: bool = False
-    manifests: Sequence[str | Path] = ()
+    manifests: Sequence[Manifests] = ()
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 

@@ -9,6 +9,7 @@ import traceback
 import types
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
 from typing import cast
 from unittest import mock
@@ -20,6 +21,7 @@ from kopf._cogs.structs.references import Insights
 from kopf._core.engines.peering import Identity
 
 from reckon.cluster import ReckonError
+from reckon.manifests import as_argument
 from reckon.sim import bookkeeping, handlers, webhooks
 from reckon.sim.loop import Loop
 from reckon.sim.modules import Imports, ImportSwitch
@@ -48,9 +50,9 @@ class _Program:
         self.webhooks_name = "webhooks" if name == "operator" else f"{name}-webhooks"
         self.host = f"{as_label(name)}.{HOST}"
         self.path = directory / operator.path
-        if isinstance(operator.manifests, str | Path):
+        if isinstance(operator.manifests, str | Path | dict):
             raise ReckonError(f"the manifests of {name} must be a list of paths")
-        self.manifests = [str(directory / path) for path in operator.manifests]
+        self.manifests = [as_argument(each, directory) for each in operator.manifests]
         self.settings: Settings | None = None
         try:
             self.code = compile(self.path.read_bytes(), self.path, "exec")
@@ -162,7 +164,7 @@ class Instance:
 
     async def _operate(self) -> None:
         while self._answers_webhooks and not self._registry._webhooks.get_all_handlers():
-            webhooks.decline(await self._process.reviews.get())
+            webhooks.decline(await self._process.reviews.get(), HTTPStatus.NOT_IMPLEMENTED)
         session = cast(aiohttp.ClientSession, Session(self._process))
         options = self._program.operator.options
         await kopf.operator(

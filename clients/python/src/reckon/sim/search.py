@@ -12,6 +12,7 @@ from typing import Any
 import pytest
 
 from reckon.cluster import ReckonError
+from reckon.manifests import Manifests, as_argument
 from reckon.sim import bookkeeping, credentials, stdlib, transports
 from reckon.sim.driver import Driver
 from reckon.sim.interrupts import Interrupts
@@ -66,7 +67,7 @@ class Simulator:
         operator: str | Path | Operator,
         scenario: str | Path,
         *,
-        files: Iterable[str | Path] = (),
+        files: Iterable[Manifests] = (),
         operators: Iterable[str | Path | Operator] = (),
         services: Iterable[Service] = (),
         before_run: Callable[[], object] = lambda: None,
@@ -87,7 +88,7 @@ class Simulator:
         driver = Driver(programs, services, before_run, patience)
         greeting = {
             "scenario": str(self.directory / scenario),
-            "files": [str(self.directory / path) for path in files],
+            "files": [as_argument(each, self.directory) for each in files],
             "programs": programs.greeting(),
             "outside": bool(services),
             "ignore": bookkeeping.DEFAULT_PATHS,

@@ -70,8 +70,9 @@ class Server:
         return configurations
 
 
-def decline(call: Message) -> None:
-    this_process().send({"op": "review", "id": call["id"], "status": 404, "body": f"no handler for {call['url']}"})
+def decline(call: Message, status: int = 404) -> None:
+    """The status is 404 if there is no such path, and 501 if there are no handlers at all."""
+    this_process().send({"op": "review", "id": call["id"], "status": status, "body": f"no handler for {call['url']}"})
 
 
 def _build_sorted_webhooks(handlers: Iterable[Any], *, resources: Iterable[Any], **options: Any) -> list[Message]:
