@@ -68,7 +68,9 @@ class Scheduler {
     world_.trace().catalog = world_.engine().catalog();
     if (!world_.over()) {
       world_.trace().at_rest = world_.engine().state();
-      world_.trace().rested = world_.now();
+      // The clock stops at the last timer within the quiet period.
+      world_.trace().rested =
+          std::max(world_.now(), quiet_since_ + world_.scenario().quiet);
       Mark(proto::Step::AT_REST);
       if (!IsReconciling()) Probe();
     }
