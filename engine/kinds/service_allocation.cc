@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/addresses.h"
@@ -101,6 +102,43 @@ bool GivesOut(const IpRange& range, const IpAddress& address) {
   const absl::uint128 offset = address.bits & range.host_mask();
   return range.Contains(address) && offset != 0 && offset != range.host_mask();
 }
+
+// Every create goes through all Services, so this parses only the addresses
+// that may be spelt in another way than ToString's.
+class TakenAddresses {
+ public:
+  explicit TakenAddresses(const State& state) {
+    plain_.reserve(state.collection("services").size());
+    state.ForEach("services", "", [&](const Value& service) {
+      const absl::string_view text = service["spec"]["clusterIP"].as_string();
+      if (IsPlain(text)) {
+        plain_.insert(text);
+      } else if (const auto address = IpAddress::Parse(text)) {
+        others_.insert(address->bits);
+      }
+    });
+  }
+
+  bool Has(const IpAddress& address) const {
+    return plain_.contains(address.ToString()) ||
+           others_.contains(address.bits);
+  }
+
+ private:
+  // Not IPv6, and with no leading zero.
+  static bool IsPlain(absl::string_view text) {
+    for (size_t i = 0; i + 1 < text.size(); ++i) {
+      if (text[i] == ':' || (text[i] == '0' && text[i + 1] != '.' &&
+                             (i == 0 || text[i - 1] == '.'))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  absl::flat_hash_set<absl::string_view> plain_;
+  std::set<absl::uint128> others_;
+};
 
 // Works on the mutation's spec; each step stops at the first that fails.
 class Allocator {
@@ -218,18 +256,14 @@ class Allocator {
     const Field wanted = spec()["clusterIP"];
     // Validation refuses a change of address.
     if (wanted == "None" || !wanted.old().is_null()) return;
-    std::set<absl::uint128> taken;
-    ForEachSpec([&](const Value& other) {
-      const auto address = IpAddress::Parse(other["clusterIP"].as_string());
-      if (address.has_value()) taken.insert(address->bits);
-    });
+    const TakenAddresses taken(mutation_.context.state);
     const std::vector<IpRange> ranges =
         ServiceRanges(mutation_.context.state, mutation_.context.settings);
     if (const auto address = IpAddress::Parse(wanted.text())) {
       const bool inside = std::any_of(
           ranges.begin(), ranges.end(),
           [&](const IpRange& range) { return GivesOut(range, *address); });
-      if (inside && !taken.contains(address->bits)) return;
+      if (inside && !taken.Has(*address)) return;
       return spec()["clusterIPs"].Invalid(absl::StrCat(
           "failed to allocate IP ", wanted.text(), ": ",
           inside ? "provided IP is already allocated"
@@ -239,9 +273,9 @@ class Allocator {
     for (const IpRange& range : ranges) {
       const uint64_t size = static_cast<uint64_t>(
           std::clamp<absl::uint128>(range.host_mask(), 1, 1 << 30) - 1);
-      const std::optional<uint64_t> offset = Pick(
-          size, std::clamp<uint64_t>(size / 16, 16, 256),
-          [&](uint64_t i) { return taken.contains(range.At(i + 1).bits); });
+      const std::optional<uint64_t> offset =
+          Pick(size, std::clamp<uint64_t>(size / 16, 16, 256),
+               [&](uint64_t i) { return taken.Has(range.At(i + 1)); });
       if (offset.has_value()) return SetAddress(range.At(*offset + 1));
     }
     failure_ =
