@@ -452,10 +452,12 @@ TEST_F(RocksLogTest, SalvageBringsNoRefusedAppendBack) {
   SetDiskFails(true);
   ASSERT_FALSE(Append(*log, 5, /*bytes=*/1).ok());
   SetDiskFails(false);
-  ASSERT_TRUE(Append(*log, 6).ok());
+  // Fewer than were refused, so that only their deletion hides the rest.
+  ASSERT_TRUE(Append(*log, 2).ok());
+  EXPECT_EQ(RocksLog::Salvage(path_).value().end.sequence, 4);
   ASSERT_TRUE(log->Close().ok());
   fs::remove(path_ + "/HEAD");
-  ExpectSalvaged(8);
+  EXPECT_EQ(ExpectSalvaged(4).known_events, 4);
 }
 
 TEST_F(RocksLogTest, RefusesADamagedWriteAheadLog) {

@@ -1,7 +1,9 @@
 #include "log/rocks_salvage.h"
 
 #include <rocksdb/options.h>
+#include <rocksdb/perf_context.h>
 #include <rocksdb/sst_file_reader.h>
+#include <rocksdb/table_properties.h>
 #include <rocksdb/write_batch.h>
 
 #include <algorithm>
@@ -49,7 +51,9 @@ class BatchReader final : public rocksdb::WriteBatch::Handler {
     if (IsEvent(key)) logged_.events[NumberAt(key, 1)] = value.ToString();
   }
   void Delete(const rocksdb::Slice& key) override {
-    if (IsEvent(key)) logged_.events.erase(NumberAt(key, 1));
+    if (!IsEvent(key)) return;
+    logged_.events.erase(NumberAt(key, 1));
+    logged_.deleted.insert(NumberAt(key, 1));
   }
 
  private:
@@ -69,6 +73,8 @@ class Source {
   virtual uint64_t FirstFrom(uint64_t sequence) = 0;
   // Its last event; 0 if that cannot be read.
   virtual uint64_t Last() = 0;
+  // Whether it says that an older source's event is void.
+  virtual bool Deletes(uint64_t sequence) = 0;
   // Fails at the first of these events that is damaged or missing.
   virtual absl::Status Scan(uint64_t first, uint64_t last, Visitor visit) = 0;
 };
@@ -83,13 +89,27 @@ class Table final : public Source {
     return IsIn(kEventKey, *cursor) ? NumberAt(cursor->key(), 1) : UINT64_MAX;
   }
   uint64_t Last() override { return FindHead(*NewCursor()).value_or(0); }
+  bool Deletes(uint64_t sequence) override {
+    if (reader_.GetTableProperties()->num_deletions == 0) return false;
+    // A cursor hides deletions, but counts those that it steps over.
+    const std::string next = KeyOf(kEventKey, sequence + 1);
+    const rocksdb::Slice end(next);
+    rocksdb::ReadOptions options;
+    options.iterate_upper_bound = &end;
+    const uint64_t& skipped =
+        rocksdb::get_perf_context()->internal_delete_skipped_count;
+    const uint64_t before = skipped;
+    NewCursor(options)->Seek(KeyOf(kEventKey, sequence));
+    return skipped > before;
+  }
   absl::Status Scan(uint64_t first, uint64_t last, Visitor visit) override {
     return Walk(*NewCursor(), first, last, visit);
   }
 
  private:
-  std::unique_ptr<rocksdb::Iterator> NewCursor() {
-    return std::unique_ptr<rocksdb::Iterator>(reader_.NewIterator({}));
+  std::unique_ptr<rocksdb::Iterator> NewCursor(
+      const rocksdb::ReadOptions& options = {}) {
+    return std::unique_ptr<rocksdb::Iterator>(reader_.NewIterator(options));
   }
 
   rocksdb::SstFileReader reader_{RocksOptions()};
@@ -104,6 +124,9 @@ class Unflushed final : public Source {
     return found == logged_.events.end() ? UINT64_MAX : found->first;
   }
   uint64_t Last() override { return logged_.last(); }
+  bool Deletes(uint64_t sequence) override {
+    return logged_.deleted.contains(sequence);
+  }
   absl::Status Scan(uint64_t first, uint64_t last, Visitor visit) override {
     proto::Event event;
     for (uint64_t sequence = first; sequence <= last; ++sequence) {
@@ -135,6 +158,17 @@ class JoinedLog final : public ReadOnlyLog {
 
   Position end() const { return end_; }
 
+  // The last event in any source, even past a gap.
+  uint64_t LastSeen() const {
+    uint64_t seen = head();
+    for (const std::unique_ptr<Source>& source : sources_) {
+      uint64_t last = source->Last();
+      while (last > seen && IsVoid(*source, last)) --last;
+      seen = std::max(seen, last);
+    }
+    return seen;
+  }
+
   uint64_t head() const override { return end_.sequence; }
 
   absl::Status Scan(uint64_t first, Visitor visit) const override {
@@ -155,6 +189,13 @@ class JoinedLog final : public ReadOnlyLog {
     uint64_t last;
   };
 
+  bool IsVoid(const Source& source, uint64_t sequence) const {
+    for (auto newer = sources_.begin(); newer->get() != &source; ++newer) {
+      if ((*newer)->Deletes(sequence)) return true;
+    }
+    return false;
+  }
+
   // Adds a run from the newest source that has the next event. It ends where a
   // newer source takes over, since an append whose sync failed was refused, and
   // its numbers were used again.
@@ -168,6 +209,7 @@ class JoinedLog final : public ReadOnlyLog {
         continue;
       }
       const auto count = [&](const proto::Event& event) {
+        if (IsVoid(*source, event.sequence())) return false;
         end_.sequence = event.sequence();
         end_.resource_version += event.has_write();
         return true;
@@ -213,11 +255,10 @@ SalvagedLog SalvageDatabase(const std::string& database_path) {
   sources.push_back(
       std::make_unique<Unflushed>(ReadWriteAheadLogs(database_path)));
   std::reverse(sources.begin(), sources.end());
-  uint64_t last = 0;
-  for (const auto& source : sources) last = std::max(last, source->Last());
   auto log = std::make_unique<JoinedLog>(std::move(sources));
   const Position end = log->end();
-  return {std::move(log), end, std::max(last, end.sequence)};
+  const uint64_t seen = log->LastSeen();
+  return {std::move(log), end, seen};
 }
 
 }  // namespace reckon

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "log/salvaged_log.h"
@@ -20,6 +21,8 @@ struct LoggedEvents {
 
   // Encoded, by sequence number.
   std::map<uint64_t, std::string> events;
+  // Those of refused appends, which an older table may still hold.
+  std::set<uint64_t> deleted;
   WalCondition condition = WalCondition::kWhole;  // Of the worst file.
 };
 LoggedEvents ReadWriteAheadLogs(const std::string& database_path);

@@ -94,7 +94,8 @@ class LifeTest(unittest.TestCase):
 
         first.process.kill()
         first.process.wait()
-        with subprocess.Popen([RECKON, "serve", self.log, "--kubeconfig", first.kubeconfig]) as second:
+        command = [RECKON, "serve", self.log, "--kubeconfig", first.kubeconfig]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
             while second.poll() is None and not replaced(first.kubeconfig, text):
                 time.sleep(0.01)
             second.terminate()

@@ -192,7 +192,8 @@ class InterruptedForkTest(unittest.TestCase):
         out.mkdir()
         for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             command = [RECKON, "fork", directory / "log", out / "parent/new"]
-            with self.subTest(ending), subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as fork:
+            fork = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
+            with self.subTest(ending), fork:
                 while fork.poll() is None and not list(out.glob("*/events")):
                     time.sleep(0.001)
                 os.killpg(fork.pid, ending)

@@ -131,7 +131,8 @@ class HomeTest(SearchCase):
         self.assert_reaches_reckon("sh", "-c", 'test "$CLUSTER" = "$KUBECONFIG" && "$@" "$CLUSTER"', "sh", *ONCE)
 
     def test_by_a_path_that_is_built_in(self):
-        if subprocess.run(["unshare", "--mount", *["--map-current-user"] * (os.getuid() != 0), "true"], check=False).returncode:
+        as_user = [] if os.getuid() == 0 else ["--map-current-user"]
+        if subprocess.run(["unshare", "--mount", *as_user, "true"], check=False).returncode != 0:
             self.skipTest("this system allows no mount namespace")
         self.assert_reaches_reckon("sh", "-c", f'"$@" {self.config}', "sh", *ONCE)
         self.assertEqual(self.config.read_text(), self.theirs.kubeconfig.read_text())
