@@ -127,8 +127,7 @@ class Rollout {
 
   bool OldPodsRemain() const {
     return std::any_of(old_.begin(), old_.end(), [&](const Value& set) {
-      const std::vector<Value> pods = Claim(set, kPods, look_).objects;
-      return !std::all_of(pods.begin(), pods.end(), HasEnded);
+      return HasUnendedPods(set, look_);
     });
   }
 

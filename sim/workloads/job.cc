@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -7,13 +7,14 @@
 #include "model/object.h"
 #include "model/timestamp.h"
 #include "sim/workloads/model.h"
+#include "sim/workloads/pod_summary.h"
 
 namespace reckon {
 namespace {
 
-// Holds a finished Pod until the Job's status has counted it.
-constexpr char kTracking[] = "batch.kubernetes.io/job-tracking";
 constexpr char kIndex[] = "batch.kubernetes.io/job-completion-index";
+// How many finished Pods the status lists at once, which bounds its size.
+constexpr size_t kMaxListedPods = 20;
 
 int IndexOf(const Value& pod) {
   int index = 0;
@@ -23,8 +24,8 @@ int IndexOf(const Value& pod) {
 }
 
 // "0-2,5" and back.
-std::set<int> ParseIndexes(absl::string_view text, int64_t end) {
-  std::set<int> indexes;
+IntervalSet ParseIndexes(absl::string_view text, int64_t end) {
+  IntervalSet indexes;
   for (absl::string_view range : absl::StrSplit(text, ',', absl::SkipEmpty())) {
     const std::vector<absl::string_view> bounds = absl::StrSplit(range, '-');
     int first = 0;
@@ -32,71 +33,106 @@ std::set<int> ParseIndexes(absl::string_view text, int64_t end) {
     if (!absl::SimpleAtoi(bounds.front(), &first) ||
         !absl::SimpleAtoi(bounds.back(), &last))
       continue;
-    for (int index = first; index <= last && index < end; ++index)
-      indexes.insert(index);
+    indexes.Insert(first, std::min<int64_t>(last, end - 1));
   }
   return indexes;
 }
 
-std::string FormatIndexes(const std::set<int>& indexes) {
+std::string FormatIndexes(const IntervalSet& indexes) {
   std::string text;
-  for (const int index : indexes) {
-    const bool follows = indexes.contains(index - 1);
-    if (follows && indexes.contains(index + 1)) continue;
-    absl::StrAppend(&text,
-                    text.empty()                             ? ""
-                    : follows && indexes.contains(index - 2) ? "-"
-                                                             : ",",
-                    index);
+  for (const auto& [first, last] : indexes.runs()) {
+    absl::StrAppend(&text, text.empty() ? "" : ",", first);
+    if (last > first)
+      absl::StrAppend(&text, last > first + 1 ? "-" : ",", last);
   }
   return text;
 }
 
 Step Untrack(const Value& pod, const Look& look) {
-  return PatchStep(look, kPods, pod, WithoutFinalizer(pod, kTracking));
+  return PatchStep(look, kPods, pod, WithoutFinalizer(pod, kJobTracking));
 }
 
 // Lets go of the Pods that no Job will count any more.
-Step UntrackAbandoned(absl::string_view ns, const Look& look) {
-  Step step;
-  look.state.ForEach(kPods, ns, [&](const Value& pod) {
-    if (step.has_value() || !HasFinalizer(pod, kTracking)) return;
-    const Value& job = look.state.Get(
-        {kJobs, std::string(ns), ControllerOf(pod)["name"].copy_string()});
-    if (job.is_null() || IsDeleting(job) ||
-        UidOf(job) != ControllerOf(pod)["uid"].as_string())
-      step = Untrack(pod, look);
-  });
-  return step;
+Step UntrackAbandoned(const ObjectKey& key, const Look& look) {
+  const Index::Items& ownerless = look.index.TrackedPods(key.ns, "");
+  if (!ownerless.empty())
+    return Untrack(look.state.Get(ownerless.begin()->key), look);
+  const Index::Items& tracked = look.index.TrackedPods(key.ns, key.name);
+  if (tracked.empty()) return std::nullopt;
+  const Value& job = look.state.Get(key);
+  // They are sorted by their Job's UID, so any other shows at one of the ends.
+  for (const Index::Item* item : {&*tracked.begin(), &*tracked.rbegin()}) {
+    const Value& pod = look.state.Get(item->key);
+    if (IsDeleting(job) || UidOf(job) != ControllerOf(pod)["uid"].as_string())
+      return Untrack(pod, look);
+  }
+  return std::nullopt;
 }
+
+struct JobPods {
+  explicit JobPods(const Value& /*basis*/) {}
+
+  void Count(const Value& pod, int sign) {
+    const bool ended = HasEnded(pod);
+    if (pod["status"]["phase"] == "Failed")
+      CountIn(failure_times, ReadyTime(pod), sign);
+    if (ended || IsDeleting(pod)) {
+      if (!ended) terminating += sign;
+      if (!HasFinalizer(pod, kJobTracking)) return;
+      ListIn(uncounted, AgeOf(pod), pod, sign);
+      ListIn(uncounted_by_uid, std::string(UidOf(pod)), pod, sign);
+      return;
+    }
+    ListIn(active, AgeOf(pod), pod, sign);
+    if (IsReady(pod)) ready += sign;
+    for (const Value& container : pod["status"]["containerStatuses"].items())
+      restarts += sign * container["restartCount"].as_int();
+    const int index = IndexOf(pod);
+    CountIn(by_index, index, sign);
+    if (by_index.contains(index)) {
+      indexes.Insert(index);
+    } else {
+      indexes.Erase(index);
+    }
+  }
+
+  std::map<absl::Time, int64_t> failure_times;
+  int64_t terminating = 0;
+  // Finished or being deleted, and still tracked.
+  std::map<Age, Value> uncounted;
+  std::map<std::string, Value> uncounted_by_uid;
+
+  // The rest are of the active Pods.
+  std::map<Age, Value> active;
+  int64_t ready = 0;
+  int64_t restarts = 0;
+  std::map<int, int64_t> by_index;
+  IntervalSet indexes;
+};
 
 class Run {
  public:
-  Run(const Value& job, std::vector<Value> pods, Look& look)
+  Run(const Value& job, const JobPods& pods, Look& look)
       : job_(job),
         spec_(job["spec"]),
         look_(look),
-        pods_(std::move(pods)),
+        pods_(pods),
+        active_(pods.active),
         indexed_(spec_["completionMode"] == "Indexed"),
         completed_(ParseIndexes(job["status"]["completedIndexes"].as_string(),
-                                spec_["completions"].as_int())) {
-    for (const Value& pod : pods_) {
-      if (!IsDeleting(pod) && !HasEnded(pod)) active_.push_back(pod);
-    }
-  }
+                                spec_["completions"].as_int())),
+        counting_(PodsToCount()) {}
 
   // The status is written first, so that each later step follows from it.
   Step Next() {
     if (Step step = StatusStep(look_, kJobs, job_, WithVerdict(WithCounts())))
       return step;
-    for (const Value& pod : pods_) {
-      if (IsUncounted(pod)) return Untrack(pod, look_);
-    }
+    if (!counting_.empty()) return Untrack(counting_.begin()->second, look_);
     const int64_t wanted = WantedPods();
     if (std::ssize(active_) > wanted) {
       // A Pod that the Job itself stops is no failure, unless the Job failed.
-      const Value& pod = active_.back();
-      if (HasFinalizer(pod, kTracking) &&
+      const Value& pod = active_.rbegin()->second;
+      if (HasFinalizer(pod, kJobTracking) &&
           !ConditionHolds(job_, "FailureTarget"))
         return Untrack(pod, look_);
       return DeleteStep(look_, kPods, pod, "Background");
@@ -110,8 +146,22 @@ class Run {
   }
 
  private:
-  static bool IsUncounted(const Value& pod) {
-    return HasFinalizer(pod, kTracking) && (HasEnded(pod) || IsDeleting(pod));
+  // Those that the status lists already, and then the oldest.
+  std::map<Age, Value> PodsToCount() const {
+    std::map<Age, Value> pods;
+    for (const Member& listed :
+         job_["status"]["uncountedTerminatedPods"].members()) {
+      for (const Value& uid : listed.value.items()) {
+        const auto pod = pods_.uncounted_by_uid.find(uid.copy_string());
+        if (pod != pods_.uncounted_by_uid.end())
+          pods.emplace(AgeOf(pod->second), pod->second);
+      }
+    }
+    for (const auto& entry : pods_.uncounted) {
+      if (pods.size() >= kMaxListedPods) break;
+      pods.insert(entry);
+    }
+    return pods;
   }
 
   int64_t WantedPods() const {
@@ -126,27 +176,20 @@ class Run {
 
   // Ten seconds after the first failure, doubling up to ten minutes.
   absl::Time EndOfBackoff() const {
-    absl::Time last = absl::InfinitePast();
-    for (const Value& pod : pods_) {
-      if (pod["status"]["phase"] == "Failed")
-        last = std::max(
-            last, TimeOf(ConditionOf(pod, "Ready")["lastTransitionTime"]));
-    }
+    const absl::Time last = pods_.failure_times.empty()
+                                ? absl::InfinitePast()
+                                : pods_.failure_times.rbegin()->first;
     const int64_t doublings =
         std::clamp<int64_t>(job_["status"]["failed"].as_int() - 1, 0, 6);
     return last + std::min(absl::Seconds(10 << doublings), absl::Minutes(10));
   }
 
   Value NewWorker() const {
-    Value pod = WithFinalizer(NewPod(job_, spec_["template"]), kTracking);
+    Value pod = WithFinalizer(NewPod(job_, spec_["template"]), kJobTracking);
     if (!indexed_) return pod;
-    int index = 0;
-    const auto has_index = [&](const Value& other) {
-      return IndexOf(other) == index;
-    };
-    while (completed_.contains(index) ||
-           std::any_of(active_.begin(), active_.end(), has_index))
-      ++index;
+    int64_t index = completed_.NextAbsent(0);
+    while (pods_.indexes.NextAbsent(index) != index)
+      index = completed_.NextAbsent(pods_.indexes.NextAbsent(index));
     const std::string name = absl::StrCat(NameOf(job_), "-", index);
     pod = WithLabel(WithAnnotation(pod, kIndex, absl::StrCat(index)), kIndex,
                     absl::StrCat(index));
@@ -170,13 +213,12 @@ class Run {
   Value WithCounts() const {
     Value status = job_["status"];
     Value listed = Value::Object();
-    std::set<int> completed = completed_;
-    for (const Value& pod : pods_) {
-      if (!IsUncounted(pod)) continue;
+    IntervalSet completed = completed_;
+    for (const auto& [age, pod] : counting_) {
       const absl::string_view outcome =
           pod["status"]["phase"] == "Succeeded" ? "succeeded" : "failed";
       if (indexed_ && outcome == "succeeded") {
-        completed.insert(IndexOf(pod));
+        if (IndexOf(pod) >= 0) completed.Insert(IndexOf(pod));
       } else {
         listed = listed.With(outcome, listed[outcome].WithAppended(UidOf(pod)));
       }
@@ -189,29 +231,24 @@ class Run {
           [&](const Value& uid) { return !listed[outcome].Contains(uid); });
       status = status.With(outcome, status[outcome].as_int() + untracked);
     }
-    if (indexed_)
+    if (indexed_) {
+      int64_t succeeded = 0;
+      for (const auto& [first, last] : completed.runs())
+        succeeded += last - first + 1;
       status = status.With("completedIndexes", FormatIndexes(completed))
-                   .With("succeeded", completed.size());
+                   .With("succeeded", succeeded);
+    }
     if (!spec_["suspend"].as_bool() &&
         (!status.Has("startTime") || ConditionHolds(job_, "Suspended")))
       status = status.With("startTime", FormatTimestamp(look_.now));
-    const auto terminating = std::count_if(
-        pods_.begin(), pods_.end(),
-        [](const Value& pod) { return IsDeleting(pod) && !HasEnded(pod); });
-    return job_.With("status",
-                     status.With("active", active_.size())
-                         .With("ready", std::count_if(active_.begin(),
-                                                      active_.end(), IsReady))
-                         .With("terminating", terminating)
-                         .With("uncountedTerminatedPods", listed));
+    return job_.With("status", status.With("active", active_.size())
+                                   .With("ready", pods_.ready)
+                                   .With("terminating", pods_.terminating)
+                                   .With("uncountedTerminatedPods", listed));
   }
 
   int64_t Failures(const Value& status) const {
-    int64_t restarts = 0;
-    for (const Value& pod : active_) {
-      for (const Value& container : pod["status"]["containerStatuses"].items())
-        restarts += container["restartCount"].as_int();
-    }
+    const int64_t restarts = pods_.restarts;
     // Containers that restart in place reach the limit, where Pods must pass
     // it.
     return std::max(status["failed"].as_int(), restarts > 0 ? restarts + 1 : 0);
@@ -245,8 +282,7 @@ class Run {
             suspended ? "Job suspended" : "Job resumed");
       }
     }
-    if (!std::all_of(pods_.begin(), pods_.end(), HasEnded) ||
-        std::any_of(pods_.begin(), pods_.end(), IsUncounted))
+    if (!active_.empty() || pods_.terminating > 0 || !counting_.empty())
       return job;
     for (const auto& [announced, final] :
          {std::pair("FailureTarget", "Failed"),
@@ -265,16 +301,17 @@ class Run {
   const Value& job_;
   const Value& spec_;
   Look& look_;
-  const std::vector<Value> pods_;
+  const JobPods& pods_;
+  const std::map<Age, Value>& active_;
   const bool indexed_;
-  const std::set<int> completed_;
-  std::vector<Value> active_;
+  const IntervalSet completed_;
+  const std::map<Age, Value> counting_;
 };
 
 }  // namespace
 
 Step NextForJob(const ObjectKey& key, Look& look) {
-  if (Step step = UntrackAbandoned(key.ns, look)) return step;
+  if (Step step = UntrackAbandoned(key, look)) return step;
   const Value& job = look.state.Get(key);
   const Value& manager = job["spec"]["managedBy"];
   if (job.is_null() || IsDeleting(job) ||
@@ -290,8 +327,10 @@ Step NextForJob(const ObjectKey& key, Look& look) {
       return std::nullopt;
     return DeleteStep(look, kJobs, job, "Foreground");
   }
-  auto [pods, step] = Claim(job, kPods, look);
-  return step.has_value() ? step : Run(job, std::move(pods), look).Next();
+  const ClaimedPods<JobPods> claimed =
+      ClaimPods<JobPods>(key, job, nullptr, look);
+  return claimed.step.has_value() ? claimed.step
+                                  : Run(job, claimed.summary, look).Next();
 }
 
 }  // namespace reckon

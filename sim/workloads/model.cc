@@ -29,37 +29,57 @@ int64_t Scaled(const Value& amount, int64_t total, bool round_up) {
   return (percent * total + (round_up ? 99 : 0)) / 100;
 }
 
+bool Selects(const Value& selector, const Value& labels) {
+  const absl::StatusOr<LabelSelector> parsed =
+      LabelSelector::FromValue(selector);
+  return parsed.ok() && parsed->Matches(labels);
+}
+
 bool IsReady(const Value& pod) { return ConditionHolds(pod, "Ready"); }
+
+absl::Time ReadyTime(const Value& pod) {
+  return TimeOf(ConditionOf(pod, "Ready")["lastTransitionTime"]);
+}
 
 bool IsAvailable(const Value& pod, const Value& owner, Look& look) {
   const int64_t seconds = owner["spec"]["minReadySeconds"].as_int();
-  return IsReady(pod) &&
-         (seconds == 0 ||
-          look.Reached(TimeOf(ConditionOf(pod, "Ready")["lastTransitionTime"]) +
-                       absl::Seconds(seconds)));
+  return IsReady(pod) && (seconds == 0 || look.Reached(ReadyTime(pod) +
+                                                       absl::Seconds(seconds)));
+}
+
+Step NextOwnershipChange(const Value& owner, absl::string_view storage,
+                         const Value& unselected, const Look& look) {
+  if (IsDeleting(owner)) return std::nullopt;
+  for (const Index::Item& item : look.index.OrphansFor(owner, storage)) {
+    if (!unselected.is_null() && NameOf(unselected) < item.key.name) break;
+    const Value& orphan = look.state.Get(item.key);
+    if (!Selects(owner["spec"]["selector"], LabelsOf(orphan))) continue;
+    return PatchStep(look, storage, orphan,
+                     WithMetadata(orphan, "ownerReferences",
+                                  OwnerReferencesOf(orphan).WithAppended(
+                                      ControllerReference(owner))));
+  }
+  if (unselected.is_null()) return std::nullopt;
+  const Value& references = OwnerReferencesOf(unselected);
+  return PatchStep(
+      look, storage, unselected,
+      WithMetadata(unselected, "ownerReferences",
+                   references.WithoutItem(&ControllerOf(unselected) -
+                                          references.items().data())));
 }
 
 Claimed Claim(const Value& owner, absl::string_view storage, const Look& look) {
-  const absl::StatusOr<LabelSelector> selector =
-      LabelSelector::FromValue(owner["spec"]["selector"]);
   Claimed claimed;
-  look.state.ForEach(storage, NamespaceOf(owner), [&](const Value& object) {
-    const Value& controller = ControllerOf(object);
-    const bool owned = controller["uid"].as_string() == UidOf(owner);
-    if (!owned && !controller.is_null()) return;
-    const bool selected = selector.ok() && selector->Matches(LabelsOf(object));
-    if (owned && selected) claimed.objects.push_back(object);
-    if (owned == selected || IsDeleting(owner) || IsDeleting(object) ||
-        claimed.step.has_value())
-      return;
-    const Value& references = OwnerReferencesOf(object);
-    const Value wanted =
-        selected
-            ? references.WithAppended(ControllerReference(owner))
-            : references.WithoutItem(&controller - references.items().data());
-    claimed.step = PatchStep(look, storage, object,
-                             WithMetadata(object, "ownerReferences", wanted));
-  });
+  Value unselected;
+  for (const Index::Item& item : look.index.ControlledBy(owner, storage)) {
+    const Value& object = look.state.Get(item.key);
+    if (Selects(owner["spec"]["selector"], LabelsOf(object))) {
+      claimed.objects.push_back(object);
+    } else if (unselected.is_null() && !IsDeleting(object)) {
+      unselected = object;
+    }
+  }
+  claimed.step = NextOwnershipChange(owner, storage, unselected, look);
   std::stable_sort(claimed.objects.begin(), claimed.objects.end(),
                    [](const Value& a, const Value& b) {
                      return a["metadata"]["creationTimestamp"].as_string() <

@@ -1,5 +1,5 @@
 // What the workload models share. Like the engine's built-in actors, a model
-// keeps no memory: it looks at one object and names the next request.
+// looks at one object and names the next request, which follows from the state.
 
 #ifndef RECKON_SIM_WORKLOADS_MODEL_H_
 #define RECKON_SIM_WORKLOADS_MODEL_H_
@@ -10,19 +10,9 @@
 
 #include "engine/actors/step.h"
 #include "sim/workloads/config.h"
+#include "sim/workloads/index.h"
 
 namespace reckon {
-
-inline constexpr char kPods[] = "pods";
-inline constexpr char kNodes[] = "nodes";
-inline constexpr char kClaims[] = "persistentvolumeclaims";
-inline constexpr char kVolumes[] = "persistentvolumes";
-inline constexpr char kDeployments[] = "deployments.apps";
-inline constexpr char kReplicaSets[] = "replicasets.apps";
-inline constexpr char kStatefulSets[] = "statefulsets.apps";
-inline constexpr char kDaemonSets[] = "daemonsets.apps";
-inline constexpr char kRevisions[] = "controllerrevisions.apps";
-inline constexpr char kJobs[] = "jobs.batch";
 
 // One look at the cluster.
 struct Look : ClusterView {
@@ -33,6 +23,7 @@ struct Look : ClusterView {
   }
 
   const WorkloadConfig& config;
+  Index& index;  // Of `state`.
   absl::Time wake = absl::InfiniteFuture();
 };
 
@@ -47,6 +38,9 @@ Step NextForVolume(const ObjectKey& key, Look& look);
 Step NextForScheduler(const ObjectKey& key, Look& look);
 Step NextForKubelet(const ObjectKey& key, Look& look);
 
+// Whether one of the ReplicaSet's Pods has yet to end.
+bool HasUnendedPods(const Value& replica_set, const Look& look);
+
 // Makes the configured Nodes, unless the cluster has others.
 Step NextNode(const Look& look);
 // Whether a Pod with this spec may run on the node.
@@ -57,12 +51,22 @@ absl::Time TimeOf(const Value& timestamp);
 // A number, or a percentage of `total`.
 int64_t Scaled(const Value& amount, int64_t total, bool round_up);
 
+// A selector that is malformed selects nothing.
+bool Selects(const Value& selector, const Value& labels);
+
 bool IsReady(const Value& pod);
+// When its Ready condition last changed.
+absl::Time ReadyTime(const Value& pod);
 // Ready for at least the owner's minReadySeconds.
 bool IsAvailable(const Value& pod, const Value& owner, Look& look);
 
-// The objects that `owner` controls, oldest first. If one is to be adopted or
-// released first, that is `step`.
+// Adopts an orphan or releases `unselected`, which may be null: whichever comes
+// first by name.
+Step NextOwnershipChange(const Value& owner, absl::string_view storage,
+                         const Value& unselected, const Look& look);
+
+// The ReplicaSets or revisions that `owner` controls, oldest first. If one is
+// to be adopted or released first, that is `step`. For Pods, see ClaimPods.
 struct Claimed {
   std::vector<Value> objects;
   Step step;

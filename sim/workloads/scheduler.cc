@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "model/json.h"
@@ -9,12 +8,11 @@
 namespace reckon {
 namespace {
 
-constexpr char kSimulatedLabel[] = "reckon/simulated";
-
-bool Selects(const Value& selector, const Value& labels) {
-  const absl::StatusOr<LabelSelector> parsed =
-      LabelSelector::FromValue(selector);
-  return parsed.ok() && parsed->Matches(labels);
+absl::Span<const Value> RequiredTerms(const Value& pod_spec) {
+  return pod_spec["affinity"]["nodeAffinity"]
+                 ["requiredDuringSchedulingIgnoredDuringExecution"]
+                 ["nodeSelectorTerms"]
+                     .items();
 }
 
 bool FitsTerm(const Value& term, const Value& node) {
@@ -51,22 +49,21 @@ bool HasItsClaims(const Value& pod, const State& state) {
 }
 
 // Of the nodes that fit, the one with the fewest Pods; empty if none does.
-std::string BestNode(const Value& pod, const State& state) {
-  std::map<absl::string_view, int> loads;
-  state.ForEach(kNodes, "", [&](const Value& node) {
-    if (FitsNode(pod["spec"], node)) loads[NameOf(node)] = 0;
-  });
-  if (loads.size() > 1) {
-    state.ForEach(kPods, "", [&](const Value& other) {
-      if (const auto load = loads.find(other["spec"]["nodeName"].as_string());
-          load != loads.end())
-        ++load->second;
-    });
+std::string BestNode(const Value& pod_spec, const Look& look) {
+  // A DaemonSet's Pod names its node.
+  if (const absl::Span<const Value> terms = RequiredTerms(pod_spec);
+      terms.size() == 1) {
+    const Value& field = terms[0]["matchFields"].item(0);
+    if (field["operator"] == "In" && field["values"].size() == 1) {
+      const std::string name = field["values"].item(0).copy_string();
+      const Value& node = look.state.Get({kNodes, "", name});
+      return !node.is_null() && FitsNode(pod_spec, node) ? name : "";
+    }
   }
-  const auto best = std::min_element(
-      loads.begin(), loads.end(),
-      [](const auto& a, const auto& b) { return a.second < b.second; });
-  return best == loads.end() ? "" : std::string(best->first);
+  for (const Index::Item& node : look.index.nodes()) {
+    if (FitsNode(pod_spec, look.state.Get(node.key))) return node.key.name;
+  }
+  return "";
 }
 
 }  // namespace
@@ -82,11 +79,7 @@ bool FitsNode(const Value& pod_spec, const Value& node) {
       R"({"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"})"));
   if (node["spec"]["unschedulable"].as_bool() && !Tolerates(pod_spec, *cordon))
     return false;
-  const absl::Span<const Value> terms =
-      pod_spec["affinity"]["nodeAffinity"]
-              ["requiredDuringSchedulingIgnoredDuringExecution"]
-              ["nodeSelectorTerms"]
-                  .items();
+  const absl::Span<const Value> terms = RequiredTerms(pod_spec);
   return Selects(Value::Object({{"matchLabels", pod_spec["nodeSelector"]}}),
                  LabelsOf(node)) &&
          (terms.empty() ||
@@ -95,24 +88,19 @@ bool FitsNode(const Value& pod_spec, const Value& node) {
 }
 
 Step NextNode(const Look& look) {
-  bool all_simulated = true;
-  look.state.ForEach(kNodes, "", [&](const Value& node) {
-    all_simulated &= LabelsOf(node).Has(kSimulatedLabel);
-  });
-  for (int number = 1; all_simulated && number <= look.config.nodes; ++number) {
-    const std::string name = absl::StrCat("node-", number);
-    if (!look.state.Get({kNodes, "", name}).is_null()) continue;
-    const Value labels = Value::Object({{"kubernetes.io/arch", "amd64"},
-                                        {"kubernetes.io/hostname", name},
-                                        {"kubernetes.io/os", "linux"},
-                                        {kSimulatedLabel, "true"}});
-    const Value node =
-        WithMetadata(WithMetadata(nullptr, "name", name), "labels", labels);
-    return CreateStep(
-        look, kNodes,
-        WithCondition(node, "Ready", true, "KubeletReady", "", look.now));
-  }
-  return std::nullopt;
+  const int64_t number = look.index.node_numbers().NextAbsent(1);
+  if (number > look.config.nodes || look.index.HasOwnNodes())
+    return std::nullopt;
+  const std::string name = absl::StrCat("node-", number);
+  const Value labels = Value::Object({{"kubernetes.io/arch", "amd64"},
+                                      {"kubernetes.io/hostname", name},
+                                      {"kubernetes.io/os", "linux"},
+                                      {kSimulatedLabel, "true"}});
+  const Value node =
+      WithMetadata(WithMetadata(nullptr, "name", name), "labels", labels);
+  return CreateStep(
+      look, kNodes,
+      WithCondition(node, "Ready", true, "KubeletReady", "", look.now));
 }
 
 Step NextForScheduler(const ObjectKey& key, Look& look) {
@@ -125,7 +113,7 @@ Step NextForScheduler(const ObjectKey& key, Look& look) {
   }
   if (Step step = NextNode(look)) return step;
   const bool has_claims = HasItsClaims(pod, look.state);
-  const std::string node = has_claims ? BestNode(pod, look.state) : "";
+  const std::string node = has_claims ? BestNode(spec, look) : "";
   if (node.empty()) {
     return StatusStep(
         look, kPods, pod,

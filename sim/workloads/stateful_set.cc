@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "model/object.h"
 #include "sim/workloads/model.h"
+#include "sim/workloads/pod_summary.h"
 
 namespace reckon {
 namespace {
@@ -16,12 +16,55 @@ absl::string_view RevisionOf(const Value& pod) {
   return LabelsOf(pod)[kRevisionLabel].as_string();
 }
 
+// A set's Pods, and the ordinals that need no second look until their Pod or
+// one of their claims changes.
+struct Ordinals {
+  explicit Ordinals(const Value& basis) : name(basis["name"].copy_string()) {}
+
+  static Value BasisOf(const Value& set) {
+    return set["spec"]
+        .Without("replicas")
+        .Without("updateStrategy")
+        .With("name", NameOf(set));
+  }
+
+  void Count(const Value& pod, int sign) {
+    const std::optional<Numbered> member = SplitNumber(NameOf(pod));
+    if (!member.has_value() || member->prefix != name) return;
+    ListIn(pods, member->number, pod, sign);
+    ready.Count(pod, sign);
+    if (!IsDeleting(pod))
+      CountIn(by_revision, std::string(RevisionOf(pod)), sign);
+    Recheck(member->number);
+  }
+
+  void Recheck(int64_t ordinal) {
+    filled.Erase(ordinal);
+    updated.Erase(ordinal);
+    if (pods.contains(ordinal)) {
+      removable.insert(ordinal);
+    } else {
+      removable.erase(ordinal);
+    }
+  }
+
+  std::string name;
+  std::map<int64_t, Value> pods;
+  ReadyPods ready;
+  std::map<std::string, int64_t> by_revision;  // Without those being deleted.
+  IntervalSet filled;                          // Fill has nothing to do there.
+  std::set<int64_t> removable;  // If condemned, Shrink may have work there.
+  IntervalSet updated;          // Healthy, and at `updated_to`.
+  std::string updated_to;
+};
+
 class Members {
  public:
-  Members(const Value& set, const std::vector<Value>& pods, Revisions revisions,
-          Look& look)
+  Members(const Value& set, Ordinals& ordinals, Revisions revisions, Look& look)
       : set_(set),
         spec_(set["spec"]),
+        ordinals_(ordinals),
+        pods_(ordinals.pods),
         look_(look),
         revisions_(std::move(revisions)),
         current_(
@@ -33,13 +76,6 @@ class Members {
             spec_["updateStrategy"]["rollingUpdate"]["partition"].as_int()),
         ordered_(spec_["podManagementPolicy"] != "Parallel") {
     if (current_.is_null()) current_ = revisions_.latest;
-    for (const Value& pod : pods) {
-      int64_t ordinal = 0;
-      if (absl::SimpleAtoi(
-              absl::StripPrefix(NameOf(pod), absl::StrCat(NameOf(set), "-")),
-              &ordinal))
-        pods_[ordinal] = pod;
-    }
   }
 
   Step Next() {
@@ -145,69 +181,96 @@ class Members {
   }
 
   // Fills the ordinals from the bottom, then empties and updates from the top.
-  Step Converge() const {
-    for (int64_t ordinal = first_; ordinal < end_; ++ordinal) {
+  Step Converge() {
+    if (Step step = Fill()) return step;
+    if (ordinals_.filled.NextAbsent(first_) < end_) return std::nullopt;
+    if (Step step = Shrink()) return step;
+    if (HighestCondemned().has_value() ||
+        spec_["updateStrategy"]["type"] == "OnDelete")
+      return std::nullopt;
+    return Update();
+  }
+
+  Step Fill() {
+    for (int64_t ordinal = ordinals_.filled.NextAbsent(first_); ordinal < end_;
+         ordinal = ordinals_.filled.NextAbsent(ordinal)) {
       const Value pod = pods_.contains(ordinal) ? pods_.at(ordinal) : Value();
       bool usable = false;
       if (Step step = NextForClaims(ordinal, pod, usable)) return step;
       if (pod.is_null() && usable)
         return CreateStep(look_, kPods, NewMember(ordinal));
       if (HasEnded(pod) && !IsDeleting(pod)) return Delete(pod);
-      if (ordered_ && !IsHealthy(pod)) return std::nullopt;
-    }
-    for (auto member = pods_.rbegin(); member != pods_.rend(); ++member) {
-      const auto& [ordinal, pod] = *member;
-      if (!IsCondemned(ordinal)) continue;
-      bool usable = false;
-      if (Step step = NextForClaims(ordinal, pod, usable)) return step;
-      if (ordered_ || !IsDeleting(pod)) return Delete(pod);
-    }
-    if (spec_["updateStrategy"]["type"] == "OnDelete") return std::nullopt;
-    for (int64_t ordinal = end_ - 1;
-         ordinal >= partition_ && pods_.contains(ordinal); --ordinal) {
-      const Value& pod = pods_.at(ordinal);
-      if (RevisionOf(pod) != NameOf(revisions_.latest)) return Delete(pod);
-      if (!IsHealthy(pod)) break;
+      if (ordered_ && !IsHealthy(pod)) break;
+      ordinals_.filled.Insert(ordinal);
     }
     return std::nullopt;
   }
 
-  template <typename Predicate>
-  int64_t Count(Predicate holds) const {
-    return std::count_if(pods_.begin(), pods_.end(), [&](const auto& member) {
-      return holds(member.second);
-    });
+  std::optional<int64_t> HighestCondemned() const {
+    const std::set<int64_t>& removable = ordinals_.removable;
+    if (!removable.empty() && *removable.rbegin() >= end_)
+      return *removable.rbegin();
+    const auto kept = removable.lower_bound(first_);
+    return kept == removable.begin() ? std::nullopt
+                                     : std::optional(*std::prev(kept));
+  }
+
+  Step Shrink() {
+    while (const std::optional<int64_t> ordinal = HighestCondemned()) {
+      const Value& pod = pods_.at(*ordinal);
+      bool usable = false;
+      if (Step step = NextForClaims(*ordinal, pod, usable)) return step;
+      if (ordered_ || !IsDeleting(pod)) return Delete(pod);
+      ordinals_.removable.erase(*ordinal);
+    }
+    return std::nullopt;
+  }
+
+  Step Update() {
+    const std::string latest(NameOf(revisions_.latest));
+    if (std::exchange(ordinals_.updated_to, latest) != latest)
+      ordinals_.updated = {};
+    for (int64_t ordinal = ordinals_.updated.PreviousAbsent(end_ - 1);
+         ordinal >= partition_ && pods_.contains(ordinal);
+         ordinal = ordinals_.updated.PreviousAbsent(ordinal)) {
+      const Value& pod = pods_.at(ordinal);
+      if (RevisionOf(pod) != latest) return Delete(pod);
+      if (!IsHealthy(pod)) break;
+      ordinals_.updated.Insert(ordinal);
+    }
+    return std::nullopt;
   }
 
   int64_t CountAt(const Value& revision) const {
-    return Count([&](const Value& pod) {
-      return !IsDeleting(pod) && RevisionOf(pod) == NameOf(revision);
-    });
+    const auto found =
+        ordinals_.by_revision.find(std::string(NameOf(revision)));
+    return found != ordinals_.by_revision.end() ? found->second : 0;
   }
 
   Value Status() const {
     const int64_t wanted = end_ - first_;
-    const int64_t ready = Count(IsReady);
+    const int64_t ready = ordinals_.ready.size();
     const int64_t updated = CountAt(revisions_.latest);
     const bool rolled_out =
         spec_["updateStrategy"]["type"] == "RollingUpdate" &&
         std::ssize(pods_) == wanted && updated == wanted && ready == wanted;
     const Value& current = rolled_out ? revisions_.latest : current_;
-    return Value::Object({{"availableReplicas", Count([&](const Value& pod) {
-                             return IsAvailable(pod, set_, look_);
-                           })},
-                          {"collisionCount", 0},
-                          {"currentReplicas", CountAt(current)},
-                          {"currentRevision", NameOf(current)},
-                          {"observedGeneration", GenerationOf(set_)},
-                          {"readyReplicas", ready},
-                          {"replicas", pods_.size()},
-                          {"updateRevision", NameOf(revisions_.latest)},
-                          {"updatedReplicas", updated}});
+    return Value::Object(
+        {{"availableReplicas", ordinals_.ready.Available(set_, look_)},
+         {"collisionCount", 0},
+         {"currentReplicas", CountAt(current)},
+         {"currentRevision", NameOf(current)},
+         {"observedGeneration", GenerationOf(set_)},
+         {"readyReplicas", ready},
+         {"replicas", pods_.size()},
+         {"updateRevision", NameOf(revisions_.latest)},
+         {"updatedReplicas", updated}});
   }
 
   const Value& set_;
   const Value& spec_;
+  Ordinals& ordinals_;
+  const std::map<int64_t, Value>& pods_;
   Look& look_;
   const Revisions revisions_;
   Value current_;  // The revision that a rollout starts from.
@@ -215,7 +278,6 @@ class Members {
   const int64_t end_;
   const int64_t partition_;
   const bool ordered_;
-  std::map<int64_t, Value> pods_;  // By ordinal.
 };
 
 }  // namespace
@@ -223,12 +285,17 @@ class Members {
 Step NextForStatefulSet(const ObjectKey& key, Look& look) {
   const Value& set = look.state.Get(key);
   if (set.is_null()) return std::nullopt;
-  const auto [pods, step] = Claim(set, kPods, look);
-  if (step.has_value()) return step;
+  const ClaimedPods<Ordinals> claimed =
+      ClaimPods<Ordinals>(key, set, Ordinals::BasisOf(set), look);
+  if (claimed.step.has_value()) return claimed.step;
+  for (const std::string& claim : std::exchange(claimed.changed_others, {})) {
+    if (const std::optional<Numbered> member = SplitNumber(claim))
+      claimed.summary.Recheck(member->number);
+  }
   Revisions revisions = RevisionsOf(set, "controller.kubernetes.io/hash", look);
   return revisions.step.has_value()
              ? revisions.step
-             : Members(set, pods, std::move(revisions), look).Next();
+             : Members(set, claimed.summary, std::move(revisions), look).Next();
 }
 
 }  // namespace reckon

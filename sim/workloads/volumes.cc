@@ -48,18 +48,26 @@ bool Suits(const Value& volume, const Value& claim) {
 }
 
 // The volume reserved for the claim, or else the smallest that suits it.
-Value VolumeFor(const Value& claim, const State& state) {
-  const absl::string_view named = claim["spec"]["volumeName"].as_string();
-  Value reserved;
-  Value smallest;
-  state.ForEach(kVolumes, "", [&](const Value& volume) {
-    if (!named.empty() && NameOf(volume) != named) return;
-    if (IsReservedFor(volume, claim)) reserved = volume;
-    if (Suits(volume, claim) &&
-        (smallest.is_null() || Capacity(volume) < Capacity(smallest)))
-      smallest = volume;
-  });
-  return reserved.is_null() ? smallest : reserved;
+Value VolumeFor(const ObjectKey& key, const Value& claim, const Look& look) {
+  const Value& spec = claim["spec"];
+  if (!spec["volumeName"].empty()) {
+    const Value& named =
+        look.state.Get({kVolumes, "", spec["volumeName"].copy_string()});
+    return IsReservedFor(named, claim) || Suits(named, claim) ? named : Value();
+  }
+  for (const Index::Item& item : look.index.VolumesReservedFor(key)) {
+    const Value& volume = look.state.Get(item.key);
+    if (IsReservedFor(volume, claim)) return volume;
+  }
+  const Index::Items& free =
+      look.index.FreeVolumes(spec["storageClassName"].as_string());
+  for (auto item =
+           free.lower_bound({Quantity::Of(Requested(claim)).RoundedValue()});
+       item != free.end(); ++item) {
+    const Value& volume = look.state.Get(item->key);
+    if (Suits(volume, claim)) return volume;
+  }
+  return nullptr;
 }
 
 // Any class provisions, also one that does not exist, unless it says otherwise.
@@ -90,7 +98,7 @@ Step Provision(const Value& claim, const Look& look) {
 Step NextForClaim(const ObjectKey& key, Look& look) {
   const Value& claim = look.state.Get(key);
   if (claim.is_null() || IsDeleting(claim)) return std::nullopt;
-  const Value volume = VolumeFor(claim, look.state);
+  const Value volume = VolumeFor(key, claim, look);
   if (volume.is_null()) return Provision(claim, look);
 
   Value bound = volume;

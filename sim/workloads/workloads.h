@@ -7,11 +7,13 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "engine/engine.h"
 #include "sim/workloads/config.h"
+#include "sim/workloads/index.h"
 
 namespace reckon {
 
@@ -59,16 +61,23 @@ class Workloads {
   std::optional<absl::Time> NextWake() const;
 
  private:
-  void WakeFor(const ObjectKey& key, const Value& object);
-  void WakeOwners(const ObjectKey& key, const Value& object);
-  void WakeGroups(const State& state);
+  void Wake(const ObjectKey& key);
+  void Wake(const Index::Items& items);
+  void WakeRelated(const ObjectKey& key, const Value& object);
+  void WakeDeferred(const State& state);
+  // Null to take the task's timer away.
+  void SetTimer(const Task& task, std::optional<absl::Time> time);
 
   WorkloadConfig config_;
+  Index index_;
   std::set<Task> woken_;  // Not looked at since something changed.
-  // Stand for every object of a resource, in one namespace if they have it.
-  std::set<Task> woken_groups_;
+  // Each of these may wake many tasks, so that is done once for many changes.
+  bool nodes_changed_ = false;
+  bool storage_changed_ = false;
+  std::set<ObjectKey> shrunk_replica_sets_;  // A Pod has ended or gone.
   std::set<Task> ready_;
   std::map<Task, absl::Time> timers_;
+  std::set<std::pair<absl::Time, Task>> timers_in_order_;
   std::map<Task, int> refusals_;  // In a row.
 };
 
