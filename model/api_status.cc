@@ -5,9 +5,20 @@
 
 #include "absl/strings/str_cat.h"
 #include "model/complaint_limits.h"
+#include "model/utf8.h"
 
 namespace reckon {
 namespace {
+
+// A list of errors ends once it is this long.
+constexpr size_t kMaxErrorListBytes = 128 << 10;
+constexpr size_t kMaxMessageBytes = 1 << 20;
+
+std::string Clipped(absl::string_view message) {
+  return message.size() <= kMaxMessageBytes
+             ? std::string(message)
+             : absl::StrCat(Utf8Prefix(message, kMaxMessageBytes), "...");
+}
 
 std::string Named(const Subject& subject) {
   return absl::StrCat(subject.Qualified(), " ", Quoted(subject.name));
@@ -32,7 +43,7 @@ ApiStatus::ApiStatus(int code, absl::string_view reason,
     : status_(Value::Object({{"apiVersion", "v1"},
                              {"code", code},
                              {"kind", "Status"},
-                             {"message", message},
+                             {"message", Clipped(message)},
                              {"metadata", Value::Object()},
                              {"status", "Failure"}})) {
   if (!reason.empty()) status_ = status_.With("reason", reason);
@@ -100,16 +111,17 @@ ApiStatus ApiStatus::Invalid(const Subject& subject,
                              const FieldErrors& errors) {
   std::vector<Value> causes;
   std::vector<std::string> messages;
+  size_t bytes = 0;
   for (const FieldError& error : errors) {
-    if (causes.size() == kMaxComplaints) {
+    if (causes.size() == kMaxComplaints || bytes > kMaxErrorListBytes) {
       messages.emplace_back("and more");
       break;
     }
     causes.push_back(
         Value::Object({{"field", error.path.empty() ? "<nil>" : error.path},
-                       {"message", error.Body()},
+                       {"message", Clipped(error.Body())},
                        {"reason", error.reason()}}));
-    messages.push_back(error.ToString());
+    bytes += messages.emplace_back(error.ToString()).size();
   }
   return {422, "Invalid",
           absl::StrCat(Named(subject), " is invalid: ", JoinMessages(messages)),
@@ -117,10 +129,10 @@ ApiStatus ApiStatus::Invalid(const Subject& subject,
 }
 
 ApiStatus ApiStatus::Internal(absl::string_view cause) {
-  return {
-      500, "InternalError", absl::StrCat("Internal error occurred: ", cause),
-      Value::Object(
-          {{"causes", Value::Array({Value::Object({{"message", cause}})})}})};
+  return {500, "InternalError",
+          absl::StrCat("Internal error occurred: ", cause),
+          Value::Object({{"causes", Value::Array({Value::Object(
+                                        {{"message", Clipped(cause)}})})}})};
 }
 
 ApiStatus ApiStatus::Unclassified(absl::string_view message) {

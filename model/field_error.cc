@@ -31,7 +31,14 @@ const Wording& WordingOf(FieldError::Type type) {
   return kWordings[static_cast<int>(type)];
 }
 
-std::string Printed(const Value& value) {
+// Each of a thousand errors may repeat one large value, or one long list of
+// choices.
+constexpr size_t kMaxRepeatedBytes = 16 << 10;
+
+// A large value is left out and not cut short, since the part of a Secret's
+// value would not be recognised and hidden.
+std::optional<std::string> Printed(const Value& value) {
+  if (value.bytes() > kMaxRepeatedBytes) return std::nullopt;
   return value.is_string() ? Quoted(value.as_string()) : ToJson(value);
 }
 
@@ -70,9 +77,13 @@ FieldError FieldError::NotSupported(
     const FieldPath& path, const Value& value,
     absl::Span<const absl::string_view> supported) {
   std::string detail;
-  for (absl::string_view choice : supported) {
-    absl::StrAppend(&detail, detail.empty() ? "supported values: " : ", ",
-                    Quoted(choice));
+  for (size_t i = 0; i < supported.size(); ++i) {
+    absl::StrAppend(&detail, i == 0 ? "supported values: " : ", ");
+    if (detail.size() + supported[i].size() > kMaxRepeatedBytes) {
+      absl::StrAppend(&detail, "and ", supported.size() - i, " more");
+      break;
+    }
+    detail += Quoted(supported[i]);
   }
   return {Type::kNotSupported, path.text(), Printed(value), detail};
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <iterator>
 #include <string>
 #include <utility>
@@ -142,13 +143,14 @@ class Validator {
         (!at.value.is_null() && allowed.Contains(at.value))) {
       return;
     }
-    std::vector<std::string> texts;
+    std::deque<std::string> encoded;
+    std::vector<absl::string_view> texts;
     for (const Value& each : allowed.items()) {
-      texts.push_back(each.is_string() ? each.copy_string() : ToJson(each));
+      texts.push_back(each.is_string() ? each.as_string()
+                                       : encoded.emplace_back(ToJson(each)));
     }
-    errors_.push_back(FieldError::NotSupported(
-        PathOf(at.trail), at.value,
-        std::vector<absl::string_view>(texts.begin(), texts.end())));
+    errors_.push_back(
+        FieldError::NotSupported(PathOf(at.trail), at.value, texts));
   }
 
   void CheckString(const Place& at) {
