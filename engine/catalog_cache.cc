@@ -9,19 +9,31 @@ const std::shared_ptr<const Catalog>& CatalogCache::For(const State& state) {
   const State::Collection& definitions = state.collection(kDefinitions);
   if (catalog_ != nullptr && definitions.SameAs(definitions_)) return catalog_;
 
-  std::vector<std::shared_ptr<const Kind>> kinds = BuiltinKinds();
-  PersistentMap<Compiled> compiled;
-  definitions.ForEachWithPrefix("", [&](absl::string_view name,
-                                        const Value& definition) {
-    const Compiled* known = compiled_.Find(name);
-    Compiled entry = known != nullptr && known->definition.SameAs(definition)
-                         ? *known
-                         : Compiled{definition, KindsOf(definition)};
-    kinds.insert(kinds.end(), entry.kinds.begin(), entry.kinds.end());
-    compiled.Set(name, std::move(entry));
-  });
+  const PersistentMap<Compiled> before = compiled_;
+  bool changed = catalog_ == nullptr;
+  before.ForEachWithPrefix(
+      "", [&](absl::string_view name, const Compiled& old) {
+        const Value* definition = definitions.Find(name);
+        if (definition != nullptr && definition->SameAs(old.definition)) return;
+        changed |= !old.kinds.empty();
+        compiled_.Erase(name);
+      });
+  definitions.ForEachWithPrefix(
+      "", [&](absl::string_view name, const Value& definition) {
+        if (compiled_.Find(name) != nullptr) return;
+        Compiled entry{definition, KindsOf(definition)};
+        changed |= !entry.kinds.empty();
+        compiled_.Set(name, std::move(entry));
+      });
   definitions_ = definitions;
-  compiled_ = std::move(compiled);
+  // A CRD is written twice before it serves anything.
+  if (!changed) return catalog_;
+
+  std::vector<std::shared_ptr<const Kind>> kinds = BuiltinKinds();
+  compiled_.ForEachWithPrefix(
+      "", [&](absl::string_view, const Compiled& entry) {
+        kinds.insert(kinds.end(), entry.kinds.begin(), entry.kinds.end());
+      });
   catalog_ = std::make_shared<const Catalog>(std::move(kinds));
   return catalog_;
 }

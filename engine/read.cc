@@ -57,11 +57,15 @@ ApiStatus CheckSelectable(const Kind& kind, absl::string_view field) {
 struct Page {
   uint64_t resource_version = 0;  // 0 for the present.
   std::string start;
+  // How many objects there are from `start` on, if an earlier page counted
+  // them.
+  int64_t remaining = 0;
 };
 
 std::string EncodeToken(const Page& page) {
   return absl::WebSafeBase64Escape(
-      ToJson(Value::Object({{"rv", page.resource_version},
+      ToJson(Value::Object({{"remaining", page.remaining},
+                            {"rv", page.resource_version},
                             {"start", page.start},
                             {"v", "meta.k8s.io/v1"}})));
 }
@@ -77,7 +81,8 @@ ApiStatusOr<Page> DecodeToken(absl::string_view token, uint64_t current) {
     return ApiStatus::BadRequest(
         "invalid continue token: continue key is not valid");
   }
-  return Page{static_cast<uint64_t>(version), fields["start"].copy_string()};
+  return Page{static_cast<uint64_t>(version), fields["start"].copy_string(),
+              fields["remaining"].as_int()};
 }
 
 ApiStatusOr<Page> RequestedPage(const Request& request, uint64_t current) {
@@ -95,56 +100,48 @@ ApiStatusOr<Page> RequestedPage(const Request& request, uint64_t current) {
   return Page{exact ? version : 0};
 }
 
-// The real server reads such a list by key, and so has no more to offer.
-bool NamesOneObject(const Kind& kind, const Request& request) {
-  if (kind.namespaced && request.ns.empty()) return false;
-  const auto fields = ParseFieldSelector(request.options.field_selector);
-  return fields.ok() && std::any_of(fields->begin(), fields->end(),
-                                    [](const FieldRequirement& wanted) {
-                                      return wanted.equal &&
-                                             wanted.field == "metadata.name";
-                                    });
-}
-
 ApiStatusOr<Value> ListPage(const Kind& kind, Context& context,
                             const Filter& filter, const State& state,
-                            absl::string_view start) {
+                            const Page& page) {
   const RequestOptions& options = context.request.options;
-  // The real server answers version 0 from a cache that does not page.
+  // The real server reads such a list by key, and so has no more to offer.
+  const bool names_one = filter.Required("metadata.name") != nullptr &&
+                         (!kind.namespaced || !context.request.ns.empty());
+  // It answers version 0 from a cache that does not page.
   const bool paged =
-      options.limit > 0 && !NamesOneObject(kind, context.request) &&
+      options.limit > 0 && !names_one &&
       (options.resource_version != "0" || !options.continue_token.empty());
   const bool countable =
       absl::StripAsciiWhitespace(options.label_selector).empty() &&
       options.field_selector.empty();
-  const std::string prefix = State::PlaceOf(context.request.ns, "");
   std::vector<Value> items;
   std::string next;
   int64_t remaining = 0;
   ApiStatus status;
-  state.collection(kind.storage)
-      .ForEachFrom(
-          std::max<absl::string_view>(prefix, start),
-          [&](absl::string_view place, const Value& stored) {
-            if (!absl::StartsWith(place, prefix)) return false;
-            if (paged && static_cast<int64_t>(items.size()) == options.limit) {
-              if (remaining++ == 0) next = std::string(place);
-              return countable;
-            }
-            ApiStatusOr<Value> object = kind.Serve(stored, context);
-            status = object.status();
-            if (object.ok() && filter.Matches(*object))
-              items.push_back(*std::move(object));
-            return status.ok();
-          });
+  filter.ForEachCandidate(
+      state, context.request.ns, page.start,
+      [&](absl::string_view place, const Value& stored) {
+        if (paged && static_cast<int64_t>(items.size()) == options.limit) {
+          if (remaining++ == 0) next = std::string(place);
+          if (page.remaining <= options.limit) return countable;
+          remaining = page.remaining - options.limit;
+          return false;
+        }
+        ApiStatusOr<Value> object = kind.Serve(stored, context);
+        status = object.status();
+        if (object.ok() && filter.Matches(*object))
+          items.push_back(*std::move(object));
+        return status.ok();
+      });
   RECKON_RETURN_IF_ERROR(status);
 
   Value metadata = Value::Object(
       {{"resourceVersion", absl::StrCat(state.resource_version())}});
   if (kind.is_custom()) metadata = metadata.With("continue", "");
   if (remaining > 0) {
-    metadata = metadata.With("continue",
-                             EncodeToken({state.resource_version(), next}));
+    metadata =
+        metadata.With("continue", EncodeToken({state.resource_version(), next,
+                                               countable ? remaining : 0}));
     if (countable) metadata = metadata.With("remainingItemCount", remaining);
   }
   return Value::Object({{"apiVersion", kind.api_version},
@@ -191,6 +188,52 @@ bool Filter::Matches(const Value& served) const {
   return labels_.Matches(LabelsOf(served));
 }
 
+const std::string* Filter::Required(absl::string_view field) const {
+  for (const FieldRequirement& wanted : fields_) {
+    if (wanted.equal && wanted.field == field) return &wanted.value;
+  }
+  return nullptr;
+}
+
+void Filter::ForEachCandidate(
+    const State& state, absl::string_view ns, absl::string_view start,
+    absl::FunctionRef<bool(absl::string_view, const Value&)> visit) const {
+  const State::Collection& objects = state.collection(kind_->storage);
+  if (const std::string* wanted = Required("metadata.namespace");
+      wanted != nullptr && ns.empty())
+    ns = *wanted;
+  const std::string* name = Required("metadata.name");
+  if (name == nullptr) {
+    const std::string prefix = State::PlaceOf(ns, "");
+    return objects.ForEachFrom(
+        std::max<absl::string_view>(prefix, start),
+        [&](absl::string_view place, const Value& stored) {
+          return absl::StartsWith(place, prefix) && visit(place, stored);
+        });
+  }
+  const auto visit_in = [&](absl::string_view one_ns) {
+    const std::string place = State::PlaceOf(one_ns, *name);
+    const Value* stored = objects.Find(place);
+    return stored == nullptr || place < start || visit(place, *stored);
+  };
+  if (!kind_->namespaced || !ns.empty()) {
+    visit_in(ns);
+    return;
+  }
+  // "0" follows "/", so a namespace's name and "0" is past all of its objects.
+  for (std::string from(start);;) {
+    const Value* first = nullptr;
+    objects.ForEachFrom(from, [&](absl::string_view, const Value& stored) {
+      first = &stored;
+      return false;
+    });
+    if (first == nullptr || !visit_in(NamespaceOf(*first))) return;
+    std::string past = absl::StrCat(NamespaceOf(*first), "0");
+    if (past <= from) return;  // The CRD had another scope then.
+    from = std::move(past);
+  }
+}
+
 ApiStatusOr<Value> Get(const Kind& kind, Context& context) {
   const Request& request = context.request;
   RECKON_ASSIGN_OR_RETURN(const uint64_t version, RequestedVersion(request));
@@ -211,11 +254,11 @@ ApiStatusOr<Value> List(const Kind& kind, Context& context, Past past) {
   RECKON_ASSIGN_OR_RETURN(const Page page,
                           RequestedPage(context.request, current));
   if (page.resource_version == 0 || page.resource_version == current) {
-    return ListPage(kind, context, filter, context.state, page.start);
+    return ListPage(kind, context, filter, context.state, page);
   }
   const absl::StatusOr<State> then = past(page.resource_version);
   if (!then.ok()) return ApiStatus::Internal(then.status().message());
-  return ListPage(kind, context, filter, *then, page.start);
+  return ListPage(kind, context, filter, *then, page);
 }
 
 }  // namespace reckon

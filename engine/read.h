@@ -29,6 +29,17 @@ class Filter {
 
   bool Matches(const Value& served) const;
 
+  // Visits the stored objects that may match, in `ns` unless that is empty, in
+  // the order of lists from the place `start`, until `visit` returns false. It
+  // looks up a name or namespace that the field selector gives.
+  void ForEachCandidate(
+      const State& state, absl::string_view ns, absl::string_view start,
+      absl::FunctionRef<bool(absl::string_view place, const Value&)> visit)
+      const;
+
+  // The value that the field must have; null if any will do.
+  const std::string* Required(absl::string_view field) const;
+
  private:
   explicit Filter(const Kind& kind) : kind_(&kind) {}
 

@@ -8,10 +8,14 @@ namespace reckon {
 
 ApiStatus AddInitialEvents(const Kind& kind, Context& context,
                            std::vector<WatchEvent>& events) {
+  RECKON_ASSIGN_OR_RETURN(const Filter filter,
+                          Filter::Parse(kind, context.request));
   std::vector<Change> additions;
-  context.state.ForEach(
-      kind.storage, context.request.ns,
-      [&](const Value& stored) { additions.push_back({.object = stored}); });
+  filter.ForEachCandidate(context.state, context.request.ns, "",
+                          [&](absl::string_view, const Value& stored) {
+                            additions.push_back({.object = stored});
+                            return true;
+                          });
   RECKON_RETURN_IF_ERROR(AddChangeEvents(kind, context, additions, events));
 
   // sendInitialEvents defaults to true for any watch that starts this way.

@@ -21,20 +21,29 @@ Step NextDefinitionStatus(const ObjectKey& key, const ClusterView& cluster) {
 
 void ChoreQueue::Observe(const Change& change, const ClusterView& cluster) {
   const ObjectKey& key = change.key;
+  deletions_.Observe(change, cluster);
   if (key.resource == kDefinitions) {
     woken_.insert({Actor::kDefinitionCleanup, key});
-    // Names that one definition gives up may be another's to take.
-    cluster.state.ForEach(kDefinitions, "", [&](const Value& other) {
-      if (other["spec"]["group"] != change.object["spec"]["group"]) return;
-      woken_.insert({Actor::kDefinitionStatus,
-                     {key.resource, "", std::string(NameOf(other))}});
-    });
+    WakeDefinitionStatus(change);
   } else if (change.type != Change::Type::kModified) {
     const ObjectKey definition{kDefinitions, "", key.resource};
     if (IsDeleting(cluster.state.Get(definition)))
       woken_.insert({Actor::kDefinitionCleanup, definition});
   }
   if (collect_) WakeDeletionActors(change, cluster);
+}
+
+void ChoreQueue::WakeDefinitionStatus(const Change& change) {
+  const Chore own{Actor::kDefinitionStatus, change.key};
+  woken_.insert(own);
+  if (change.type != Change::Type::kDeleted &&
+      ConditionOf(change.object, "NamesAccepted")["status"] == "False") {
+    name_conflicts_.insert(own);
+  } else {
+    name_conflicts_.erase(own);
+  }
+  // Names that one CRD gives up may be another's to take.
+  woken_.insert(name_conflicts_.begin(), name_conflicts_.end());
 }
 
 void ChoreQueue::WakeDeletionActors(const Change& change,
@@ -86,16 +95,16 @@ Step ChoreQueue::Next(const Chore& chore, const ClusterView& cluster) const {
       step = NextDefinitionStatus(chore.key, cluster);
       break;
     case Actor::kDefinitionCleanup:
-      step = NextDefinitionCleanup(chore.key, cluster);
+      step = NextDefinitionCleanup(chore.key, cluster, deletions_);
       break;
     case Actor::kGarbageCollector:
       step = collector_.Next(chore.key, cluster);
       break;
     case Actor::kNamespaceCleanup:
-      step = NextNamespaceCleanup(chore.key, cluster);
+      step = NextNamespaceCleanup(chore.key, cluster, deletions_);
       break;
     case Actor::kVolumeProtection:
-      step = NextVolumeProtection(chore.key, cluster);
+      step = NextVolumeProtection(chore.key, cluster, deletions_);
       break;
   }
   if (!step.has_value()) return step;

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "engine/actors/deletion_index.h"
 #include "engine/actors/garbage_collector.h"
 #include "engine/actors/step.h"
 #include "engine/chore.h"
@@ -33,13 +34,16 @@ class ChoreQueue {
   bool RetryStalled();
 
  private:
+  void WakeDefinitionStatus(const Change& change);
   void WakeDeletionActors(const Change& change, const ClusterView& cluster);
 
   bool collect_;
   GarbageCollector collector_;
+  DeletionIndex deletions_;
   std::set<Chore> woken_;  // Not looked at since something changed.
   std::set<Chore> pending_;
   std::set<Chore> stalled_;
+  std::set<Chore> name_conflicts_;  // Of CRDs that were denied a name.
 };
 
 }  // namespace reckon

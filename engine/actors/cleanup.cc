@@ -12,11 +12,11 @@ namespace {
 
 // What a terminating namespace still holds: counts by resource and finalizer.
 struct Remainder {
-  std::map<std::string, int> resources;
-  std::map<std::string, int> finalizers;
+  std::map<std::string, int64_t> resources;
+  std::map<std::string, int64_t> finalizers;
 };
 
-std::string Counted(const std::map<std::string, int>& counts,
+std::string Counted(const std::map<std::string, int64_t>& counts,
                     absl::string_view link) {
   return absl::StrJoin(counts, ", ", [&](std::string* out, const auto& entry) {
     absl::StrAppend(out, entry.first, link, entry.second,
@@ -54,28 +54,34 @@ Value WithProgress(Value ns, const Remainder& remainder, absl::Time now) {
   return ns;
 }
 
-// Deletes the kind's next object in the namespace, or else counts what is left.
-Step Empty(const Kind& kind, absl::string_view ns, const ClusterView& cluster,
-           Remainder& remainder) {
-  if (Step step = DeleteNextStep(cluster, kind.storage, ns)) return step;
-  cluster.state.ForEach(kind.storage, ns, [&](const Value& object) {
-    ++remainder.resources[absl::StrCat(kind.plural, ".", kind.group)];
-    for (const Value& finalizer : FinalizersOf(object).items())
-      ++remainder.finalizers[finalizer.copy_string()];
-  });
-  return std::nullopt;
+Step DeleteNext(const DeletionIndex::Contents& contents,
+                absl::string_view storage, const ClusterView& cluster) {
+  Step step;
+  contents.undeleted.ForEachFrom(
+      "", [&](absl::string_view, const Value& object) {
+        step = DeleteStep(cluster, storage, object, "Background");
+        return false;
+      });
+  return step;
 }
 
-bool IsClaimInUse(const ObjectKey& claim, const State& state) {
-  bool used = false;
-  state.ForEach("pods", claim.ns,
-                [&](const Value& pod) { used |= HoldsClaim(pod, claim.name); });
-  return used;
+// Deletes the kind's next object in the namespace, or else counts what is left.
+Step Empty(const Kind& kind, absl::string_view ns, const ClusterView& cluster,
+           const DeletionIndex& index, Remainder& remainder) {
+  const DeletionIndex::Contents& contents = index.ContentsOf(ns, kind.storage);
+  if (contents.all.empty()) return std::nullopt;
+  if (Step step = DeleteNext(contents, kind.storage, cluster)) return step;
+  remainder.resources[absl::StrCat(kind.plural, ".", kind.group)] +=
+      std::ssize(contents.all);
+  for (const auto& [finalizer, count] : contents.finalizers)
+    remainder.finalizers[finalizer] += count;
+  return std::nullopt;
 }
 
 }  // namespace
 
-Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster) {
+Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster,
+                          const DeletionIndex& index) {
   const Value& ns = cluster.state.Get(key);
   const Value& finalizers = ns["spec"]["finalizers"];
   if (!IsDeleting(ns) || !finalizers.Contains("kubernetes"))
@@ -84,7 +90,7 @@ Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster) {
   // Pods go first, so that none outlives the policies that confine it.
   Remainder remainder;
   if (Step step = Empty(*cluster.catalog.FindStorage("pods"), key.name, cluster,
-                        remainder))
+                        index, remainder))
     return step;
   const bool awaits_pods = !remainder.resources.empty();
   if (!awaits_pods) {
@@ -94,7 +100,8 @@ Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster) {
       if (!kind->namespaced ||
           (first != kind.get() && first->group == kind->group))
         continue;
-      if (Step step = Empty(*kind, key.name, cluster, remainder)) return step;
+      if (Step step = Empty(*kind, key.name, cluster, index, remainder))
+        return step;
     }
   }
   // The real controller counts nothing until the Pods are gone.
@@ -113,20 +120,22 @@ Step NextNamespaceCleanup(const ObjectKey& key, const ClusterView& cluster) {
       "finalize");
 }
 
-Step NextDefinitionCleanup(const ObjectKey& key, const ClusterView& cluster) {
+Step NextDefinitionCleanup(const ObjectKey& key, const ClusterView& cluster,
+                           const DeletionIndex& index) {
   const Value& definition = cluster.state.Get(key);
   if (!IsDeleting(definition)) return std::nullopt;
   // Its objects are stored under its name, unless a built-in kind has that.
   const Kind* kind = cluster.catalog.FindStorage(key.name);
   if ((kind == nullptr || kind->is_custom()) &&
       !cluster.state.collection(key.name).empty()) {
-    return DeleteNextStep(cluster, key.name, "");
+    return DeleteNext(index.ContentsOf("", key.name), key.name, cluster);
   }
   return PatchStep(cluster, key.resource, definition,
                    WithoutFinalizer(definition, kDefinitionFinalizer));
 }
 
-Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster) {
+Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster,
+                          const DeletionIndex& index) {
   const Value& object = cluster.state.Get(key);
   if (object.is_null()) return std::nullopt;
   const bool is_claim = key.resource == "persistentvolumeclaims";
@@ -136,30 +145,10 @@ Step NextVolumeProtection(const ObjectKey& key, const ClusterView& cluster) {
     return PatchStep(cluster, key.resource, object,
                      WithFinalizer(object, finalizer));
   }
-  if (is_claim ? IsClaimInUse(key, cluster.state)
-               : object["status"]["phase"] == "Bound")
+  if (is_claim ? index.IsClaimInUse(key) : object["status"]["phase"] == "Bound")
     return std::nullopt;
   return PatchStep(cluster, key.resource, object,
                    WithoutFinalizer(object, finalizer));
-}
-
-bool HoldsClaim(const Value& pod, const std::string& claim) {
-  const std::vector<std::string> claims = ClaimsOf(pod);
-  return !pod["spec"]["nodeName"].empty() &&
-         std::find(claims.begin(), claims.end(), claim) != claims.end();
-}
-
-std::vector<std::string> ClaimsOf(const Value& pod) {
-  std::vector<std::string> claims;
-  for (const Value& volume : pod["spec"]["volumes"].items()) {
-    if (volume.Has("persistentVolumeClaim"))
-      claims.push_back(
-          volume["persistentVolumeClaim"]["claimName"].copy_string());
-    if (volume.Has("ephemeral"))
-      claims.push_back(
-          absl::StrCat(NameOf(pod), "-", volume["name"].as_string()));
-  }
-  return claims;
 }
 
 }  // namespace reckon

@@ -12,9 +12,7 @@ std::string IndexPrefix(absl::string_view owner_uid) {
   return absl::StrCat(owner_uid, "\n");
 }
 
-std::string IndexKey(const Value& reference, const ObjectKey& dependent) {
-  return IndexPrefix(reference["uid"].as_string()) + dependent.ToString();
-}
+bool AnyDependent(const ObjectKey&) { return true; }
 
 bool AwaitsDependents(const Value& object) {
   return IsDeleting(object) && HasFinalizer(object, kForegroundFinalizer);
@@ -50,9 +48,12 @@ void GarbageCollector::Observe(const Change& change, const Catalog& catalog,
                                Wake wake) {
   const bool deleted = change.type == Change::Type::kDeleted;
   const Value& before = OwnerReferencesOf(change.previous);
-  const Value after = deleted ? Value() : OwnerReferencesOf(change.object);
-  if (!before.SameAs(after)) {
-    Reindex(change.key, before, after);
+  const Value now = deleted ? Value() : change.object;
+  const bool other_owners = !before.SameAs(OwnerReferencesOf(now));
+  if (other_owners ||
+      (!before.empty() && IsDeleting(change.previous) != IsDeleting(now)))
+    Reindex(change.key, change.previous, now);
+  if (other_owners) {
     wake(change.key);
     for (const Value& reference : before.items()) {
       if (const auto owner = OwnerKey(reference, change.key, catalog))
@@ -66,7 +67,8 @@ void GarbageCollector::Observe(const Change& change, const Catalog& catalog,
     dependents_.ForEachWithPrefix("", wake_dependent);
   if (!deleted && !IsDeleting(change.object)) return;
   wake(change.key);
-  if (deleted || AwaitsDependents(change.object)) {
+  if (deleted ||
+      (AwaitsDependents(now) && !AwaitsDependents(change.previous))) {
     dependents_.ForEachWithPrefix(IndexPrefix(UidOf(change.object)),
                                   wake_dependent);
   }
@@ -74,13 +76,24 @@ void GarbageCollector::Observe(const Change& change, const Catalog& catalog,
     deleted_owners_.Set(UidOf(change.object), {});
 }
 
+std::string GarbageCollector::IndexKey(const Value& reference,
+                                       const Value& dependent,
+                                       const ObjectKey& key) {
+  const bool deleting = IsDeleting(dependent);
+  const Tie tie = reference["blockOwnerDeletion"].as_bool()
+                      ? (deleting ? Tie::kBlockingAndDeleting : Tie::kBlocking)
+                      : (deleting ? Tie::kLooseAndDeleting : Tie::kLoose);
+  return IndexPrefix(reference["uid"].as_string()) + static_cast<char>(tie) +
+         key.ToString();
+}
+
 void GarbageCollector::Reindex(const ObjectKey& key, const Value& before,
                                const Value& after) {
-  for (const Value& reference : before.items())
-    dependents_.Erase(IndexKey(reference, key));
-  for (const Value& reference : after.items())
-    dependents_.Set(IndexKey(reference, key), key);
-  for (const Value& reference : before.items()) {
+  for (const Value& reference : OwnerReferencesOf(before).items())
+    dependents_.Erase(IndexKey(reference, before, key));
+  for (const Value& reference : OwnerReferencesOf(after).items())
+    dependents_.Set(IndexKey(reference, after, key), key);
+  for (const Value& reference : OwnerReferencesOf(before).items()) {
     const absl::string_view uid = reference["uid"].as_string();
     if (!HasDependents(uid)) deleted_owners_.Erase(uid);
   }
@@ -98,21 +111,20 @@ bool GarbageCollector::HasDependents(absl::string_view uid) const {
 }
 
 const ObjectKey* GarbageCollector::FindDependent(
-    const Value& owner, const State& state,
-    absl::FunctionRef<bool(const Value&, const Value&)> wanted) const {
-  const std::string prefix = IndexPrefix(UidOf(owner));
+    const Value& owner, absl::Span<const Tie> ties,
+    absl::FunctionRef<bool(const ObjectKey&)> wanted) const {
   const ObjectKey* found = nullptr;
-  dependents_.ForEachFrom(
-      prefix, [&](absl::string_view index_key, const ObjectKey& key) {
-        if (!absl::StartsWith(index_key, prefix)) return false;
-        const Value& dependent = state.Get(key);
-        for (const Value& reference : OwnerReferencesOf(dependent).items()) {
-          if (reference["uid"].as_string() == UidOf(owner) &&
-              wanted(dependent, reference))
-            found = &key;
-        }
-        return found == nullptr;
-      });
+  for (const Tie tie : ties) {
+    const std::string prefix =
+        IndexPrefix(UidOf(owner)) + static_cast<char>(tie);
+    dependents_.ForEachFrom(
+        prefix, [&](absl::string_view index_key, const ObjectKey& key) {
+          if (!absl::StartsWith(index_key, prefix)) return false;
+          if (wanted(key)) found = &key;
+          return found == nullptr;
+        });
+    if (found != nullptr) break;
+  }
   return found;
 }
 
@@ -130,32 +142,23 @@ Step GarbageCollector::NextForOwner(const ObjectKey& key, const Value& object,
                      WithoutFinalizer(object, finalizer));
   };
   if (HasFinalizer(object, kOrphanFinalizer)) {
-    const ObjectKey* next = FindDependent(
-        object, cluster.state, [](const Value&, const Value&) { return true; });
+    const ObjectKey* next = FindDependent(object, kAllTies, AnyDependent);
     if (next == nullptr) return release(kOrphanFinalizer);
     const Value& dependent = cluster.state.Get(*next);
     return PatchStep(cluster, next->resource, dependent,
                      WithoutOwner(dependent, UidOf(object)));
   }
-  const auto blocks = [](const Value&, const Value& reference) {
-    return reference["blockOwnerDeletion"].as_bool();
-  };
   if (!AwaitsDependents(object) ||
-      FindDependent(object, cluster.state, blocks) != nullptr)
+      FindDependent(object, {Tie::kBlocking, Tie::kBlockingAndDeleting},
+                    AnyDependent) != nullptr)
     return std::nullopt;
   // Dependents that do not block are still deleted while the owner waits, which
   // matters if another finalizer then keeps it.
   Step step;
-  FindDependent(
-      object, cluster.state, [&](const Value& dependent, const Value&) {
-        const Kind* kind = cluster.catalog.FindKind(
-            dependent["apiVersion"].as_string(), dependent["kind"].as_string());
-        if (kind == nullptr || IsDeleting(dependent)) return false;
-        step = NextForDependent(
-            kind->KeyOf(NamespaceOf(dependent), NameOf(dependent)), dependent,
-            cluster);
-        return step.has_value();
-      });
+  FindDependent(object, {Tie::kLoose}, [&](const ObjectKey& dependent) {
+    step = NextForDependent(dependent, cluster.state.Get(dependent), cluster);
+    return step.has_value();
+  });
   return step.has_value() ? step : release(kForegroundFinalizer);
 }
 
@@ -196,10 +199,12 @@ Step GarbageCollector::NextForDependent(const ObjectKey& key,
 
   if (awaited && HasDependents(UidOf(object))) {
     // A dependent that waits already may close a cycle, which must not block.
-    const auto waits = [](const Value& dependent, const Value&) {
-      return AwaitsDependents(dependent);
+    const auto waits = [&](const ObjectKey& dependent) {
+      return AwaitsDependents(cluster.state.Get(dependent));
     };
-    if (FindDependent(object, cluster.state, waits) != nullptr) {
+    if (FindDependent(object,
+                      {Tie::kBlockingAndDeleting, Tie::kLooseAndDeleting},
+                      waits) != nullptr) {
       if (Step unblock =
               PatchStep(cluster, key.resource, object, WithoutBlocking(object)))
         return unblock;

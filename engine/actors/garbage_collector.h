@@ -3,6 +3,7 @@
 #ifndef RECKON_ENGINE_ACTORS_GARBAGE_COLLECTOR_H_
 #define RECKON_ENGINE_ACTORS_GARBAGE_COLLECTOR_H_
 
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -25,13 +26,24 @@ class GarbageCollector {
  private:
   enum class Owner { kPresent, kGone, kWaiting, kUnknown };
 
+  // The index keeps these apart, so that a search passes over none.
+  enum class Tie : char {
+    kBlocking = 'a',
+    kBlockingAndDeleting,
+    kLoose,
+    kLooseAndDeleting,
+  };
+  static constexpr Tie kAllTies[] = {Tie::kBlocking, Tie::kBlockingAndDeleting,
+                                     Tie::kLoose, Tie::kLooseAndDeleting};
+
+  static std::string IndexKey(const Value& reference, const Value& dependent,
+                              const ObjectKey& key);
   void Reindex(const ObjectKey& key, const Value& before, const Value& after);
   bool HasDependents(absl::string_view uid) const;
-  // The first dependent of the object that `wanted` accepts, given the
-  // dependent and its reference; null if there is none.
+  // The first dependent with one of the ties that `wanted` accepts, or null.
   const ObjectKey* FindDependent(
-      const Value& owner, const State& state,
-      absl::FunctionRef<bool(const Value&, const Value&)> wanted) const;
+      const Value& owner, absl::Span<const Tie> ties,
+      absl::FunctionRef<bool(const ObjectKey&)> wanted) const;
   Owner Classify(const Value& reference, const ObjectKey& dependent,
                  const ClusterView& cluster) const;
   Step NextForOwner(const ObjectKey& key, const Value& object,
@@ -39,7 +51,7 @@ class GarbageCollector {
   Step NextForDependent(const ObjectKey& key, const Value& object,
                         const ClusterView& cluster) const;
 
-  // By the owner's UID, then the dependent's key.
+  // By the owner's UID, the tie and the dependent's key.
   PersistentMap<ObjectKey> dependents_;
   // The UIDs of deleted owners that still have dependents. Their kind may be
   // gone too, and then no look-up could tell.

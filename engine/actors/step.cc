@@ -1,6 +1,5 @@
 #include "engine/actors/step.h"
 
-#include "absl/strings/match.h"
 #include "model/condition.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
@@ -58,20 +57,6 @@ Step CreateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object) {
   Step step = RequestFor(cluster, storage, object, Verb::kCreate, object, "");
   if (step.has_value()) step->name.clear();
-  return step;
-}
-
-Step DeleteNextStep(const ClusterView& cluster, absl::string_view storage,
-                    absl::string_view ns) {
-  const std::string prefix = State::PlaceOf(ns, "");
-  Step step;
-  cluster.state.collection(storage).ForEachFrom(
-      prefix, [&](absl::string_view place, const Value& object) {
-        if (!absl::StartsWith(place, prefix)) return false;
-        if (IsDeleting(object)) return true;
-        step = DeleteStep(cluster, storage, object, "Background");
-        return false;
-      });
   return step;
 }
 

@@ -35,11 +35,6 @@ Step UpdateStep(const ClusterView& cluster, absl::string_view storage,
 Step CreateStep(const ClusterView& cluster, absl::string_view storage,
                 const Value& object);
 
-// Deletes the first object of a resource (in `ns`, if given) that is not being
-// deleted yet.
-Step DeleteNextStep(const ClusterView& cluster, absl::string_view storage,
-                    absl::string_view ns);
-
 // Sets an entry of status.conditions. Its transition time moves only if its
 // status does. An empty reason or message is left out.
 Value WithCondition(const Value& object, absl::string_view type, bool holds,

@@ -1,9 +1,9 @@
 #include "engine/crd/definition_status.h"
 
-#include <set>
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "engine/catalog.h"
@@ -44,11 +44,13 @@ class NameNegotiation {
       : requested_(definition["spec"]["names"]),
         accepted_(definition["status"]["acceptedNames"]) {
     if (requested_ == accepted_) return;
-    state.ForEach(kDefinitions, "", [&](const Value& other) {
-      if (other["spec"]["group"] == definition["spec"]["group"]) {
-        NoteTaken(other["status"]["acceptedNames"]);
-      }
-    });
+    // A CRD's name is its plural, a dot and its group.
+    const absl::string_view group = definition["spec"]["group"].as_string();
+    state.collection(kDefinitions)
+        .ForEachWithPrefix("", [&](absl::string_view name, const Value& other) {
+          if (name.substr(name.find('.') + 1) == group)
+            NoteTaken(other["status"]["acceptedNames"]);
+        });
     Claim("plural", resources_, "PluralConflict");
     Claim("singular", resources_, "SingularConflict");
     Claim("shortNames", resources_, "ShortNamesConflict");
@@ -61,15 +63,16 @@ class NameNegotiation {
   const Condition& outcome() const { return outcome_; }
 
  private:
-  using Names = std::set<absl::string_view>;
+  using Names = std::vector<absl::string_view>;
 
   void NoteTaken(const Value& names) {
-    resources_.insert(
-        {names["plural"].as_string(), names["singular"].as_string()});
+    resources_.insert(resources_.end(), {names["plural"].as_string(),
+                                         names["singular"].as_string()});
     for (const Value& name : names["shortNames"].items()) {
-      resources_.insert(name.as_string());
+      resources_.push_back(name.as_string());
     }
-    kinds_.insert({names["kind"].as_string(), names["listKind"].as_string()});
+    kinds_.insert(kinds_.end(),
+                  {names["kind"].as_string(), names["listKind"].as_string()});
   }
 
   // The field holds one name or a list of them.
@@ -80,7 +83,7 @@ class NameNegotiation {
     std::vector<std::string> clashes;
     for (const Value& name :
          wanted.is_string() ? absl::MakeSpan(&wanted, 1) : wanted.items()) {
-      if (taken.contains(name.as_string()) && name != held &&
+      if (absl::c_linear_search(taken, name.as_string()) && name != held &&
           !held.Contains(name)) {
         clashes.push_back(Quoted(name.as_string()) + " is already in use");
       }
