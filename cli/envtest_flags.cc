@@ -1,53 +1,104 @@
 #include "cli/envtest_flags.h"
 
-#include <algorithm>
+#include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/time/time.h"
 #include "cli/command.h"
-#include "engine/admission/plugin_names.h"
+#include "cli/envtest_features.h"
+#include "engine/kinds/addresses.h"
 
 namespace reckon {
 namespace {
 
 using Halves = std::pair<absl::string_view, absl::string_view>;
 
-// Flags about storage, logging and capacity, which change no answer. A name
-// that ends in "-" stands for all that start with it.
+// In both lists, a name that ends in "-" stands for all that start with it.
+
+// Flags about storage, logging, connections and capacity change no answer.
 constexpr absl::string_view kHarmlessFlags[] = {
     "advertise-address",
+    "allow-metric-",
     "contention-profiling",
     "delete-collection-workers",
+    "disable-http2-serving",
+    "disabled-metrics",
     "enable-aggregator-routing",
     "enable-priority-and-fairness",
     "endpoint-reconciler-type",
     "etcd-",
     "external-hostname",
+    "goaway-chance",
+    "http2-",
     "insecure-",
     "kubelet-",
+    "lease-reuse-duration-seconds",
+    "livez-grace-period",
     "log-",
     "logging-format",
+    "max-connection-bytes-per-sec",
     "max-mutating-requests-inflight",
     "max-requests-inflight",
+    "permit-",
     "profiling",
+    "request-timeout",
     "service-account-key-file",
+    "show-hidden-metrics-for-version",
     "shutdown-",
     "storage-",
+    "tls-cipher-suites",
+    "tls-min-version",
     "v",
     "vmodule",
     "watch-cache",
+    "watch-cache-sizes",
 };
 
-bool IsHarmless(absl::string_view name) {
-  return std::any_of(std::begin(kHarmlessFlags), std::end(kHarmlessFlags),
-                     [name](absl::string_view known) {
-                       return absl::EndsWith(known, "-")
-                                  ? absl::StartsWith(name, known)
-                                  : name == known;
-                     });
+// Nor do these, but a suite may look for what they write.
+constexpr absl::string_view kOutputFlags[] = {"audit-", "encryption-provider-",
+                                              "tracing-config-file"};
+
+// Flags that cannot be changed, with a value at which reckon agrees.
+constexpr Halves kFixedFlags[] = {
+    {"anonymous-auth", "true"},
+    {"default-not-ready-toleration-seconds", "300"},
+    {"default-unreachable-toleration-seconds", "300"},
+    {"emulated-version", "1.34"},
+    {"emulated-version", "kube=1.34"},
+    {"emulation-forward-compatible", "false"},
+    {"enable-bootstrap-token-auth", "false"},
+    {"enable-garbage-collector", "true"},
+    {"enable-logs-handler", "false"},
+    {"event-ttl", "1h"},
+    {"kubernetes-service-node-port", "0"},
+    {"min-request-timeout", "1800"},
+    {"service-account-extend-token-expiration", "true"},
+    {"service-account-lookup", "true"},
+};
+
+bool IsAmong(absl::Span<const absl::string_view> flags,
+             absl::string_view name) {
+  return absl::c_any_of(flags, [name](absl::string_view known) {
+    return absl::EndsWith(known, "-") ? absl::StartsWith(name, known)
+                                      : name == known;
+  });
+}
+
+bool IsFixedAt(absl::string_view name, absl::string_view value) {
+  return absl::c_any_of(kFixedFlags, [&](const Halves& fixed) {
+    absl::Duration given;
+    absl::Duration ours;
+    return fixed.first == name &&
+           (absl::EqualsIgnoreCase(value, fixed.second) ||
+            (absl::ParseDuration(value, &given) &&
+             absl::ParseDuration(fixed.second, &ours) && given == ours));
+  });
 }
 
 std::vector<std::string> Items(absl::string_view list) {
@@ -56,12 +107,6 @@ std::vector<std::string> Items(absl::string_view list) {
 
 bool ReadPort(absl::string_view text, int& port) {
   return absl::SimpleAtoi(text, &port) && port > 0 && port <= 65535;
-}
-
-void Warn(absl::string_view name, absl::string_view value,
-          ApiServerFlags& flags) {
-  flags.warnings.push_back(absl::StrCat(
-      "reckon does not honour kube-apiserver's --", name, "=", value));
 }
 
 // The field that takes the flag's text as it is, or null.
@@ -77,9 +122,24 @@ std::string* TextField(absl::string_view name, ApiServerFlags& flags) {
   return nullptr;
 }
 
-// Says whether the value is well formed.
+// For a flag that takes a list: says whether one of its items is honoured.
+using ItemCheck = bool (*)(absl::string_view);
+
+ItemCheck ItemCheckOf(absl::string_view name) {
+  if (name == "feature-gates") return HonoursFeatureGate;
+  if (name == "runtime-config") return HonoursRuntimeConfig;
+  if (name == "enable-admission-plugins") return CanEnablePlugin;
+  if (name == "disable-admission-plugins") return CanDisablePlugin;
+  if (name != "authorization-mode") return nullptr;
+  return [](absl::string_view mode) {
+    return mode == "RBAC" || mode == "AlwaysAllow";
+  };
+}
+
+// Says whether the value is well formed. Adds the parts of it that reckon does
+// not honour to `unhonoured`.
 bool ReadFlag(const std::string& name, const std::string& value,
-              ApiServerFlags& flags) {
+              ApiServerFlags& flags, std::vector<std::string>& unhonoured) {
   Settings& settings = flags.settings;
   if (name == "secure-port") return ReadPort(value, flags.port);
   if (name == "allow-privileged") {
@@ -91,6 +151,11 @@ bool ReadFlag(const std::string& name, const std::string& value,
            ReadPort(ends.second, settings.last_node_port) &&
            settings.first_node_port <= settings.last_node_port;
   }
+  if (name == "service-cluster-ip-range" &&
+      value.find_first_of(":,") == std::string::npos) {
+    settings.service_cidr = value;
+    return IpRange::Parse(value).has_value();
+  }
   if (std::string* field = TextField(name, flags)) {
     *field = value;
   } else if (name == "cert-dir") {
@@ -98,27 +163,16 @@ bool ReadFlag(const std::string& name, const std::string& value,
       flags.certificate_file = value + "/apiserver.crt";
     }
     if (flags.key_file.empty()) flags.key_file = value + "/apiserver.key";
-  } else if (name == "service-cluster-ip-range" &&
-             value.find_first_of(":,") == std::string::npos) {
-    settings.service_cidr = value;
-  } else if (name == "authorization-mode") {
-    for (const std::string& mode : Items(value)) {
-      if (mode == "AlwaysAllow") settings.authorize = false;
-      if (mode != "AlwaysAllow" && mode != "RBAC") Warn(name, mode, flags);
+  } else if (const ItemCheck is_honoured = ItemCheckOf(name)) {
+    for (const std::string& item : Items(value)) {
+      if (!is_honoured(item)) unhonoured.push_back(item);
+      if (name == "disable-admission-plugins")
+        settings.disabled_admission_plugins.insert(item);
+      if (name == "authorization-mode" && item == "AlwaysAllow")
+        settings.authorize = false;
     }
-  } else if (name == "disable-admission-plugins") {
-    for (const std::string& plugin : Items(value)) {
-      settings.disabled_admission_plugins.insert(plugin);
-      if (IsPermanentPlugin(plugin)) Warn(name, plugin, flags);
-    }
-  } else if (name == "enable-admission-plugins") {
-    for (const std::string& plugin : Items(value)) {
-      if (!IsOptionalPlugin(plugin) && !IsPermanentPlugin(plugin)) {
-        Warn(name, plugin, flags);
-      }
-    }
-  } else if (!IsHarmless(name)) {
-    Warn(name, value, flags);
+  } else if (!IsAmong(kHarmlessFlags, name) && !IsFixedAt(name, value)) {
+    unhonoured.push_back(value);
   }
   return true;
 }
@@ -152,16 +206,40 @@ std::string FlagValue(const GoFlags& flags, absl::string_view name,
   return std::string(last);
 }
 
-absl::StatusOr<ApiServerFlags> ReadApiServerFlags(const GoFlags& flags) {
+absl::StatusOr<ApiServerFlags> ReadApiServerFlags(
+    const GoFlags& flags, absl::Span<const std::string> ignored) {
   ApiServerFlags read;
   // The real server's defaults, which envtest overrides.
   read.settings.disabled_admission_plugins.clear();
   read.settings.authorize = !FlagValue(flags, "authorization-mode").empty();
+  read.settings.allow_privileged = false;
+  read.settings.service_cidr = "10.0.0.0/24";
+  std::vector<std::string> refused;
+  std::set<std::string> refused_names;
   for (const auto& [name, value] : flags) {
-    if (!ReadFlag(name, value, read)) {
+    std::vector<std::string> unhonoured;
+    if (!ReadFlag(name, value, read, unhonoured)) {
       return UsageError(
           absl::StrCat("invalid value \"", value, "\" for --", name));
     }
+    if (unhonoured.empty()) continue;
+    std::string flag =
+        absl::StrCat("--", name, "=", absl::StrJoin(unhonoured, ","));
+    if (IsAmong(kOutputFlags, name) || absl::c_linear_search(ignored, name)) {
+      read.warnings.push_back("reckon does not honour kube-apiserver's " +
+                              flag);
+    } else {
+      refused.push_back(std::move(flag));
+      refused_names.insert(name);
+    }
+  }
+  if (!refused.empty()) {
+    return UsageError(absl::StrCat(
+        "cannot honour kube-apiserver's ", absl::StrJoin(refused, " "),
+        ", so reckon's answers would differ. Run this suite on the real "
+        "server, or "
+        "set RECKON_IGNORE_FLAGS=",
+        absl::StrJoin(refused_names, ","), " if it does not depend on that"));
   }
   if (read.certificate_file.empty() || read.key_file.empty()) {
     return UsageError(

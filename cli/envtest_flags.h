@@ -32,12 +32,14 @@ struct ApiServerFlags {
   std::string signing_key_file;
   std::string token_file;
   Settings settings;
-  // One for each flag that would change the real server's answers and does not
-  // change reckon's.
+  // One for each flag that has no effect, where a suite may look for one.
   std::vector<std::string> warnings;
 };
 
-absl::StatusOr<ApiServerFlags> ReadApiServerFlags(const GoFlags& flags);
+// Refuses, by name, the flags that would change the real server's answers and
+// that reckon cannot honour. Those in `ignored` only draw a warning.
+absl::StatusOr<ApiServerFlags> ReadApiServerFlags(
+    const GoFlags& flags, absl::Span<const std::string> ignored);
 
 }  // namespace reckon
 

@@ -52,10 +52,12 @@ ApiStatusOr<User> AdmitAnonymous(const HttpRequest& http) {
   if (IsPublicPath(http.path)) return anonymous;
   std::optional<Route> route = RouteOf(http);
   if (route) route->request.caller.user = anonymous;
+  const State empty;
+  const Policy nothing(empty, {});
   const ApiStatus denial =
-      route ? Authorize(route->request, State())
+      route ? Authorize(route->request, nothing)
             : AuthorizePath(anonymous, absl::AsciiStrToLower(http.method),
-                            http.path, State());
+                            http.path, nothing);
   return denial.ok() ? Unauthorized() : denial;
 }
 

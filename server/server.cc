@@ -22,9 +22,11 @@ Server::Server(Transport& transport, Engine& engine, ServerOptions options)
       engine_(engine),
       options_(std::move(options)),
       webhooks_(transport, engine),
-      api_(engine, &webhooks_, options_.on_failure) {
+      spacing_(options_.spacing),
+      api_(engine, &webhooks_, options_.on_failure, &spacing_) {
   // Watches and chores then run on their own fibers, after the write's answer.
   engine_.SetObserver([this](const Change& change) {
+    spacing_.Observe(change, absl::Now());
     if (workloads_) workloads_->Observe(change);
     transport_.Wake();
   });
@@ -47,10 +49,14 @@ HttpResponse Server::Handle(const HttpRequest& http) {
   const absl::Time now = absl::Now();
   ApiStatusOr<User> user = Authenticate(http, options_.tokens, engine_, now);
   if (!user.ok()) return EncodeRefusal(user.status());
+  const uint64_t before = engine_.state().resource_version();
   HttpResponse response = api_.Handle(
       http, {.actor = ActorOf(http), .user = *std::move(user)}, now);
   if (!options_.notices.empty() && RouteOf(http)) {
     AddWarnings(std::exchange(options_.notices, {}), response);
+  }
+  const absl::Time sent = spacing_.EndOfHoldsAfter(before);
+  while (absl::Now() < sent && transport_.Sleep(sent)) {
   }
   return response;
 }

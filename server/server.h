@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "engine/engine.h"
 #include "server/api/api.h"
+#include "server/api/write_spacing.h"
 #include "server/authentication.h"
 #include "server/http/transport.h"
 #include "server/webhook_client.h"
@@ -25,6 +26,7 @@ struct ServerOptions {
   std::vector<std::string> notices;
   // If set, the workload models run.
   std::optional<WorkloadConfig> workloads;
+  WriteSpacing::Scope spacing = WriteSpacing::Scope::kRemovals;
   // Hears of each failure of reckon or its storage. The server carries on.
   std::function<void(const absl::Status&)> on_failure;
 };
@@ -52,6 +54,7 @@ class Server {
   Engine& engine_;
   ServerOptions options_;
   WebhookClient webhooks_;
+  WriteSpacing spacing_;
   Api api_;
   std::optional<Workloads> workloads_;
 };

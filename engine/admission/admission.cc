@@ -1,5 +1,6 @@
 #include "engine/admission/admission.h"
 
+#include "engine/admission/plugin_names.h"
 #include "engine/admission/plugins.h"
 #include "engine/admission/webhooks.h"
 
@@ -8,11 +9,13 @@ namespace reckon {
 ApiStatus AdmitMutating(Admission& admission) {
   const auto run_plugins = [&] { return RunMutatingPlugins(admission); };
   RECKON_RETURN_IF_ERROR(run_plugins());
+  if (!IsOn(admission, kMutatingWebhookPlugin)) return {};
   return CallMutatingWebhooks(admission, run_plugins);
 }
 
 ApiStatus AdmitValidating(const Admission& admission) {
   RECKON_RETURN_IF_ERROR(RunValidatingPlugins(admission));
+  if (!IsOn(admission, kValidatingWebhookPlugin)) return {};
   return CallValidatingWebhooks(admission);
 }
 

@@ -19,7 +19,7 @@ ApiStatus DemandOfSigner(const Admission& admission, const std::string& verb) {
                            .group = admission.kind.group,
                            .resource = "signers",
                            .name = name};
-    if (AuthorizeAccess(*user, access, context.state).ok()) return {};
+    if (AuthorizeAccess(*user, access, Policy(context)).ok()) return {};
   }
   return Refuse(admission,
                 absl::StrCat("user not permitted to ", verb,

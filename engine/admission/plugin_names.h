@@ -7,14 +7,14 @@
 
 namespace reckon {
 
-// Whether reckon has the plugin, and Settings can turn it off.
-bool IsOptionalPlugin(absl::string_view name);
+inline constexpr absl::string_view kLifecyclePlugin = "NamespaceLifecycle";
+inline constexpr absl::string_view kMutatingWebhookPlugin =
+    "MutatingAdmissionWebhook";
+inline constexpr absl::string_view kValidatingWebhookPlugin =
+    "ValidatingAdmissionWebhook";
 
-// Whether reckon has the plugin, and always runs it.
-inline bool IsPermanentPlugin(absl::string_view name) {
-  return name == "NamespaceLifecycle" || name == "MutatingAdmissionWebhook" ||
-         name == "ValidatingAdmissionWebhook";
-}
+// Whether reckon has the plugin. Settings can turn any of them off.
+bool HasPlugin(absl::string_view name);
 
 }  // namespace reckon
 

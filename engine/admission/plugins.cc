@@ -209,14 +209,6 @@ constexpr Plugin<const Admission> kValidating[] = {
     {"CertificateSubjectRestriction", kRequests, kCreates, CheckSubject},
 };
 
-bool IsOn(const Admission& admission, absl::string_view plugin) {
-  for (const std::string& off :
-       admission.context.settings.disabled_admission_plugins) {
-    if (off == plugin) return false;
-  }
-  return true;
-}
-
 template <typename Argument, size_t kCount>
 ApiStatus Run(const Plugin<Argument> (&plugins)[kCount], Argument& admission) {
   if (admission.operation == Operation::kDelete) {
@@ -246,14 +238,24 @@ ApiStatus Refuse(const Admission& admission, absl::string_view why) {
       admission.kind.AsResource(name.empty() ? "Unknown" : name), why);
 }
 
-bool IsOptionalPlugin(absl::string_view name) {
+bool IsOn(const Admission& admission, absl::string_view plugin) {
+  for (const std::string& off :
+       admission.context.settings.disabled_admission_plugins) {
+    if (off == plugin) return false;
+  }
+  return true;
+}
+
+bool HasPlugin(absl::string_view name) {
   const auto named = [name](const auto& plugin) { return plugin.name == name; };
-  return std::any_of(std::begin(kMutating), std::end(kMutating), named) ||
+  return name == kLifecyclePlugin || name == kMutatingWebhookPlugin ||
+         name == kValidatingWebhookPlugin ||
+         std::any_of(std::begin(kMutating), std::end(kMutating), named) ||
          std::any_of(std::begin(kValidating), std::end(kValidating), named);
 }
 
 ApiStatus RunMutatingPlugins(Admission& admission) {
-  if (IsOn(admission, "NamespaceLifecycle")) {
+  if (IsOn(admission, kLifecyclePlugin)) {
     if (ApiStatus status = AdmitNamespaceLifecycle(admission); !status.ok())
       return status;
   }

@@ -10,6 +10,8 @@ namespace reckon {
 
 inline constexpr char kPriorityClasses[] = "priorityclasses.scheduling.k8s.io";
 
+bool IsOn(const Admission& admission, absl::string_view plugin);
+
 // Each runs the plugins that the settings leave on, in the server's order.
 ApiStatus RunMutatingPlugins(Admission& admission);
 ApiStatus RunValidatingPlugins(const Admission& admission);

@@ -31,19 +31,32 @@ struct Access {
   std::string path;
 };
 
+// The roles and bindings of a cluster.
+struct Policy {
+  Policy(const State& state, const Settings& settings)
+      : state(state), aggregates(settings.collect) {}
+  explicit Policy(const Context& context)
+      : Policy(context.state, context.settings) {}
+
+  const State& state;
+  // Whether aggregated ClusterRoles grant anything. Like collection, that is
+  // kube-controller-manager's work.
+  bool aggregates;
+};
+
 // Refuses with 403 unless RBAC grants the access.
 ApiStatus AuthorizeAccess(const User& user, const Access& access,
-                          const State& state);
+                          const Policy& policy);
 // Refuses with 403 unless RBAC lets the request's user do it.
-ApiStatus Authorize(const Request& request, const State& state);
+ApiStatus Authorize(const Request& request, const Policy& policy);
 // As that, if the settings ask for authorization.
 inline ApiStatus Authorize(const Request& request, const Context& context) {
-  return context.settings.authorize ? Authorize(request, context.state)
+  return context.settings.authorize ? Authorize(request, Policy(context))
                                     : ApiStatus();
 }
 // The same for a path that is no resource, such as "/version".
 ApiStatus AuthorizePath(const User& user, absl::string_view verb,
-                        absl::string_view path, const State& state);
+                        absl::string_view path, const Policy& policy);
 // Refuses a Role or binding that would grant more than its writer holds.
 ApiStatus CheckEscalation(const Mutation& mutation);
 

@@ -36,9 +36,9 @@ void ForEachAccess(const Value& rule,
 // The accesses of `granted` that the user does not hold, a line for each rule.
 std::set<std::string> MissingRules(const User& user, absl::string_view ns,
                                    const std::vector<Value>& granted,
-                                   const State& state) {
+                                   const Policy& policy) {
   std::vector<Value> held;
-  ForEachRuleOfUser(user, ns, state,
+  ForEachRuleOfUser(user, ns, policy,
                     [&](const Value& rule, const Value&, const Value&) {
                       held.push_back(rule);
                     });
@@ -105,18 +105,18 @@ ApiStatus CheckEscalation(const Mutation& mutation) {
                    "",
                    ns,
                    role_ref["name"].copy_string()};
-  if (FindGrant(*user, exemption, context.state).has_value()) return {};
+  if (FindGrant(*user, exemption, Policy(context)).has_value()) return {};
 
   const Subject subject = mutation.kind.AsResource(NameOf(object));
   std::vector<Value> granted(object["rules"].items().begin(),
                              object["rules"].items().end());
   if (!role_ref.is_null() &&
-      !ForEachRuleOfRole(role_ref, ns, context.state,
+      !ForEachRuleOfRole(role_ref, ns, Policy(context),
                          [&](const Value& rule) { granted.push_back(rule); })) {
     return ApiStatus::NotFound(mutation.kind.AsResource(exemption.name));
   }
   const std::set<std::string> missing =
-      MissingRules(*user, ns, granted, context.state);
+      MissingRules(*user, ns, granted, Policy(context));
   if (!missing.empty()) {
     return ApiStatus::Forbidden(
         subject,
@@ -129,7 +129,7 @@ ApiStatus CheckEscalation(const Mutation& mutation) {
   const bool aggregates =
       object.Has("aggregationRule") || mutation.old.Has("aggregationRule");
   if (aggregates &&
-      !FindGrant(*user, {"*", "*", "*"}, context.state).has_value()) {
+      !FindGrant(*user, {"*", "*", "*"}, Policy(context)).has_value()) {
     return ApiStatus::Forbidden(
         subject,
         "must have cluster-admin privileges to use the aggregationRule");

@@ -41,33 +41,36 @@ bool IsSubject(const User& user, const Value& subject, const Value& binding) {
 }
 
 // Visits each binding of the user, with the subject that is the user.
-void ForEachBinding(const User& user, absl::string_view ns, const State& state,
+void ForEachBinding(const User& user, absl::string_view ns,
+                    const Policy& policy,
                     absl::FunctionRef<void(const Value&, const Value&)> visit) {
   const auto visit_binding = [&](const Value& binding) {
     for (const Value& subject : binding["subjects"].items()) {
       if (IsSubject(user, subject, binding)) return visit(binding, subject);
     }
   };
-  state.ForEach("clusterrolebindings.rbac.authorization.k8s.io", "",
-                visit_binding);
+  policy.state.ForEach("clusterrolebindings.rbac.authorization.k8s.io", "",
+                       visit_binding);
   if (!ns.empty())
-    state.ForEach("rolebindings.rbac.authorization.k8s.io", ns, visit_binding);
+    policy.state.ForEach("rolebindings.rbac.authorization.k8s.io", ns,
+                         visit_binding);
 }
 
 // A real cluster has a controller copy aggregated rules in; here they are
 // followed when they are needed.
-void VisitRules(const Value& role, const State& state,
+void VisitRules(const Value& role, const Policy& policy,
                 std::set<absl::string_view>& visited,
                 absl::FunctionRef<void(const Value&)> visit) {
   if (!visited.insert(NameOf(role)).second) return;
   for (const Value& rule : role["rules"].items()) visit(rule);
+  if (!policy.aggregates) return;
   for (const Value& selector :
        role["aggregationRule"]["clusterRoleSelectors"].items()) {
     const absl::StatusOr<LabelSelector> selected =
         LabelSelector::FromValue(selector);
-    state.ForEach(kClusterRoles, "", [&](const Value& other) {
+    policy.state.ForEach(kClusterRoles, "", [&](const Value& other) {
       if (selected.ok() && selected->Matches(LabelsOf(other)))
-        VisitRules(other, state, visited, visit);
+        VisitRules(other, policy, visited, visit);
     });
   }
 }
@@ -129,35 +132,35 @@ bool RuleAllows(const Value& rule, const Access& access) {
 }
 
 bool ForEachRuleOfRole(const Value& role_ref, absl::string_view ns,
-                       const State& state,
+                       const Policy& policy,
                        absl::FunctionRef<void(const Value&)> visit) {
   const std::string name = role_ref["name"].copy_string();
-  const Value& role = state.Get(
+  const Value& role = policy.state.Get(
       role_ref["kind"] == "Role"
           ? ObjectKey{"roles.rbac.authorization.k8s.io", std::string(ns), name}
           : ObjectKey{kClusterRoles, "", name});
   std::set<absl::string_view> visited;
-  VisitRules(role, state, visited, visit);
+  VisitRules(role, policy, visited, visit);
   return !role.is_null();
 }
 
 void ForEachRuleOfUser(
-    const User& user, absl::string_view ns, const State& state,
+    const User& user, absl::string_view ns, const Policy& policy,
     absl::FunctionRef<void(const Value&, const Value&, const Value&)> visit) {
   ForEachBinding(
-      user, ns, state, [&](const Value& binding, const Value& subject) {
+      user, ns, policy, [&](const Value& binding, const Value& subject) {
         ForEachRuleOfRole(
-            binding["roleRef"], ns, state,
+            binding["roleRef"], ns, policy,
             [&](const Value& rule) { visit(rule, binding, subject); });
       });
 }
 
 std::string MissingRoles(const User& user, absl::string_view ns,
-                         const State& state) {
+                         const Policy& policy) {
   std::vector<std::string> missing;
-  ForEachBinding(user, ns, state, [&](const Value& binding, const Value&) {
+  ForEachBinding(user, ns, policy, [&](const Value& binding, const Value&) {
     const Value& role = binding["roleRef"];
-    if (ForEachRuleOfRole(role, ns, state, [](const Value&) {})) return;
+    if (ForEachRuleOfRole(role, ns, policy, [](const Value&) {})) return;
     const std::string kind = absl::AsciiStrToLower(role["kind"].as_string());
     missing.emplace_back(
         ApiStatus::NotFound({kRbacGroup, kind, role["name"].as_string()})
@@ -167,11 +170,11 @@ std::string MissingRoles(const User& user, absl::string_view ns,
 }
 
 std::optional<std::string> FindGrant(const User& user, const Access& access,
-                                     const State& state) {
+                                     const Policy& policy) {
   if (IsSuperuser(user)) return "";
   std::optional<std::string> grant;
   ForEachRuleOfUser(
-      user, access.ns, state,
+      user, access.ns, policy,
       [&](const Value& rule, const Value& binding, const Value& subject) {
         if (!grant.has_value() && RuleAllows(rule, access))
           grant = DescribeGrant(binding, subject);
@@ -180,8 +183,8 @@ std::optional<std::string> FindGrant(const User& user, const Access& access,
 }
 
 ApiStatus AuthorizeAccess(const User& user, const Access& access,
-                          const State& state) {
-  if (FindGrant(user, access, state).has_value()) return {};
+                          const Policy& policy) {
+  if (FindGrant(user, access, policy).has_value()) return {};
   std::string denial =
       absl::StrCat("User ", Quoted(user.name), " cannot ", access.verb);
   if (!access.path.empty()) {
@@ -193,13 +196,13 @@ ApiStatus AuthorizeAccess(const User& user, const Access& access,
                         ? " at the cluster scope"
                         : " in the namespace " + Quoted(access.ns));
   }
-  const std::string missing = MissingRoles(user, access.ns, state);
+  const std::string missing = MissingRoles(user, access.ns, policy);
   return ApiStatus::Forbidden(
       {access.group, access.resource, access.name},
       absl::StrCat(denial, missing.empty() ? "" : ": ", missing));
 }
 
-ApiStatus Authorize(const Request& request, const State& state) {
+ApiStatus Authorize(const Request& request, const Policy& policy) {
   const std::optional<User>& user = request.caller.user;
   if (!user.has_value() || IsSuperuser(*user)) return {};
   // A namespace counts as being inside itself.
@@ -212,13 +215,13 @@ ApiStatus Authorize(const Request& request, const State& state) {
                           .subresource = request.subresource,
                           .ns = is_namespace ? request.name : request.ns,
                           .name = SelectedName(request)},
-                         state);
+                         policy);
 }
 
 ApiStatus AuthorizePath(const User& user, absl::string_view verb,
-                        absl::string_view path, const State& state) {
+                        absl::string_view path, const Policy& policy) {
   return AuthorizeAccess(
-      user, {.verb = std::string(verb), .path = std::string(path)}, state);
+      user, {.verb = std::string(verb), .path = std::string(path)}, policy);
 }
 
 }  // namespace reckon

@@ -31,7 +31,7 @@ ApiStatusOr<Value> ReviewRules(const Value& spec, const Context& context) {
   std::vector<Value> for_paths;
   ForEachRuleOfUser(
       CallingUser(context.request.caller), spec["namespace"].as_string(),
-      context.state, [&](const Value& rule, const Value&, const Value&) {
+      Policy(context), [&](const Value& rule, const Value&, const Value&) {
         (rule["nonResourceURLs"].empty() ? for_resources : for_paths)
             .push_back(rule);
       });
@@ -106,10 +106,12 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
                       field("namespace"), field("name"),
                       field("path")};
   const std::optional<std::string> grant =
-      context.settings.authorize ? FindGrant(user, access, context.state) : "";
+      context.settings.authorize ? FindGrant(user, access, Policy(context))
+                                 : "";
   const Value status = Value::Object({{"allowed", grant.has_value()}});
   const std::string reason =
-      grant.has_value() ? *grant : MissingRoles(user, access.ns, context.state);
+      grant.has_value() ? *grant
+                        : MissingRoles(user, access.ns, Policy(context));
   return reason.empty() ? status : status.With("reason", reason);
 }
 

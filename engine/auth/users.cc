@@ -99,7 +99,7 @@ ApiStatusOr<User> Impersonate(const User& user, User wanted, const State& state,
   for (Access& access : needs) {
     access.verb = "impersonate";
     if (settings.authorize)
-      RECKON_RETURN_IF_ERROR(AuthorizeAccess(user, access, state));
+      RECKON_RETURN_IF_ERROR(AuthorizeAccess(user, access, {state, settings}));
   }
   if (needs[0].resource == "serviceaccounts" && wanted.groups.empty())
     wanted.groups = ServiceAccountGroups(needs[0].ns);

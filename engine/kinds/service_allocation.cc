@@ -400,7 +400,9 @@ std::vector<IpRange> ServiceRanges(const State& state,
     }
   });
   static const Settings& defaults = *new Settings;
-  if (settings.service_cidr == defaults.service_cidr) {
+  if (settings.service_cidr == defaults.service_cidr &&
+      !AnnotationsOf(state.Get({kServiceRanges, "", "kubernetes"}))
+           .Has(kExactRangeAnnotation)) {
     ranges.push_back({first->address, 16});
   }
   return ranges;

@@ -15,6 +15,10 @@ namespace reckon {
 // The storage of ServiceCIDRs.
 inline constexpr char kServiceRanges[] = "servicecidrs.networking.k8s.io";
 
+// On the ServiceCIDR "kubernetes": its range was asked for, and so is not
+// widened even if it equals the default.
+inline constexpr char kExactRangeAnnotation[] = "reckon/exact-range";
+
 // Where Services get their addresses, in the order of use: the configured range
 // and then those of ServiceCIDRs. The default range has room for only 254, so
 // the rest of its /16 comes last. Empty if the configured range is no CIDR.

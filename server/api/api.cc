@@ -20,10 +20,12 @@ std::string ActorOf(const HttpRequest& http) {
 }
 
 Api::Api(Engine& engine, WebhookCaller* webhooks,
-         std::function<void(const absl::Status&)> on_failure)
+         std::function<void(const absl::Status&)> on_failure,
+         const WriteSpacing* spacing)
     : engine_(engine),
       webhooks_(webhooks),
       on_failure_(std::move(on_failure)),
+      spacing_(spacing),
       watch_lines_(std::make_shared<WatchLines>()) {}
 
 HttpResponse Api::Handle(const HttpRequest& http, Caller caller,
@@ -47,7 +49,7 @@ HttpResponse Api::HandleDocument(const HttpRequest& http,
   if (caller.user && engine_.settings().authorize && !IsPublicPath(http.path)) {
     const ApiStatus denial =
         AuthorizePath(*caller.user, absl::AsciiStrToLower(http.method),
-                      http.path, engine_.state());
+                      http.path, {engine_.state(), engine_.settings()});
     if (!denial.ok()) return EncodeRefusal(denial);
   }
   return documents_.Answer(http, engine_.catalog());
@@ -60,8 +62,9 @@ HttpResponse Api::HandleWatch(Call call, absl::Time now) {
   if (!opened.ok()) return EncodeAnswer(call, opened, now);
   HttpResponse response{.content_type = kJsonType};
   AddWarnings(opened.warnings, response);
-  response.stream = std::make_unique<WatchStream>(
-      engine_, webhooks_, watch_lines_, std::move(call), std::move(watch), now);
+  response.stream =
+      std::make_unique<WatchStream>(engine_, webhooks_, spacing_, watch_lines_,
+                                    std::move(call), std::move(watch), now);
   return response;
 }
 
@@ -70,7 +73,8 @@ HttpResponse Api::HandleWatch(Call call, absl::Time now) {
 ApiStatus Api::RefusalOfUndecoded(const Call& call) const {
   const Request& request = call.request;
   if (request.caller.user && engine_.settings().authorize) {
-    const ApiStatus denial = Authorize(request, engine_.state());
+    const ApiStatus denial =
+        Authorize(request, Policy(engine_.state(), engine_.settings()));
     if (!denial.ok()) return denial;
   }
   if (call.refusal.code() == 400 && request.verb == Verb::kPatch &&

@@ -17,6 +17,7 @@
 namespace reckon {
 
 class WatchLines;
+class WriteSpacing;
 
 // The product that the User-Agent names: "kubectl" of "kubectl/v1.34.3 (...)".
 // It is the actor in the log, and the default field manager.
@@ -27,9 +28,10 @@ std::string ActorOf(const HttpRequest& http);
 class Api {
  public:
   // `on_failure` hears of each failure of reckon or its storage; the client is
-  // answered with a 500.
+  // answered with a 500. Watches obey `spacing`, which must outlive them.
   explicit Api(Engine& engine, WebhookCaller* webhooks = nullptr,
-               std::function<void(const absl::Status&)> on_failure = nullptr);
+               std::function<void(const absl::Status&)> on_failure = nullptr,
+               const WriteSpacing* spacing = nullptr);
 
   // The answer to a watch has a stream. A caller with no user may do anything.
   HttpResponse Handle(const HttpRequest& http, Caller caller, absl::Time now);
@@ -43,6 +45,7 @@ class Api {
   Engine& engine_;
   WebhookCaller* webhooks_;
   std::function<void(const absl::Status&)> on_failure_;
+  const WriteSpacing* spacing_;
   Documents documents_;
   std::shared_ptr<WatchLines> watch_lines_;
 };

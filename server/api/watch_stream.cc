@@ -37,10 +37,12 @@ void WatchLines::Append(const Call& call, const WatchEvent& event, bool first,
 }
 
 WatchStream::WatchStream(Engine& engine, WebhookCaller* webhooks,
+                         const WriteSpacing* spacing,
                          std::shared_ptr<WatchLines> lines, Call call,
                          Watch watch, absl::Time now)
     : engine_(engine),
       webhooks_(webhooks),
+      spacing_(spacing),
       lines_(std::move(lines)),
       call_(std::move(call)),
       watch_(std::move(watch)),
@@ -63,13 +65,27 @@ BodyStream::Piece WatchStream::Next(absl::Time now) {
   piece.last = watch_.ended;
   if (watch_.resource_version >= engine_.state().resource_version()) {
     piece.next = std::min(deadline_, next_bookmark_);
+  } else if (const auto hold = HoldAt(now);
+             hold && watch_.resource_version + 1 >= hold->resource_version) {
+    piece.next = std::min(deadline_, hold->until);
   }
   return piece;
 }
 
+std::optional<WriteSpacing::Hold> WatchStream::HoldAt(absl::Time now) const {
+  // A watch that is about to close gets all that there is.
+  if (spacing_ == nullptr || now >= deadline_) return std::nullopt;
+  return spacing_->FirstHold(now);
+}
+
 void WatchStream::Poll(absl::Time now) {
+  uint64_t changes = kChangesAPiece;
+  if (const auto hold = HoldAt(now)) {
+    const uint64_t next = watch_.resource_version + 1;
+    changes = std::min(changes, std::max(hold->resource_version, next) - next);
+  }
   absl::StatusOr<std::vector<WatchEvent>> polled =
-      engine_.Poll(watch_, kChangesAPiece, webhooks_);
+      engine_.Poll(watch_, changes, webhooks_);
   if (!polled.ok()) {
     events_ = {{WatchEvent::Type::kError,
                 ApiStatus::Internal(polled.status().message()).value()}};

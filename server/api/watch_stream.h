@@ -5,12 +5,14 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "engine/engine.h"
 #include "server/api/call.h"
+#include "server/api/write_spacing.h"
 #include "server/http/message.h"
 
 namespace reckon {
@@ -33,20 +35,23 @@ class WatchLines {
 };
 
 // Its place in the log is all that it keeps for a client that has fallen
-// behind. The engine and the webhook caller must outlive it.
+// behind. The engine, the webhook caller and the spacing must outlive it.
 class WatchStream final : public BodyStream {
  public:
   WatchStream(Engine& engine, WebhookCaller* webhooks,
-              std::shared_ptr<WatchLines> lines, Call call, Watch watch,
-              absl::Time now);
+              const WriteSpacing* spacing, std::shared_ptr<WatchLines> lines,
+              Call call, Watch watch, absl::Time now);
 
   Piece Next(absl::Time now) override;
 
  private:
+  // The hold that keeps later changes from this watch now.
+  std::optional<WriteSpacing::Hold> HoldAt(absl::Time now) const;
   void Poll(absl::Time now);
 
   Engine& engine_;
   WebhookCaller* webhooks_;
+  const WriteSpacing* spacing_;  // May be null.
   std::shared_ptr<WatchLines> lines_;
   Call call_;
   Watch watch_;

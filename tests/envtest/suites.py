@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,9 +12,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
-UPSTREAM = "sigs.k8s.io/controller-runtime"
-QUICK_PACKAGES = ["client", "controller/controllerutil"]
-ALL_PACKAGES = [*QUICK_PACKAGES, "cache", "builder", "controller", "manager", "source", "envtest", "webhook"]
+RUNTIME = "sigs.k8s.io/controller-runtime"
+JOBSET = "sigs.k8s.io/jobset"
+# Both are for Kubernetes 1.34, and so share most of what they compile.
+GO_MOD = f"module suites\n\ngo 1.24.0\n\nrequire {RUNTIME} v0.22.5\n\nrequire {JOBSET} v0.10.1\n"
+QUICK_PACKAGES = [
+    *(f"{RUNTIME}/pkg/{name}" for name in ("client", "controller/controllerutil")),
+    *(f"{JOBSET}/test/integration/{name}" for name in ("controller", "webhook")),
+]
+ALL_PACKAGES = QUICK_PACKAGES + [
+    f"{RUNTIME}/pkg/{name}" for name in ("cache", "builder", "controller", "manager", "source", "envtest", "webhook")
+]
 CLIENT = Path("clients/go").absolute()
 EXAMPLE = Path("examples/website-operator").absolute()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reckon/envtest"
@@ -41,13 +48,14 @@ class Suite:
     def run(self, assets: str, scratch: Path) -> Outcome:
         report = scratch / "report.json"
         report.unlink(missing_ok=True)
-        # Nothing may point envtest at other binaries, or at a cluster that exists.
-        kept = {name: value for name, value in os.environ.items() if not name.startswith(("TEST_ASSET_", "USE_EXIST"))}
+        # Nothing may point envtest at other binaries or at a cluster that exists, or change reckon's defaults.
+        dropped = ("TEST_ASSET_", "USE_EXIST", "RECKON_")
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
         started = time.monotonic()
         done = capture(
             [self.binary, "-test.timeout=10m", "-ginkgo.seed=1", "-ginkgo.no-color", f"-ginkgo.json-report={report}"],
             self.directory,
-            kept | {"KUBEBUILDER_ASSETS": assets, "RECKON_NO_COLLECT": "1", "TMPDIR": str(scratch)},
+            kept | {"KUBEBUILDER_ASSETS": assets, "TMPDIR": str(scratch)},
         )
         outcome = Outcome(seconds=time.monotonic() - started)
         for spec in json.loads(report.read_text())[0]["SpecReports"] if report.exists() else []:
@@ -78,18 +86,18 @@ def go(directory: Path, *arguments: str) -> str:
     return subprocess.check_output(["go", *arguments], cwd=directory, text=True).strip()
 
 
+def compile_suite(name: str, module: Path, package: str, *flags: str) -> Suite:
+    binary = CACHE / f"{name.replace('/', '-')}.test"
+    go(module, "test", "-c", "-vet=off", f"-o={binary}", *flags, package)
+    return Suite(name, binary, Path(go(module, "list", *flags, "-f={{.Dir}}", package)))
+
+
 def compile_suites(packages: list[str]) -> list[Suite]:
-    """The example's suite, and packages of the very module that the Go client depends on."""
+    """Others' packages, unmodified in Go's module cache, and the example's suite."""
     CACHE.mkdir(parents=True, exist_ok=True)
-    # A copy of go.mod takes the requirements that only upstream's tests have.
-    for name in ("go.mod", "go.sum"):
-        shutil.copy(CLIENT / name, CACHE / name)
-    build = ["test", "-c", "-vet=off", f"-o={CACHE}/"]
-    go(CLIENT, *build, "-mod=mod", f"-modfile={CACHE}/go.mod", *(f"{UPSTREAM}/pkg/{name}" for name in packages))
-    go(EXAMPLE, *build, "./test")
-    source = Path(go(CLIENT, "list", "-m", "-f={{.Dir}}", UPSTREAM)) / "pkg"
-    upstream = [Suite(f"pkg/{name}", CACHE / f"{Path(name).name}.test", source / name) for name in packages]
-    return [*upstream, Suite(EXAMPLE.name, CACHE / "test.test", EXAMPLE / "test")]
+    (CACHE / "go.mod").write_text(GO_MOD)
+    others = [compile_suite(package.removeprefix("sigs.k8s.io/"), CACHE, package, "-mod=mod") for package in packages]
+    return [*others, compile_suite(EXAMPLE.name, EXAMPLE, "./test")]
 
 
 def test_go_client() -> Outcome:
@@ -145,7 +153,7 @@ def compare(assets: str, scratch: Path) -> tuple[int, int]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--compare", action="store_true", help="nine packages, on reckon and on the reference")
+    parser.add_argument("--compare", action="store_true", help="more packages, on reckon and on the reference")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="reckon-envtest-") as scratch:
         fill = [os.environ["RECKON_BIN"], "envtest-assets", f"{scratch}/assets"]
