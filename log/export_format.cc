@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,7 @@ constexpr uint64_t kFormat = 1;
 
 // A block ends once it is this full, so that any event is quick to reach.
 constexpr size_t kUsualBlockBytes = 256 << 10;
-constexpr size_t kMaxEventBytes = 63 << 20;
+// But for a block of one event, which may be as large as any in a log.
 constexpr size_t kMaxBlockBytes = 64 << 20;
 // Deflate can do no better, so a larger claim is false.
 constexpr uint64_t kMaxExpansion = 1032;
@@ -66,7 +67,8 @@ absl::StatusOr<Block> TakeBlock(absl::string_view& rest) {
       CheckOf(start.substr(0, kBlockHeaderBytes + packed))) {
     return absl::DataLossError("a block fails its check");
   }
-  if (block.size > std::min<uint64_t>(kMaxBlockBytes, kMaxExpansion * packed) ||
+  if (block.size > kMaxExpansion * packed ||
+      (block.size > kMaxBlockBytes && block.count > 1) ||
       block.count * kShort > block.size ||
       (block.count == 0) != (block.kind == BlockKind::kEnd)) {
     return absl::DataLossError("a block claims a size that it cannot have");
@@ -91,7 +93,7 @@ absl::StatusOr<bool> ScanBlock(
        sequence <= block.preceding + block.count; ++sequence) {
     const uint64_t length =
         rest.size() < kShort ? UINT64_MAX : TakeNumber(kShort, rest);
-    if (length > rest.size() ||
+    if (length > std::min<uint64_t>(rest.size(), INT_MAX) ||
         (sequence >= first &&
          (!event.ParseFromArray(rest.data(), static_cast<int>(length)) ||
           event.sequence() != sequence))) {
@@ -235,7 +237,7 @@ std::string RebuildBlock(absl::string_view content, uint64_t preceding) {
   proto::Event event;
   for (absl::string_view rest = content; rest.size() >= kShort; ++count) {
     const uint64_t length = TakeNumber(kShort, rest);
-    if (length > rest.size() ||
+    if (length > std::min<uint64_t>(rest.size(), INT_MAX) ||
         !event.ParseFromArray(rest.data(), static_cast<int>(length)) ||
         event.sequence() != preceding + count + 1) {
       break;
@@ -278,23 +280,23 @@ absl::Status AppendBlocks(const EventLog& log, BlockKind kind,
   std::string content;
   uint64_t preceding = 0;
   uint32_t count = 0;
+  const auto end_block = [&] {
+    if (count == 0) return;
+    file += ExportBlock(kind, preceding, count, content);
+    preceding += std::exchange(count, 0);
+    content.clear();
+  };
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
     const size_t length = event.ByteSizeLong();
-    if (length > kMaxEventBytes) return false;
+    if (content.size() + kShort + length > kMaxBlockBytes) end_block();
     AppendNumber(length, kShort, content);
     event.AppendToString(&content);
     ++count;
-    if (content.size() >= kUsualBlockBytes || event.sequence() == log.head()) {
-      file += ExportBlock(kind, preceding, count, content);
-      preceding += std::exchange(count, 0);
-      content.clear();
-    }
+    if (content.size() >= kUsualBlockBytes) end_block();
     return true;
   }));
-  if (preceding == log.head()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("event ", preceding + count + 1, " is over ",
-                   kMaxEventBytes >> 20, " MiB, which is too large to export"));
+  end_block();
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -195,7 +195,7 @@ TEST(Export, BlocksThatPassTheirChecksMustAlsoFit) {
       {FileOf(Events(0, 2, Bare(1) + "ab"), 2), "event 2 cannot be decoded"},
       {FileOf(Events(0, 1, Bare(1) + Bare(2)), 1), "more than its events"},
       {FileOf(Events(0, UINT32_MAX, Bare(1)), UINT32_MAX), "claims a size"},
-      {FileOf(Events(0, 1, std::string(65 << 20, 0)), 1), "claims a size"},
+      {FileOf(Events(0, 2, std::string(65 << 20, 0)), 2), "claims a size"},
       {FileOf(ExportBlock(BlockKind{'x'}, 0, 1, Bare(1)), 1), "no known kind"},
   };
   for (const auto& [file, cause] : kCases) {
@@ -203,9 +203,18 @@ TEST(Export, BlocksThatPassTheirChecksMustAlsoFit) {
   }
 }
 
-TEST(Export, WritesNoFileThatItWouldRefuse) {
-  EXPECT_THAT(std::string(EncodeExport(LogOf(1, 64 << 20)).status().message()),
-              HasSubstr("event 1 is over 63 MiB"));
+TEST(Export, HoldsAnEventOfAnySizeBetweenOthers) {
+  MemoryLog log = LogOf(1);
+  for (const size_t bytes : {65 << 20, 1}) {
+    proto::Event event;
+    event.set_sequence(log.head() + 1);
+    event.mutable_refusal()->set_message(std::string(bytes, 'a'));
+    ASSERT_TRUE(log.Append({&event, 1}).ok());
+  }
+  const absl::StatusOr<ExportedLogs> read =
+      DecodeExport(EncodeExport(log).value(), "F");
+  ASSERT_TRUE(read.ok()) << read.status();
+  EXPECT_TRUE(EventsOf(*read->log) == EventsOf(log));
 }
 
 }  // namespace
