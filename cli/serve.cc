@@ -12,12 +12,10 @@
 #include "cli/port_flag.h"
 #include "cli/serve_kubeconfig.h"
 #include "cli/terminal.h"
+#include "cli/workloads_file.h"
 #include "engine/manifests/apply.h"
-#include "engine/manifests/files.h"
 #include "log/files/temporary_directory.h"
 #include "model/check.h"
-#include "model/yaml/locate.h"
-#include "model/yaml/yaml.h"
 #include "server/http/openssl.h"
 #include "server/http/tls.h"
 #include "server/server.h"
@@ -37,21 +35,6 @@ absl::Status CheckUsage(const Arguments& arguments) {
     return UsageError("--at serves the past, where no workload can run");
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<WorkloadConfig> ReadWorkloadConfig(const std::string& path) {
-  RECKON_ASSIGN_OR_RETURN(const std::string text, ReadInput(path));
-  RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
-                          ParseYaml(text));
-  if (documents.size() > 1)
-    return absl::InvalidArgumentError("expected one document");
-  if (documents.empty()) return WorkloadConfig();
-  if (!documents[0].duplicate_keys.empty())
-    return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
-  absl::StatusOr<WorkloadConfig> config =
-      WorkloadConfig::Parse(documents[0].value);
-  if (config.ok()) return config;
-  return WithLineOfField(config.status(), text, "workloads");
 }
 
 absl::StatusOr<std::optional<WorkloadConfig>> WorkloadsToRun(

@@ -149,7 +149,9 @@ class StandInsTest(unittest.TestCase):
         webhook["rules"] = [{"apiGroups": [""], "apiVersions": ["*"], "operations": ["*"], "resources": ["configmaps"]}]
         for sort, wanted in [("mutating", 201), ("validating", 500)]:
             path = f"/apis/admissionregistration.k8s.io/v1/{sort}webhookconfigurations"
-            self.assertEqual(self.ask(self.admin, "POST", path, {"metadata": {"name": "a"}, "webhooks": [webhook]})[0], 201)
+            self.assertEqual(
+                self.ask(self.admin, "POST", path, {"metadata": {"name": "a"}, "webhooks": [webhook]})[0], 201
+            )
             self.assertEqual(self.ask(self.admin, "POST", MAPS, {"metadata": {"name": sort}})[0], wanted)
 
     def test_a_flag_that_would_change_answers_is_refused_by_name(self):
@@ -175,7 +177,9 @@ class StandInsTest(unittest.TestCase):
 
     def test_a_refusal_reaches_the_test_though_envtest_discards_output(self):
         suite = ["sh", "-c", '"$0" --feature-gates=A=true >/dev/null 2>&1 & wait', self.assets / "kube-apiserver"]
-        self.assertIn("--feature-gates=A=true", subprocess.run(suite, capture_output=True, text=True, check=True).stderr)
+        self.assertIn(
+            "--feature-gates=A=true", subprocess.run(suite, capture_output=True, text=True, check=True).stderr
+        )
 
     def test_a_flag_can_be_ignored_on_request(self):
         server = self.start_api_server("--feature-gates=A=true", RECKON_IGNORE_FLAGS="runtime-config,feature-gates")
