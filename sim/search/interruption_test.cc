@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
 
 #include "sim/search/report.h"
@@ -103,22 +102,27 @@ TEST(Interruption, KeepsWhatOneWorkerFinishedWhileAnotherHangs) {
   EXPECT_THAT(collected, testing::ElementsAre("1", "3"));
 }
 
-// In a process of its own, as a user's test would be.
-[[noreturn]] void SurviveUntilSigterm(const std::string& outputs) {
-  setenv("TEST_UNDECLARED_OUTPUTS_DIR", outputs.c_str(), /*replace=*/1);
-  const testing::AssertionResult result =
+// A user's test, which fails on purpose. Only the next one runs it.
+TEST(Interruption, DISABLED_UsersTest) {
+  EXPECT_TRUE(
       Survives(WidgetScenario(), ForWidgets(Racy),
                {.seeds = kEndless, .on_progress = [](const Report& now) {
                   if (!now.failures.empty()) raise(SIGTERM);
-                }});
-  std::cerr << result.message();
-  std::_Exit(result ? 0 : 1);
+                }}));
 }
 
-TEST(Interruption, SigtermLetsSurvivesTellAndSave) {
+void ExecuteUsersTest(std::string outputs) {
+  outputs.insert(0, "TEST_UNDECLARED_OUTPUTS_DIR=");
+  char* variables[] = {outputs.data(), nullptr};
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  execle("/proc/self/exe", "test", "--gtest_filter=*UsersTest",
+         "--gtest_also_run_disabled_tests", nullptr, variables);
+}
+
+TEST(Interruption, SigtermEndsATestProgramOnceItHasToldAndSaved) {
   const std::string outputs = testing::TempDir() + "/interrupted";
   fs::remove_all(outputs);
-  EXPECT_EXIT(SurviveUntilSigterm(outputs), testing::ExitedWithCode(1),
+  EXPECT_EXIT(ExecuteUsersTest(outputs), testing::KilledBySignal(SIGTERM),
               "FOUND .*interrupted by SIGTERM");
   EXPECT_TRUE(fs::exists(fs::directory_iterator(outputs)->path() / "HEAD"));
 }
