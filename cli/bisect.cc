@@ -12,6 +12,7 @@
 #include "cli/terminal.h"
 #include "engine/timeline/bisect.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/event_json.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -24,13 +25,12 @@ absl::Status ShowJson(const Inspection& inspection, const Bisection& found) {
   if (found.first) json = json.With("first", PositionAsJson(*found.first));
   if (found.until) json = json.With("until", PositionAsJson(*found.until));
   if (!found.key.name.empty()) json = json.With("key", KeyAsJson(found.key));
-  if (!found.error.empty())
-    json = json.With("error", inspection.Shown(found.error));
+  if (!found.error.empty()) json = json.With("error", found.error);
   if (found.first && !found.from_the_start) {
     RECKON_RETURN_IF_ERROR(inspection.Revisit(
         {found.first->sequence},
         [&](const proto::Event& event, const Change* change) {
-          json = json.With("write", inspection.AsJson(event, change));
+          json = json.With("write", EventAsJson(event, change));
         }));
   }
   Print(ToIndentedJson(json));
@@ -52,7 +52,7 @@ absl::Status ShowText(const Inspection& inspection, const Bisection& found) {
     PrintLine(found.error.empty()
                   ? "It never holds."
                   : "It never holds, and could never be evaluated: " +
-                        inspection.Shown(found.error));
+                        found.error);
     return absl::OkStatus();
   }
   PrintPainted(
@@ -71,18 +71,26 @@ absl::Status ShowText(const Inspection& inspection, const Bisection& found) {
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  RECKON_ASSIGN_OR_RETURN(const Inspection inspection,
-                          Inspection::Open(arguments));
+  // The expression sees the real values, and all that is printed does not.
+  RECKON_ASSIGN_OR_RETURN(const auto real,
+                          OpenLogToRead(arguments.Get("LOG"), Secrets::kShown,
+                                        LastMomentAsked(arguments)));
+  SecretMask mask;
+  if (SecretsOf(arguments) == Secrets::kHidden) {
+    RECKON_RETURN_IF_ERROR(LearnQuickly(*real, mask));
+  }
+  RECKON_ASSIGN_OR_RETURN(
+      const Inspection inspection,
+      Inspection::Of(std::make_unique<MaskedLog>(*real, mask)));
   RECKON_ASSIGN_OR_RETURN(
       const Selection selection,
       Select(ObjectWords(arguments), arguments.Get("--namespace"),
              inspection.survey));
   RECKON_ASSIGN_OR_RETURN(const EventRange range,
                           RangeOf(arguments, *inspection.log));
-  RECKON_ASSIGN_OR_RETURN(Moment from,
-                          MomentAtEvent(*inspection.log, range.first));
-  const absl::StatusOr<Bisection> found = Bisect(
-      *inspection.log,
+  RECKON_ASSIGN_OR_RETURN(Moment from, MomentAtEvent(*real, range.first));
+  absl::StatusOr<Bisection> found = Bisect(
+      *real,
       {.expression = arguments.Get("EXPR"),
        .admits = [&](const ObjectKey& key) { return selection.Admits(key); },
        .from = std::move(from),
@@ -96,6 +104,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     return Exit::kUsage;
   }
   if (!found.ok()) return found.status();
+  found->error = mask.HideIn(found->error);
   RECKON_RETURN_IF_ERROR(arguments.Has("--output")
                              ? ShowJson(inspection, *found)
                              : ShowText(inspection, *found));

@@ -158,7 +158,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                           MomentAt(*inspection.log, arguments.Get("--at")));
   RECKON_ASSIGN_OR_RETURN(const Blamed blamed,
                           BlameAt(inspection, key, at.position()));
-  std::vector<BlamedField> fields = blamed.blame.Fields(inspection.secrets);
+  std::vector<BlamedField> fields = blamed.blame.Fields();
   RECKON_RETURN_IF_ERROR(KeepWanted(arguments, fields));
   if (arguments.Has("--output")) {
     std::vector<Value> items;
@@ -173,13 +173,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     return Exit::kSuccess;
   }
   const Value& object = blamed.blame.object();
-  PrintRows(arguments.Has("--field")
-                ? PathRows(fields)
-                : YamlRows(inspection.secrets == Secrets::kShown
-                               ? object
-                               : HideSecrets(object),
-                           fields),
-            blamed.created, blamed.last_write);
+  PrintRows(
+      arguments.Has("--field") ? PathRows(fields) : YamlRows(object, fields),
+      blamed.created, blamed.last_write);
   if (blamed.removed) {
     PrintNote(absl::StrCat("This is its last state: it is gone since ",
                            DescribePosition(*blamed.removed), "."));

@@ -12,6 +12,28 @@
 #include "model/event.pb.h"
 
 namespace reckon {
+namespace {
+
+absl::StatusOr<std::unique_ptr<EventLog>> OpenAsStored(
+    const std::string& path, absl::string_view address, Reads reads) {
+  std::string notice;
+  auto log = OpenLogReadOnly(path, &notice);
+  absl::Status damage = log.status();
+  if (log.ok() && !address.empty()) {
+    damage = (*log)->ListSnapshots().status();
+    if (reads == Reads::kEveryEvent) damage.Update(CheckEveryEvent(**log));
+  }
+  if (address.empty() || !absl::IsDataLoss(damage)) {
+    if (!notice.empty()) PrintWarning(notice);
+    return log;
+  }
+  RECKON_ASSIGN_OR_RETURN(SalvagedLog good, OpenGoodPart(path, damage));
+  RECKON_RETURN_IF_ERROR(MomentBeforeDamage(good, damage, address).status());
+  PrintWarning(absl::StrCat(damage.message(), "; ", DescribeLoss(good)));
+  return std::move(good.log);
+}
+
+}  // namespace
 
 Parameter LogParameter() {
   return {.names = "LOG",
@@ -34,22 +56,18 @@ std::string LastMomentAsked(const Arguments& arguments) {
 }
 
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
-    const std::string& path, absl::string_view address, Reads reads) {
-  std::string notice;
-  auto log = OpenLogReadOnly(path, &notice);
-  absl::Status damage = log.status();
-  if (log.ok() && !address.empty()) {
-    damage = (*log)->ListSnapshots().status();
-    if (reads == Reads::kEveryEvent) damage.Update(CheckEveryEvent(**log));
+    const std::string& path, Secrets secrets, absl::string_view address,
+    Reads reads) {
+  RECKON_ASSIGN_OR_RETURN(auto log, OpenAsStored(path, address, reads));
+  if (secrets == Secrets::kShown) return log;
+  // A log is whole without its fault-free run.
+  const auto fault_free = OpenFaultFree(path).value_or(nullptr);
+  auto hidden = HideSecrets(std::move(log), fault_free.get());
+  // The search for Secrets goes past the moment, and so may meet damage.
+  if (absl::IsDataLoss(hidden.status()) && reads == Reads::kUpToTheMoment) {
+    return OpenLogToRead(path, secrets, address, Reads::kEveryEvent);
   }
-  if (address.empty() || !absl::IsDataLoss(damage)) {
-    if (!notice.empty()) PrintWarning(notice);
-    return log;
-  }
-  RECKON_ASSIGN_OR_RETURN(SalvagedLog good, OpenGoodPart(path, damage));
-  RECKON_RETURN_IF_ERROR(MomentBeforeDamage(good, damage, address).status());
-  PrintWarning(absl::StrCat(damage.message(), "; ", DescribeLoss(good)));
-  return std::move(good.log);
+  return hidden;
 }
 
 RocksLog::Opened OpenLogToWrite(const std::string& path,
@@ -90,10 +108,10 @@ absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
                    ", rv ", good.end.resource_version));
 }
 
-absl::StatusOr<Cluster> Cluster::Open(const std::string& path,
+absl::StatusOr<Cluster> Cluster::Open(const std::string& path, Secrets secrets,
                                       absl::string_view address) {
-  RECKON_ASSIGN_OR_RETURN(auto log,
-                          OpenLogToRead(path, address, Reads::kUpToTheMoment));
+  RECKON_ASSIGN_OR_RETURN(
+      auto log, OpenLogToRead(path, secrets, address, Reads::kUpToTheMoment));
   return Of(std::move(log), address);
 }
 

@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "cli/command.h"
 #include "engine/engine.h"
+#include "engine/secrets/masked_log.h"
 #include "log/rocks_log.h"
 
 namespace reckon {
@@ -27,9 +28,10 @@ enum class Reads { kUpToTheMoment, kEveryEvent };
 
 // These print the log's notice, if it has one, as a warning. A damaged log is
 // refused, unless `address` names a moment before the damage. It then opens as
-// its good part, with a warning.
+// its good part, with a warning. Only a command that passes a log on whole, or
+// that was given --show-secrets, may ask for Secrets::kShown.
 absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
-    const std::string& path, absl::string_view address = "",
+    const std::string& path, Secrets secrets, absl::string_view address = "",
     Reads reads = Reads::kEveryEvent);
 // Makes the log if there is none.
 RocksLog::Opened OpenLogToWrite(const std::string& path,
@@ -45,7 +47,7 @@ absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
 
 // One moment of a log, to read.
 struct Cluster {
-  static absl::StatusOr<Cluster> Open(const std::string& path,
+  static absl::StatusOr<Cluster> Open(const std::string& path, Secrets secrets,
                                       absl::string_view address = "");
   static absl::StatusOr<Cluster> Of(std::unique_ptr<EventLog> log,
                                     absl::string_view address = "");

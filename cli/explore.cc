@@ -155,7 +155,7 @@ absl::StatusOr<Exit> Replay(const Arguments& arguments) {
                 ? absl::StrCat("the log has no finding; ", retried.failed,
                                " of ", tries, " tries had one")
                 : absl::StrCat(retried.reproduced, " of ", tries,
-                               " tries reproduced ", recording.findings[0]));
+                               " tries reproduced ", retried.finding));
   if (arguments.Has("--log")) {
     RECKON_RETURN_IF_ERROR(
         WriteNewLog(retried.log, nullptr, arguments.Get("--log")));

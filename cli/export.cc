@@ -6,14 +6,13 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/naming.h"
+#include "cli/secrets_flag.h"
 #include "cli/terminal.h"
-#include "engine/timeline/secrets.h"
+#include "engine/secrets/masked_log.h"
 #include "log/export_format.h"
 #include "log/files/private_file.h"
 #include "log/open_log.h"
 #include "model/check.h"
-#include "model/event.pb.h"
-#include "model/event_key.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -35,27 +34,31 @@ absl::Status CheckTarget(const std::string& path, bool force) {
       absl::StrCat(path, " already exists; --force replaces it"));
 }
 
-// Adds what the events that hold a Secret's values are about.
-absl::Status FindSecrets(const EventLog& log, std::set<std::string>& places) {
-  return log.Scan(1, [&](const proto::Event& event) {
-    if (!HoldsSecrets(event)) return true;
-    places.insert(event.has_run_start() ? "the scenario"
-                                        : ToObjectKey(event.key()).ToString());
-    return true;
-  });
+absl::StatusOr<std::string> EncodeMasked(const EventLog& log,
+                                         const EventLog* fault_free,
+                                         const SecretMask& mask) {
+  if (fault_free == nullptr) return EncodeExport(MaskedLog(log, mask));
+  const MaskedLog masked_fault_free(*fault_free, mask);
+  return EncodeExport(MaskedLog(log, mask), &masked_fault_free);
+}
+
+Value ListOf(const std::set<std::string>& places) {
+  return Value::Strings(std::vector(places.begin(), places.end()));
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::string from = arguments.Get("LOG");
   const std::string path = arguments.Get("FILE");
   RECKON_RETURN_IF_ERROR(CheckTarget(path, arguments.Has("--force")));
-  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(from));
+  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(from, Secrets::kShown));
   RECKON_ASSIGN_OR_RETURN(const auto fault_free, OpenFaultFree(from));
-  std::set<std::string> secrets;
-  RECKON_RETURN_IF_ERROR(FindSecrets(*log, secrets));
-  if (fault_free) RECKON_RETURN_IF_ERROR(FindSecrets(*fault_free, secrets));
+  SecretMask mask(SecretMask::Style::kStandIns);
+  RECKON_RETURN_IF_ERROR(mask.Learn(*log));
+  if (fault_free) RECKON_RETURN_IF_ERROR(mask.Learn(*fault_free));
+  const bool shown = SecretsOf(arguments) == Secrets::kShown;
   RECKON_ASSIGN_OR_RETURN(const std::string bytes,
-                          EncodeExport(*log, fault_free.get()));
+                          shown ? EncodeExport(*log, fault_free.get())
+                                : EncodeMasked(*log, fault_free.get(), mask));
   RECKON_RETURN_IF_ERROR(WritePrivateFile(path, bytes, [&](absl::string_view) {
     return arguments.Has("--force");
   }));
@@ -64,16 +67,21 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
         {{"file", path},
          {"events", log->head()},
          {"bytes", bytes.size()},
-         {"secrets",
-          Value::Strings(std::vector(secrets.begin(), secrets.end()))}})));
+         {"secrets", shown ? ListOf(mask.sources()) : Value::Array()},
+         {"replaced", shown ? Value::Array() : ListOf(mask.sources())}})));
   } else {
     PrintLine(absl::StrCat(path, " holds ", log->head(), " events in ",
                            (bytes.size() + 1023) / 1024, " KiB"));
   }
-  if (!secrets.empty()) {
+  if (mask.sources().empty()) return Exit::kSuccess;
+  const std::string places = Nearest("", mask.sources());
+  if (shown) {
     PrintWarning(absl::StrCat(
-        path, " holds Secret values, which anyone with the file can read: ",
-        Nearest("", secrets)));
+        path,
+        " holds Secret values, which anyone with the file can read: ", places));
+  } else {
+    PrintNote(absl::StrCat("It holds stand-ins for the Secret values of ",
+                           places, ". --show-secrets keeps the real ones."));
   }
   return Exit::kSuccess;
 }
@@ -90,6 +98,10 @@ Command ExportCommand() {
                       .required = true},
                      {.names = "--force",
                       .help = "Replace FILE if it exists",
+                      .takes = Parameter::Takes::kNothing},
+                     {.names = "--show-secrets",
+                      .help = "Keep the values of Secrets, which otherwise get "
+                              "stand-ins",
                       .takes = Parameter::Takes::kNothing},
                      {.names = "-o,--output",
                       .help = "One JSON document",

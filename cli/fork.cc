@@ -57,7 +57,8 @@ absl::StatusOr<Position> Fork(const Arguments& arguments, const EventLog& log,
 }
 
 absl::StatusOr<Position> ForkWholeLog(const Arguments& arguments) {
-  RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(arguments.Get("LOG")));
+  RECKON_ASSIGN_OR_RETURN(const auto log,
+                          OpenLogToRead(arguments.Get("LOG"), Secrets::kShown));
   RECKON_ASSIGN_OR_RETURN(const Moment asked,
                           MomentAt(*log, arguments.Get("--at")));
   return Fork(arguments, *log, asked, /*log_is_whole=*/true);

@@ -11,6 +11,7 @@
 #include "cli/secrets_flag.h"
 #include "cli/terminal.h"
 #include "engine/manifests/apply.h"
+#include "engine/secrets/marker.h"
 #include "engine/views/table.h"
 #include "model/check.h"
 #include "model/json.h"
@@ -82,14 +83,13 @@ class Getter {
     }
     if (IsTable() && all.empty()) ShowNone();
     if (IsTable() || format_ == "name") return;
-    if (SecretsOf(arguments_) == Secrets::kHidden &&
-        std::any_of(all.begin(), all.end(),
-                    [](const Value& object) { return HoldsSecrets(object); })) {
-      for (Value& object : all) object = HideSecrets(object);
+    const Value shown = alone && all.size() == 1 ? all[0] : ListOf(all);
+    const std::string text =
+        format_ == "json" ? ToIndentedJson(shown, 4) : ToYaml(shown);
+    if (HoldsNumberedMarker(text)) {
       PrintNote("The values of Secrets are hidden. --show-secrets shows them.");
     }
-    const Value shown = alone && all.size() == 1 ? all[0] : ListOf(all);
-    Print(format_ == "json" ? ToIndentedJson(shown, 4) : ToYaml(shown));
+    Print(text);
   }
 
  private:
@@ -168,7 +168,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   }
   RECKON_ASSIGN_OR_RETURN(
       const Cluster cluster,
-      Cluster::Open(arguments.Get("LOG"), arguments.Get("--at")));
+      Cluster::Open(arguments.Get("LOG"), SecretsOf(arguments),
+                    arguments.Get("--at")));
   Getter getter(arguments, cluster);
   for (const Wanted& each : wanted) RECKON_RETURN_IF_ERROR(getter.Fetch(each));
   getter.Show(/*alone=*/by_name && wanted.size() == 1);

@@ -8,7 +8,6 @@
 #include "cli/terminal.h"
 #include "engine/history.h"
 #include "engine/timeline/describe.h"
-#include "engine/timeline/event_json.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
@@ -29,48 +28,33 @@ Colour ColourOf(const proto::Event& event, const Change* change) {
                                                   : Colour::kPlain;
 }
 
-proto::Event ShownEvent(const Inspection& inspection,
-                        const proto::Event& event) {
-  return inspection.secrets == Secrets::kShown
-             ? event
-             : inspection.survey.hider().Hide(event);
-}
-
 }  // namespace
 
 absl::StatusOr<Inspection> Inspection::Open(const Arguments& arguments,
                                             const std::string& address) {
-  Inspection inspection;
-  inspection.secrets = SecretsOf(arguments);
   RECKON_ASSIGN_OR_RETURN(
-      inspection.log,
-      OpenLogToRead(arguments.Get("LOG"),
+      auto log,
+      OpenLogToRead(arguments.Get("LOG"), SecretsOf(arguments),
                     address.empty() ? LastMomentAsked(arguments) : address));
+  return Of(std::move(log));
+}
+
+absl::StatusOr<Inspection> Inspection::Of(std::unique_ptr<EventLog> log) {
+  Inspection inspection = {std::move(log)};
   RECKON_RETURN_IF_ERROR(inspection.survey.CatchUp(*inspection.log));
   return inspection;
 }
 
-std::string Inspection::Shown(absl::string_view text) const {
-  return secrets == Secrets::kShown ? std::string(text)
-                                    : survey.hider().HideIn(text);
-}
-
 DiffOptions Inspection::OptionsFor(const ObjectKey& key,
                                    const Value& object) const {
-  return {.schema = survey.SchemaOf(key, object), .secrets = secrets};
-}
-
-Value Inspection::AsJson(const proto::Event& event,
-                         const Change* change) const {
-  return EventAsJson(ShownEvent(*this, event), change);
+  return {.schema = survey.SchemaOf(key, object)};
 }
 
 void Inspection::PrintEvent(const proto::Event& event, const Change* change,
                             const std::string& remark) const {
   PrintPainted({{TimelineLead(event, change)},
                 {remark, Colour::kYellow},
-                {DescribeEvent(ShownEvent(*this, event), change,
-                               *survey.catalog(), secrets),
+                {DescribeEvent(event, change, *survey.catalog()),
                  ColourOf(event, change)}});
 }
 

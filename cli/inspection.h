@@ -19,17 +19,14 @@
 
 namespace reckon {
 
-// What it gives or prints follows --show-secrets.
 struct Inspection {
   // From LOG and --show-secrets. `address` is the last moment that the command
   // shows, if neither --at nor --to gives it.
   static absl::StatusOr<Inspection> Open(const Arguments& arguments,
                                          const std::string& address = "");
+  static absl::StatusOr<Inspection> Of(std::unique_ptr<EventLog> log);
 
-  // For text that may quote a Secret's values.
-  std::string Shown(absl::string_view text) const;
   DiffOptions OptionsFor(const ObjectKey& key, const Value& object) const;
-  Value AsJson(const proto::Event& event, const Change* change) const;
   // Its line of the timeline, with a remark before the description.
   void PrintEvent(const proto::Event& event, const Change* change,
                   const std::string& remark = "") const;
@@ -41,7 +38,6 @@ struct Inspection {
 
   std::unique_ptr<EventLog> log;
   Survey survey;
-  Secrets secrets = Secrets::kHidden;
 };
 
 Parameter JsonParameter(std::string help = "One JSON document");

@@ -21,6 +21,7 @@
 #include "cli/selection.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/event_json.h"
 #include "engine/timeline/hot_loops.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -138,7 +139,7 @@ class TimelinePrinter {
   }
 
   Value AsJson(const Event& event, const Change* change) const {
-    const Value json = inspection_.AsJson(event, change);
+    const Value json = EventAsJson(event, change);
     if (!patch_ || change == nullptr) return json;
     return json.With("differences", DifferencesAsJson(Narrow(
                                         Differences(event, *change), fields_)));
@@ -172,7 +173,7 @@ class TimelinePrinter {
           DiffObjects(stored, sent, inspection_.OptionsFor(key, stored)));
     } else {
       PrintPainted({{"    it sent:", Colour::kDim}});
-      PrintYaml("      ", inspection_.AsJson(event, nullptr)["ask"]["body"],
+      PrintYaml("      ", EventAsJson(event, nullptr)["ask"]["body"],
                 Colour::kPlain);
     }
   }
@@ -223,7 +224,8 @@ absl::StatusOr<std::set<std::string>> ActorsOf(const Arguments& arguments,
 
 // Returns once the log has grown. A log that is open to read stays as it was,
 // so this opens it anew.
-absl::Status AwaitMore(const std::string& path, Inspection& inspection) {
+absl::Status AwaitMore(const std::string& path, Secrets secrets,
+                       Inspection& inspection) {
   const uint64_t head = inspection.log->head();
   absl::Duration rest = kPollInterval;
   while (true) {
@@ -237,6 +239,9 @@ absl::Status AwaitMore(const std::string& path, Inspection& inspection) {
     if (log->head() < head) {
       return absl::FailedPreconditionError(
           absl::StrCat("the log ", path, " was replaced by a shorter one"));
+    }
+    if (secrets == Secrets::kHidden) {
+      RECKON_ASSIGN_OR_RETURN(log, HideSecrets(std::move(log)));
     }
     inspection.log = std::move(log);
     return inspection.survey.CatchUp(*inspection.log);
@@ -275,7 +280,11 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     if (!follows || std::ferror(stdout) != 0 ||
         std::filesystem::is_regular_file(arguments.Get("LOG"), ignored))
       break;
-    RECKON_RETURN_IF_ERROR(AwaitMore(arguments.Get("LOG"), inspection));
+    RECKON_RETURN_IF_ERROR(
+        AwaitMore(arguments.Get("LOG"), SecretsOf(arguments), inspection));
+    // A new Secret may hide more of the objects that were there before it.
+    RECKON_ASSIGN_OR_RETURN(moment,
+                            MomentAtEvent(*inspection.log, moment.sequence));
   }
   printer.Finish();
   return Exit::kSuccess;

@@ -4,7 +4,7 @@
 #define RECKON_CLI_SECRETS_FLAG_H_
 
 #include "cli/command.h"
-#include "engine/timeline/secrets.h"
+#include "engine/secrets/masked_log.h"
 
 namespace reckon {
 
@@ -15,7 +15,9 @@ inline Parameter ShowSecretsParameter() {
 }
 
 inline Secrets SecretsOf(const Arguments& arguments) {
-  return arguments.Has("--show-secrets") ? Secrets::kShown : Secrets::kHidden;
+  return arguments.Declares("--show-secrets") && arguments.Has("--show-secrets")
+             ? Secrets::kShown
+             : Secrets::kHidden;
 }
 
 }  // namespace reckon

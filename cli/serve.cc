@@ -87,8 +87,8 @@ absl::StatusOr<Source> OpenSource(const Arguments& arguments,
   Source source;
   if (arguments.Has("--at")) {
     RECKON_ASSIGN_OR_RETURN(
-        source.read,
-        OpenLogToRead(path, arguments.Get("--at"), Reads::kUpToTheMoment));
+        source.read, OpenLogToRead(path, Secrets::kShown, arguments.Get("--at"),
+                                   Reads::kUpToTheMoment));
     RECKON_ASSIGN_OR_RETURN(Moment moment,
                             MomentAt(*source.read, arguments.Get("--at")));
     settings.collect = false;

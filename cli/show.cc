@@ -9,7 +9,6 @@
 #include "cli/terminal.h"
 #include "engine/timeline/reconcile.h"
 #include "engine/timeline/reconcile_view.h"
-#include "engine/timeline/secrets.h"
 #include "model/check.h"
 #include "model/json.h"
 
@@ -48,18 +47,12 @@ absl::StatusOr<Reconcile> Find(const EventLog& log,
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_RETURN_IF_ERROR(CheckUsage(arguments));
   RECKON_ASSIGN_OR_RETURN(
-      auto log, OpenLogToRead(arguments.Get("LOG"), arguments.Get("--at")));
+      auto log, OpenLogToRead(arguments.Get("LOG"), SecretsOf(arguments),
+                              arguments.Get("--at")));
   RECKON_ASSIGN_OR_RETURN(const Cluster cluster, Cluster::Of(std::move(log)));
   RECKON_ASSIGN_OR_RETURN(const Reconcile reconcile,
                           Find(*cluster.log, arguments));
-  SecretHider hider;
-  RECKON_RETURN_IF_ERROR(cluster.log->Scan(1, [&](const proto::Event& event) {
-    hider.Learn(event);
-    return true;
-  }));
-  const Value json = ReconcileAsJson(
-      reconcile, *cluster.engine->catalog(),
-      SecretsOf(arguments) == Secrets::kShown ? nullptr : &hider);
+  const Value json = ReconcileAsJson(reconcile, *cluster.engine->catalog());
   if (arguments.Has("--output")) {
     Print(ToIndentedJson(json));
   } else {

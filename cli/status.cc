@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/cluster.h"
 #include "cli/naming.h"
+#include "cli/secrets_flag.h"
 #include "cli/selection.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
@@ -102,7 +103,8 @@ void ShowTable(const std::vector<Judged>& judged, uint64_t changed_after) {
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_ASSIGN_OR_RETURN(
       const Cluster cluster,
-      Cluster::Open(arguments.Get("LOG"), arguments.Get("--at")));
+      Cluster::Open(arguments.Get("LOG"), SecretsOf(arguments),
+                    arguments.Get("--at")));
   std::vector<Judged> judged =
       JudgeAll(cluster, *cluster.engine->catalog(), arguments.Has("--strict"));
   if (const std::string ns = arguments.Get("--namespace"); !ns.empty()) {
@@ -133,6 +135,7 @@ Command StatusCommand() {
                      {.names = "--all",
                       .help = "Also the objects that every cluster starts with",
                       .takes = Parameter::Takes::kNothing},
+                     ShowSecretsParameter(),
                      {.names = "-o,--output",
                       .help = "One JSON document, with no object left out",
                       .choices = {"json"}}},

@@ -9,14 +9,19 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "engine/secrets/marker.h"
 #include "model/printable.h"
 #include "model/utf8.h"
 
 namespace reckon {
 namespace {
 
+std::string Shown(absl::string_view text) {
+  return Printable(WithoutMarkerNumbers(text));
+}
+
 void WriteLine(absl::string_view text, std::FILE* stream) {
-  const std::string line = Printable(text) + "\n";
+  const std::string line = Shown(text) + "\n";
   std::fwrite(line.data(), 1, line.size(), stream);
 }
 
@@ -44,9 +49,9 @@ void PrintPainted(const std::vector<Painted>& parts) {
   for (const auto& [text, colour] : parts) {
     if (coloured && colour != Colour::kPlain && !text.empty()) {
       absl::StrAppend(&line, "\x1b[", kCodes[static_cast<int>(colour)], "m",
-                      Printable(text), "\x1b[m");
+                      Shown(text), "\x1b[m");
     } else {
-      line += Printable(text);
+      line += Shown(text);
     }
   }
   line += '\n';
@@ -60,7 +65,7 @@ void PrintColumns(std::vector<std::vector<std::string>> rows) {
   for (std::vector<std::string>& row : rows) {
     widths.resize(std::max(widths.size(), row.size()), kNarrowest);
     for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = Printable(row[i]);
+      row[i] = Shown(row[i]);
       widths[i] = std::max(widths[i], CountCodePoints(row[i]));
     }
   }

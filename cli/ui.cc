@@ -55,10 +55,13 @@ absl::StatusOr<ui::Documents> ReadDocuments(const Arguments& arguments,
   ui::TitledLog beside = {"Fault-free run"};
   if (arguments.Has("--beside")) {
     beside.title = NameOfLog(arguments.Get("--beside"));
-    RECKON_ASSIGN_OR_RETURN(beside.log,
-                            OpenLogToRead(arguments.Get("--beside")));
+    RECKON_ASSIGN_OR_RETURN(beside.log, OpenLogToRead(arguments.Get("--beside"),
+                                                      SecretsOf(arguments)));
   } else {
     RECKON_ASSIGN_OR_RETURN(beside.log, OpenFaultFreeIfWhole(path));
+    if (beside.log != nullptr && SecretsOf(arguments) == Secrets::kHidden) {
+      RECKON_ASSIGN_OR_RETURN(beside.log, HideSecrets(std::move(beside.log)));
+    }
   }
   std::vector<ui::TitledLog> logs;
   logs.push_back({beside.log == nullptr       ? "Timeline"
@@ -83,8 +86,9 @@ absl::StatusOr<uint64_t> EventNamedBy(const Arguments& arguments,
 absl::StatusOr<Exit> RunUi(const Arguments& arguments) {
   ListenOptions listen;
   RECKON_ASSIGN_OR_RETURN(listen.port, PortOf(arguments));
-  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG"),
-                                                  LastMomentAsked(arguments)));
+  RECKON_ASSIGN_OR_RETURN(
+      auto log, OpenLogToRead(arguments.Get("LOG"), SecretsOf(arguments),
+                              LastMomentAsked(arguments)));
   RECKON_ASSIGN_OR_RETURN(const uint64_t at,
                           EventNamedBy(arguments, "--at", *log));
   RECKON_ASSIGN_OR_RETURN(ui::Documents documents,
@@ -119,8 +123,9 @@ absl::StatusOr<Exit> RunReport(const Arguments& arguments) {
         "\"", file, "\" must end in .html, for a browser to open it"));
   }
   RECKON_RETURN_IF_ERROR(CheckOutputFile(file, IsReportPage));
-  RECKON_ASSIGN_OR_RETURN(auto log, OpenLogToRead(arguments.Get("LOG"),
-                                                  LastMomentAsked(arguments)));
+  RECKON_ASSIGN_OR_RETURN(
+      auto log, OpenLogToRead(arguments.Get("LOG"), SecretsOf(arguments),
+                              LastMomentAsked(arguments)));
   RECKON_ASSIGN_OR_RETURN(const uint64_t from,
                           EventNamedBy(arguments, "--from", *log));
   RECKON_ASSIGN_OR_RETURN(const uint64_t to,

@@ -12,8 +12,8 @@ namespace {
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::string at = arguments.Get("--at");
-  RECKON_ASSIGN_OR_RETURN(const auto log,
-                          OpenLogToRead(arguments.Get("LOG"), at));
+  RECKON_ASSIGN_OR_RETURN(
+      const auto log, OpenLogToRead(arguments.Get("LOG"), Secrets::kShown, at));
   uint64_t last = log->head();
   if (!at.empty()) {
     RECKON_ASSIGN_OR_RETURN(const Moment moment, MomentAt(*log, at));

@@ -10,6 +10,7 @@
 #include "cli/selection.h"
 #include "cli/terminal.h"
 #include "engine/timeline/describe.h"
+#include "engine/timeline/event_json.h"
 #include "engine/timeline/why.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -66,16 +67,16 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                           SelectOne(arguments, inspection.survey));
   RECKON_ASSIGN_OR_RETURN(const Moment at,
                           MomentAt(*inspection.log, arguments.Get("--at")));
-  RECKON_ASSIGN_OR_RETURN(const Explanation why,
-                          Explain(*inspection.log, inspection.survey, key,
-                                  at.sequence, inspection.secrets));
+  RECKON_ASSIGN_OR_RETURN(
+      const Explanation why,
+      Explain(*inspection.log, inspection.survey, key, at.sequence));
   std::set<uint64_t> cited;
   CollectEvents(why.reasons, cited);
   if (arguments.Has("--output")) {
     std::vector<Value> events;
     RECKON_RETURN_IF_ERROR(inspection.Revisit(
         cited, [&](const proto::Event& event, const Change* change) {
-          events.push_back(inspection.AsJson(event, change));
+          events.push_back(EventAsJson(event, change));
         }));
     Print(ToIndentedJson(PositionAsJson(at.position())
                              .With("key", KeyAsJson(key))

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/fold.h"
+#include "engine/secrets/event_index.h"
 #include "engine/snapshot.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -114,7 +115,10 @@ absl::StatusOr<Moment> MomentAtVersion(const EventLog& log,
 }
 
 absl::Status SaveSnapshot(EventLog& log, const Moment& moment) {
-  return log.PutSnapshot(moment.position(), EncodeSnapshot(moment.state));
+  RECKON_ASSIGN_OR_RETURN(const std::string index,
+                          SecretIndexLine(log, moment.sequence));
+  return log.PutSnapshot(moment.position(),
+                         index + EncodeSnapshot(moment.state));
 }
 
 absl::StatusOr<Moment> LoadSnapshot(const EventLog& log, Position position) {

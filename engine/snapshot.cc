@@ -65,6 +65,7 @@ absl::StatusOr<State> DecodeSnapshot(absl::string_view text,
   editor.SetResourceVersion(resource_version);
   Value object;
   for (absl::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    if (line[0] == '#') continue;  // No object: see secrets/event_index.h.
     const std::pair<absl::string_view, absl::string_view> parts =
         absl::StrSplit(line, absl::MaxSplits(' ', 1));
     RECKON_ASSIGN_OR_RETURN(object, ReadObject(parts.second, object));

@@ -45,7 +45,7 @@ absl::StatusOr<Documents> Documents::Of(std::string name,
   Documents documents;
   std::vector<ShownRun>& runs = documents.runs_;
   for (const TitledLog& each : logs) {
-    ShownRun run = {.title = each.title, .secrets = secrets};
+    ShownRun run = {.title = each.title};
     RECKON_ASSIGN_OR_RETURN(run.index, RunIndex::Of(*each.log));
     run.Show(run.index->events);
     runs.push_back(std::move(run));
@@ -55,6 +55,7 @@ absl::StatusOr<Documents> Documents::Of(std::string name,
     runs[1].twins = Align(runs[1].index->signatures, runs[0].index->signatures);
   }
   documents.name_ = std::move(name);
+  documents.secrets_ = secrets;
   documents.logs_ = std::move(logs);
   documents.last_versions_.resize(runs.size());
   return documents;
@@ -143,7 +144,7 @@ absl::StatusOr<Value> Documents::Summary() const {
     RECKON_ASSIGN_OR_RETURN(runs.emplace_back(), RunSummary(run));
   }
   return Value::Object({{"name", Printable(name_)},
-                        {"showsSecrets", runs_[0].secrets == Secrets::kShown},
+                        {"showsSecrets", secrets_ == Secrets::kShown},
                         {"runs", Value::Array(std::move(runs))}});
 }
 
@@ -156,7 +157,7 @@ absl::StatusOr<Value> Documents::VersionAt(size_t run, uint64_t at) {
   RECKON_ASSIGN_OR_RETURN(version,
                           index.objects.at(IdOf(ToObjectKey(event.key())))
                               .After(index.log, at, &version));
-  return Listing(version, runs_[run].secrets).With("mark", MarkName(mark));
+  return Listing(version).With("mark", MarkName(mark));
 }
 
 }  // namespace reckon::ui

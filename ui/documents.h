@@ -19,7 +19,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "engine/timeline/secrets.h"
+#include "engine/secrets/masked_log.h"
 #include "log/event_log.h"
 #include "model/value.h"
 #include "ui/object_history.h"
@@ -34,7 +34,8 @@ struct TitledLog {
 
 class Documents {
  public:
-  // Reads each log once: the first, and perhaps one to show beside it.
+  // Reads each log once: the first, and perhaps one to show beside it. The page
+  // shows all that they hold; `secrets` says whether they are MaskedLogs.
   static absl::StatusOr<Documents> Of(std::string name,
                                       std::vector<TitledLog> logs,
                                       Secrets secrets);
@@ -56,6 +57,7 @@ class Documents {
   absl::StatusOr<Value> VersionAt(size_t run, uint64_t at);
 
   std::string name_;
+  Secrets secrets_ = Secrets::kHidden;
   std::vector<TitledLog> logs_;
   std::vector<ShownRun> runs_;
   std::vector<Version> last_versions_;  // That were made, by run.

@@ -53,6 +53,9 @@ class DocumentsTest : public ::testing::Test {
   Documents Open(Secrets secrets = Secrets::kHidden) {
     std::vector<TitledLog> logs;
     logs.push_back({"run", std::make_unique<MemoryLog>(cluster_.log.Fork())});
+    if (secrets == Secrets::kHidden) {
+      logs[0].log = HideSecrets(std::move(logs[0].log)).value();
+    }
     return Documents::Of("test.log", std::move(logs), secrets).value();
   }
   Value Get(const char* kind, uint64_t number) {

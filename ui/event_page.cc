@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "engine/secrets/marker.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/event_json.h"
 #include "model/check.h"
@@ -45,8 +46,7 @@ Value EventJson(const ShownRun& run, const proto::Event& event,
       {"time", FormatMicroTimestamp(absl::FromUnixMicros(event.time_micros()))},
       {"lane", run.LaneAt(at)},
       {"mark", MarkName(entry.mark)},
-      {"text",
-       DescribeEvent(run.Presentable(event), change, catalog, run.secrets)}};
+      {"text", DescribeEvent(event, change, catalog)}};
   if (event.has_step()) fields.push_back({"label", LabelOf(event.step())});
   if (!event.key().name().empty()) {
     const std::string id = IdOf(ToObjectKey(event.key()));
@@ -134,7 +134,8 @@ absl::StatusOr<Value> EventPage(const ShownRun& run, uint64_t page) {
 absl::StatusOr<Value> RequestAt(const ShownRun& run, uint64_t at) {
   RECKON_ASSIGN_OR_RETURN(const proto::Event event, run.index->EventAt(at));
   if (!HasRequest(event)) return Value();
-  return Value(ToYaml(EventAsJson(run.Presentable(event), nullptr)["ask"]));
+  return Value(
+      WithoutMarkerNumbers(ToYaml(EventAsJson(event, nullptr)["ask"])));
 }
 
 }  // namespace reckon::ui

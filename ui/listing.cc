@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "engine/secrets/marker.h"
 #include "engine/timeline/diff.h"
 #include "engine/timeline/yaml_lines.h"
 #include "model/printable.h"
@@ -34,12 +35,11 @@ std::vector<Line> LinesOf(const Value& object, const Value& other,
   for (const Difference& difference : DiffObjects(other, object, options)) {
     if (difference.after) places.insert(difference.path.ToPointer());
   }
-  const Value shown = WithoutBookkeeping(
-      options.secrets == Secrets::kHidden ? HideSecrets(object) : object);
+  const Value shown = WithoutBookkeeping(object);
   std::vector<Line> lines;
   for (const YamlLine& line : ToYamlLines(shown)) {
-    lines.push_back(
-        {line.text, line.pointer, IsWithinAny(line.pointer, places)});
+    lines.push_back({WithoutMarkerNumbers(line.text), line.pointer,
+                     IsWithinAny(line.pointer, places)});
   }
   return lines;
 }
@@ -53,9 +53,9 @@ Value AuthorJson(const Origin& origin) {
 
 }  // namespace
 
-Value Listing(const Version& version, Secrets secrets) {
+Value Listing(const Version& version) {
   const Change& change = version.change;
-  const DiffOptions options = {.schema = version.schema, .secrets = secrets};
+  const DiffOptions options = {.schema = version.schema};
   const Value& previous =
       change.type == Change::Type::kModified ? change.previous : change.object;
   const std::vector<Line> before = LinesOf(previous, change.object, options);
@@ -63,7 +63,7 @@ Value Listing(const Version& version, Secrets secrets) {
 
   std::map<uint64_t, Origin> origins = {{change.sequence, version.origin}};
   std::map<std::string, uint64_t> setters;
-  for (const BlamedField& field : version.blame.Fields(secrets)) {
+  for (const BlamedField& field : version.blame.Fields()) {
     origins.try_emplace(field.origin.sequence, field.origin);
     setters[field.path.ToPointer()] = field.origin.sequence;
   }

@@ -3,14 +3,13 @@
 #ifndef RECKON_UI_LISTING_H_
 #define RECKON_UI_LISTING_H_
 
-#include "engine/timeline/secrets.h"
 #include "model/value.h"
 #include "ui/object_history.h"
 
 namespace reckon::ui {
 
 // The `lines` and `authors` of a Version in page/types.js, and its `title`.
-Value Listing(const Version& version, Secrets secrets);
+Value Listing(const Version& version);
 
 }  // namespace reckon::ui
 

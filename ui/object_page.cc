@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/time/time.h"
+#include "engine/secrets/marker.h"
 #include "engine/timeline/judge.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -89,7 +90,7 @@ class NodeLister {
          {"uid", UidOf(object)},
          {"owners", OwnerUids(object)},
          {"status", status},
-         {"reason", run_.Presentable(reason)}}));
+         {"reason", Printable(WithoutMarkerNumbers(reason))}}));
   }
 
   const ShownRun& run_;

@@ -35,7 +35,6 @@ class Indexer {
     const State& state = place.moment.state;
     const uint32_t lane = LaneOf(event.actor());
     Mark mark = MarkOf(event, change);
-    index_.hider.Learn(event);
     index_.spans.Add(event, mark, lane);
     const size_t arrows = index_.arrows.arrows().size();
     index_.arrows.Add(event, change, state);

@@ -13,7 +13,6 @@
 #include "absl/status/statusor.h"
 #include "engine/catalog_cache.h"
 #include "engine/history.h"
-#include "engine/timeline/secrets.h"
 #include "log/event_log.h"
 #include "ui/arrows.h"
 #include "ui/mark.h"
@@ -79,7 +78,6 @@ struct RunIndex {
   std::vector<Finding> findings;
   // Of a simulated run: "seed 2: lag, crash", or "the plain order".
   std::string plan;
-  SecretHider hider;
   std::vector<Checkpoint> checkpoints;
 };
 

@@ -1,7 +1,6 @@
 #include "ui/shown_run.h"
 
 #include "engine/actor_names.h"
-#include "model/event.pb.h"
 #include "model/printable.h"
 
 namespace reckon::ui {
@@ -25,15 +24,6 @@ void ShownRun::Show(Range events) {
       actors.push_back(Printable(index->actors[lane]));
     }
   }
-}
-
-proto::Event ShownRun::Presentable(const proto::Event& event) const {
-  return secrets == Secrets::kHidden ? index->hider.Hide(event) : event;
-}
-
-std::string ShownRun::Presentable(absl::string_view text) const {
-  return secrets == Secrets::kHidden ? Printable(index->hider.HideIn(text))
-                                     : Printable(text);
 }
 
 }  // namespace reckon::ui

@@ -10,8 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/string_view.h"
-#include "engine/timeline/secrets.h"
 #include "ui/run_index.h"
 
 namespace reckon::ui {
@@ -32,13 +30,8 @@ struct ShownRun {
   // Counted among the shown lanes; -1 for an actor that has none.
   int LaneAt(uint64_t at) const { return lanes[index->entry(at).lane]; }
 
-  // These hide Secrets, unless those are to be shown. The text is Printable.
-  proto::Event Presentable(const proto::Event& event) const;
-  std::string Presentable(absl::string_view text) const;
-
   std::unique_ptr<RunIndex> index;
   std::string title;
-  Secrets secrets = Secrets::kHidden;
   Range range;
   std::vector<int> lanes;           // By the index's lane.
   std::vector<std::string> actors;  // By shown lane.

@@ -44,9 +44,8 @@ absl::StatusOr<Value> Findings(const ShownRun& run) {
   std::vector<Value> findings;
   for (const RunIndex::Finding& each : run.index->findings) {
     if (!run.range.Holds(each.at)) continue;
-    RECKON_ASSIGN_OR_RETURN(const proto::Event stored,
+    RECKON_ASSIGN_OR_RETURN(const proto::Event event,
                             run.index->EventAt(each.event));
-    const proto::Event event = run.Presentable(stored);
     const Value json =
         Value::Object({{"name", Printable(event.finding().name())},
                        {"message", Printable(event.finding().message())},

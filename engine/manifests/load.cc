@@ -14,6 +14,7 @@
 #include "engine/manifests/repeats.h"
 #include "engine/manifests/service_addresses.h"
 #include "engine/manifests/unknown_kind.h"
+#include "engine/secrets/mask.h"
 #include "model/check.h"
 #include "model/object.h"
 
@@ -56,6 +57,25 @@ void Warn(Applied& result, absl::string_view what) {
   result.warnings.push_back(
       absl::StrCat(result.place, result.place.empty() ? "" : ": ", result.name,
                    result.name.empty() ? "" : " ", what));
+}
+
+// The server's answers quote what it was sent, and what it had stored.
+void HideSecrets(const State& state, std::vector<Applied>& results) {
+  if (std::all_of(results.begin(), results.end(), [](const Applied& result) {
+        return result.error.empty() && result.warnings.empty();
+      })) {
+    return;
+  }
+  SecretMask mask;
+  state.ForAll([&](const ObjectKey& key, const Value& object) {
+    mask.LearnName(key.resource, key.ns, key.name);
+    if (IsSecret(object)) mask.Learn(object);
+  });
+  for (const Applied& result : results) mask.Learn(result.object);
+  for (Applied& result : results) {
+    result.error = mask.HideInAnswer(result.error, result.object);
+    for (std::string& warning : result.warnings) warning = mask.HideIn(warning);
+  }
 }
 
 class Loader {
@@ -308,7 +328,11 @@ std::string SkippedPlaceholder(const Placement& placement,
 absl::StatusOr<std::vector<Applied>> LoadManifests(
     Engine& engine, std::vector<Manifest> manifests, ObjectWriter write,
     const LoadOptions& options) {
-  return Loader(engine, write, options).Run(std::move(manifests));
+  RECKON_ASSIGN_OR_RETURN(
+      std::vector<Applied> results,
+      Loader(engine, write, options).Run(std::move(manifests)));
+  HideSecrets(engine.state(), results);
+  return results;
 }
 
 bool NeedsConversionWebhook(const Kind& kind) {

@@ -72,7 +72,7 @@ struct LoadOptions {
 };
 
 // Gives the results in the order written. A refusal does not stop the rest; an
-// error is the log's.
+// error is the log's. Errors and warnings have the values of Secrets hidden.
 absl::StatusOr<std::vector<Applied>> LoadManifests(
     Engine& engine, std::vector<Manifest> manifests, ObjectWriter write,
     const LoadOptions& options);

@@ -132,6 +132,12 @@ std::string FaultOfObject(const Value& object) {
   for (const char* field : {"name", "namespace"}) {
     const Value& value = object["metadata"][field];
     if (!value.is_null() && !value.is_string()) {
+      // What is indented under it by mistake may be a Secret's data.
+      if (value.is_object() || value.is_array()) {
+        return absl::StrCat("metadata.", field, " reads as an ",
+                            value.type_name(),
+                            "; check its indentation, or put it in quotes");
+      }
       return absl::StrCat("metadata.", field, " reads as the ",
                           value.type_name(), " ", ToJson(value).substr(0, 60),
                           "; put it in quotes");

@@ -136,12 +136,11 @@ void Blame::Add(const proto::Event& event, const Change& change) {
   }
 }
 
-std::vector<BlamedField> Blame::Fields(Secrets secrets) const {
+std::vector<BlamedField> Blame::Fields() const {
   std::vector<BlamedField> fields;
   if (object_.is_null()) return fields;
   KeyedPath path;
-  Collect(root_, secrets == Secrets::kHidden ? HideSecrets(object_) : object_,
-          schema_, path, fields);
+  Collect(root_, object_, schema_, path, fields);
   return fields;
 }
 

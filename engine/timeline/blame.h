@@ -10,7 +10,6 @@
 
 #include "engine/state.h"
 #include "engine/timeline/field_path.h"
-#include "engine/timeline/secrets.h"
 #include "log/event_log.h"
 #include "model/schema.h"
 #include "model/value.h"
@@ -51,7 +50,7 @@ class Blame {
   // Without resourceVersion and managedFields; null before the first write.
   const Value& object() const { return object_; }
   // In the order of the object.
-  std::vector<BlamedField> Fields(Secrets secrets = Secrets::kHidden) const;
+  std::vector<BlamedField> Fields() const;
 
   // Mirrors the object, down to where one write set all of a subtree.
   struct Node {

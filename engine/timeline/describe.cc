@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "engine/actor_names.h"
 #include "engine/engine.h"
+#include "engine/secrets/marker.h"
 #include "engine/timeline/edit_summary.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -49,11 +50,8 @@ VerbForms FormsOf(const Ask& ask) {
 
 class Describer {
  public:
-  Describer(const Event& event, const Catalog& catalog, Secrets secrets)
-      : event_(event),
-        ask_(event.ask()),
-        catalog_(catalog),
-        secrets_(secrets) {}
+  Describer(const Event& event, const Catalog& catalog)
+      : event_(event), ask_(event.ask()), catalog_(catalog) {}
 
   std::string Outcome(const Change* change) const {
     switch (event_.outcome_case()) {
@@ -159,9 +157,9 @@ class Describer {
     if (is_gone && (!event_.has_ask() || FormsOf(ask_).plain == "delete")) {
       return "deleted " + name;
     }
-    return absl::StrCat(
-        Did(), Lead(": ", SummarizeEdits(event_.write(), change, secrets_)),
-        is_gone ? "; nothing holds it now, so it is gone" : "");
+    return absl::StrCat(Did(),
+                        Lead(": ", SummarizeEdits(event_.write(), change)),
+                        is_gone ? "; nothing holds it now, so it is gone" : "");
   }
 
   std::string OfRead(const proto::Read& read) const {
@@ -241,7 +239,6 @@ class Describer {
   const Event& event_;
   const Ask& ask_;
   const Catalog& catalog_;
-  const Secrets secrets_;
 };
 
 }  // namespace
@@ -260,15 +257,10 @@ std::string DescribeActor(const std::string& actor, uint64_t reconcile) {
 }
 
 std::string DescribeEvent(const Event& event, const Change* change,
-                          const Catalog& catalog, Secrets secrets) {
-  const auto describe = [&](const Event& shown) {
-    const Describer describer(shown, catalog, secrets);
-    return Printable(describer.Outcome(change) + describer.Remarks());
-  };
-  // The summary of a write does its own hiding.
-  return secrets == Secrets::kHidden && event.has_refusal()
-             ? describe(HideSecrets(event))
-             : describe(event);
+                          const Catalog& catalog) {
+  const Describer describer(event, catalog);
+  return Printable(
+      WithoutMarkerNumbers(describer.Outcome(change) + describer.Remarks()));
 }
 
 std::string TimelineLead(const Event& event, const Change* change) {

@@ -1,5 +1,4 @@
-// Events in words, one line each. The text is Printable, and holds a
-// Secret's values only if asked to.
+// Events in words, one line each. The text is Printable.
 
 #ifndef RECKON_ENGINE_TIMELINE_DESCRIBE_H_
 #define RECKON_ENGINE_TIMELINE_DESCRIBE_H_
@@ -9,7 +8,6 @@
 
 #include "engine/catalog.h"
 #include "engine/state.h"
-#include "engine/timeline/secrets.h"
 #include "log/event_log.h"
 
 namespace reckon {
@@ -18,8 +16,7 @@ namespace reckon {
 // 1 -> 3`. `change` is as Replay gives it. The catalog only names kinds, so it
 // may be of any moment.
 std::string DescribeEvent(const proto::Event& event, const Change* change,
-                          const Catalog& catalog,
-                          Secrets secrets = Secrets::kHidden);
+                          const Catalog& catalog);
 
 // What precedes that in a line: the event's address, resourceVersion, time of
 // day in UTC, and actor with its reconcile, in columns under TimelineHeading.

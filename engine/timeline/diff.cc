@@ -108,16 +108,7 @@ std::vector<Difference> DiffObjects(const Value& before, const Value& after,
   Differ differ;
   differ.Compare(from.is_null() ? nullptr : &from, to.is_null() ? nullptr : &to,
                  options.schema);
-  std::vector<Difference> differences = differ.Take();
-  if (options.secrets == Secrets::kHidden &&
-      (IsSecret(before) || IsSecret(after))) {
-    for (Difference& difference : differences) {
-      for (auto* side : {&difference.before, &difference.after}) {
-        if (*side) *side = HideSecretPart(difference.path.ToPointer(), **side);
-      }
-    }
-  }
-  return differences;
+  return differ.Take();
 }
 
 std::vector<Difference> Narrow(const std::vector<Difference>& differences,

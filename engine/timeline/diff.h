@@ -8,11 +8,14 @@
 
 #include "engine/state.h"
 #include "engine/timeline/field_path.h"
-#include "engine/timeline/secrets.h"
 #include "model/schema.h"
 #include "model/value.h"
 
 namespace reckon {
+
+namespace proto {
+class Event;
+}
 
 struct Difference {
   // An item's index is its new one, or its old one if it was removed.
@@ -27,8 +30,6 @@ struct Difference {
 struct DiffOptions {
   // Kind::schema, for the keys of lists. Without it they are guessed.
   const Schema* schema = nullptr;
-  // A hidden value that changed is still a difference.
-  Secrets secrets = Secrets::kHidden;
   // Whether to compare metadata.resourceVersion and managedFields.
   bool bookkeeping = false;
 };

@@ -74,17 +74,6 @@ TEST(DiffObjects, LeavesOutBookkeepingUnlessAsked) {
   EXPECT_EQ(Diff(before, after, {.bookkeeping = true}).size(), 2);
 }
 
-TEST(DiffObjects, AHiddenValueStillDiffers) {
-  const char* before =
-      R"({"apiVersion": "v1", "kind": "Secret", "data": {"a": "eA==", "b": "eA=="}})";
-  const char* after =
-      R"({"apiVersion": "v1", "kind": "Secret", "data": {"a": "eQ==", "b": "eA=="}})";
-  EXPECT_THAT(Diff(before, after),
-              ElementsAre("data.a \"(hidden)\" \"(hidden)\""));
-  EXPECT_THAT(Diff(before, after, {.secrets = Secrets::kShown}),
-              ElementsAre(R"(data.a "eA==" "eQ==")"));
-}
-
 TEST(Narrow, TakesAFieldHoweverItIsTyped) {
   const std::vector<Difference> created = DiffObjects(nullptr, Json(R"({
       "labels": {"a.io/b": "x", "a": "y"},

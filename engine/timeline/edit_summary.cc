@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "engine/secrets/marker.h"
 #include "model/delta.h"
 #include "model/event.pb.h"
 #include "model/utf8.h"
@@ -30,7 +31,8 @@ bool IsTransitionTime(absl::string_view pointer) {
   return absl::EndsWith(pointer, "/lastTransitionTime");
 }
 
-std::string Shortened(std::string json) {
+std::string Shortened(absl::string_view whole) {
+  std::string json = WithoutMarkerNumbers(whole);
   if (json.size() <= kValueBytes) return json;
   return absl::StrCat(Utf8Prefix(json, kValueBytes), "...");
 }
@@ -66,16 +68,16 @@ Target Follow(const Value& object, absl::string_view pointer) {
   return target;
 }
 
-std::string DescribeEdit(const Edit& edit, const Value& before, bool hidden) {
+std::string DescribeEdit(const Edit& edit, const Value& before) {
   const Target old = Follow(before, edit.pointer());
   const bool is_removal = edit.operation() == Edit::REMOVE;
-  if (is_removal && (hidden || old.list_path.empty())) {
-    return old.path + " removed";
-  }
-  if (hidden) return old.path + " changed";
+  if (is_removal && old.list_path.empty()) return old.path + " removed";
   const std::string was = Shortened(ToJson(old.value));
   const std::string now = Shortened(edit.json());
   if (is_removal) return absl::StrCat(old.list_path, " -= ", was);
+  if (now == ToJson(kHiddenValue) && edit.operation() == Edit::SET) {
+    return old.path + " changed";
+  }
   if (edit.operation() == Edit::INSERT) {
     return absl::StrCat(old.list_path, " += ", now);
   }
@@ -85,10 +87,7 @@ std::string DescribeEdit(const Edit& edit, const Value& before, bool hidden) {
 
 }  // namespace
 
-std::string SummarizeEdits(const proto::Write& write, const Change& change,
-                           Secrets secrets) {
-  const bool hides =
-      secrets == Secrets::kHidden && change.key.resource == kSecretsResource;
+std::string SummarizeEdits(const proto::Write& write, const Change& change) {
   // A time that moves alone is how many hot loops are made.
   const bool has_news = absl::c_any_of(write.edits(), [](const Edit& edit) {
     return !IsBookkeeping(edit.pointer()) && !IsTransitionTime(edit.pointer());
@@ -105,8 +104,7 @@ std::string SummarizeEdits(const proto::Write& write, const Change& change,
       continue;
     }
     absl::StrAppend(&summary, summary.empty() ? "" : ", ",
-                    DescribeEdit(edit, object,
-                                 hides && !IsHarmlessInSecret(edit.pointer())));
+                    DescribeEdit(edit, object));
     // The next edit's indexes count from this one's result.
     proto::Write step;
     *step.add_edits() = edit;

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "engine/state.h"
-#include "engine/timeline/secrets.h"
 
 namespace reckon {
 
@@ -15,9 +14,8 @@ class Write;
 }
 
 // `spec.replicas 1 -> 3, metadata.finalizers -= "a/b", and 2 more`. It leaves
-// out the server's bookkeeping, shortens long values and may hide a Secret's.
-std::string SummarizeEdits(const proto::Write& write, const Change& change,
-                           Secrets secrets);
+// out the server's bookkeeping and shortens long values.
+std::string SummarizeEdits(const proto::Write& write, const Change& change);
 
 }  // namespace reckon
 

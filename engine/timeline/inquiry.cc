@@ -57,16 +57,9 @@ std::string Inquiry::Who(uint64_t sequence) {
 
 std::string Inquiry::What(const proto::Event& event,
                           const Change* change) const {
-  const std::string what = DescribeEvent(
-      secrets_ == Secrets::kHidden ? survey_.hider().Hide(event) : event,
-      change, *survey_.catalog(), secrets_);
+  const std::string what = DescribeEvent(event, change, *survey_.catalog());
   const std::string who = DescribeActor(event.actor(), event.reconcile());
   return who.empty() ? what : absl::StrCat(who, " ", what);
-}
-
-std::string Inquiry::Shown(absl::string_view text) const {
-  return secrets_ == Secrets::kShown ? std::string(text)
-                                     : survey_.hider().HideIn(text);
 }
 
 }  // namespace reckon

@@ -22,8 +22,8 @@ namespace reckon {
 class Inquiry {
  public:
   // The log and its survey must outlive this.
-  Inquiry(const EventLog& log, const Survey& survey, Secrets secrets)
-      : log_(log), survey_(survey), secrets_(secrets) {}
+  Inquiry(const EventLog& log, const Survey& survey)
+      : log_(log), survey_(survey) {}
 
   // Reads the log up to this event. Call it first, and once.
   absl::Status Read(uint64_t last_event);
@@ -44,13 +44,10 @@ class Inquiry {
     return What(EventAt(sequence), nullptr);
   }
   std::string What(const proto::Event& event, const Change* change) const;
-  // For other text that may quote a Secret's values.
-  std::string Shown(absl::string_view text) const;
 
  private:
   const EventLog& log_;
   const Survey& survey_;
-  const Secrets secrets_;
   Moment moment_;
   Lives lives_;
   std::map<std::string, std::vector<const Life*>> dependents_;

@@ -30,8 +30,7 @@ int64_t DurationMicros(const Reconcile& reconcile) {
 
 class Viewer {
  public:
-  Viewer(const Catalog& catalog, const SecretHider* hider)
-      : catalog_(catalog), hider_(hider) {}
+  explicit Viewer(const Catalog& catalog) : catalog_(catalog) {}
 
   Value Of(const Reconcile& reconcile) const {
     return Value::Object({{"reconcile", reconcile.number},
@@ -75,13 +74,10 @@ class Viewer {
   }
 
   Value Of(const FoldedEvent& folded) const {
-    const proto::Event event =
-        hider_ != nullptr ? hider_->Hide(folded.event) : folded.event;
+    const proto::Event& event = folded.event;
     const Change* change = folded.change_or_null();
     return EventAsJson(event, change)
-        .With("text", DescribeEvent(event, change, catalog_,
-                                    hider_ != nullptr ? Secrets::kHidden
-                                                      : Secrets::kShown));
+        .With("text", DescribeEvent(event, change, catalog_));
   }
 
   Value Of(const SomeEvents& events) const {
@@ -115,14 +111,12 @@ class Viewer {
   }
 
   const Catalog& catalog_;
-  const SecretHider* hider_;
 };
 
 }  // namespace
 
-Value ReconcileAsJson(const Reconcile& reconcile, const Catalog& catalog,
-                      const SecretHider* hider) {
-  return Viewer(catalog, hider).Of(reconcile);
+Value ReconcileAsJson(const Reconcile& reconcile, const Catalog& catalog) {
+  return Viewer(catalog).Of(reconcile);
 }
 
 }  // namespace reckon

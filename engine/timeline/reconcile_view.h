@@ -6,14 +6,11 @@
 
 #include "engine/catalog.h"
 #include "engine/timeline/reconcile.h"
-#include "engine/timeline/secrets.h"
 #include "model/value.h"
 
 namespace reckon {
 
-// Without a hider, the values of Secrets show.
-Value ReconcileAsJson(const Reconcile& reconcile, const Catalog& catalog,
-                      const SecretHider* hider);
+Value ReconcileAsJson(const Reconcile& reconcile, const Catalog& catalog);
 
 }  // namespace reckon
 

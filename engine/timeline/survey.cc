@@ -13,7 +13,6 @@ absl::Status Survey::CatchUp(const EventLog& log) {
   RECKON_RETURN_IF_ERROR(
       log.Scan(sequence_ + 1, [&](const proto::Event& event) {
         sequence_ = event.sequence();
-        hider_.Learn(event);
         if (!event.actor().empty()) actors_.insert(event.actor());
         if (event.key().name().empty()) return true;
         const ObjectKey key = ToObjectKey(event.key());

@@ -13,7 +13,6 @@
 #include "engine/catalog.h"
 #include "engine/catalog_cache.h"
 #include "engine/state.h"
-#include "engine/timeline/secrets.h"
 #include "log/event_log.h"
 #include "model/object_key.h"
 
@@ -32,7 +31,6 @@ class Survey {
   const std::set<ObjectKey>& objects() const { return objects_; }
   const std::set<ObjectKey>& written() const { return written_; }
   const std::set<std::string>& actors() const { return actors_; }
-  const SecretHider& hider() const { return hider_; }
 
  private:
   void FollowDefinition(const proto::Event& write);
@@ -45,7 +43,6 @@ class Survey {
   std::set<ObjectKey> objects_;
   std::set<ObjectKey> written_;
   std::set<std::string> actors_;
-  SecretHider hider_;
 };
 
 }  // namespace reckon

@@ -38,11 +38,11 @@ constexpr Case kStory[] = {
         write { edits { operation: REMOVE pointer: "/metadata/finalizers/0" }
                 edits { operation: REMOVE pointer: "/metadata/finalizers/0" } })",
      R"(updated pods ns/a: metadata.finalizers -= "x", metadata.finalizers -= "z"; nothing holds it now, so it is gone)"},
-    {R"(key { resource: "secrets" name: "s" } ask { verb: SEED }
-        write { edits { json: '{"metadata":{"name":"s"},"data":{"k":"b2xk"}}' } })",
+    {R"x(key { resource: "secrets" name: "s" } ask { verb: SEED }
+        write { edits { json: '{"metadata":{"name":"s"},"data":{"k":"(hidden#1)"}}' } })x",
      "seeded secrets s"},
-    {R"(key { resource: "secrets" name: "s" } ask { verb: PATCH patch_type: APPLY }
-        write { edits { pointer: "/data/k" json: '"bmV3"' } })",
+    {R"x(key { resource: "secrets" name: "s" } ask { verb: PATCH patch_type: APPLY }
+        write { edits { pointer: "/data/k" json: '"(hidden#2)"' } })x",
      "applied secrets s: data.k changed"},
     {"ask { verb: UPDATE } unchanged {}", "updated pods ns/a: no change"},
     {R"(ask { verb: UPDATE } refusal { code: 409 reason: "Conflict" message: "a\n\033[2J" })",

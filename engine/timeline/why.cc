@@ -86,7 +86,7 @@ class Explainer {
       const proto::Finding found = inquiry_.EventAt(finding).finding();
       reasons.push_back({"Finding",
                          absl::StrCat("the simulator found ", found.name(),
-                                      ": ", inquiry_.Shown(found.message())),
+                                      ": ", found.message()),
                          key, found.event() != 0 ? found.event() : finding});
     }
     return explanation;
@@ -94,9 +94,7 @@ class Explainer {
 
  private:
   Readiness ReadinessOf(const Life& life) const {
-    Readiness readiness = JudgeStored(catalog_, life.key, life.object, now_);
-    readiness.reason = inquiry_.Shown(readiness.reason);
-    return readiness;
+    return JudgeStored(catalog_, life.key, life.object, now_);
   }
 
   Reasons OfRemoved(const Life& life) {
@@ -294,7 +292,7 @@ class Explainer {
       reasons.push_back(
           {"Condition",
            absl::StrCat(inquiry_.Who(set->second), " reported that ",
-                        inquiry_.Shown(DescribeCondition(condition))),
+                        DescribeCondition(condition)),
            life.key, set->second});
     }
   }
@@ -344,9 +342,9 @@ class Explainer {
       if (warning == nullptr) return;
       reasons.push_back(
           {"Warning",
-           absl::StrCat(inquiry_.Who(life.warning), " warned: ",
-                        warning->object["reason"].as_string(), ": ",
-                        inquiry_.Shown(warning->object["message"].as_string())),
+           absl::StrCat(inquiry_.Who(life.warning),
+                        " warned: ", warning->object["reason"].as_string(),
+                        ": ", warning->object["message"].as_string()),
            key, life.warning});
     }
   }
@@ -403,9 +401,8 @@ class Explainer {
 }  // namespace
 
 absl::StatusOr<Explanation> Explain(const EventLog& log, const Survey& survey,
-                                    const ObjectKey& key, uint64_t event,
-                                    Secrets secrets) {
-  Inquiry inquiry(log, survey, secrets);
+                                    const ObjectKey& key, uint64_t event) {
+  Inquiry inquiry(log, survey);
   RECKON_RETURN_IF_ERROR(inquiry.Read(event));
   CatalogCache catalogs;
   Explanation explanation =

@@ -9,7 +9,6 @@
 
 #include "absl/status/statusor.h"
 #include "engine/timeline/reason.h"
-#include "engine/timeline/secrets.h"
 #include "engine/timeline/survey.h"
 #include "log/event_log.h"
 #include "model/object_key.h"
@@ -25,8 +24,7 @@ struct Explanation {
 
 // As of an event of the surveyed log.
 absl::StatusOr<Explanation> Explain(const EventLog& log, const Survey& survey,
-                                    const ObjectKey& key, uint64_t event,
-                                    Secrets secrets = Secrets::kHidden);
+                                    const ObjectKey& key, uint64_t event);
 
 }  // namespace reckon
 

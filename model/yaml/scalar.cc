@@ -117,7 +117,7 @@ absl::StatusOr<Value> ResolveTaggedScalar(absl::string_view tag,
     if (tag != name) continue;
     if (fit) return value;
     return absl::InvalidArgumentError(
-        absl::StrCat("cannot decode `", text, "` as a !!", tag));
+        absl::StrCat("cannot decode the value as a !!", tag));
   }
   return Value(text);
 }

@@ -185,9 +185,10 @@ class EventReader {
     const std::string name(TextOf(event_.data.alias.anchor));
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
-      return Fail(Line(), absl::StrCat("unknown anchor '", name,
-                                       "' referenced; it must be complete, "
-                                       "earlier in this document"));
+      // Without its name, which may be a password that starts with an asterisk.
+      return Fail(Line(),
+                  "unknown anchor referenced; it must be complete, earlier in "
+                  "this document. Quote a value that starts with *");
     }
     const Node& node = found->second;
     if (depth + node.height > kMaxNesting) return FailTooDeep();

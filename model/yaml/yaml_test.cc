@@ -113,13 +113,13 @@ TEST(ParseYaml, NamesTheLineAndCause) {
   const Case cases[] = {
       {"a: 1\n---\nb: c: d", "line 3: mapping values are not allowed"},
       {"a:\n\tb: 1", "line 2: found character that cannot start any token"},
-      {"a: &x 1\n---\nb: *x", "line 3: unknown anchor 'x'"},
-      {"a: &x [*x]", "line 1: unknown anchor 'x'"},
+      {"a: &x 1\n---\nb: *x", "line 3: unknown anchor referenced"},
+      {"a: &x [*x]", "line 1: unknown anchor referenced"},
       {"a: 1\nb: .inf", "line 2: .inf is not a number"},
       {"a: {{ .Values.a }}", "line 1: a key is itself a map"},
       {"~: 1", "line 1: a key is null"},
       {"<<: 1", "line 1: map merge requires map"},
-      {"a: !!int x", "line 1: cannot decode `x` as a !!int"},
+      {"a: !!int x", "line 1: cannot decode the value as a !!int"},
       {"a: 1\nb: caf\xe9 au lait", "line 2: invalid trailing UTF-8 octet"},
       {"{\"a\": 1}\n{\"a\": 1\n\"b\": 2]", "line 3: did not find expected"},
   };

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "engine/timeline/secrets.h"
 #include "log/open_log.h"
 #include "model/check.h"
 #include "model/event.pb.h"
@@ -103,8 +102,9 @@ absl::StatusOr<Value> Explore(const Value& greeting,
                             sim::ReplayLog(failure.log, scenario, driver,
                                            {.tries_past_difference = kTries}));
   }
-  report.notes.insert(report.notes.end(), driver.notes().begin(),
-                      driver.notes().end());
+  for (const std::string& note : driver.notes()) {
+    report.mask->Hide(report.notes.emplace_back(note));
+  }
   const absl::Status saved = Save(report, greeting["logs"].copy_string());
   const std::string text =
       sim::ReportText(report, [&](const sim::Failure& failure) {
@@ -166,23 +166,19 @@ absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
                                       }};
   RECKON_ASSIGN_OR_RETURN(const sim::Replayed replayed,
                           sim::ReplayLog(*log, scenario, driver, options));
-  SecretHider hider;
-  RECKON_RETURN_IF_ERROR(replayed.log.Scan(1, [&](const proto::Event& event) {
-    hider.Learn(event);
-    return true;
-  }));
+  std::vector<std::string> notes = driver.notes();
+  replayed.mask->Hide(notes);
   std::vector<Value> findings;
   for (const sim::Finding& finding : replayed.findings) {
-    findings.push_back(
-        Value::Object({{"name", finding.name},
-                       {"message", hider.HideIn(finding.message)},
-                       {"event", finding.sequence}}));
+    findings.push_back(Value::Object({{"name", finding.name},
+                                      {"message", finding.message},
+                                      {"event", finding.sequence}}));
   }
   const bool reproduced = replayed.divergence.empty() || replayed.harmless;
   std::string text = absl::StrCat(sim::ReplayText(replayed, options),
                                   AfterDifference(replayed, greeting));
   if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
-  for (const std::string& note : driver.notes()) {
+  for (const std::string& note : notes) {
     absl::StrAppend(&text, "note: ", Printable(note), "\n");
   }
   return Value::Object(
@@ -191,7 +187,7 @@ absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
        {"report", Value::Object({{"findings", Value::Array(findings)},
                                  {"divergence", replayed.divergence},
                                  {"harmless", replayed.harmless},
-                                 {"notes", Value::Strings(driver.notes())},
+                                 {"notes", Value::Strings(notes)},
                                  {"events", replayed.log.head()}})}});
 }
 

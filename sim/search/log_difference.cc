@@ -8,9 +8,10 @@
 #include "absl/strings/str_split.h"
 #include "engine/actor_names.h"
 #include "engine/history.h"
+#include "engine/secrets/marker.h"
+#include "engine/secrets/masked_log.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/event_json.h"
-#include "engine/timeline/secrets.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -57,18 +58,12 @@ absl::StatusOr<Told> Tell(const EventLog& log, uint64_t sequence,
                           const Catalog& catalog) {
   Told told;
   if (sequence > log.head()) return told;
-  SecretHider hider;
-  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
-    hider.Learn(event);
-    return true;
-  }));
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, sequence - 1));
   RECKON_RETURN_IF_ERROR(
       Replay(log, moment, [&](const proto::Event& event, const Change* change) {
-        const proto::Event hidden = hider.Hide(event);
         told.words = absl::StrCat(Printable(event.actor()), " ",
-                                  DescribeEvent(hidden, change, catalog));
-        told.event = EventAsJson(hidden, change);
+                                  DescribeEvent(event, change, catalog));
+        told.event = EventAsJson(event, change);
         if (change != nullptr) told.object = change->object;
         return false;
       }));
@@ -93,13 +88,13 @@ std::string FieldLine(const Told& then, const Told& now) {
   const FieldChange& field = *std::min_element(
       fields.begin(), fields.end(),
       [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-  const std::string line =
-      absl::StrCat("\n  field:      ", Printable(field.path));
-  const bool secret = then.event["key"]["resource"] == "secrets" ||
-                      now.event["key"]["resource"] == "secrets";
-  if (in_object && secret && field.path != "metadata.name") return line;
-  return absl::StrCat(line, " was ", Printable(Brief(field.before)),
-                      ", and is now ", Printable(Brief(field.after)));
+  const auto brief = [](const Value& value) {
+    return Brief(Json(WithoutMarkerNumbers(ToJson(value))));
+  };
+  return "\n  field:      " +
+         Printable(absl::StrCat(WithoutMarkerNumbers(field.path), " was ",
+                                brief(field.before), ", and is now ",
+                                brief(field.after)));
 }
 
 // As much of a trace as Differences reads.
@@ -148,12 +143,26 @@ Value ComparableEvent(const proto::Event& event) {
   return CanonicalEvent(plain);
 }
 
+Value EventOutline(const proto::Event& event) {
+  const proto::Key& key = event.key();
+  return Value::Array(
+      {event.actor(), event.reconcile(), key.resource(), key.namespace_name(),
+       key.name(), static_cast<int>(event.ask().verb()),
+       event.ask().subresource(), static_cast<int>(event.outcome_case()),
+       event.refusal().code(), event.reconcile_end().error().empty()});
+}
+
 absl::StatusOr<std::string> DifferenceAt(uint64_t sequence,
                                          const EventLog& recorded,
                                          const EventLog& replayed,
                                          const Catalog& catalog) {
-  RECKON_ASSIGN_OR_RETURN(const Told then, Tell(recorded, sequence, catalog));
-  RECKON_ASSIGN_OR_RETURN(const Told now, Tell(replayed, sequence, catalog));
+  SecretMask mask;
+  RECKON_RETURN_IF_ERROR(mask.Learn(recorded));
+  RECKON_RETURN_IF_ERROR(mask.Learn(replayed));
+  RECKON_ASSIGN_OR_RETURN(const Told then,
+                          Tell(MaskedLog(recorded, mask), sequence, catalog));
+  RECKON_ASSIGN_OR_RETURN(const Told now,
+                          Tell(MaskedLog(replayed, mask), sequence, catalog));
   return absl::StrCat("the replay differs from the log at @", sequence,
                       "\n  in the log: ", then.words,
                       "\n  now:        ", now.words, FieldLine(then, now));

@@ -21,6 +21,9 @@ namespace reckon::sim {
 // matters shows in what it stores.
 Value ComparableEvent(const proto::Event& event);
 
+// Who did what to which object, and how that ended, with no value or message.
+Value EventOutline(const proto::Event& event);
+
 // Both versions of an event in words, and the first field in which they differ.
 absl::StatusOr<std::string> DifferenceAt(uint64_t sequence,
                                          const EventLog& recorded,

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/history.h"
 #include "model/event.pb.h"
+#include "model/json.h"
 #include "model/printable.h"
 #include "sim/search/log_difference.h"
 #include "sim/search/simulator.h"
@@ -15,20 +16,28 @@
 namespace reckon::sim {
 namespace {
 
+// What a controller derives from a stand-in, such as a checksum, is not what it
+// derived from the real value.
+Value Compared(const proto::Event& event, const Recording& recording) {
+  return recording.stand_ins ? EventOutline(event) : ComparableEvent(event);
+}
+
 // Follows a run event by event, and says where it must end.
 class Tracker {
  public:
   Tracker(const ReplayOptions& options, const std::vector<Value>& expected,
-          bool may_go_on)
-      : options_(options), expected_(expected), may_go_on_(may_go_on) {}
+          const Recording& recording)
+      : options_(options), expected_(expected), recording_(recording) {}
 
   bool Follow(const proto::Event& event) {
     const uint64_t sequence = event.sequence();
     if (options_.on_event) options_.on_event(sequence);
     if (!options_.guided && differs_at_ == 0 &&
         (sequence > expected_.size()
-             ? !may_go_on_
-             : ComparableEvent(event) != expected_[sequence - 1])) {
+             // Findings are a run's last events, so a log without any may be a
+             // fork.
+             ? !recording_.findings.empty()
+             : Compared(event, recording_) != expected_[sequence - 1])) {
       differs_at_ = sequence;
     }
     if ((differs_at_ == 0 || options_.tries_past_difference > 0) &&
@@ -50,7 +59,7 @@ class Tracker {
  private:
   const ReplayOptions& options_;
   const std::vector<Value>& expected_;
-  const bool may_go_on_;
+  const Recording& recording_;
   uint64_t ended_at_ = 0;
   uint64_t differs_at_ = 0;
 };
@@ -66,6 +75,10 @@ absl::Status CompareOutcomes(const EventLog& log, const Recording& recording,
                         [&](const Finding& each) {
                           return each.name == recording.findings.front();
                         });
+  if (recording.stand_ins) {
+    replayed.harmless = replayed.same_verdict;
+    return absl::OkStatus();
+  }
   RECKON_ASSIGN_OR_RETURN(
       const std::optional<std::string> at_rest,
       DifferenceAtRest(log, run.log(), run.world->scenario(),
@@ -87,9 +100,7 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
   if (options.stop_at != 0) {
     from_start.stop_at = std::max(options.stop_at, recording.start);
   }
-  // Findings are a run's last events, so a log without any may be a fork.
-  Tracker tracker(from_start, expected,
-                  /*may_go_on=*/recording.findings.empty());
+  Tracker tracker(from_start, expected, recording);
   const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
     return tracker.Follow(event);
   }};
@@ -98,7 +109,7 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
                          ? simulator.RunPlan(recording.plan, tracked)
                          : simulator.RunPlanSafely(recording.plan, tracked));
 
-  Replayed replayed = {.logged = log.head()};
+  Replayed replayed = {.logged = log.head(), .stand_ins = recording.stand_ins};
   uint64_t last =
       tracker.ended_at() == 0 ? run.log().head() : tracker.ended_at();
   const uint64_t difference = tracker.Difference(run.log().head());
@@ -124,6 +135,11 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
   replayed.state = moment.state;
   RECKON_ASSIGN_OR_RETURN(replayed.story,
                           TellStory(replayed.log, *run.trace().catalog));
+  replayed.mask =
+      std::make_shared<const RunMask>(simulator.MaskFor({&log, &run.log()}));
+  replayed.mask->Hide(replayed.findings);
+  replayed.mask->Hide(replayed.unfired);
+  replayed.mask->Hide(replayed.difference_at_rest);
   return replayed;
 }
 
@@ -165,7 +181,17 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
   if (recording.start == 0) {
     return absl::InvalidArgumentError("the log holds no simulated run");
   }
-  RECKON_ASSIGN_OR_RETURN(recording.scenario, ParseScenario(start.scenario()));
+  const Value scenario = ParseJson(start.scenario()).value_or(nullptr);
+  recording.stand_ins = scenario.Has(kStandInsKey);
+  RECKON_ASSIGN_OR_RETURN(
+      recording.scenario,
+      ParseScenario(recording.stand_ins ? ToJson(scenario.Without(kStandInsKey))
+                                        : start.scenario()));
+  if (!recording.findings.empty()) {
+    Finding first = {.name = recording.findings.front()};
+    RunMask(recording.scenario, {&log}).Hide(first);
+    recording.shown_finding = first.name;
+  }
   recording.plan = {start.seed(), start.identity_seed()};
   for (const proto::Choice& choice : start.choices()) {
     const std::optional<ChoiceKind> kind = ParseChoiceKind(choice.kind());
@@ -195,7 +221,7 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
   }
   std::vector<Value> expected;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
-    expected.push_back(ComparableEvent(event));
+    expected.push_back(Compared(event, recording));
     return true;
   }));
   RECKON_ASSIGN_OR_RETURN(

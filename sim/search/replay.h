@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "sim/checks/check.h"
 #include "sim/driver.h"
 #include "sim/scenario.h"
+#include "sim/search/run_mask.h"
 
 namespace reckon::sim {
 
@@ -24,6 +26,10 @@ struct Recording {
   Plan plan;
   uint64_t start = 0;                 // The sequence number of its RunStart.
   std::vector<std::string> findings;  // By name.
+  std::string shown_finding;          // The first of them, with Secrets hidden.
+  // Whether it is from an export, which has stand-ins for the values of
+  // Secrets.
+  bool stand_ins = false;
 };
 // InvalidArgument for a log that no simulation made.
 absl::StatusOr<Recording> ReadRecording(const EventLog& log);
@@ -47,6 +53,7 @@ struct ReplayOptions {
   std::function<void(uint64_t)> on_event;
 };
 
+// All of it but the log and the state has the values of Secrets hidden.
 struct Replayed {
   // The new run's, up to where it ended.
   MemoryLog log;
@@ -67,10 +74,13 @@ struct Replayed {
   // None if the run was cut short.
   Findings findings;
   std::string story;
+  // As in Recording. A strict replay then compares no values.
+  bool stand_ins = false;
+  // For any text that a caller adds.
+  std::shared_ptr<const RunMask> mask;
 };
 
-absl::StatusOr<Replayed> ReplayLog(const EventLog& log,
-                                   const Scenario& given,
+absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
                                    const Driver& driver,
                                    const ReplayOptions& options = {});
 

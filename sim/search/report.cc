@@ -12,8 +12,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "engine/timeline/secrets.h"
-#include "model/event.pb.h"
 #include "model/printable.h"
 
 namespace reckon::sim {
@@ -32,27 +30,14 @@ std::string Indented(absl::string_view lines) {
   return text;
 }
 
-// A message may quote a controller's error, and that a Secret of the run.
-std::string MessageOf(const Finding& finding, const EventLog& log) {
-  SecretHider hider;
-  const absl::Status read = log.Scan(1, [&](const proto::Event& event) {
-    hider.Learn(event);
-    return true;
-  });
-  if (!read.ok()) return kHiddenValue;
-  proto::Event event;
-  event.mutable_finding()->set_message(finding.message);
-  return hider.Hide(event).finding().message();
-}
-
-std::string Headline(const Finding& finding, const EventLog& log) {
-  return Printable(absl::StrCat("FOUND ", finding.name, ": ",
-                                MessageOf(finding, log))) +
+std::string Headline(const Finding& finding) {
+  return Printable(
+             absl::StrCat("FOUND ", finding.name, ": ", finding.message)) +
          "\n";
 }
 
 std::string FailureText(const Failure& failure) {
-  std::string text = Headline(failure.finding, failure.log);
+  std::string text = Headline(failure.finding);
   if (failure.choices_before_shrinking == 0) {
     absl::StrAppend(&text, "  seed ", failure.seed,
                     ": the plain order, with no fault\n");
@@ -138,7 +123,7 @@ Value ReportJson(const Report& report) {
   for (const Failure& failure : report.failures) {
     findings.push_back(
         Value::Object({{"name", failure.finding.name},
-                       {"message", MessageOf(failure.finding, failure.log)},
+                       {"message", failure.finding.message},
                        {"event", failure.finding.sequence},
                        {"seed", failure.seed},
                        {"schedules", failure.schedules},
@@ -166,11 +151,11 @@ std::string ReportJunit(const Report& report) {
       "\" failures=\"", report.failures.size(), "\" errors=\"",
       unfinished ? 1 : 0, "\">\n");
   for (const Failure& failure : report.failures) {
-    absl::StrAppend(
-        &xml, "<testcase classname=\"", suite, "\" name=\"",
-        Xml(Printable(failure.finding.name)), "\"><failure message=\"",
-        Xml(Printable(MessageOf(failure.finding, failure.log))), "\">",
-        Xml(FailureText(failure)), "</failure></testcase>\n");
+    absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
+                    Xml(Printable(failure.finding.name)),
+                    "\"><failure message=\"",
+                    Xml(Printable(failure.finding.message)), "\">",
+                    Xml(FailureText(failure)), "</failure></testcase>\n");
   }
   if (report.failures.empty()) {
     absl::StrAppend(
@@ -184,7 +169,7 @@ std::string ReportJunit(const Report& report) {
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   std::string text;
   if (!replayed.findings.empty()) {
-    text = Headline(replayed.findings.front(), replayed.log);
+    text = Headline(replayed.findings.front());
   }
   absl::StrAppend(&text, Indented(replayed.story));
   for (const Choice& choice : replayed.unfired) {
@@ -198,7 +183,10 @@ std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
                     replayed.state.resource_version(), "\n");
   } else if (!options.guided && events <= replayed.logged) {
     absl::StrAppend(&text, "replayed: all ", events,
-                    " events are as in the log\n");
+                    " events are as in the log",
+                    replayed.stand_ins ? ", but for their values, since it "
+                                         "holds stand-ins for Secrets\n"
+                                       : "\n");
   } else {
     absl::StrAppend(
         &text, "replayed ",

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "engine/timeline/secrets.h"
-#include "model/event.pb.h"
 #include "sim/search/simulator.h"
 #include "sim/search/story.h"
 
@@ -28,23 +26,26 @@ absl::StatusOr<Retried> Retry(
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<Simulator> simulator,
                           Simulator::Create(recording.scenario, driver,
                                             {recording.plan.identity_seed}));
-  Retried retried;
+  Retried retried = {.finding = recording.shown_finding};
+  if (recording.stand_ins) {
+    tell(
+        "note: the log's Secrets hold stand-ins, so a controller that parses "
+        "a key or a certificate may go another way");
+  }
   for (int number = 1; number <= tries; ++number) {
     RECKON_ASSIGN_OR_RETURN(const Run run,
                             simulator->RunPlanSafely(recording.plan));
     const Finding* again = Recurrence(recording, run);
     const Finding* finding = again != nullptr ? again : run.failure();
-    SecretHider hider;
-    RECKON_RETURN_IF_ERROR(run.log().Scan(1, [&](const proto::Event& event) {
-      hider.Learn(event);
-      return true;
-    }));
+    const RunMask mask = simulator->MaskFor({&run.log()});
+    Finding told = finding != nullptr ? *finding : Finding();
+    mask.Hide(told);
     tell(absl::StrCat("try ", number, ": ",
-                      finding == nullptr
-                          ? "no findings"
-                          : absl::StrCat("FOUND ", finding->name, ": ",
-                                         hider.HideIn(finding->message))));
-    for (const Choice& choice : Unfired(recording.plan.choices, run.trace())) {
+                      finding == nullptr ? "no findings"
+                                         : absl::StrCat("FOUND ", told.name,
+                                                        ": ", told.message)));
+    for (Choice& choice : Unfired(recording.plan.choices, run.trace())) {
+      mask.Hide(choice);
       tell("  never fired: " + choice.ToString());
     }
     const bool first_again = again != nullptr && ++retried.reproduced == 1;

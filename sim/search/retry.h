@@ -13,6 +13,8 @@
 namespace reckon::sim {
 
 struct Retried {
+  // The name of the log's first finding, with Secrets hidden.
+  std::string finding;
   // How many tries gave the log's first finding, and how many gave any.
   int reproduced = 0;
   int failed = 0;

@@ -28,6 +28,12 @@ std::string InterruptionNote(const Report& report) {
                             "that show these");
 }
 
+bool WritesSecret(const Trace& trace) {
+  return std::any_of(
+      trace.effects.begin(), trace.effects.end(),
+      [](const Effect& each) { return IsSecret(each.change.object); });
+}
+
 // What a worker tells of one run.
 Value Summarize(const absl::StatusOr<Run>& run) {
   if (!run.ok()) return Value().With("error", run.status().message());
@@ -38,9 +44,26 @@ Value Summarize(const absl::StatusOr<Run>& run) {
   }
   const Value summary = Value().With("fired", Value::Array(std::move(fired)));
   if (run->failure() == nullptr) return summary;
+  // It is told if the failure does not come again, and by then this run's own
+  // Secrets are gone.
+  std::string message = run->failure()->message;
+  if (WritesSecret(run->trace())) {
+    RunMask(run->world->scenario(), {&run->log()}).Hide(message);
+  }
   return summary.With("name", run->failure()->name)
-      .With("message", run->failure()->message)
+      .With("message", message)
       .With("choices", ChoicesToValue(choices));
+}
+
+void HideSecrets(const Simulator& simulator, Report& report) {
+  std::vector<const EventLog*> logs;
+  for (const Failure& failure : report.failures) logs.push_back(&failure.log);
+  report.mask = std::make_shared<const RunMask>(simulator.MaskFor(logs));
+  for (Failure& failure : report.failures) {
+    report.mask->Hide(failure.finding);
+    report.mask->Hide(failure.choices);
+  }
+  report.mask->Hide(report.notes);
 }
 
 bool FailsAs(const absl::StatusOr<Run>& run, const std::string& name) {
@@ -306,11 +329,16 @@ absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
   if (!interrupted()) {
     const absl::StatusOr<std::unique_ptr<Simulator>> simulator =
         Simulator::Create(scenario, driver, {.patience = options.patience});
-    if (simulator.ok()) return Searcher(**simulator, options).Search();
+    if (simulator.ok()) {
+      absl::StatusOr<Report> report = Searcher(**simulator, options).Search();
+      if (report.ok()) HideSecrets(**simulator, *report);
+      return report;
+    }
     if (!absl::IsCancelled(simulator.status()) || !interrupted())
       return simulator.status();
   }
   none.notes.push_back(InterruptionNote(none));
+  none.mask = std::make_shared<const RunMask>(RunMask(scenario, {}));
   return none;
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "sim/checks/check.h"
 #include "sim/driver.h"
 #include "sim/scenario.h"
+#include "sim/search/run_mask.h"
 
 namespace reckon::sim {
 
@@ -48,6 +50,7 @@ struct Failure {
   std::string log_path;  // Once it is saved.
 };
 
+// All of it but the logs has the values of Secrets hidden.
 struct Report {
   std::string scenario;
   uint64_t schedules = 0;
@@ -59,6 +62,8 @@ struct Report {
   // What ended the search before its budget did, such as "SIGINT". If there is
   // such a thing, having no failures is not a pass.
   std::string interruption;
+  // For any text that a caller adds.
+  std::shared_ptr<const RunMask> mask;
 };
 
 struct SearchOptions {

@@ -88,14 +88,26 @@ absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
   RECKON_RETURN_IF_ERROR(ValidateWaivers(scenario));
   RECKON_RETURN_IF_ERROR(CheckElection(scenario, driver));
   std::unique_ptr<Simulator> simulator(new Simulator(driver, options));
-  RECKON_ASSIGN_OR_RETURN(simulator->assertions_,
-                          Assertions::Compile(scenario));
-  RECKON_ASSIGN_OR_RETURN(simulator->stage_,
-                          Stage::Prepare(std::move(scenario)));
-  RECKON_RETURN_IF_ERROR(simulator->RunReferences());
-  RECKON_RETURN_IF_ERROR(simulator->Judge(simulator->plain_));
-  RECKON_RETURN_IF_ERROR(simulator->CheckSteps());
-  return simulator;
+  const absl::Status prepared = simulator->Prepare(scenario);
+  if (prepared.ok()) return simulator;
+  std::vector<const EventLog*> logs;
+  if (simulator->plain_.world) logs.push_back(&simulator->plain_.log());
+  return RunMask(scenario, logs).HideInError(prepared);
+}
+
+RunMask Simulator::MaskFor(std::vector<const EventLog*> logs) const {
+  logs.push_back(&plain_.log());
+  if (fresh_) logs.push_back(&fresh_->log());
+  return RunMask(scenario(), logs);
+}
+
+absl::Status Simulator::Prepare(Scenario scenario) {
+  RECKON_ASSIGN_OR_RETURN(assertions_, Assertions::Compile(scenario));
+  RECKON_ASSIGN_OR_RETURN(stage_, Stage::Prepare(std::move(scenario)));
+  RECKON_RETURN_IF_ERROR(RunReferences());
+  RECKON_RETURN_IF_ERROR(Judge(plain_));
+  RECKON_RETURN_IF_ERROR(CheckSteps());
+  return absl::OkStatus();
 }
 
 absl::Status Simulator::RunReferences() {
@@ -167,9 +179,11 @@ absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
   Run run = {std::make_unique<World>(*stage_, plan, std::move(options))};
   driver_.BeginRun(plan.seed, run.world->now());
   sim::Play(*run.world, driver_, chooser);
-  RECKON_RETURN_IF_ERROR(driver_.EndRun());
-  RECKON_RETURN_IF_ERROR(run.world->status());
-  return run;
+  absl::Status ended = driver_.EndRun();
+  ended.Update(run.world->status());
+  if (ended.ok()) return run;
+  // It may quote the controller.
+  return RunMask(scenario(), {&run.log()}).HideInError(ended);
 }
 
 absl::Status Simulator::Judge(Run& run) const {

@@ -14,6 +14,7 @@
 #include "sim/checks/check.h"
 #include "sim/driver.h"
 #include "sim/random_chooser.h"
+#include "sim/search/run_mask.h"
 #include "sim/world.h"
 
 namespace reckon::sim {
@@ -48,6 +49,8 @@ class Simulator {
   const Driver& driver() const { return driver_; }
   // The run in the plain order.
   const Run& plain() const { return plain_; }
+  // For text that may quote these logs, or a run that they are compared with.
+  RunMask MaskFor(std::vector<const EventLog*> logs) const;
 
   // Seed 0 is the plain order. The next ones each make one choice on it, and
   // the rest are random. Only the trace holds the choices: RunPlan logs them.
@@ -63,6 +66,7 @@ class Simulator {
   Simulator(const Driver& driver, SimulatorOptions options)
       : driver_(driver), options_(options) {}
 
+  absl::Status Prepare(Scenario scenario);
   absl::Status RunReferences();
   absl::Status CheckSteps() const;
   absl::StatusOr<Run> Safely(RunOptions options, Attempt attempt);

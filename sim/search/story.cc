@@ -10,8 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "engine/actor_names.h"
 #include "engine/history.h"
+#include "engine/secrets/marker.h"
+#include "engine/secrets/masked_log.h"
 #include "engine/timeline/describe.h"
-#include "engine/timeline/secrets.h"
 #include "engine/timeline/staleness.h"
 #include "model/check.h"
 #include "model/event_key.h"
@@ -51,7 +52,6 @@ class Teller {
   explicit Teller(const Catalog& catalog) : catalog_(catalog) {}
 
   void Hear(const proto::Event& event, const Change* change) {
-    hider_.Learn(event);
     if (event.has_run_start()) started_ = true;
     if (!started_) return;
     if (event.has_finding()) {
@@ -222,19 +222,18 @@ class Teller {
   std::string Describe(const Line& line) {
     const proto::Event& event = line.event;
     if (event.has_choice()) {
-      const std::string& action = event.choice().at();
+      const std::string action = WithoutMarkerNumbers(event.choice().at());
       return Printable(absl::StrCat("DELAYED (", event.choice().kind(), "): ",
                                     action.substr(0, action.rfind(" #"))));
     }
-    std::string text = DescribeEvent(
-        hider_.Hide(event), line.change ? &*line.change : nullptr, catalog_);
+    std::string text =
+        DescribeEvent(event, line.change ? &*line.change : nullptr, catalog_);
     if (line.missed != 0)
       absl::StrAppend(&text, "; STALE: it missed @", line.missed);
     return text;
   }
 
   const Catalog& catalog_;
-  SecretHider hider_;
   bool started_ = false;
   std::set<std::string> processes_;
   std::vector<Line> lines_;
@@ -246,13 +245,16 @@ class Teller {
 
 absl::StatusOr<std::string> TellStory(const EventLog& log,
                                       const Catalog& catalog) {
+  SecretMask mask;
+  RECKON_RETURN_IF_ERROR(mask.Learn(log));
   Teller teller(catalog);
   Moment moment;
   RECKON_RETURN_IF_ERROR(
-      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
-        teller.Hear(event, change);
-        return true;
-      }));
+      Replay(MaskedLog(log, mask), moment,
+             [&](const proto::Event& event, const Change* change) {
+               teller.Hear(event, change);
+               return true;
+             }));
   return teller.Tell();
 }
 

@@ -13,7 +13,7 @@ namespace reckon::sim {
 
 // The user's steps, the faults, the writes that bear on the run's first
 // finding, and the stale reads behind those writes. Each line starts with its
-// event's address. The catalog only names kinds.
+// event's address. Secrets are hidden. The catalog only names kinds.
 absl::StatusOr<std::string> TellStory(const EventLog& log,
                                       const Catalog& catalog);
 

@@ -118,7 +118,7 @@ class ServedTest(Case):
         self.assertNotIn("\x1b", text)
         self.refused(1, "this log marks none", "show", self.log, "1")
 
-    def test_secret_values_are_hidden_by_show_and_reported_by_export(self):
+    def test_secret_values_are_hidden_by_show_and_export(self):
         value = base64.b64encode(b"correct horse").decode()
         with serve(self.log) as served:
             served.ask("POST", SECRETS, named("empty"))
@@ -131,6 +131,11 @@ class ServedTest(Case):
             self.assertNotIn(value, self.out("show", self.log, address, *form))
             self.assertIn(value, self.out("show", self.log, address, *form, "--show-secrets"))
         done = reckon("export", self.log, self.file, "--force", "-o", "json")
+        self.assertEqual(
+            [json.loads(done.stdout)[key] for key in ("secrets", "replaced")], [[], ["secrets default/gone"]]
+        )
+        self.assertNotIn(value, self.out("log", self.file, "-o", "json", "--show-secrets"))
+        done = reckon("export", self.log, self.file, "--force", "-o", "json", "--show-secrets")
         self.assertEqual(json.loads(done.stdout)["secrets"], ["secrets default/gone"])
         self.assertIn("holds Secret values", done.stderr)
 

@@ -9,10 +9,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/history.h"
+#include "engine/secrets/masked_log.h"
 #include "engine/testing/test_cluster.h"
 #include "engine/timeline/describe.h"
 #include "engine/timeline/event_json.h"
-#include "engine/timeline/secrets.h"
 #include "engine/timeline/verify.h"
 #include "log/export_format.h"
 #include "model/event.pb.h"
@@ -97,7 +97,7 @@ void Show(const EventLog& log, const Moment& end) {
     const std::string line =
         TimelineLead(event, change) + DescribeEvent(event, change, *catalog);
     CheckEqual("a line is safe for a terminal", line, Printable(line));
-    ToJson(EventAsJson(HideSecrets(event), change));
+    ToJson(EventAsJson(event, change));
     if (change == nullptr) return true;
     const Kind* kind = catalog->FindStorage(change->key.resource);
     if (kind == nullptr) return true;
@@ -134,6 +134,14 @@ bool Try(absl::string_view input) {
              VerifyLog(*again.log).value().history_digest,
              verified->history_digest);
   Show(log, MomentAtEvent(log, log.head()).value());
+  for (const auto style :
+       {SecretMask::Style::kMarkers, SecretMask::Style::kStandIns}) {
+    SecretMask mask(style);
+    RECKON_CHECK(mask.Learn(log).ok());
+    const MaskedLog masked(log, mask);
+    CheckEqual("hiding Secrets keeps the objects",
+               VerifyLog(masked).value().objects, verified->objects);
+  }
   return true;
 }
 

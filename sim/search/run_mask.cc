@@ -1,0 +1,45 @@
+#include "sim/search/run_mask.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "model/check.h"
+#include "model/object.h"
+
+namespace reckon::sim {
+
+RunMask::RunMask(const Scenario& scenario,
+                 absl::Span<const EventLog* const> logs) {
+  const auto learn = [&](const Value& object) {
+    mask_.Learn(object);
+    if (IsSecret(object)) secrets_.push_back(object);
+  };
+  for (const Value& object : scenario.objects) learn(object);
+  for (const Step& step : scenario.steps) learn(step.object);
+  for (const EventLog* log : logs) RECKON_CHECK(mask_.Learn(*log).ok());
+}
+
+void RunMask::Hide(std::string& text) const { text = mask_.HideIn(text); }
+
+void RunMask::Hide(Finding& finding) const {
+  // It may hold a field's path, and so a key or a list's item.
+  finding.name = mask_.HideIn(finding.name, TextRole::kName);
+  Hide(finding.message);
+}
+
+void RunMask::Hide(Choice& choice) const {
+  choice.at = mask_.HideIn(choice.at, TextRole::kName);
+  choice.until = mask_.HideIn(choice.until, TextRole::kName);
+}
+
+absl::Status RunMask::HideInError(const absl::Status& error) const {
+  std::string message = mask_.HideIn(error.message());
+  if (absl::StrContains(absl::AsciiStrToLower(message), "secret")) {
+    for (const Value& secret : secrets_) {
+      if (!absl::StrContains(message, NameOf(secret))) continue;
+      message = mask_.HideInAnswer(message, secret);
+    }
+  }
+  return absl::Status(error.code(), message);
+}
+
+}  // namespace reckon::sim
