@@ -66,6 +66,8 @@ constexpr Case kStory[] = {
     {R"(choice { kind: "lag" at: "x" until: "y" })", "chose lag at x until y"},
     {R"(ask { verb: CREATE } fault { kind: "crash" description: "it died" })",
      "FAULT crash on its request to create pods ns/a: it died"},
+    {R"(outside_call { service: "s3" call: "PUT /b" result: "404" })",
+     "called s3: PUT /b: 404"},
     {R"(finding { name: "LEAK" message: "left" event: 1 })",
      "FOUND LEAK on pods ns/a: left (see @1)"},
 };
