@@ -25,6 +25,9 @@ constexpr int kProtocol = 1;
 // A finding that hangs on an order which the driver does not hold may need a
 // few runs to come again.
 constexpr int kTries = 5;
+constexpr char kLikelyCauses[] =
+    "the order of a map or set, a random number, a race between the "
+    "controller's\nown threads, or state that outlives its process";
 
 // What is to be said of a strict replay beyond its first difference.
 std::string AfterDifference(const sim::Replayed& replayed,
@@ -43,12 +46,10 @@ std::string AfterDifference(const sim::Replayed& replayed,
   } else {
     absl::StrAppend(&text, "the same finding came again\n");
   }
-  absl::StrAppend(&text,
-                  "likely cause: the order of a map or set, a random number, a "
-                  "race between the controller's\nown threads, or state that "
-                  "outlives its process\n");
-  if (greeting["replayHint"].empty()) return text;
-  return absl::StrCat(text, Printable(greeting["replayHint"].as_string()),
+  return absl::StrCat(text, "likely cause: ",
+                      greeting["likelyCauses"].empty()
+                          ? kLikelyCauses
+                          : Printable(greeting["likelyCauses"].as_string()),
                       "\n");
 }
 

@@ -37,9 +37,9 @@ func (s *session) greeting() map[string]any {
 		"rerun":        s.rerun,
 	}
 	if overlay.Active() {
-		greeting["replayHint"] = "a log that a plain `go test` made replays only roughly under `reckon test`"
+		greeting["likelyCauses"] = "state that outlives a run, as in a package's variables; real I/O; or a log made by a plain `go test`"
 	} else {
-		greeting["replayHint"] = "`reckon test`, in place of `go test`, holds Go's map order, select and math/rand/v2"
+		greeting["likelyCauses"] = "map order, select or math/rand/v2, which `reckon test` holds and `go test` does not; or state that outlives a run"
 	}
 	return greeting
 }

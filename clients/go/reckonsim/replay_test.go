@@ -131,3 +131,11 @@ func TestAnotherHostIsNoDifference(t *testing.T) {
 	}
 	mustSay(t, replayAfter(t, test, "EXPECT", func() { reason = "Failed" }).Divergence, "reason was")
 }
+
+func TestAPanicInAWebhookIsAFinding(t *testing.T) {
+	find(t, with(onParents(oneMap+mutatesMaps, 1, idle), func(mgr ctrl.Manager) error {
+		mgr.GetWebhookServer().Register("/default", &admission.Webhook{Handler: admission.HandlerFunc(
+			func(context.Context, admission.Request) admission.Response { panic("no default") })})
+		return nil
+	}), "PANIC/webhooks", "no default")
+}

@@ -64,17 +64,37 @@ func mustFind(t *testing.T, test reckonsim.Test, words ...string) {
 	}
 }
 
+func readsOwnWrites() (options ctrl.Options) {
+	options.Client.Cache = &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}
+	return options
+}
+
 func TestTheReadYourWritesClient(t *testing.T) {
 	test := reckonsim.Test{ScenarioText: twoParents + "faults: [lag, reorder, early-step]", Seeds: 150, Setup: oneChild}
 	mustFind(t, test, "END/secrets/extra", "STALE")
-	test.Options = func() (options ctrl.Options) {
-		options.Client.Cache = &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}
-		return options
-	}
+	test.Options = readsOwnWrites
 	test.Run(t)
 	// It cannot wait for a write whose answer was lost.
 	test.ScenarioText, test.Seeds = twoParents+"faults: [lag, lost-answer]", 1000
 	mustFind(t, test, "END/secrets/extra", "from its cache", "STALE")
+}
+
+func TestTheReadYourWritesClientMeetsEveryFault(t *testing.T) {
+	reckonsim.Test{
+		ScenarioText: twoParents + "  - delete: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
+		Seeds:        300,
+		Options:      readsOwnWrites,
+		Setup: func(mgr ctrl.Manager) error {
+			return onParents(mgr, func(ctx context.Context, c client.Client, parent *corev1.ConfigMap) (ctrl.Result, error) {
+				child := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: parent.Namespace, Name: parent.Name}}
+				_, err := ctrl.CreateOrUpdate(ctx, c, child, func() error {
+					child.Data = map[string][]byte{"v": []byte("v" + parent.Data["v"])}
+					return ctrl.SetControllerReference(parent, child, c.Scheme())
+				})
+				return ctrl.Result{RequeueAfter: 5 * time.Minute}, err
+			})
+		},
+	}.Run(t)
 }
 
 func TestWarmup(t *testing.T) {
