@@ -16,13 +16,11 @@ RUNTIME = "sigs.k8s.io/controller-runtime"
 JOBSET = "sigs.k8s.io/jobset"
 # Both are for Kubernetes 1.34, and so share most of what they compile.
 GO_MOD = f"module suites\n\ngo 1.24.0\n\nrequire {RUNTIME} v0.22.5\n\nrequire {JOBSET} v0.10.1\n"
-QUICK_PACKAGES = [
-    *(f"{RUNTIME}/pkg/{name}" for name in ("client", "controller/controllerutil")),
-    *(f"{JOBSET}/test/integration/{name}" for name in ("controller", "webhook")),
-]
-ALL_PACKAGES = QUICK_PACKAGES + [
+QUICK_PACKAGES = [f"{RUNTIME}/pkg/{name}" for name in ("client", "controller/controllerutil")]
+SLOW_PACKAGES = [
     f"{RUNTIME}/pkg/{name}" for name in ("cache", "builder", "controller", "manager", "source", "envtest", "webhook")
 ]
+JOBSET_PACKAGES = [f"{JOBSET}/test/integration/{name}" for name in ("controller", "webhook")]
 CLIENT = Path("clients/go").absolute()
 EXAMPLE = Path("examples/website-operator").absolute()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reckon/envtest"
@@ -92,12 +90,10 @@ def compile_suite(name: str, module: Path, package: str, *flags: str) -> Suite:
     return Suite(name, binary, Path(go(module, "list", *flags, "-f={{.Dir}}", package)))
 
 
-def compile_suites(packages: list[str]) -> list[Suite]:
-    """Others' packages, unmodified in Go's module cache, and the example's suite."""
-    CACHE.mkdir(parents=True, exist_ok=True)
+def compile_others(packages: list[str]) -> list[Suite]:
+    """Packages of other modules, unmodified in Go's module cache."""
     (CACHE / "go.mod").write_text(GO_MOD)
-    others = [compile_suite(package.removeprefix("sigs.k8s.io/"), CACHE, package, "-mod=mod") for package in packages]
-    return [*others, compile_suite(EXAMPLE.name, EXAMPLE, "./test")]
+    return [compile_suite(package.removeprefix("sigs.k8s.io/"), CACHE, package, "-mod=mod") for package in packages]
 
 
 def test_go_client() -> Outcome:
@@ -126,20 +122,18 @@ def show_failures(where: str, outcome: Outcome) -> None:
         print(f"FAIL {where}: {name}\n{why}\n", flush=True)
 
 
-def run_on_reckon(assets: str, scratch: Path) -> tuple[int, int]:
-    outcomes = {suite.name: suite.run(assets, scratch) for suite in compile_suites(QUICK_PACKAGES)}
-    outcomes |= {"clients/go": test_go_client(), "clients/python": test_python_client(scratch)}
+def tally(outcomes: dict[str, Outcome]) -> tuple[int, int]:
     for name, outcome in outcomes.items():
         show_failures(name, outcome)
         print(f"{name}: {outcome.passed.total()} pass")
     return sum(o.passed.total() for o in outcomes.values()), sum(len(o.failed) for o in outcomes.values())
 
 
-def compare(assets: str, scratch: Path) -> tuple[int, int]:
+def compare(suites: list[Suite], assets: str, scratch: Path) -> tuple[int, int]:
     """Only a spec that passes on the reference counts, as a pass or as a failure."""
     passed = failed = 0
     rows = ["| suite | pass on the reference | of those, on reckon | reference | reckon |", "| --- " * 5 + "|"]
-    for suite in compile_suites(ALL_PACKAGES):
+    for suite in suites:
         reference, reckon = suite.run(os.environ["KUBERNETES_BIN"], scratch), suite.run(assets, scratch)
         show_failures(f"{suite.name} on the reference", reference)
         show_failures(f"{suite.name} on reckon", reckon)
@@ -154,11 +148,24 @@ def compare(assets: str, scratch: Path) -> tuple[int, int]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compare", action="store_true", help="more packages, on reckon and on the reference")
+    parser.add_argument("--jobset", action="store_true", help="only jobset's integration suites; needs port 8080")
     options = parser.parse_args()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    if options.jobset:
+        suites = compile_others(JOBSET_PACKAGES)
+    else:
+        suites = compile_others(QUICK_PACKAGES + SLOW_PACKAGES if options.compare else QUICK_PACKAGES)
+        suites.append(compile_suite(EXAMPLE.name, EXAMPLE, "./test"))
     with tempfile.TemporaryDirectory(prefix="reckon-envtest-") as scratch:
         fill = [os.environ["RECKON_BIN"], "envtest-assets", f"{scratch}/assets"]
         assets = subprocess.check_output(fill, text=True).strip()
-        passed, failed = (compare if options.compare else run_on_reckon)(assets, Path(scratch))
+        if options.compare:
+            passed, failed = compare(suites, assets, Path(scratch))
+        else:
+            outcomes = {suite.name: suite.run(assets, Path(scratch)) for suite in suites}
+            if not options.jobset:
+                outcomes |= {"clients/go": test_go_client(), "clients/python": test_python_client(Path(scratch))}
+            passed, failed = tally(outcomes)
     print(f"{passed} passed, {failed} failed")
     return int(failed > 0)
 
