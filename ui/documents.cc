@@ -85,6 +85,12 @@ void Documents::Narrow(Range events) {
   runs_[0].Show(events);
 }
 
+absl::Status Documents::Load() {
+  for (const ShownRun& run : runs_)
+    RECKON_RETURN_IF_ERROR(run.index->Load(run.range));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Value> Documents::Get(absl::string_view name) {
   if (name == "summary") return Summary();
   const std::vector<absl::string_view> parts =
@@ -99,10 +105,10 @@ absl::StatusOr<Value> Documents::Get(absl::string_view name) {
   if (kind == "history") return HistoryOf(run, parts[2]);
   uint64_t number = 0;
   if (!absl::SimpleAtoi(parts[2], &number)) return Value();
-  if (Range{PageOf(run.range.first), PageOf(run.range.last)}.Holds(number)) {
-    if (kind == "events") return EventPage(run, number);
-    if (kind == "objects") return ObjectPage(run, number);
-  }
+  if (kind == "events" && run.Pages().Holds(number))
+    return EventPage(run, number);
+  if (kind == "objects" && run.Pages(run.ObjectPageSize()).Holds(number))
+    return ObjectPage(run, number);
   if (Range{1, run.range.last}.Holds(number)) {
     if (kind == "version") return VersionAt(which, number);
     if (kind == "request") return RequestAt(run, number);
@@ -117,10 +123,11 @@ std::vector<std::string> Documents::Names() const {
     const auto add = [&](absl::string_view kind, const auto& name) {
       names.push_back(absl::StrCat(which, "/", kind, "/", name));
     };
-    for (uint64_t page = PageOf(run.range.first);
-         page <= PageOf(run.range.last); ++page) {
-      add("events", page);
-      add("objects", page);
+    for (const auto& [kind, pages] :
+         {std::pair("events", run.Pages()),
+          std::pair("objects", run.Pages(run.ObjectPageSize()))}) {
+      for (uint64_t page = pages.first; page <= pages.last; ++page)
+        add(kind, page);
     }
     for (uint64_t at = run.range.first; at <= run.range.last; ++at)
       add("request", at);
@@ -153,10 +160,11 @@ absl::StatusOr<Value> Documents::VersionAt(size_t run, uint64_t at) {
   const Mark mark = index.entry(at).mark;
   if (!IsWrite(mark)) return Value();
   RECKON_ASSIGN_OR_RETURN(const proto::Event event, index.EventAt(at));
+  const auto event_at = [&](uint64_t each) { return index.EventAt(each); };
   Version& version = last_versions_[run];
   RECKON_ASSIGN_OR_RETURN(version,
                           index.objects.at(IdOf(ToObjectKey(event.key())))
-                              .After(index.log, at, &version));
+                              .After(event_at, at, &version));
   return Listing(version).With("mark", MarkName(mark));
 }
 

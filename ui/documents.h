@@ -47,6 +47,9 @@ class Documents {
   // Shows only these, and the like part of the log beside.
   void Narrow(Range events);
 
+  // Holds the shown events in memory, for when all documents are wanted.
+  absl::Status Load();
+
   // Null if there is no such document.
   absl::StatusOr<Value> Get(absl::string_view name);
   // Those that the page may ask for, with similar ones together. Some are null.

@@ -150,8 +150,8 @@ TEST_F(DocumentsTest, AnyVersionOfALongHistoryIsRightInAnyOrder) {
                               Line('=', creations[n], "  name: c")}));
   }
   // This page lies past a checkpoint, and its landmarks reach into the last.
-  const Value page =
-      *documents.Get(absl::StrCat("0/events/", PageOf(writes.back())));
+  const Value page = *documents.Get(
+      absl::StrCat("0/events/", (writes.back() - 1) / kPageSize));
   const uint64_t first = page["events"].item(0)["at"].as_int();
   EXPECT_THAT(page["events"].item(writes.back() - first)["text"].copy_string(),
               HasSubstr(R"("v898" -> "v899")"));
@@ -313,6 +313,40 @@ TEST(Align, SkipsWhatOnlyOneRunHasAndNeverGoesBack) {
   EXPECT_THAT(Align({1, 5, 2, 3, 3}, {1, 2, 3, 3, 5}),
               ElementsAre(0, 0, 1, 2, 3));
   EXPECT_THAT(Align({}, {1}), IsEmpty());
+}
+
+TEST_F(DocumentsTest, AReportListsEachObjectAFewTimesHoweverManyThereAre) {
+  constexpr size_t kObjects = 3000;
+  for (size_t i = 0; i < kObjects; ++i) {
+    Create("a", "configmaps",
+           absl::StrCat(R"({"metadata":{"name":"c)", i, "\"}}"));
+    Send("a", Verb::kGet, "configmaps", "c0");
+  }
+  Documents documents = Open();
+  size_t listed = 0;
+  Value last_page;
+  for (const std::string& name : documents.Names()) {
+    if (!name.starts_with("0/objects/")) continue;
+    last_page = documents.Get(name).value();
+    listed += last_page["nodes"].size();
+  }
+  EXPECT_EQ(last_page["nodes"].size(), kObjects);
+  EXPECT_LT(listed, 3 * kObjects);
+}
+
+TEST_F(DocumentsTest, LoadingTheEventsChangesNoDocument) {
+  Create("a", "configmaps", R"({"metadata":{"name":"c"}})");
+  uint64_t last = 0;
+  for (const char* value : {"1", "2", "3"}) {
+    last = Send("a", Verb::kPatch, "configmaps", "c",
+                absl::StrCat(R"({"data":{"k":")", value, "\"}}"));
+  }
+  Documents plain = Open();
+  Documents loaded = Open();
+  for (Documents* each : {&plain, &loaded}) each->Narrow({last - 1, last});
+  ASSERT_TRUE(loaded.Load().ok());
+  for (const std::string& name : plain.Names())
+    EXPECT_EQ(ToJson(*loaded.Get(name)), ToJson(*plain.Get(name))) << name;
 }
 
 }  // namespace

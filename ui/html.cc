@@ -53,7 +53,10 @@ std::string Page(absl::string_view connects_to, absl::string_view base64) {
 absl::Status Pack(Documents& documents, std::string& packed) {
   namespace io = google::protobuf::io;
   io::StringOutputStream bytes(&packed);
-  io::GzipOutputStream gzip(&bytes);
+  // zlib's default level is much slower on such repetitive text.
+  io::GzipOutputStream::Options options;
+  options.compression_level = 3;
+  io::GzipOutputStream gzip(&bytes, options);
   io::CodedOutputStream lines(&gzip);
   for (const std::string& name : documents.Names()) {
     RECKON_ASSIGN_OR_RETURN(const Value document, documents.Get(name));
@@ -68,6 +71,7 @@ absl::Status Pack(Documents& documents, std::string& packed) {
 std::string ServedPage() { return Page("'self'", ""); }
 
 absl::StatusOr<std::string> ReportPage(Documents& documents) {
+  RECKON_RETURN_IF_ERROR(documents.Load());
   std::string packed;
   RECKON_RETURN_IF_ERROR(Pack(documents, packed));
   return Page("'none'", absl::Base64Escape(packed));

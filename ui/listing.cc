@@ -56,9 +56,11 @@ Value AuthorJson(const Origin& origin) {
 Value Listing(const Version& version) {
   const Change& change = version.change;
   const DiffOptions options = {.schema = version.schema};
-  const Value& previous =
-      change.type == Change::Type::kModified ? change.previous : change.object;
-  const std::vector<Line> before = LinesOf(previous, change.object, options);
+  const bool modified = change.type == Change::Type::kModified;
+  const Value& previous = modified ? change.previous : change.object;
+  const std::vector<Line> before =
+      modified ? LinesOf(previous, change.object, options)
+               : std::vector<Line>();
   const std::vector<Line> after = LinesOf(change.object, previous, options);
 
   std::map<uint64_t, Origin> origins = {{change.sequence, version.origin}};

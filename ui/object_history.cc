@@ -43,9 +43,9 @@ void ObjectHistory::Add(const proto::Event& event, const Change& change,
   resource_versions_.push_back(change.resource_version);
 }
 
-absl::StatusOr<Version> ObjectHistory::After(const EventLog& log,
-                                             uint64_t write,
-                                             const Version* near) const {
+absl::StatusOr<Version> ObjectHistory::After(
+    absl::FunctionRef<absl::StatusOr<proto::Event>(uint64_t)> event_at,
+    uint64_t write, const Version* near) const {
   Version version = *std::prev(std::partition_point(
       kept_.begin(), kept_.end(),
       [&](const Version& each) { return each.change.sequence <= write; }));
@@ -62,12 +62,7 @@ absl::StatusOr<Version> ObjectHistory::After(const EventLog& log,
                                  version.change.sequence) -
                 writes_.begin();
   for (; next < writes_.size() && writes_[next] <= write; ++next) {
-    proto::Event event;
-    RECKON_RETURN_IF_ERROR(
-        log.Scan(writes_[next], [&](const proto::Event& read) {
-          event = read;
-          return false;
-        }));
+    RECKON_ASSIGN_OR_RETURN(const proto::Event event, event_at(writes_[next]));
     editor.SetResourceVersion(resource_versions_[next] - 1);
     RECKON_ASSIGN_OR_RETURN(const Change change, Fold(event, state));
     Advance(version, event, change);

@@ -9,11 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/catalog.h"
 #include "engine/state.h"
 #include "engine/timeline/blame.h"
-#include "log/event_log.h"
+#include "model/event.pb.h"
 
 namespace reckon::ui {
 
@@ -41,8 +42,9 @@ class ObjectHistory {
 
   // `write` must be one of them. `near` may be any version, or null; it saves
   // time if it is this object's and comes shortly before.
-  absl::StatusOr<Version> After(const EventLog& log, uint64_t write,
-                                const Version* near) const;
+  absl::StatusOr<Version> After(
+      absl::FunctionRef<absl::StatusOr<proto::Event>(uint64_t)> event_at,
+      uint64_t write, const Version* near) const;
 
  private:
   std::vector<uint64_t> writes_;

@@ -59,6 +59,9 @@ class NodeLister {
 
   // Time alone can end an object's wait. `end` is the page's last instant.
   void NoticeTime(absl::Time end) {
+    // Waits count whole seconds from timestamps in the objects.
+    const int64_t second = absl::ToUnixSeconds(Now());
+    if (std::exchange(noticed_second_, second) == second) return;
     // Most waits outlast the page, which one look at its end shows.
     std::erase_if(waiting_, [&](const auto& each) {
       return VerdictAt(each.first, each.second, end) == Verdict::kInProgress;
@@ -97,13 +100,14 @@ class NodeLister {
   Checkpoint& place_;
   std::vector<Value> nodes_;
   std::map<ObjectKey, Value> waiting_;
+  int64_t noticed_second_ = 0;
 };
 
 }  // namespace
 
 absl::StatusOr<Value> ObjectPage(const ShownRun& run, uint64_t page) {
   const RunIndex& index = *run.index;
-  const Range range = run.Page(page);
+  const Range range = run.Page(page, run.ObjectPageSize());
 
   RECKON_ASSIGN_OR_RETURN(const proto::Event last, index.EventAt(range.last));
   RECKON_ASSIGN_OR_RETURN(Checkpoint place, index.Before(range.first));

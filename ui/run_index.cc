@@ -46,6 +46,9 @@ class Indexer {
     if (change != nullptr) {
       index_.objects[IdOf(change->key)].Add(event, *change,
                                             place.catalogs.For(state));
+      if (change->type == Change::Type::kAdded) ++objects_;
+      if (change->type == Change::Type::kDeleted) --objects_;
+      index_.most_objects = std::max(index_.most_objects, objects_);
     }
     if (index_.events.first == 0 && !IsBootstrap(event))
       index_.events.first = at;
@@ -93,6 +96,7 @@ class Indexer {
   absl::flat_hash_map<std::string, uint32_t> lanes_;
   uint64_t step_ = 0;
   uint64_t at_rest_ = 0;
+  uint64_t objects_ = 0;
 };
 
 }  // namespace
@@ -119,11 +123,24 @@ absl::StatusOr<std::unique_ptr<RunIndex>> RunIndex::Of(const EventLog& log) {
 
 absl::StatusOr<proto::Event> RunIndex::EventAt(uint64_t at) const {
   proto::Event found;
+  if (at >= first_loaded && at - first_loaded < loaded.size()) {
+    RECKON_CHECK(found.ParseFromString(loaded[at - first_loaded]));
+    return found;
+  }
   RECKON_RETURN_IF_ERROR(log.Scan(at, [&](const proto::Event& event) {
     found = event;
     return false;
   }));
   return found;
+}
+
+absl::Status RunIndex::Load(Range range) {
+  first_loaded = range.first;
+  loaded.clear();
+  return log.Scan(range.first, [&](const proto::Event& event) {
+    loaded.push_back(event.SerializeAsString());
+    return event.sequence() < range.last;
+  });
 }
 
 absl::StatusOr<Checkpoint> RunIndex::Before(uint64_t at) const {

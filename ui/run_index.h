@@ -56,6 +56,9 @@ struct RunIndex {
   const Entry& entry(uint64_t at) const { return entries[at - 1]; }
 
   absl::StatusOr<proto::Event> EventAt(uint64_t at) const;
+  // Keeps these events in memory for EventAt. Finding one in a log costs far
+  // more than reading the next, above all in a compressed export.
+  absl::Status Load(Range range);
   // Just before an event.
   absl::StatusOr<Checkpoint> Before(uint64_t at) const;
   // Moves `place` on to event `last`, visiting as Replay does.
@@ -75,10 +78,13 @@ struct RunIndex {
   SpanFinder spans;
   ArrowFinder arrows;
   std::map<std::string, ObjectHistory, std::less<>> objects;  // By IdOf.
+  uint64_t most_objects = 0;                                  // At one time.
   std::vector<Finding> findings;
   // Of a simulated run: "seed 2: lag, crash", or "the plain order".
   std::string plan;
   std::vector<Checkpoint> checkpoints;
+  uint64_t first_loaded = 0;
+  std::vector<std::string> loaded;  // Serialized.
 };
 
 }  // namespace reckon::ui

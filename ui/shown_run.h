@@ -17,15 +17,21 @@ namespace reckon::ui {
 // The page loads events this many at a time.
 inline constexpr uint64_t kPageSize = 512;
 
-inline uint64_t PageOf(uint64_t at) { return (at - 1) / kPageSize; }
-
 struct ShownRun {
   // Also chooses the lanes: an actor has one if it does anything in the range.
   void Show(Range events);
 
-  Range Page(uint64_t page) const {
-    return {std::max(range.first, page * kPageSize + 1),
-            std::min(range.last, (page + 1) * kPageSize)};
+  Range Page(uint64_t page, uint64_t size = kPageSize) const {
+    return {std::max(range.first, page * size + 1),
+            std::min(range.last, (page + 1) * size)};
+  }
+  Range Pages(uint64_t size = kPageSize) const {
+    return {(range.first - 1) / size, (range.last - 1) / size};
+  }
+  // An ObjectPage starts with every object, so it spans at least as many
+  // events.
+  uint64_t ObjectPageSize() const {
+    return kPageSize * (1 + index->most_objects / kPageSize);
   }
   // Counted among the shown lanes; -1 for an actor that has none.
   int LaneAt(uint64_t at) const { return lanes[index->entry(at).lane]; }

@@ -74,6 +74,7 @@ absl::StatusOr<Value> RunSummary(const ShownRun& run) {
                         {"first", run.range.first},
                         {"last", run.range.last},
                         {"pageSize", kPageSize},
+                        {"objectPageSize", run.ObjectPageSize()},
                         {"versions", Versions(run)},
                         {"lanes", Value::Strings(run.actors)},
                         {"bins", Bins(run)},

@@ -119,7 +119,8 @@ export class Run {
    * @param {number} at
    */
   async objects(at) {
-    const page = /** @type {ObjectPage} */ (await this.#get("objects", this.#pageOf(at)));
+    const number = Math.floor((at - 1) / this.summary.objectPageSize);
+    const page = /** @type {ObjectPage} */ (await this.#get("objects", number));
     /** @type {Map<string, ObjectNode>} */
     const nodes = new Map();
     for (const node of page.nodes) if (node.at <= at) nodes.set(node.id, node);

@@ -14,6 +14,7 @@
  * @property {number} first The events that can be shown run from here
  * @property {number} last to here.
  * @property {number} pageSize Page N holds this many events, from N * pageSize + 1.
+ * @property {number} objectPageSize The same for an ObjectPage.
  * @property {number[]} versions The resourceVersion before each page.
  * @property {string[]} lanes
  * @property {{writes: number, problems: number}[]} bins Equal parts of the run.
