@@ -21,6 +21,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -33,6 +34,11 @@ import (
 //
 //go:linkname loggerIsSet sigs.k8s.io/controller-runtime/pkg/log.logFullfilled
 var loggerIsSet atomic.Bool
+
+// neverResync is what an informer with no resync period waits on, in older releases of client-go.
+//
+//go:linkname neverResync k8s.io/client-go/tools/cache.neverExitWatch
+var neverResync <-chan time.Time
 
 // isolate sets aside the process-wide state that would carry from one run to the next, or let an
 // operator out of the simulation, until `restore` is called.
@@ -62,6 +68,9 @@ func isolate(t T) (restore func(), err error) {
 		replace(&utilruntime.ErrorHandlers, []utilruntime.ErrorHandler{noteHandledError}),
 		replace(&utilruntime.PanicHandlers, []func(context.Context, any){reportHandledPanic}),
 		replace(&utilruntime.ReallyCrash, false),
+		// A wait on a channel from outside the bubble is never idle. A nil one blocks just as well.
+		replace(&neverResync, nil),
+		replace(&wait.NeverStop, nil),
 		replace(&metrics.Registry, metrics.Registry),
 		replace(&prometheus.DefaultRegisterer, prometheus.DefaultRegisterer),
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -243,8 +244,7 @@ func (r looseReconciler) Reconcile(ctx context.Context, request ctrl.Request) (c
 }
 
 func tickForEver() {
-	for range time.Tick(time.Hour) {
-	}
+	wait.Until(func() {}, time.Hour, wait.NeverStop)
 }
 
 func TestAGoroutineThatOutlivesItsRunIsNamed(t *testing.T) {

@@ -49,7 +49,7 @@ func (s *session) watch(t *testing.T) (Report, error) {
 
 // stall shows the bubble's goroutines that synctest cannot take for idle.
 func (s *session) stall(patience time.Duration) error {
-	cause := "A goroutine that spins or uses a real socket is never idle."
+	cause := "A goroutine that spins, uses a real socket, or waits on a channel that was made outside the run is never idle."
 	var stacks []string
 	for _, each := range goroutinesOf(*s.bubble.Load()) {
 		if strings.Contains(each.header, "(durable)") {
