@@ -1,5 +1,7 @@
 #include "sim/life.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "model/event_key.h"
@@ -143,7 +145,12 @@ absl::StatusOr<Value> Life::Review(const WebhookCall& call) {
   const absl::Time deadline = world_.now() + call.timeout;
   Enter({.actor = program_.name}, {}, [&] { process_->Review(id, call); });
   while (!reviews_.contains(id)) {
-    if (const auto asked = calls_.upper_bound(id); asked != calls_.end()) {
+    // The handler may wait for a request of its process's start, too. One that
+    // is being served is what this review is for.
+    const auto asked =
+        std::find_if(calls_.begin(), calls_.end(),
+                     [](const auto& each) { return !each.second.served; });
+    if (asked != calls_.end()) {
       Answer(asked->first, Serve(asked->first));
     } else if (world_.now() >= deadline || exited_) {
       return absl::DeadlineExceededError("context deadline exceeded");

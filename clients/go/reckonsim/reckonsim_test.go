@@ -186,6 +186,11 @@ objects:
         sideEffects: None
         admissionReviewVersions: [v1]
 `, Setup: func(mgr ctrl.Manager) error {
+		// Both of these make requests before the first review comes.
+		if err := errors.Join(mgr.GetAPIReader().List(context.Background(), &corev1.NodeList{}),
+			mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Secret{}, "none", func(client.Object) []string { return nil })); err != nil {
+			return err
+		}
 		mgr.GetWebhookServer().Register("/names", &admission.Webhook{Handler: admission.HandlerFunc(
 			func(ctx context.Context, request admission.Request) admission.Response {
 				key := client.ObjectKey{Namespace: request.Namespace, Name: request.Name}
