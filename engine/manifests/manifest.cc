@@ -107,6 +107,12 @@ Value WithClientConfigs(const Value& object,
 bool HoldsObjects(absl::string_view text) {
   for (const YamlDocument& document : ParseEachYaml(text)) {
     if (LooksLikeObject(document.value)) return true;
+    // A file past one of reckon's own limits may be sound, so it is not passed
+    // over as something else.
+    if (absl::StartsWith(document.error, "nested more than") ||
+        absl::EndsWith(document.error, "excessive aliasing")) {
+      return true;
+    }
     // UTF-16 has a zero byte between these letters.
     if (!document.error.empty() &&
         absl::StrContains(
