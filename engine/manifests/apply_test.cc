@@ -1,5 +1,8 @@
 #include "engine/manifests/apply.h"
 
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
 #include "absl/strings/str_replace.h"
 #include "engine/testing/test_cluster.h"
 #include "model/object.h"

@@ -1,5 +1,8 @@
 #include "server/driver/greeting.h"
 
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
 #include <filesystem>
 #include <fstream>
 #include <sstream>
