@@ -235,9 +235,14 @@ class SecretFinder::Search {
     return text_.substr(begin, end - begin);
   }
 
-  // A URL's scheme is no word of its own.
+  // A URL's scheme is no word of its own, and what follows a flag such as
+  // mysql's -p is one.
   bool IsWord(size_t begin, size_t end) const {
-    return Around(begin, end, IsDottedNameLetter).size() == end - begin &&
+    const absl::string_view word = Around(begin, end, IsDottedNameLetter);
+    const bool follows_flag = word.size() == end - begin + 2 &&
+                              word[0] == '-' &&
+                              word.data() + 2 == &text_[begin];
+    return (word.size() == end - begin || follows_flag) &&
            !absl::StartsWith(text_.substr(end), "://");
   }
 

@@ -57,6 +57,16 @@ TEST(SecretFinder, FindsCopiesAndParts) {
        "app-1 *"},
       {"[db]\nhost = db.local\nDB_PASS=open-sesame", "db.local open-sesame",
        "db.local *"},
+      {R"({"bob":"Js0n-Pw!x","url":"db-1.example.com"})",
+       "Js0n-Pw!x db-1.example.com", "* db-1.example.com"},
+      {"bob:open-sesame@tcp(db:3306)/app", "bob open-sesame", "bob *"},
+      {"db:5432:app:bob:open-sesame", "bob open-sesame", "bob *"},
+      {"machine db login bob password open-sesame", "bob open-sesame", "bob *"},
+      {"<password>open-sesame</password>", "is open-sesame", "is *"},
+      {"A=1\nPASSWORD_PROD=this&that", "is this&that", "is *"},
+      {"a = 1\npassword = correct horse", "correct horse", "*"},
+      {"p&ss<word>", "<b>p&amp;ss&lt;word&gt;</b>", "<b>*</b>"},
+      {"swordfish", "mysql -pswordfish x-pswordfish", "mysql -p* x-pswordfish"},
       {"4711", "pin 4711, 47110, 1.4711", "pin *, 47110, 1.4711"},
       {"abc", "abc", "abc"},
       {"True", "True", "True"},
@@ -76,6 +86,8 @@ TEST(SecretFinder, AnOrdinaryWordCountsOnlyAsAWordAndNeverInAName) {
   EXPECT_EQ(Starred(password, "postgres", TextRole::kName), "postgres");
   const SecretFinder type = Knowing("postgres", "type");
   EXPECT_EQ(Starred(type, "postgres"), "postgres");
+  EXPECT_EQ(Starred(Knowing("postgres", "dbUser"), "postgres"), "postgres");
+  EXPECT_EQ(Starred(Knowing("marzipan", "superuser"), "marzipan"), "*");
   EXPECT_EQ(Starred(type, "no postgres", TextRole::kMessage), "no *");
 }
 

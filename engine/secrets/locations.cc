@@ -49,6 +49,11 @@ bool HasFlattenedData(const Value& map) {
   return map.Has("stringData") || (map.Has("data") && map["data"].is_null());
 }
 
+bool LacksItsData(const Value& secret) {
+  return (secret.Has("stringData") || secret.Has("data")) &&
+         secret["stringData"].is_null() && secret["data"].is_null();
+}
+
 class Mapper {
  public:
   Mapper(absl::FunctionRef<Value(const Value&, const Location&)> map_scalar,
@@ -66,6 +71,14 @@ class Mapper {
         (location.pointer == "/metadata/labels" ||
          location.pointer == "/metadata/annotations")) {
       return MapMembers(value, {Root::kSecret, "/stringData"});
+    }
+    // With nothing under `stringData`, what it was to hold may be anywhere.
+    const Value& labels = value["metadata"]["labels"];
+    if (location.root == Root::kSecret && location.pointer.empty() &&
+        labels.is_object() && value.Has("kind") && LacksItsData(value)) {
+      return MapMembers(value.WithoutPath({"metadata", "labels"}), location)
+          .WithPath({"metadata", "labels"},
+                    MapMembers(labels, {Root::kSecret, "/stringData"}));
     }
     return MapMembers(value, location);
   }

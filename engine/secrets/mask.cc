@@ -78,6 +78,17 @@ bool IsSetting(absl::string_view annotation, const SecretFinder& finder) {
   });
 }
 
+// YAML reads {password:hunter2}, with no space, as a key without a value; and
+// likewise an unquoted password in braces.
+bool IsValueReadAsKey(const Member& member, const Location& at) {
+  if (!member.value.is_null() || !at.IsSecretValue() || at.IsAnnotation()) {
+    return false;
+  }
+  return member.key().find_first_of(":=") != absl::string_view::npos ||
+         (absl::c_count(at.pointer, '/') > 2 &&
+          !IsWithin(at.pointer, "/metadata"));
+}
+
 Value KeepName(const Member& member, const Location&) { return member.name; }
 
 // Each value of a Secret, as the answer to its request may spell it.
@@ -197,9 +208,7 @@ bool SecretMask::LearnFrom(const Value& value, const Location& location) {
     return scalar;
   };
   const auto learn_name = [&](const Member& member, const Location& at) {
-    // YAML reads {password:hunter2}, with no space, as a key without a value.
-    if (member.value.is_null() && at.IsSecretValue() && !at.IsAnnotation() &&
-        member.key().find_first_of(":=") != absl::string_view::npos) {
+    if (IsValueReadAsKey(member, at)) {
       found = true;
       finder_.AddValue("", member.key());
     }
@@ -310,8 +319,10 @@ Value SecretMask::HideAt(const Value& value, const Location& location) const {
     const std::optional<TextRole> role = at.Role();
     return role ? HideCopies(scalar, *role) : scalar;
   };
-  const auto hide_name = [&](const Member& member, const Location&) {
-    return HideCopies(member.name, TextRole::kName);
+  const auto hide_name = [&](const Member& member, const Location& at) {
+    return HideCopies(member.name, IsValueReadAsKey(member, at)
+                                       ? TextRole::kMessage
+                                       : TextRole::kName);
   };
   return MapScalars(value, location, hide_scalar, hide_name);
 }

@@ -54,6 +54,20 @@ auto HasThePassword() {
   return AnyOf(HasSubstr("hunter"), HasSubstr("aHVudGVy"));
 }
 
+TEST(SecretMask, HidesWhatYamlTookForAKeyOrALabel) {
+  for (
+      const char* rest :
+      {R"("metadata": {}, "stringData": {"password": {"hunter": null}})",
+       R"("metadata": {"labels": {"password": "hunter22"}}, "stringData": null)"}) {
+    const Value secret = Json(
+        absl::StrCat(R"({"apiVersion": "v1", "kind": "Secret", )", rest, "}"));
+    for (const SecretMask::Style style : kStyles) {
+      EXPECT_THAT(ToJson(Hidden(secret, style)),
+                  AllOf(HasSubstr("password"), Not(HasThePassword())));
+    }
+  }
+}
+
 TEST(SecretMask, KeepsKeysAndWhatIsKnownToBeHarmless) {
   const Value secret =
       Json(R"({"apiVersion": "v1", "kind": "Secret", "type": "Opaque",

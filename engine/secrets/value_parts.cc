@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "engine/secrets/decoding.h"
 
@@ -14,15 +15,29 @@ namespace {
 
 // "v1alpha1" is shorter.
 constexpr size_t kShortestGenerated = 10;
+constexpr size_t kShortestPassword = 8;
 
-// `password: a`, `TOKEN=a`, `"apiKey": "a b"`. One group matches.
+// `password: a`, `TOKEN_2=a`, `"apiKey": "a b"`, `<secret>a`. One group
+// matches.
 const LazyRE2 kNamedCredential = {
-    R"re((?i)(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth)["']?)re"
-    R"re([ \t]*[:=][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s;&,]+)))re",
+    R"re((?i)(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth))re"
+    R"re((?:[_-]\w*)?["']?[ \t]*[:=>][ \t]*)re"
+    R"re((?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s;&,<]+)))re",
     RE2::Latin1};
+// Each has the credential as its one group.
+const LazyRE2 kCredentialPatterns[] = {
+    // The rest of a line, which may hold what ends a credential elsewhere.
+    {R"re((?im)^[^\n:=]*(?:pass(?:word|wd|phrase)?|pwd|secret|token))re"
+     R"re((?:[_-]\w*)?[ \t]*[:=][ \t]*([^"'\s].*)$)re",
+     RE2::Latin1},
+    // In a data source name, "user:password@tcp(host)/name".
+    {R"re((?m)^[^/:@\s]+:(\S+)@\w+\()re", RE2::Latin1},
+    // In .pgpass and in .netrc.
+    {R"re((?m)^[^:\s]+:(?:\d+|\*):[^:\s]+:[^:\s]+:(.+)$)re", RE2::Latin1},
+    {R"re(\blogin\s+\S+\s+password\s+(\S+))re", RE2::Latin1}};
 const LazyRE2 kDescriptiveKey = {
-    "(?i).*(name|namespace|user|host|port|type|mode)|"
-    "(.*[-_.])?(provider|engine|driver|database|db)",
+    "(?i).*(name|namespace|host|type|mode|(?-i:User|Port))|"
+    "(.*[-_.]|pg|db)?(user|port|provider|engine|driver|database|db)",
     RE2::Latin1};
 const LazyRE2 kPasswordInUrl = {R"(://[^/:@\s]*:([^\s/]+)@)", RE2::Latin1};
 
@@ -44,6 +59,18 @@ bool MixesLettersAndDigits(absl::string_view text) {
              std::any_of(run.begin(), run.end(), absl::ascii_isalpha);
   });
   return mixes;
+}
+
+// As a password policy demands, and as no name, path or address does.
+bool MixesKindsOfCharacter(absl::string_view word) {
+  const auto has = [&](auto test) {
+    return std::any_of(word.begin(), word.end(), test);
+  };
+  const int kinds =
+      has(absl::ascii_islower) + has(absl::ascii_isupper) +
+      has(absl::ascii_isdigit) +
+      has([](char letter) { return absl::StrContains("!#$%&*+?^~", letter); });
+  return word.size() >= kShortestPassword && kinds >= 3;
 }
 
 }  // namespace
@@ -71,6 +98,23 @@ std::vector<std::string> PartsOfValue(absl::string_view value) {
        RE2::FindAndConsume(&rest, *kPasswordInUrl, &password);) {
     add(DecodePercents(password).text);
   }
+  for (const LazyRE2& pattern : kCredentialPatterns) {
+    rest = {value.data(), value.size()};
+    for (std::string found; RE2::FindAndConsume(&rest, *pattern, &found);) {
+      add(found);
+    }
+  }
+  for (const absl::string_view word :
+       absl::StrSplit(value, absl::ByAnyChar(" \t\r\n\"',:;=<>@"))) {
+    if (word.size() < value.size() && MixesKindsOfCharacter(word)) add(word);
+  }
+  // As Go's templates and html.EscapeString write it.
+  const std::string escaped = absl::StrReplaceAll(value, {{"&", "&amp;"},
+                                                          {"<", "&lt;"},
+                                                          {">", "&gt;"},
+                                                          {"\"", "&#34;"},
+                                                          {"'", "&#39;"}});
+  if (escaped != value && !absl::StrContains(value, '\n')) add(escaped);
   return parts;
 }
 
