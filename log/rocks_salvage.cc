@@ -18,6 +18,7 @@
 #include "log/read_only_log.h"
 #include "log/rocks_keys.h"
 #include "log/rocks_options.h"
+#include "log/table_blocks.h"
 #include "model/check.h"
 #include "model/event.pb.h"
 
@@ -43,6 +44,37 @@ std::map<uint64_t, fs::path> FilesOf(const std::string& directory,
   return files;
 }
 
+std::string ContentsOf(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(bytes).str();
+}
+
+bool IsEvent(const rocksdb::Slice& key) {
+  return key.size() == 1 + kNumberBytes && key[0] == kEventKey;
+}
+
+// Without its index. Events have the first keys of a table.
+LoggedEvents ReadTableFromStart(const fs::path& path) {
+  LoggedEvents logged;
+  WalkTable(ContentsOf(path), [&](absl::string_view bytes,
+                                  std::optional<absl::string_view> value) {
+    const rocksdb::Slice key(bytes.data(), bytes.size());
+    if (!IsEvent(key)) return false;
+    const uint64_t sequence = NumberAt(key, 1);
+    if (logged.events.contains(sequence) || logged.deleted.contains(sequence)) {
+      return true;
+    }
+    if (value) {
+      logged.events[sequence] = std::string(*value);
+    } else {
+      logged.deleted.insert(sequence);
+    }
+    return true;
+  });
+  return logged;
+}
+
 class BatchReader final : public rocksdb::WriteBatch::Handler {
  public:
   explicit BatchReader(LoggedEvents& logged) : logged_(logged) {}
@@ -57,10 +89,6 @@ class BatchReader final : public rocksdb::WriteBatch::Handler {
   }
 
  private:
-  static bool IsEvent(const rocksdb::Slice& key) {
-    return key.size() == 1 + kNumberBytes && key[0] == kEventKey;
-  }
-
   LoggedEvents& logged_;
 };
 
@@ -81,6 +109,7 @@ class Source {
 
 class Table final : public Source {
  public:
+  // False if its footer or index is damaged, or it is cut short.
   bool Open(const fs::path& path) { return reader_.Open(path).ok(); }
 
   uint64_t FirstFrom(uint64_t sequence) override {
@@ -115,9 +144,9 @@ class Table final : public Source {
   rocksdb::SstFileReader reader_{RocksOptions()};
 };
 
-class Unflushed final : public Source {
+class InMemory final : public Source {
  public:
-  explicit Unflushed(LoggedEvents logged) : logged_(std::move(logged)) {}
+  explicit InMemory(LoggedEvents logged) : logged_(std::move(logged)) {}
 
   uint64_t FirstFrom(uint64_t sequence) override {
     const auto found = logged_.events.lower_bound(sequence);
@@ -233,9 +262,7 @@ LoggedEvents ReadWriteAheadLogs(const std::string& database_path) {
   LoggedEvents logged;
   BatchReader reader(logged);
   for (const auto& [number, path] : FilesOf(database_path, ".log")) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-    WriteAheadLog log = ParseWriteAheadLog(std::move(bytes).str());
+    WriteAheadLog log = ParseWriteAheadLog(ContentsOf(path));
     logged.condition = std::max(logged.condition, log.condition);
     for (std::string& record : log.records) {
       if (!rocksdb::WriteBatch(std::move(record)).Iterate(&reader).ok()) {
@@ -250,10 +277,14 @@ SalvagedLog SalvageDatabase(const std::string& database_path) {
   std::vector<std::unique_ptr<Source>> sources;
   for (const auto& [number, path] : FilesOf(database_path, ".sst")) {
     auto table = std::make_unique<Table>();
-    if (table->Open(path)) sources.push_back(std::move(table));
+    if (table->Open(path)) {
+      sources.push_back(std::move(table));
+    } else {
+      sources.push_back(std::make_unique<InMemory>(ReadTableFromStart(path)));
+    }
   }
   sources.push_back(
-      std::make_unique<Unflushed>(ReadWriteAheadLogs(database_path)));
+      std::make_unique<InMemory>(ReadWriteAheadLogs(database_path)));
   std::reverse(sources.begin(), sources.end());
   auto log = std::make_unique<JoinedLog>(std::move(sources));
   const Position end = log->end();

@@ -92,6 +92,24 @@ class RecoveryTest(unittest.TestCase):
         change_a_byte(self.file("*.sst"), 0.6)
         self.assert_recovers(range(300, 700), r"events @\d+ to @\d+ are lost\n")
 
+    def test_a_changed_byte_in_the_index_or_footer_of_a_table(self):
+        fill(self.whole, 100)
+        for from_end in range(1, 1000, 37):
+            with self.subTest(from_end=from_end):
+                for directory in (self.log, self.new):
+                    shutil.rmtree(directory, ignore_errors=True)
+                shutil.copytree(self.whole, self.log)
+                table = self.file("*.sst")
+                change_a_byte(table, 1 - from_end / table.stat().st_size)
+                self.assertEqual(reckon("fork", self.log, self.new).returncode, 0)
+                self.assertEqual(self.digests(self.new), self.digests(self.whole))
+
+    def test_a_table_that_is_cut_short(self):
+        self.make()
+        table = self.file("*.sst")
+        table.write_bytes(table.read_bytes()[: table.stat().st_size // 2])
+        self.assert_recovers(range(300, 700), r"events @\d+ to @\d+ are lost\n")
+
     def test_a_changed_byte_in_the_manifest(self):
         self.make()
         change_a_byte(self.file("MANIFEST-*"), 0.1)
