@@ -20,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-absl::Status CheckTarget(const std::string& path, bool force) {
+absl::Status CheckTarget(const std::string& path, const std::string& log,
+                         bool force) {
   if (path == "-") return UsageError("FILE must name a file");
   std::error_code error;
   const fs::file_status found = fs::symlink_status(path, error);
@@ -28,6 +29,11 @@ absl::Status CheckTarget(const std::string& path, bool force) {
   if (!fs::is_regular_file(found)) {
     return absl::AlreadyExistsError(
         absl::StrCat(path, " exists, and is not a plain file"));
+  }
+  const fs::path within = fs::relative(path, log, error);
+  if (!within.empty() && *within.begin() != "..") {
+    return absl::AlreadyExistsError(
+        absl::StrCat(path, " belongs to the log that is being exported"));
   }
   if (force) return absl::OkStatus();
   return absl::AlreadyExistsError(
@@ -49,7 +55,7 @@ Value ListOf(const std::set<std::string>& places) {
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::string from = arguments.Get("LOG");
   const std::string path = arguments.Get("FILE");
-  RECKON_RETURN_IF_ERROR(CheckTarget(path, arguments.Has("--force")));
+  RECKON_RETURN_IF_ERROR(CheckTarget(path, from, arguments.Has("--force")));
   RECKON_ASSIGN_OR_RETURN(const auto log, OpenLogToRead(from, Secrets::kShown));
   RECKON_ASSIGN_OR_RETURN(const auto fault_free, OpenFaultFree(from));
   SecretMask mask(SecretMask::Style::kStandIns);

@@ -174,6 +174,8 @@ class ServedTest(Case):
         cut.write_bytes(whole[:-1])
         self.refused(1, "--force replaces it", "export", self.log, cut)
         self.refused(1, "is not a plain file", "export", self.file, self.log, "--force")
+        self.refused(1, "belongs to the log", "export", self.log, self.log / "HEAD", "--force")
+        self.refused(1, "belongs to the log", "export", self.file, self.file, "--force")
         self.refused(1, "already exists", "fork", self.file, self.log)
         self.refused(1, "the log ends at", "fork", self.log, self.home / "new", "--at", "999")
         self.refused(3, "it is truncated", "export", cut, self.home / "new")
