@@ -206,6 +206,21 @@ TEST_F(Apply, ServicesKeepTheAddressesOfOtherClusters) {
               ElementsAre(HasSubstr("already allocated")));
 }
 
+TEST_F(Apply, ADumpedNodePortFromAWiderRangeIsReplaced) {
+  const auto service = [](absl::string_view metadata) {
+    return absl::StrCat(
+        "{apiVersion: v1, kind: Service, metadata: {", metadata,
+        "}, spec: {type: NodePort, ports: [{name: a, port: 80, nodePort: "
+        "8080}, {name: b, port: 81, nodePort: 30081}]}}");
+  };
+  EXPECT_THAT(Load({service("name: written")}),
+              ElementsAre(HasSubstr("not in the valid range")));
+  EXPECT_THAT(Load({service("name: dumped, resourceVersion: '9'")}), IsEmpty());
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("another node port for 8080")));
+  EXPECT_GE(SpecOf("dumped")["ports"].item(0)["nodePort"].as_int(), 30000);
+  EXPECT_EQ(SpecOf("dumped")["ports"].item(1)["nodePort"], 30081);
+}
+
 TEST_F(Apply, HundredsOfServicesGetAddressesOfTheirOwn) {
   std::vector<std::string> services;
   for (int i = 0; i < 600; ++i)

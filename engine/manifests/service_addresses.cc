@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/service_allocation.h"
+#include "engine/manifests/manifest.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -44,6 +45,26 @@ Value WithOneFamily(Value spec, bool v6) {
                          kept.is_null() ? kept : Value::Array({kept}));
 }
 
+// Another cluster may have a wider range. Without the field, it gets a port.
+Value WithPossibleNodePorts(Value spec, const Settings& settings,
+                            std::vector<std::string>& warnings) {
+  const auto without_if_outside = [&](const Value& holder, const char* field) {
+    const int64_t port = holder[field].as_int();
+    if (port == 0 ||
+        (port >= settings.first_node_port && port <= settings.last_node_port)) {
+      return holder;
+    }
+    warnings.push_back(absl::StrCat("gets another node port for ", port,
+                                    ", which is outside this cluster's range"));
+    return holder.Without(field);
+  };
+  for (size_t i = 0; i < spec["ports"].items().size(); ++i) {
+    const Value port = without_if_outside(spec["ports"].item(i), "nodePort");
+    spec = spec.With("ports", spec["ports"].WithItem(i, port));
+  }
+  return without_if_outside(spec, "healthCheckNodePort");
+}
+
 }  // namespace
 
 Value WithPossibleAddresses(const Engine& engine, const Kind& kind,
@@ -64,6 +85,9 @@ Value WithPossibleAddresses(const Engine& engine, const Kind& kind,
     warnings.push_back(absl::StrCat("has only ",
                                     HasIpv6(engine) ? "IPv6" : "IPv4",
                                     " here, as the cluster has"));
+  }
+  if (IsFromDump(object)) {
+    spec = WithPossibleNodePorts(spec, engine.settings(), warnings);
   }
   return spec == given ? object : object.With("spec", spec);
 }
