@@ -105,6 +105,18 @@ func (c *observedCache) List(ctx context.Context, into client.ObjectList, option
 	return meta.SetList(into, items)
 }
 
+// GetInformer keeps the cause of a controller's failure to start, which its manager tells only as a
+// timeout.
+func (c *observedCache) GetInformer(ctx context.Context, kind client.Object, options ...cache.InformerGetOption) (cache.Informer, error) {
+	informer, err := c.Cache.GetInformer(ctx, kind, options...)
+	if meta.IsNoMatchError(err) {
+		c.process.mu.Lock()
+		defer c.process.mu.Unlock()
+		c.process.undefined = append(c.process.undefined, kindOf(kind, c.scheme).Kind)
+	}
+	return informer, err
+}
+
 // WaitForCacheSync lets the manager of a crashed process go on to its end.
 func (c *observedCache) WaitForCacheSync(ctx context.Context) bool {
 	ctx, cancel := context.WithCancel(ctx)

@@ -45,14 +45,12 @@ func watchForInterruption(t T) *interruption {
 		defer close(stopped)
 		i.catch(signals)
 	}()
-	if t, ok := t.(interface{ Cleanup(func()) }); ok {
-		_, plain := t.(*testing.T)
-		t.Cleanup(func() {
-			i.abandoned.Store(true)
-			<-stopped
-			i.afterTest(plain)
-		})
-	}
+	_, plain := t.(*testing.T)
+	t.Cleanup(func() {
+		i.abandoned.Store(true)
+		<-stopped
+		i.afterTest(plain)
+	})
 	return i
 }
 

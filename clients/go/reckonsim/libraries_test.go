@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/util/workqueue"
@@ -122,6 +123,13 @@ func TestAManagerThatCanNeverRunAgainIsAFinding(t *testing.T) {
 		}))
 	}}
 	find(t, test, "PANIC", "lost-answer", "already exists")
+}
+
+func TestAMissingCRDIsNamed(t *testing.T) {
+	find(t, Test{ScenarioText: oneMap, Setup: func(mgr ctrl.Manager) error {
+		widget := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "example.com/v1", "kind": "Widget"}}
+		return ctrl.NewControllerManagedBy(mgr).For(widget).Complete(looseReconciler{})
+	}}, "PANIC", "operator watches Widget, which no CRD in Manifests defines")
 }
 
 func TestAConflictLeavesNothingToCopy(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -17,18 +19,26 @@ import (
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
+// runManager always ends with an error, worded to follow the name of the process.
 func (p *process) runManager() error {
 	inner, err := ctrl.NewManager(p.config(), p.managerOptions())
 	if err != nil {
 		return fmt.Errorf("cannot make a manager: %w", err)
 	}
 	if err := p.program.Setup(&observedManager{inner, p}); err != nil {
-		return fmt.Errorf("Setup failed: %w", err)
+		return fmt.Errorf("failed in Setup: %w", err)
 	}
 	if p.program.webhooks {
 		inner.GetWebhookServer() // Starts it even if it has no handlers, to answer 404.
 	}
-	return fmt.Errorf("the manager stopped: %w", inner.Start(p.running))
+	err = inner.Start(p.running)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.undefined) > 0 {
+		kinds := slices.Compact(slices.Sorted(slices.Values(p.undefined)))
+		return fmt.Errorf("watches %s, which no CRD in Manifests defines, and stopped: %w", strings.Join(kinds, " and "), err)
+	}
+	return fmt.Errorf("stopped with an error: %w", err)
 }
 
 // hasEventsAPI is true from controller-runtime 0.23.

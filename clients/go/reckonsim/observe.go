@@ -32,6 +32,11 @@ func Observe(kind runtime.Object, parts ...any) {
 	if subject.Kind == "" {
 		panic(fmt.Sprintf("reckonsim.Observe: the test's Scheme does not have %T", kind))
 	}
+	for _, part := range parts {
+		if reflect.ValueOf(part).Kind() == reflect.Struct {
+			panic(fmt.Sprintf("reckonsim.Observe needs a pointer to the %T, to wrap its fields", part))
+		}
+	}
 	name := strings.ToLower(subject.Kind)
 	found := findParts(parts...)
 	informers := p.observeIndexers(found, known)

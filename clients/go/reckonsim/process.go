@@ -27,6 +27,7 @@ type process struct {
 	streams    map[int64]*stream
 	reconciles map[string]*reconciliation // By goroutine.
 	events     map[string]sentEvent       // By path.
+	undefined  []string                   // The kinds that it has tried to watch in vain.
 	resyncs    []func()
 	shuffle    uint64
 	resynced   bool
@@ -90,12 +91,10 @@ func (p *process) obey(next command) error {
 // main leaves it to reckon whether an error is a finding: a process may rightly give up on a server
 // that fails or is slow, and its Pod is then restarted.
 func (p *process) main() {
-	run := p.runManager
-	if p.program.Main != nil {
-		run = func() error { return p.program.Main(p.running, p.config()) }
-	}
-	if err := run(); err != nil {
-		p.tell(op{Op: "exit", Error: err.Error()})
+	if p.program.Main == nil {
+		p.tell(op{Op: "exit", Error: p.runManager().Error()})
+	} else if err := p.program.Main(p.running, p.config()); err != nil {
+		p.tell(op{Op: "exit", Error: "failed in Main: " + err.Error()})
 	}
 }
 

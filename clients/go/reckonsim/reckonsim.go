@@ -19,7 +19,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -111,6 +113,7 @@ type T interface {
 	Helper()
 	Name() string
 	Setenv(name, value string)
+	Cleanup(func())
 	Fatal(args ...any)
 	Log(args ...any)
 }
@@ -139,6 +142,10 @@ func (test Test) Explore(t T) (Report, error) {
 }
 
 func (test Test) explore(t T) (Report, error) {
+	number := numberSearch(t)
+	if picked := os.Getenv(searchVariable); picked != "" && picked != strconv.Itoa(number) {
+		return Report{Text: fmt.Sprintf("search %d was skipped, as %s is %s", number, searchVariable, picked), passed: true}, nil
+	}
 	programs, err := test.programs()
 	if err != nil {
 		return Report{}, err
@@ -161,5 +168,5 @@ func (test Test) explore(t T) (Report, error) {
 		parent = new(testing.T) // A bubble needs one, and Ginkgo does not hand on the suite's.
 	}
 	stop := watchForInterruption(t)
-	return stop.finish((&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t), link: link, stop: stop}).watch(parent))
+	return stop.finish((&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t, number), link: link, stop: stop}).watch(parent))
 }

@@ -139,3 +139,16 @@ func TestAPanicInAWebhookIsAFinding(t *testing.T) {
 		return nil
 	}), "PANIC/webhooks", "no default")
 }
+
+func TestTheReplayCommandPicksOneOfATestsSearches(t *testing.T) {
+	clean(t, onParents(twoVersions, 1, idle))
+	found := find(t, onParents(oneMap+alwaysFails, 1, idle), "EXPECT", ".log RECKON_SEARCH=2 ")
+	t.Run("as printed", func(t *testing.T) {
+		t.Setenv("RECKON_REPLAY", found.Log)
+		t.Setenv("RECKON_SEARCH", "2")
+		mustSay(t, clean(t, onParents(twoVersions, 1, idle)).Text, "search 1 was skipped")
+		if report, err := onParents(oneMap+alwaysFails, 1, idle).Explore(t); err != nil || len(report.Findings) != 1 {
+			t.Errorf("%v\n%s", err, report.Text)
+		}
+	})
+}

@@ -12,14 +12,32 @@ import (
 	"example.com/reckon/clients/go/internal/overlay"
 )
 
+// searchVariable picks one of a test's searches, counted from 1, and has the others skipped.
+const searchVariable = "RECKON_SEARCH"
+
+// searchCounts has, by name, how many searches each running test has begun. Those tests cannot be
+// parallel.
+var searchCounts = map[string]int{}
+
+func numberSearch(t T) int {
+	name := t.Name()
+	if searchCounts[name]++; searchCounts[name] == 1 {
+		t.Cleanup(func() { delete(searchCounts, name) })
+	}
+	return searchCounts[name]
+}
+
 // rerun is the command that runs one test or one Ginkgo spec alone, from any directory.
-func rerun(t T) string {
+func rerun(t T, search int) string {
 	tool := "go"
 	if overlay.Active() {
 		tool = "reckon"
 	}
 	directory, _ := os.Getwd()
 	command := fmt.Sprintf("%s test -C %s -count=1", tool, shellWord(directory))
+	if search > 1 {
+		command = fmt.Sprintf("%s=%d %s", searchVariable, search, command)
+	}
 	if _, plain := t.(*testing.T); !plain {
 		if suite := ginkgoSuite(); suite != "" {
 			// Ginkgo matches the suite's description, a space, and the spec's text.
