@@ -3,6 +3,10 @@
 #include "absl/strings/string_view.h"
 #include "model/value.h"
 
+// Two steps, so that the argument is expanded first.
+#define RECKON_QUOTED_AS_IS(word) #word
+#define RECKON_QUOTED(macro) RECKON_QUOTED_AS_IS(macro)
+
 namespace reckon {
 namespace {
 
@@ -11,10 +15,10 @@ int64_t member_reads = 0;
 }  // namespace
 
 // MEMBER_READ is the symbol of Value::operator[]; see --wrap in BUILD.bazel.
-const Value& ReadMember(const Value* value,
-                        absl::string_view key) asm("__real_" MEMBER_READ);
-const Value& CountedRead(const Value* value,
-                         absl::string_view key) asm("__wrap_" MEMBER_READ);
+const Value& ReadMember(const Value* value, absl::string_view key) asm(
+    "__real_" RECKON_QUOTED(MEMBER_READ));
+const Value& CountedRead(const Value* value, absl::string_view key) asm(
+    "__wrap_" RECKON_QUOTED(MEMBER_READ));
 
 const Value& CountedRead(const Value* value, absl::string_view key) {
   ++member_reads;
