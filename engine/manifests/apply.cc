@@ -69,11 +69,12 @@ absl::StatusOr<Response> Apply(Engine& engine, const Kind& kind, Value object,
 absl::StatusOr<std::vector<Applied>> ApplyManifests(
     Engine& engine, absl::Span<const Manifest> manifests,
     const ApplyOptions& options) {
-  return LoadManifests(engine, {manifests.begin(), manifests.end()},
-                       [&](const Kind& kind, const Placement& placement) {
-                         return Apply(engine, kind, placement.object, options);
-                       },
-                       {.ns = options.ns, .webhooks = options.webhooks});
+  return LoadManifests(
+      engine, {manifests.begin(), manifests.end()},
+      [&](const Kind& kind, const Placement& placement) {
+        return Apply(engine, kind, placement.object, options);
+      },
+      {.ns = options.ns, .updates = true, .webhooks = options.webhooks});
 }
 
 }  // namespace reckon

@@ -139,7 +139,7 @@ TEST_F(Apply, APatchedDefinitionWinsOverItsBaseInEitherOrder) {
             "Webhook");
 }
 
-TEST_F(Apply, OfTwoCopiesTheStoredVersionWinsAndElseTheLater) {
+TEST_F(Apply, CopiesAreAppliedInTurnButTheStoredVersionWins) {
   const auto widget = [](const char* version, int size) {
     return absl::StrReplaceAll(
         kSample, {{"v1", version},
@@ -149,8 +149,8 @@ TEST_F(Apply, OfTwoCopiesTheStoredVersionWinsAndElseTheLater) {
   EXPECT_EQ(Get({"widgets.example.com", "default", "a"})["spec"]["size"], 2);
   EXPECT_THAT(
       warnings_,
-      ElementsAre("f1:1: skipped Widget a, since it is given again at f2:1",
-                  StartsWith("f3:1: skipped Widget a in example.com/v2")));
+      ElementsAre(StartsWith("f3:1: skipped Widget a in example.com/v2")));
+  EXPECT_EQ(GenerationOf(Get({"widgets.example.com", "default", "a"})), 2);
 }
 
 TEST_F(Apply, AnOverlaysWebhookReplacesItsBasesButNotAnotherProjects) {

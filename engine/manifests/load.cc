@@ -87,8 +87,8 @@ class Loader {
         default_ns_(options.ns.empty() ? "default" : options.ns) {}
 
   absl::StatusOr<std::vector<Applied>> Run(std::vector<Manifest> manifests) {
-    for (std::string& warning :
-         DropRepeats(manifests, *engine_.catalog(), default_ns_)) {
+    for (std::string& warning : DropRepeats(manifests, *engine_.catalog(),
+                                            default_ns_, options_.updates)) {
       results_.push_back(
           {.outcome = Outcome::kSkipped, .warnings = {std::move(warning)}});
     }

@@ -66,6 +66,9 @@ struct LoadOptions {
   // Whether webhook configurations go before the objects that they judge.
   // Otherwise one that calls a Service with nothing behind it goes last.
   bool webhooks_first = false;
+  // Whether the writer can change an object, so that its copies are written one
+  // after another, as kubectl does.
+  bool updates = false;
   // Whether the built-in actors run at the end.
   bool settle = true;
   WebhookCaller* webhooks = nullptr;  // For those actors.

@@ -66,11 +66,14 @@ std::set<std::pair<std::string, std::string>> StoredTypes(
   return types;
 }
 
+bool IsPatchedByOverlays(const Value& object) {
+  return IsDefinition(object) || IsWebhookConfiguration(object);
+}
+
 // Sets `kept` to the better of two copies. Gives a warning if content is lost.
 std::optional<std::string> Choose(Manifest& kept, Manifest later,
                                   bool kept_is_stored_version) {
-  const bool patchable =
-      IsDefinition(later.object) || IsWebhookConfiguration(later.object);
+  const bool patchable = IsPatchedByOverlays(later.object);
   const Value before = patchable ? WithoutAddresses(kept.object) : kept.object;
   const Value after = patchable ? WithoutAddresses(later.object) : later.object;
   const bool loses_nothing = Includes(after, before);
@@ -98,7 +101,8 @@ std::optional<std::string> Choose(Manifest& kept, Manifest later,
 
 std::vector<std::string> DropRepeatedObjects(std::vector<Manifest>& manifests,
                                              const Catalog& catalog,
-                                             absl::string_view default_ns) {
+                                             absl::string_view default_ns,
+                                             bool updates) {
   const std::set<GroupKind> unscoped = ClusterScopedKinds(manifests, catalog);
   std::map<std::tuple<GroupKind, std::string, std::string>, size_t> places;
   const auto stored = StoredTypes(manifests);
@@ -115,7 +119,10 @@ std::vector<std::string> DropRepeatedObjects(std::vector<Manifest>& manifests,
                                      : NamespaceOf(object);
     const auto [place, is_new] = places.try_emplace(
         {kind, std::string(ns), std::string(NameOf(object))}, kept.size());
-    if (is_new || NameOf(object).empty()) {
+    if (is_new || NameOf(object).empty() ||
+        (updates && !IsPatchedByOverlays(object) &&
+         kept[place->second].object["apiVersion"] == object["apiVersion"])) {
+      place->second = kept.size();
       kept.push_back(std::move(manifest));
       continue;
     }
@@ -182,9 +189,9 @@ bool DifferByPrefix(absl::string_view left, absl::string_view right) {
 
 std::vector<std::string> DropRepeats(std::vector<Manifest>& manifests,
                                      const Catalog& catalog,
-                                     absl::string_view ns) {
+                                     absl::string_view ns, bool updates) {
   std::vector<std::string> warnings =
-      DropRepeatedObjects(manifests, catalog, ns);
+      DropRepeatedObjects(manifests, catalog, ns, updates);
   DropRepeatedWebhooks(manifests);
   return warnings;
 }
