@@ -13,6 +13,9 @@ pytest_plugins = ["pytester"]
 TESTS = """
 import itertools, os, signal
 
+# A shell's background job starts with it ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 def test_long(reckon_sim):
     runs = itertools.count()
 
@@ -20,7 +23,7 @@ def test_long(reckon_sim):
         if next(runs) == 20:
             {interrupt}
 
-    reckon_sim.survives({operator!r}, {scenario!r}, seeds=10**9, stop_at_first=False, before_run=before_run)
+    reckon_sim.survives({operator!r}, {scenario!r}, seeds=10**4, stop_at_first=False, before_run=before_run)
 
 def test_next():
     pass
@@ -65,7 +68,7 @@ def test_a_search_ends_ahead_of_the_tests_timeout(pytester):
         def test_long(reckon_sim):
             assert 3000 < reckon_sim.interrupts.deadline() - time.monotonic() <= 3600
             reckon_sim.interrupts.deadline = time.monotonic
-            reckon_sim.survives({operator!r}, {scenario!r}, seeds=10**9)
+            reckon_sim.survives({operator!r}, {scenario!r}, seeds=10**4)
     """)
     result = pytester.runpytest_subprocess("--timeout=3600", "--timeout-method=thread")
     result.assert_outcomes(failed=1)
