@@ -198,8 +198,8 @@ objects:
 			})})
 		return nil
 	}}
-	_, err := test.Explore(t)
-	mustSay(t, fmt.Sprint(err), "step 1", "a Secret has that name")
+	report, err := test.Explore(t)
+	mustSay(t, fmt.Sprint(err, report.Text), "step 1", "a Secret has that name")
 }
 
 func TestBadInputIsNamed(t *testing.T) {

@@ -45,6 +45,8 @@ func (p *process) review(call command) {
 	case <-p.alive.Done():
 		return
 	}
+	// The manager starts its caches just after its webhook server, and a handler may read them.
+	p.awaitIdle("", func() {})
 	request := httptest.NewRequestWithContext(p.alive, http.MethodPost, call.URL, strings.NewReader(call.Body))
 	request.Header.Set("Content-Type", "application/json")
 	answer := httptest.NewRecorder()
