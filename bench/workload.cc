@@ -6,7 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/object.h"
 

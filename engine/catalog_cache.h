@@ -8,7 +8,7 @@
 
 #include "engine/catalog.h"
 #include "engine/state.h"
-#include "model/persistent_map.h"
+#include "model/base/persistent_map.h"
 
 namespace reckon {
 

@@ -12,10 +12,10 @@
 #include "absl/strings/string_view.h"
 #include "engine/context.h"
 #include "model/api_status.h"
-#include "model/field_error.h"
-#include "model/metadata_validation.h"
+#include "model/meta/field_error.h"
+#include "model/meta/metadata_validation.h"
+#include "model/meta/resource.h"
 #include "model/object_key.h"
-#include "model/resource.h"
 #include "model/value.h"
 
 namespace reckon {

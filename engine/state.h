@@ -8,8 +8,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "model/base/persistent_map.h"
 #include "model/object_key.h"
-#include "model/persistent_map.h"
 #include "model/value.h"
 
 namespace reckon {

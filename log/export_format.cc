@@ -13,7 +13,7 @@
 #include "absl/strings/strip.h"
 #include "log/big_endian.h"
 #include "log/read_only_log.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

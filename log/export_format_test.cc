@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "log/memory_log.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 #include "model/random.h"
 

@@ -1,6 +1,6 @@
 #include "log/log_prefix.h"
 
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

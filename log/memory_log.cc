@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

@@ -13,7 +13,7 @@
 #include "log/files/temporary_directory.h"
 #include "log/open_log.h"
 #include "log/rocks_log.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "log/export_format.h"
 #include "log/rocks_log.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "log/big_endian.h"
 #include "log/event_decoder.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

@@ -14,7 +14,7 @@
 #include "log/rocks_keys.h"
 #include "log/rocks_options.h"
 #include "log/rocks_salvage.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

@@ -19,7 +19,7 @@
 #include "log/rocks_keys.h"
 #include "log/rocks_options.h"
 #include "log/table_blocks.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

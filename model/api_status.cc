@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "model/complaint_limits.h"
-#include "model/utf8.h"
+#include "model/base/complaint_limits.h"
+#include "model/base/utf8.h"
 
 namespace reckon {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "absl/strings/string_view.h"
-#include "model/check.h"
-#include "model/field_error.h"
+#include "model/base/check.h"
+#include "model/meta/field_error.h"
 #include "model/value.h"
 
 namespace reckon {

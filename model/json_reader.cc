@@ -9,8 +9,8 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/charconv.h"
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
-#include "model/complaint_limits.h"
+#include "model/base/check.h"
+#include "model/base/complaint_limits.h"
 #include "model/json.h"
 
 namespace reckon {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

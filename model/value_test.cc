@@ -6,11 +6,11 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "model/delta.h"
+#include "model/base/footprint.h"
+#include "model/base/persistent_map.h"
+#include "model/diff/delta.h"
 #include "model/event.pb.h"
-#include "model/footprint.h"
 #include "model/json.h"
-#include "model/persistent_map.h"
 #include "model/random.h"
 
 namespace reckon {

@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/actors/workloads/workloads.h"
 #include "engine/engine.h"
 #include "server/api/api.h"
 #include "server/api/write_spacing.h"
 #include "server/authentication.h"
 #include "server/http/transport.h"
 #include "server/webhook_client.h"
-#include "sim/workloads/workloads.h"
 
 namespace reckon {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "server/http/openssl.h"
 

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/object.h"
 

@@ -6,12 +6,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/actors/workloads/config.h"
 #include "engine/manifests/files.h"
 #include "model/json.h"
 #include "model/yaml/locate.h"
 #include "model/yaml/yaml.h"
 #include "sim/client/seed.h"
-#include "sim/workloads/config.h"
 
 namespace reckon::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/actor_names.h"
-#include "engine/timeline/staleness.h"
+#include "inspect/staleness.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
 #include "model/object.h"

@@ -8,12 +8,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "engine/secrets/marker.h"
-#include "engine/timeline/describe.h"
-#include "engine/timeline/event_json.h"
-#include "model/check.h"
+#include "inspect/describe.h"
+#include "inspect/event_json.h"
+#include "model/base/check.h"
+#include "model/base/timestamp.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
-#include "model/timestamp.h"
 #include "model/yaml/yaml.h"
 
 namespace reckon::ui {

@@ -8,7 +8,7 @@
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/gzip_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 
 namespace reckon {

@@ -8,9 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/secrets/marker.h"
-#include "engine/timeline/diff.h"
-#include "engine/timeline/yaml_lines.h"
-#include "model/printable.h"
+#include "inspect/diff.h"
+#include "inspect/yaml_lines.h"
+#include "model/base/printable.h"
 
 namespace reckon::ui {
 namespace {

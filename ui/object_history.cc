@@ -4,11 +4,11 @@
 #include <iterator>
 
 #include "absl/strings/str_cat.h"
-#include "engine/fold.h"
-#include "engine/timeline/judge.h"
-#include "model/check.h"
+#include "engine/history/fold.h"
+#include "inspect/readiness.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
-#include "model/printable.h"
 
 namespace reckon::ui {
 namespace {

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/catalog.h"
 #include "engine/state.h"
-#include "engine/timeline/blame.h"
+#include "inspect/blame.h"
 #include "model/event.pb.h"
 
 namespace reckon::ui {

@@ -8,11 +8,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/time/time.h"
 #include "engine/secrets/marker.h"
-#include "engine/timeline/judge.h"
-#include "model/check.h"
+#include "inspect/readiness.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/object.h"
-#include "model/printable.h"
 
 namespace reckon::ui {
 namespace {

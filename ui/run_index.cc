@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/timeline/describe.h"
-#include "model/check.h"
+#include "inspect/describe.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 #include "model/random.h"
 

@@ -12,7 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/catalog_cache.h"
-#include "engine/history.h"
+#include "engine/history/history.h"
 #include "log/event_log.h"
 #include "ui/arrows.h"
 #include "ui/mark.h"

@@ -1,7 +1,7 @@
 #include "ui/shown_run.h"
 
 #include "engine/actor_names.h"
-#include "model/printable.h"
+#include "model/base/printable.h"
 
 namespace reckon::ui {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
-#include "model/printable.h"
 
 namespace reckon::ui {
 namespace {

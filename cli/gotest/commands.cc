@@ -12,12 +12,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "cli/command_line.h"
+#include "cli/arguments/command_line.h"
 #include "cli/gotest/arguments.h"
 #include "cli/gotest/overlay.h"
 #include "cli/gotest/toolchain.h"
-#include "cli/terminal.h"
-#include "model/check.h"
+#include "cli/output/terminal.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

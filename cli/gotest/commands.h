@@ -3,7 +3,7 @@
 #ifndef RECKON_CLI_GOTEST_COMMANDS_H_
 #define RECKON_CLI_GOTEST_COMMANDS_H_
 
-#include "cli/command.h"
+#include "cli/arguments/command.h"
 
 namespace reckon {
 

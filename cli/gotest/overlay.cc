@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/gotest/edits.h"
 #include "engine/manifests/files.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/random.h"
 

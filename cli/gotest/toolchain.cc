@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 
 namespace reckon {

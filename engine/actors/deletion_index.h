@@ -12,7 +12,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/actors/step.h"
-#include "model/persistent_map.h"
+#include "model/base/persistent_map.h"
 
 namespace reckon {
 

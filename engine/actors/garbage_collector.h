@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "engine/actors/step.h"
-#include "model/persistent_map.h"
+#include "model/base/persistent_map.h"
 
 namespace reckon {
 

@@ -1,6 +1,6 @@
 #include "engine/actors/step.h"
 
-#include "model/condition.h"
+#include "model/meta/condition.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 

@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "engine/admission/plugins.h"
 #include "engine/kinds/defaults.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
-#include "model/quantity.h"
 
 namespace reckon {
 namespace {

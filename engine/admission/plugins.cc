@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/admission/plugin_names.h"
 #include "model/json.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
-#include "model/quantity.h"
 
 namespace reckon {
 namespace {

@@ -11,8 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "engine/catalog.h"
 #include "model/cel/expression.h"
+#include "model/meta/selector.h"
 #include "model/object.h"
-#include "model/selector.h"
 
 namespace reckon {
 namespace {

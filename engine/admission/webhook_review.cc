@@ -10,8 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/auth/users.h"
 #include "model/json.h"
+#include "model/meta/webhook_config.h"
 #include "model/object.h"
-#include "model/webhook_config.h"
 
 namespace reckon {
 namespace {

@@ -10,8 +10,8 @@
 #include "engine/crd/conversion.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
+#include "model/meta/type_name.h"
 #include "model/patch/json_patch.h"
-#include "model/type_name.h"
 
 namespace reckon {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/strip.h"
 #include "engine/auth/auth.h"
 #include "engine/auth/users.h"
+#include "model/meta/selector.h"
 #include "model/object.h"
-#include "model/selector.h"
 
 namespace reckon {
 namespace {

@@ -3,8 +3,8 @@
 #include "engine/auth/rbac.h"
 #include "engine/auth/tokens.h"
 #include "engine/auth/users.h"
+#include "model/base/timestamp.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

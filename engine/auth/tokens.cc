@@ -4,8 +4,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/auth/rbac.h"
 #include "engine/auth/users.h"
+#include "model/base/timestamp.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "model/crd/formats.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 #include "model/object.h"
 #include "re2/re2.h"
 

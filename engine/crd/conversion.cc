@@ -6,12 +6,12 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/go_format.h"
 #include "model/crd/validation.h"
-#include "model/go_format.h"
-#include "model/metadata_validation.h"
+#include "model/meta/metadata_validation.h"
+#include "model/meta/type_name.h"
+#include "model/meta/webhook_config.h"
 #include "model/object.h"
-#include "model/type_name.h"
-#include "model/webhook_config.h"
 
 namespace reckon {
 namespace {

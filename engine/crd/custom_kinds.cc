@@ -9,8 +9,8 @@
 #include "engine/crd/custom_rules.h"
 #include "engine/crd/definition_status.h"
 #include "engine/crd/definitions.h"
+#include "model/meta/version_priority.h"
 #include "model/object.h"
-#include "model/version_priority.h"
 
 namespace reckon {
 namespace {

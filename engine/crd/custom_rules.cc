@@ -10,12 +10,12 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/crd/conversion.h"
+#include "model/base/go_format.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
 #include "model/cel/rules.h"
 #include "model/crd/canonical.h"
 #include "model/crd/validation.h"
-#include "model/go_format.h"
 #include "model/json.h"
 #include "model/object.h"
 

@@ -10,10 +10,10 @@
 #include "engine/crd/approval.h"
 #include "engine/crd/definition_status.h"
 #include "model/crd/validation.h"
-#include "model/metadata_validation.h"
-#include "model/names.h"
+#include "model/meta/metadata_validation.h"
+#include "model/meta/names.h"
+#include "model/meta/webhook_config.h"
 #include "model/object.h"
-#include "model/webhook_config.h"
 
 namespace reckon {
 namespace {

@@ -3,7 +3,7 @@
 #ifndef RECKON_ENGINE_CRD_DEFINITION_CHECKS_H_
 #define RECKON_ENGINE_CRD_DEFINITION_CHECKS_H_
 
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 #include "model/value.h"
 
 namespace reckon {

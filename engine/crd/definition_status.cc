@@ -9,8 +9,8 @@
 #include "engine/catalog.h"
 #include "engine/crd/approval.h"
 #include "engine/crd/definitions.h"
-#include "model/condition.h"
-#include "model/field_error.h"
+#include "model/meta/condition.h"
+#include "model/meta/field_error.h"
 #include "model/object.h"
 
 namespace reckon {

@@ -3,15 +3,15 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "engine/delete.h"
+#include "engine/decide/delete.h"
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/field.h"
-#include "model/condition.h"
-#include "model/go_format.h"
+#include "model/base/go_format.h"
+#include "model/base/timestamp.h"
 #include "model/json.h"
+#include "model/meta/condition.h"
+#include "model/meta/selector.h"
 #include "model/object.h"
-#include "model/selector.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

@@ -3,9 +3,9 @@
 #ifndef RECKON_ENGINE_KINDS_ACTIONS_H_
 #define RECKON_ENGINE_KINDS_ACTIONS_H_
 
+#include "engine/decide/transaction.h"
 #include "engine/kind.h"
 #include "engine/request.h"
-#include "engine/transaction.h"
 
 namespace reckon {
 

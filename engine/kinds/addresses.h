@@ -8,7 +8,7 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/string_view.h"
-#include "model/names.h"
+#include "model/meta/names.h"
 
 namespace reckon {
 

@@ -5,8 +5,8 @@
 #include "engine/kinds/autoscaler_versions.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
-#include "model/quantity.h"
 
 namespace reckon {
 namespace {

@@ -7,8 +7,8 @@
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/pem.h"
 #include "engine/kinds/rules.h"
+#include "model/base/timestamp.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

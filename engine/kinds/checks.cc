@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
-#include "model/quantity.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

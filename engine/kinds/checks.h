@@ -7,7 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/kinds/field.h"
-#include "model/names.h"
+#include "model/meta/names.h"
 
 namespace reckon {
 

@@ -6,9 +6,9 @@
 #include "engine/kinds/go_form.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
+#include "model/base/timestamp.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
-#include "model/quantity.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

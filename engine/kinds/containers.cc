@@ -8,7 +8,7 @@
 #include "absl/strings/strip.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
-#include "model/quantity.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

@@ -4,7 +4,7 @@
 #define RECKON_ENGINE_KINDS_CRON_H_
 
 #include "absl/strings/string_view.h"
-#include "model/names.h"
+#include "model/meta/names.h"
 
 namespace reckon {
 

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "model/json.h"
-#include "model/quantity.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

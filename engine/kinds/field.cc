@@ -5,8 +5,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/go_form.h"
-#include "model/complaint_limits.h"
-#include "model/quantity.h"
+#include "model/base/complaint_limits.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "engine/kind.h"
-#include "model/text_set.h"
+#include "model/base/text_set.h"
 
 namespace reckon {
 

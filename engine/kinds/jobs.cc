@@ -8,8 +8,8 @@
 #include "engine/kinds/job_status.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
+#include "model/meta/selector.h"
 #include "model/object.h"
-#include "model/selector.h"
 
 namespace reckon {
 namespace {

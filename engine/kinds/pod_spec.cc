@@ -9,8 +9,8 @@
 #include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
-#include "model/quantity.h"
-#include "model/selector.h"
+#include "model/meta/quantity.h"
+#include "model/meta/selector.h"
 
 namespace reckon {
 namespace {

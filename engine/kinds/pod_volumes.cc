@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
-#include "model/quantity.h"
 
 namespace reckon {
 namespace {

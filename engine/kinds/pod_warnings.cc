@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
-#include "model/quantity.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/rules.h"
+#include "model/base/go_pattern.h"
 #include "model/cel/expression.h"
-#include "model/go_pattern.h"
-#include "model/webhook_config.h"
+#include "model/meta/webhook_config.h"
 
 namespace reckon {
 namespace {

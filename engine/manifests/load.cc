@@ -15,7 +15,7 @@
 #include "engine/manifests/service_addresses.h"
 #include "engine/manifests/unknown_kind.h"
 #include "engine/secrets/mask.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/object.h"
 
 namespace reckon {

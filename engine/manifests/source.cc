@@ -5,7 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/yaml/yaml.h"
 
 namespace reckon {

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "model/utf8.h"
+#include "model/base/utf8.h"
 
 namespace reckon {
 namespace {

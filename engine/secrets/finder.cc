@@ -15,7 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/secrets/decoding.h"
 #include "engine/secrets/value_parts.h"
-#include "model/timestamp.h"
+#include "model/base/timestamp.h"
 
 namespace reckon {
 namespace {

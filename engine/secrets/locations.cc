@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/secrets/event_index.h"
-#include "engine/timeline/field_path.h"
+#include "model/diff/field_path.h"
 #include "model/event.pb.h"
 #include "model/json.h"
 

@@ -17,13 +17,13 @@
 #include "engine/secrets/event_index.h"
 #include "engine/secrets/marker.h"
 #include "engine/secrets/value_parts.h"
-#include "engine/timeline/field_path.h"
-#include "model/delta.h"
+#include "model/base/timestamp.h"
+#include "model/base/utf8.h"
+#include "model/diff/delta.h"
+#include "model/diff/field_path.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
 #include "model/json.h"
-#include "model/timestamp.h"
-#include "model/utf8.h"
 
 namespace reckon {
 namespace {

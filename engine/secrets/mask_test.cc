@@ -4,14 +4,14 @@
 #include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
-#include "engine/history.h"
+#include "engine/history/history.h"
+#include "engine/history/snapshot.h"
 #include "engine/secrets/event_index.h"
 #include "engine/secrets/marker.h"
 #include "engine/secrets/masked_log.h"
-#include "engine/snapshot.h"
 #include "engine/testing/test_cluster.h"
-#include "engine/timeline/event_json.h"
-#include "engine/timeline/verify.h"
+#include "inspect/event_json.h"
+#include "inspect/verify.h"
 #include "model/event.pb.h"
 
 namespace reckon {

@@ -1,10 +1,10 @@
 #include "engine/secrets/masked_log.h"
 
-#include "engine/fold.h"
-#include "engine/history.h"
+#include "engine/history/fold.h"
+#include "engine/history/history.h"
+#include "engine/history/snapshot.h"
 #include "engine/secrets/event_index.h"
-#include "engine/snapshot.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/event.pb.h"
 
 namespace reckon {

@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "model/base/timestamp.h"
+#include "model/meta/selector.h"
 #include "model/object.h"
-#include "model/selector.h"
-#include "model/timestamp.h"
 
 namespace reckon::cells {
 namespace {

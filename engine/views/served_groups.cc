@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
+#include "model/meta/version_priority.h"
 #include "model/object.h"
-#include "model/version_priority.h"
 
 namespace reckon {
 namespace {

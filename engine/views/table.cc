@@ -10,9 +10,9 @@
 #include "engine/views/cells.h"
 #include "engine/views/partial_metadata.h"
 #include "engine/views/served_groups.h"
-#include "model/go_format.h"
+#include "model/base/go_format.h"
+#include "model/base/json_path.h"
 #include "model/json.h"
-#include "model/json_path.h"
 #include "model/object.h"
 
 namespace reckon {

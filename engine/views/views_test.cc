@@ -10,9 +10,9 @@
 #include "engine/views/table.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "model/base/timestamp.h"
 #include "model/builtin/table.h"
 #include "model/json.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/views/cells.h"
+#include "model/base/timestamp.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon::cells {
 namespace {

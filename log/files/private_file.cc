@@ -14,7 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "log/files/stop_signals.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

@@ -10,7 +10,7 @@
 #include <iterator>
 #include <new>
 
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/time/civil_time.h"
-#include "model/check.h"
-#include "model/field_error.h"
+#include "model/base/check.h"
+#include "model/meta/field_error.h"
 
 namespace reckon {
 namespace {

@@ -15,11 +15,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "model/base/timestamp.h"
+#include "model/base/utf8.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
 #include "model/json.h"
-#include "model/timestamp.h"
-#include "model/utf8.h"
 
 namespace reckon {
 namespace {

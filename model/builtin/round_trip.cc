@@ -8,12 +8,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/complaint_limits.h"
+#include "model/base/go_format.h"
+#include "model/base/timestamp.h"
 #include "model/builtin/go_text.h"
-#include "model/complaint_limits.h"
-#include "model/go_format.h"
 #include "model/json.h"
-#include "model/quantity.h"
-#include "model/timestamp.h"
+#include "model/meta/quantity.h"
 
 namespace reckon {
 namespace {

@@ -15,7 +15,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/object.h"
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "model/resource.h"
+#include "model/meta/resource.h"
 #include "model/schema.h"
 
 namespace reckon {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "model/base/go_pattern.h"
 #include "model/cel/functions.h"
 #include "model/cel/syntax.h"
 #include "model/cel/type.h"
-#include "model/go_pattern.h"
 
 namespace reckon::cel {
 

@@ -7,10 +7,10 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/utf8.h"
 #include "model/cel/shape.h"
 #include "model/cel/text.h"
-#include "model/field_error.h"
-#include "model/utf8.h"
+#include "model/meta/field_error.h"
 
 namespace reckon::cel {
 namespace {

@@ -14,10 +14,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/check.h"
 #include "model/cel/cost.h"
 #include "model/cel/functions.h"
 #include "model/cel/library/library.h"
-#include "model/check.h"
 
 namespace reckon::cel {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
+#include "model/base/go_pattern.h"
 #include "model/cel/datum.h"
 #include "model/cel/syntax.h"
-#include "model/go_pattern.h"
 
 namespace reckon::cel {
 

@@ -1,8 +1,8 @@
 #include "model/cel/expression.h"
 
 #include "absl/strings/str_cat.h"
+#include "model/base/check.h"
 #include "model/cel/program.h"
-#include "model/check.h"
 
 namespace reckon::cel {
 namespace {

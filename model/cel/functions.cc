@@ -5,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon::cel {
 namespace {

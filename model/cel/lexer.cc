@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "model/utf8.h"
+#include "model/base/utf8.h"
 
 namespace reckon::cel {
 namespace {

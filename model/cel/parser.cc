@@ -12,10 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "model/base/utf8.h"
 #include "model/cel/lexer.h"
 #include "model/cel/macros.h"
 #include "model/cel/shape.h"
-#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/base/check.h"
 #include "model/cel/parser.h"
-#include "model/check.h"
 
 namespace reckon::cel {
 namespace {

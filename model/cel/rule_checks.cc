@@ -9,12 +9,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "model/base/go_format.h"
 #include "model/cel/cost.h"
 #include "model/cel/rule_tree.h"
 #include "model/cel/rules.h"
 #include "model/cel/schema_shape.h"
 #include "model/cel/text.h"
-#include "model/go_format.h"
 
 namespace reckon::cel {
 namespace {

@@ -9,7 +9,7 @@
 #include "model/cel/cost.h"
 #include "model/cel/schema_shape.h"
 #include "model/cel/text.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 
 namespace reckon::cel {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "model/base/text_set.h"
 #include "model/json.h"
-#include "model/text_set.h"
 
 namespace reckon::cel {
 namespace {

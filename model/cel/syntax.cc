@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "model/utf8.h"
+#include "model/base/utf8.h"
 
 namespace reckon::cel {
 namespace {

@@ -10,8 +10,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "model/go_format.h"
-#include "model/timestamp.h"
+#include "model/base/go_format.h"
+#include "model/base/timestamp.h"
 
 namespace reckon::cel {
 namespace {

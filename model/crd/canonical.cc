@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "model/base/check.h"
+#include "model/base/complaint_limits.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
-#include "model/check.h"
-#include "model/complaint_limits.h"
 #include "model/crd/trail.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 
 namespace reckon {
 namespace {

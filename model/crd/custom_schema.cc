@@ -6,8 +6,8 @@
 #include <mutex>
 #include <string>
 
+#include "model/base/text_set.h"
 #include "model/builtin/table.h"
-#include "model/text_set.h"
 
 namespace reckon {
 namespace {

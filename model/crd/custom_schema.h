@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "model/base/go_pattern.h"
 #include "model/crd/formats.h"
-#include "model/go_pattern.h"
 #include "model/schema.h"
 #include "model/value.h"
 

@@ -12,8 +12,8 @@
 #include "model/crd/trail.h"
 #include "model/crd/validation.h"
 #include "model/json.h"
-#include "model/metadata_validation.h"
-#include "model/names.h"
+#include "model/meta/metadata_validation.h"
+#include "model/meta/names.h"
 
 namespace reckon {
 namespace {

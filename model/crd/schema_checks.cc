@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "model/base/text_set.h"
 #include "model/cel/rules.h"
 #include "model/crd/formats.h"
 #include "model/crd/trail.h"
-#include "model/text_set.h"
 
 namespace reckon {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "model/cel/rules.h"
 #include "model/crd/custom_schema.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 #include "model/value.h"
 
 namespace reckon {

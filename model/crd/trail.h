@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "absl/strings/string_view.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 
 namespace reckon {
 

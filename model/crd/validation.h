@@ -7,7 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "model/crd/custom_schema.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 #include "model/value.h"
 
 namespace reckon {

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "model/complaint_limits.h"
+#include "model/base/complaint_limits.h"
+#include "model/base/go_format.h"
+#include "model/base/utf8.h"
 #include "model/crd/correlation.h"
 #include "model/crd/trail.h"
 #include "model/crd/validation.h"
-#include "model/go_format.h"
 #include "model/json.h"
-#include "model/utf8.h"
 #include "re2/re2.h"
 
 namespace reckon {

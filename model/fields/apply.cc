@@ -7,16 +7,16 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "model/base/go_format.h"
+#include "model/base/timestamp.h"
 #include "model/fields/field_manager.h"
 #include "model/fields/managers.h"
 #include "model/fields/merge.h"
 #include "model/fields/ownership.h"
 #include "model/fields/paths.h"
-#include "model/go_format.h"
 #include "model/json.h"
+#include "model/meta/type_name.h"
 #include "model/object.h"
-#include "model/timestamp.h"
-#include "model/type_name.h"
 
 namespace reckon {
 namespace {

@@ -11,7 +11,7 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "model/api_status.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 #include "model/schema.h"
 #include "model/value.h"
 

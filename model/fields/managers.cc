@@ -6,8 +6,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "model/field_error.h"
-#include "model/object_edit.h"
+#include "model/base/object_edit.h"
+#include "model/meta/field_error.h"
 
 namespace reckon {
 namespace {

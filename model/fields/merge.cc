@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "model/object_edit.h"
+#include "model/base/object_edit.h"
 
 namespace reckon {
 namespace {

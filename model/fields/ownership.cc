@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "model/base/timestamp.h"
 #include "model/fields/paths.h"
 #include "model/json.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

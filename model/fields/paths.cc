@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/strip.h"
-#include "model/object_edit.h"
+#include "model/base/object_edit.h"
 
 namespace reckon {
 namespace {

@@ -7,11 +7,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "model/complaint_limits.h"
-#include "model/field_error.h"
+#include "model/base/complaint_limits.h"
+#include "model/base/go_format.h"
+#include "model/base/object_edit.h"
 #include "model/fields/field_set.h"
-#include "model/go_format.h"
-#include "model/object_edit.h"
+#include "model/meta/field_error.h"
 
 namespace reckon {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "model/base/utf8.h"
 #include "model/fields/field_manager.h"
-#include "model/utf8.h"
 #include "re2/re2.h"
 
 namespace reckon {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
-#include "model/go_format.h"
+#include "model/base/go_format.h"
 #include "model/json.h"
 
 namespace reckon {

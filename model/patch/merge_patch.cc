@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/object_edit.h"
+#include "model/base/object_edit.h"
 
 namespace reckon {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "model/base/timestamp.h"
 #include "model/object.h"
-#include "model/timestamp.h"
 
 namespace reckon {
 namespace {

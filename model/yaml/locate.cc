@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

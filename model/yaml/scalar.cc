@@ -16,8 +16,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "model/go_format.h"
-#include "model/utf8.h"
+#include "model/base/go_format.h"
+#include "model/base/utf8.h"
 
 namespace reckon {
 namespace {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/yaml/scalar.h"
 #include "model/yaml/yaml.h"

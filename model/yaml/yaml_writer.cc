@@ -5,9 +5,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "model/check.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/json.h"
-#include "model/printable.h"
 #include "model/yaml/scalar.h"
 #include "model/yaml/yaml.h"
 

@@ -6,7 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "model/go_format.h"
+#include "model/base/go_format.h"
 #include "model/json.h"
 
 namespace reckon {

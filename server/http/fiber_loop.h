@@ -19,7 +19,7 @@
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 

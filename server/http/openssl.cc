@@ -6,7 +6,7 @@
 #include <openssl/rand.h>
 
 #include "absl/strings/escaping.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon {
 namespace {

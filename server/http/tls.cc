@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "server/http/openssl.h"
 
 namespace reckon {

@@ -11,7 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "server/http/connection.h"
 #include "server/http/fiber_loop.h"
 #include "server/http/tls.h"

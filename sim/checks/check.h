@@ -10,8 +10,8 @@
 
 #include "absl/status/status.h"
 #include "model/object_key.h"
+#include "sim/checks/trace.h"
 #include "sim/scenario.h"
-#include "sim/trace.h"
 
 namespace reckon::sim {
 

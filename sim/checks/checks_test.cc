@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "model/base/timestamp.h"
 #include "model/random.h"
-#include "model/timestamp.h"
 #include "sim/search/report.h"
 #include "sim/test_widgets.h"
 

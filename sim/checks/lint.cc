@@ -9,8 +9,8 @@
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 #include "sim/checks/check.h"
+#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
-#include "sim/field_changes.h"
 
 namespace reckon::sim {
 namespace {

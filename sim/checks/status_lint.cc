@@ -6,8 +6,8 @@
 #include "engine/catalog.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
+#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
-#include "sim/field_changes.h"
 
 namespace reckon::sim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/condition.h"
+#include "model/meta/condition.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 

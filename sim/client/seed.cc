@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/admission/webhook_match.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 

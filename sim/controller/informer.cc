@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_split.h"
 #include "model/json.h"
+#include "model/meta/selector.h"
 #include "model/random.h"
-#include "model/selector.h"
 
 namespace reckon::sim {
 namespace {

@@ -7,17 +7,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/actor_names.h"
-#include "engine/history.h"
+#include "engine/history/history.h"
 #include "engine/secrets/marker.h"
 #include "engine/secrets/masked_log.h"
-#include "engine/timeline/describe.h"
-#include "engine/timeline/event_json.h"
-#include "model/check.h"
+#include "inspect/describe.h"
+#include "inspect/event_json.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/json.h"
-#include "model/printable.h"
 #include "sim/checks/end_state.h"
-#include "sim/field_changes.h"
+#include "sim/checks/field_changes.h"
 
 namespace reckon::sim {
 namespace {

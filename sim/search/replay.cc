@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "engine/history.h"
+#include "engine/history/history.h"
+#include "inspect/story.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/json.h"
-#include "model/printable.h"
+#include "sim/run/stage.h"
 #include "sim/search/log_difference.h"
 #include "sim/search/simulator.h"
-#include "sim/search/story.h"
-#include "sim/stage.h"
 
 namespace reckon::sim {
 namespace {

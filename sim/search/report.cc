@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "model/printable.h"
+#include "model/base/printable.h"
 
 namespace reckon::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "log/files/private_file.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "sim/search/report.h"
 

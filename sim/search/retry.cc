@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "inspect/story.h"
 #include "sim/search/simulator.h"
-#include "sim/search/story.h"
 
 namespace reckon::sim {
 namespace {

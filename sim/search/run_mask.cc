@@ -2,7 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/object.h"
 
 namespace reckon::sim {

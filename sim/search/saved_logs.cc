@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "log/new_log.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon::sim {
 

@@ -6,11 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "inspect/story.h"
 #include "model/json.h"
 #include "sim/search/replay.h"
 #include "sim/search/shrink.h"
 #include "sim/search/simulator.h"
-#include "sim/search/story.h"
 #include "sim/search/workers.h"
 
 namespace reckon::sim {

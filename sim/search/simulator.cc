@@ -7,7 +7,7 @@
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
 #include "sim/checks/end_state.h"
-#include "sim/scheduler.h"
+#include "sim/run/scheduler.h"
 #include "sim/search/workers.h"
 
 namespace reckon::sim {

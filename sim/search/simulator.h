@@ -13,9 +13,9 @@
 #include "sim/checks/assertions.h"
 #include "sim/checks/check.h"
 #include "sim/driver.h"
-#include "sim/random_chooser.h"
+#include "sim/run/world.h"
+#include "sim/search/random_chooser.h"
 #include "sim/search/run_mask.h"
-#include "sim/world.h"
 
 namespace reckon::sim {
 

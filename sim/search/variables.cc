@@ -5,7 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 
 namespace reckon::sim {

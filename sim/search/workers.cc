@@ -17,7 +17,7 @@
 #include <deque>
 
 #include "absl/strings/str_cat.h"
-#include "model/check.h"
+#include "model/base/check.h"
 
 namespace reckon::sim {
 namespace {

@@ -1,7 +1,7 @@
 // An input is [from, to, edits]. Each edit, [operation, pointer, operand], is
 // what a damaged log might hold.
 
-#include "model/delta.h"
+#include "model/diff/delta.h"
 
 #include "model/event.pb.h"
 #include "tests/fuzz/target.h"

@@ -1,6 +1,6 @@
 // An input is two quantities, with a space between them.
 
-#include "model/quantity.h"
+#include "model/meta/quantity.h"
 
 #include <string>
 #include <utility>

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "engine/history.h"
+#include "engine/history/history.h"
 #include "engine/testing/test_cluster.h"
-#include "model/delta.h"
+#include "model/diff/delta.h"
 #include "model/event.pb.h"
 #include "server/api/api.h"
 #include "tests/fuzz/target.h"

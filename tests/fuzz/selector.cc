@@ -1,6 +1,6 @@
 // An input is tried as a label selector and as a field selector.
 
-#include "model/selector.h"
+#include "model/meta/selector.h"
 
 #include <set>
 #include <string>

@@ -4,7 +4,7 @@
 #define RECKON_TESTS_FUZZ_TARGET_H_
 
 #include "absl/strings/string_view.h"
-#include "model/check.h"
+#include "model/base/check.h"
 #include "model/json.h"
 #include "model/value.h"
 

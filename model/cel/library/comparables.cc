@@ -13,10 +13,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "model/base/check.h"
 #include "model/cel/library/library.h"
-#include "model/check.h"
-#include "model/field_error.h"
-#include "model/quantity.h"
+#include "model/meta/field_error.h"
+#include "model/meta/quantity.h"
 
 namespace reckon::cel {
 namespace {

@@ -8,9 +8,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
+#include "model/base/utf8.h"
 #include "model/cel/library/library.h"
 #include "model/cel/text.h"
-#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

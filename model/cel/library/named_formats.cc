@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/cel/library/library.h"
 #include "model/crd/formats.h"
-#include "model/names.h"
+#include "model/meta/names.h"
 
 namespace reckon::cel {
 namespace {

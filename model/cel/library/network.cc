@@ -13,7 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "model/cel/library/library.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 
 namespace reckon::cel {
 namespace {

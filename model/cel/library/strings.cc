@@ -10,10 +10,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "model/base/utf8.h"
 #include "model/cel/library/format_string.h"
 #include "model/cel/library/library.h"
 #include "model/cel/text.h"
-#include "model/utf8.h"
 
 namespace reckon::cel {
 namespace {

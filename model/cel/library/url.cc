@@ -14,9 +14,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "model/base/check.h"
 #include "model/cel/library/library.h"
-#include "model/check.h"
-#include "model/field_error.h"
+#include "model/meta/field_error.h"
 
 namespace reckon::cel {
 namespace {

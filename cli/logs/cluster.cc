@@ -1,0 +1,148 @@
+#include "cli/logs/cluster.h"
+
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "cli/logs/damaged_log.h"
+#include "cli/output/terminal.h"
+#include "log/open_log.h"
+#include "model/base/check.h"
+#include "model/event.pb.h"
+
+namespace reckon {
+namespace {
+
+absl::StatusOr<std::unique_ptr<EventLog>> OpenAsStored(
+    const std::string& path, absl::string_view address, Reads reads) {
+  std::string notice;
+  auto log = OpenLogReadOnly(path, &notice);
+  absl::Status damage = log.status();
+  if (log.ok() && !address.empty()) {
+    damage = (*log)->ListSnapshots().status();
+    if (reads == Reads::kEveryEvent) damage.Update(CheckEveryEvent(**log));
+  }
+  if (address.empty() || !absl::IsDataLoss(damage)) {
+    if (!notice.empty()) PrintWarning(notice);
+    return log;
+  }
+  RECKON_ASSIGN_OR_RETURN(SalvagedLog good, OpenGoodPart(path, damage));
+  RECKON_RETURN_IF_ERROR(MomentBeforeDamage(good, damage, address).status());
+  PrintWarning(absl::StrCat(damage.message(), "; ", DescribeLoss(good)));
+  return std::move(good.log);
+}
+
+}  // namespace
+
+Parameter LogParameter() {
+  return {.names = "LOG",
+          .help = "The log's directory, or an exported file",
+          .required = true};
+}
+
+Parameter AtParameter() {
+  return {
+      .names = "--at",
+      .help = "An earlier moment: a resourceVersion, or @N for the Nth event",
+      .value_name = "RV"};
+}
+
+std::string LastMomentAsked(const Arguments& arguments) {
+  for (const char* flag : {"--at", "--to"}) {
+    if (arguments.Declares(flag)) return arguments.Get(flag);
+  }
+  return "";
+}
+
+absl::StatusOr<std::unique_ptr<EventLog>> OpenLogToRead(
+    const std::string& path, Secrets secrets, absl::string_view address,
+    Reads reads) {
+  RECKON_ASSIGN_OR_RETURN(auto log, OpenAsStored(path, address, reads));
+  if (secrets == Secrets::kShown) return log;
+  // A log is whole without its fault-free run.
+  const auto fault_free = OpenFaultFree(path).value_or(nullptr);
+  auto hidden = HideSecrets(std::move(log), fault_free.get());
+  // The search for Secrets goes past the moment, and so may meet damage.
+  if (absl::IsDataLoss(hidden.status()) && reads == Reads::kUpToTheMoment) {
+    return OpenLogToRead(path, secrets, address, Reads::kEveryEvent);
+  }
+  return hidden;
+}
+
+RocksLog::Opened OpenLogToWrite(const std::string& path,
+                                RocksLogOptions options) {
+  if (IsExportedFile(path)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path,
+                     " is an exported file, which is only read; \"reckon "
+                     "fork\" makes a log of it"));
+  }
+  RocksLog::Opened log = RocksLog::OpenOrCreate(path, options);
+  if (log.ok() && !(*log)->notice().empty()) PrintWarning((*log)->notice());
+  return log;
+}
+
+absl::StatusOr<Moment> MomentAt(const EventLog& log,
+                                absl::string_view address) {
+  if (address.empty()) return MomentAtEvent(log, log.head());
+  absl::string_view digits = address;
+  const bool is_event = absl::ConsumePrefix(&digits, "@");
+  uint64_t number = 0;
+  if (!absl::SimpleAtoi(digits, &number)) {
+    return UsageError(absl::StrCat("\"", address,
+                                   "\" is neither a resourceVersion, such as "
+                                   "12, nor an event, such as @30"));
+  }
+  return is_event ? MomentAtEvent(log, number) : MomentAtVersion(log, number);
+}
+
+absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
+                                          const absl::Status& damage,
+                                          absl::string_view address) {
+  absl::StatusOr<Moment> moment = MomentAt(*good.log, address);
+  if (!absl::IsOutOfRange(moment.status())) return moment;
+  return absl::DataLossError(
+      absl::StrCat(damage.message(), "; ", address,
+                   " is past its good part, which ends at @", good.end.sequence,
+                   ", rv ", good.end.resource_version));
+}
+
+absl::StatusOr<Cluster> Cluster::Open(const std::string& path, Secrets secrets,
+                                      absl::string_view address) {
+  RECKON_ASSIGN_OR_RETURN(
+      auto log, OpenLogToRead(path, secrets, address, Reads::kUpToTheMoment));
+  return Of(std::move(log), address);
+}
+
+absl::StatusOr<Cluster> Cluster::Of(std::unique_ptr<EventLog> log,
+                                    absl::string_view address) {
+  Cluster cluster;
+  cluster.log = std::move(log);
+  RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAt(*cluster.log, address));
+  RECKON_RETURN_IF_ERROR(
+      cluster.log->Scan(moment.sequence, [&](const proto::Event& event) {
+        cluster.time = absl::FromUnixMicros(event.time_micros());
+        return false;
+      }));
+  cluster.engine =
+      Engine::View(*cluster.log, std::move(moment), RealEnvironment());
+  return cluster;
+}
+
+absl::StatusOr<Value> Cluster::List(const Kind& kind, absl::string_view ns,
+                                    absl::string_view label_selector) const {
+  const Response response =
+      engine->Read({.verb = Verb::kList,
+                    .group = kind.group,
+                    .version = kind.version,
+                    .resource = kind.plural,
+                    .ns = std::string(kind.namespaced ? ns : ""),
+                    .options = {.label_selector = std::string(label_selector)}},
+                   engine->state());
+  if (response.ok()) return response.body;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "cannot list ", kind.storage, ": ", response.status().message()));
+}
+
+}  // namespace reckon

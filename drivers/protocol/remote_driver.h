@@ -1,0 +1,43 @@
+// Runs controllers that live in another process, by docs/driver-protocol.md.
+
+#ifndef RECKON_DRIVERS_PROTOCOL_REMOTE_DRIVER_H_
+#define RECKON_DRIVERS_PROTOCOL_REMOTE_DRIVER_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "drivers/protocol/channel.h"
+#include "sim/driver.h"
+
+namespace reckon {
+
+class RemoteDriver final : public sim::Driver {
+ public:
+  RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
+               bool hidden_timers);
+  ~RemoteDriver() override;
+
+  // The reconcile that is starting now must stop in the driver's debugger.
+  void Break();
+  // What the driver has asked the report to say, without repeats.
+  const std::vector<std::string>& notes() const;
+
+  std::vector<sim::Program> programs() const override { return programs_; }
+  std::unique_ptr<sim::Process> Start(const sim::Program& program,
+                                      sim::Wire& wire) const override;
+  bool Forks() const override { return false; }
+  void BeginRun(uint64_t seed, absl::Time now) const override;
+  absl::Status EndRun() const override;
+
+ private:
+  class Conversation;
+  class RemoteProcess;
+
+  std::vector<sim::Program> programs_;
+  std::unique_ptr<Conversation> conversation_;
+};
+
+}  // namespace reckon
+
+#endif  // RECKON_DRIVERS_PROTOCOL_REMOTE_DRIVER_H_

@@ -1,0 +1,224 @@
+#include "drivers/protocol/session.h"
+
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "drivers/protocol/greeting.h"
+#include "drivers/protocol/remote_driver.h"
+#include "log/open_log.h"
+#include "model/base/check.h"
+#include "model/base/printable.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "server/temporary.h"
+#include "sim/search/interruption.h"
+#include "sim/search/report.h"
+#include "sim/search/saved_logs.h"
+#include "sim/search/variables.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kProtocol = 1;
+// A finding that hangs on an order which the driver does not hold may need a
+// few runs to come again.
+constexpr int kTries = 5;
+constexpr char kLikelyCauses[] =
+    "the order of a map or set, a random number, a race between the "
+    "controller's\nown threads, or state that outlives its process";
+
+// What is to be said of a strict replay beyond its first difference.
+std::string AfterDifference(const sim::Replayed& replayed,
+                            const Value& greeting) {
+  if (replayed.divergence.empty()) return "";
+  std::string text;
+  if (!replayed.difference_at_rest.empty()) {
+    text = absl::StrCat("  at rest:    ", replayed.difference_at_rest, "\n");
+  }
+  absl::StrAppend(&text, "it carried on by the log's choices, and ");
+  if (!replayed.same_verdict) {
+    absl::StrAppend(&text, "the same finding did not come again in ", kTries,
+                    " tries\n");
+  } else if (replayed.findings.empty()) {
+    absl::StrAppend(&text, "again there was no finding\n");
+  } else {
+    absl::StrAppend(&text, "the same finding came again\n");
+  }
+  return absl::StrCat(text, "likely cause: ",
+                      greeting["likelyCauses"].empty()
+                          ? kLikelyCauses
+                          : Printable(greeting["likelyCauses"].as_string()),
+                      "\n");
+}
+
+// The lines under a story that say how its second run went.
+std::string ReplayRemarks(const sim::Failure& failure,
+                          const sim::Replayed& again, const Value& greeting) {
+  std::string text;
+  if (failure.seed != 0 && failure.choices.empty() && failure.reproduced) {
+    text =
+        "no fault is needed: it comes of the controller's own order of maps, "
+        "threads or random numbers\n";
+  }
+  if (again.divergence.empty()) return text;
+  return absl::StrCat(
+      text, again.harmless ? "replayed in another order: " : "NOT REPLAYED: ",
+      again.divergence, "\n", AfterDifference(again, greeting));
+}
+
+absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
+  sim::SearchOptions options;
+  if (greeting["seeds"].as_int() > 0)
+    options.seeds = greeting["seeds"].as_int();
+  options.tries = kTries;
+  options.first_seed = greeting["firstSeed"].as_int();
+  options.stop_at_first = greeting["stopAtFirst"].as_bool();
+  options.interruption = sim::Interruption;
+  RECKON_RETURN_IF_ERROR(sim::ReadSeedVariables(options));
+  return options;
+}
+
+absl::Status Save(sim::Report& report, std::string directory) {
+  if (report.failures.empty()) return absl::OkStatus();
+  if (directory.empty()) {
+    directory = TemporaryPattern("reckon");
+    if (mkdtemp(directory.data()) == nullptr) {
+      return absl::UnavailableError(absl::StrCat("cannot make ", directory));
+    }
+  }
+  return sim::SaveLogs(report, directory, report.scenario);
+}
+
+absl::StatusOr<Value> Explore(const Value& greeting,
+                              const sim::Scenario& scenario,
+                              const RemoteDriver& driver) {
+  RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions options, BudgetOf(greeting));
+  RECKON_ASSIGN_OR_RETURN(sim::Report report,
+                          sim::Search(scenario, driver, options));
+  std::map<const sim::Failure*, sim::Replayed> replays;
+  for (const sim::Failure& failure : report.failures) {
+    RECKON_ASSIGN_OR_RETURN(replays[&failure],
+                            sim::ReplayLog(failure.log, scenario, driver,
+                                           {.tries_past_difference = kTries}));
+  }
+  for (const std::string& note : driver.notes()) {
+    report.mask->Hide(report.notes.emplace_back(note));
+  }
+  const absl::Status saved = Save(report, greeting["logs"].copy_string());
+  const std::string text =
+      sim::ReportText(report, [&](const sim::Failure& failure) {
+        return absl::StrCat(
+            ReplayRemarks(failure, replays[&failure], greeting),
+            saved.ok() ? absl::StrCat("view:   reckon ui ",
+                                      sim::ShellWord(failure.log_path), "\n")
+                       : "",
+            "replay: ",
+            saved.ok() ? "RECKON_REPLAY=" + sim::ShellWord(failure.log_path)
+                       : absl::StrCat("RECKON_SEED=", failure.seed),
+            " ", greeting["rerun"].as_string(), "\n");
+      });
+  for (sim::Failure& failure : report.failures) {
+    const sim::Replayed& again = replays[&failure];
+    failure.reproduced &= again.divergence.empty() || again.harmless;
+  }
+  const bool interrupted = !report.interruption.empty();
+  return Value::Object({{"ok", report.failures.empty() && !interrupted},
+                        {"interrupted", interrupted},
+                        {"text", absl::StrCat(text, saved.message())},
+                        {"report", sim::ReportJson(report)}});
+}
+
+// The start of the reconcile that an event belongs to.
+absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
+                                          uint64_t sequence) {
+  std::map<uint64_t, uint64_t> starts;
+  uint64_t start = 0;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    if (event.has_reconcile_start()) {
+      starts[event.reconcile()] = event.sequence();
+    }
+    if (event.sequence() == sequence) start = starts[event.reconcile()];
+    return event.sequence() < sequence;
+  }));
+  if (start != 0) return start;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "RECKON_BREAK_AT: the log has no reconcile that made @", sequence));
+}
+
+absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
+                             const sim::Scenario& scenario,
+                             RemoteDriver& driver) {
+  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
+                          OpenLogReadOnly(path));
+  uint64_t break_at = 0;
+  RECKON_RETURN_IF_ERROR(sim::ReadNumber("RECKON_BREAK_AT", break_at));
+  if (break_at != 0) {
+    RECKON_ASSIGN_OR_RETURN(break_at, StartOfReconcile(*log, break_at));
+  }
+  const bool guided =
+      greeting["guided"].as_bool() || !sim::Variable("RECKON_GUIDED").empty();
+  const sim::ReplayOptions options = {.guided = guided,
+                                      .tries_past_difference = kTries,
+                                      .on_event = [&](uint64_t sequence) {
+                                        if (sequence == break_at)
+                                          driver.Break();
+                                      }};
+  RECKON_ASSIGN_OR_RETURN(const sim::Replayed replayed,
+                          sim::ReplayLog(*log, scenario, driver, options));
+  std::vector<std::string> notes = driver.notes();
+  replayed.mask->Hide(notes);
+  std::vector<Value> findings;
+  for (const sim::Finding& finding : replayed.findings) {
+    findings.push_back(Value::Object({{"name", finding.name},
+                                      {"message", finding.message},
+                                      {"event", finding.sequence}}));
+  }
+  const bool reproduced = replayed.divergence.empty() || replayed.harmless;
+  std::string text = absl::StrCat(sim::ReplayText(replayed, options),
+                                  AfterDifference(replayed, greeting));
+  if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
+  for (const std::string& note : notes) {
+    absl::StrAppend(&text, "note: ", Printable(note), "\n");
+  }
+  return Value::Object(
+      {{"ok", reproduced && findings.empty()},
+       {"text", text},
+       {"report", Value::Object({{"findings", Value::Array(findings)},
+                                 {"divergence", replayed.divergence},
+                                 {"harmless", replayed.harmless},
+                                 {"notes", Value::Strings(notes)},
+                                 {"events", replayed.log.head()}})}});
+}
+
+absl::StatusOr<Value> Converse(Channel& channel) {
+  RECKON_ASSIGN_OR_RETURN(const Value greeting, channel.Receive());
+  if (greeting["protocol"] != kProtocol) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "this reckon speaks driver protocol ", kProtocol,
+        ", and the driver asks for ", ToJson(greeting["protocol"])));
+  }
+  RECKON_ASSIGN_OR_RETURN(const Setup setup, ReadGreeting(greeting, channel));
+  const sim::Scenario& scenario = setup.scenario;
+  RemoteDriver driver(channel, setup.programs,
+                      greeting["hiddenTimers"].as_bool());
+  const std::string log =
+      sim::Variable("RECKON_REPLAY", greeting["replay"].as_string());
+  if (log.empty()) return Explore(greeting, scenario, driver);
+  return Replay(greeting, log, scenario, driver);
+}
+
+}  // namespace
+
+bool ServeDriver(std::istream& in, std::ostream& out) {
+  Channel channel(in, out);
+  const absl::StatusOr<Value> result = Converse(channel);
+  const absl::string_view error = result.status().message();
+  const Value report = result.value_or(
+      Value::Object({{"ok", false}, {"text", error}, {"error", error}}));
+  channel.Send(report.With("do", "report"));
+  return report["ok"].as_bool();
+}
+
+}  // namespace reckon

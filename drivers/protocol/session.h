@@ -1,0 +1,16 @@
+// One conversation with a driver, from its greeting to the report.
+
+#ifndef RECKON_DRIVERS_PROTOCOL_SESSION_H_
+#define RECKON_DRIVERS_PROTOCOL_SESSION_H_
+
+#include <iosfwd>
+
+namespace reckon {
+
+// Searches or replays, as the greeting and the environment ask. Whatever goes
+// wrong is told to the driver. Says whether all is well.
+bool ServeDriver(std::istream& in, std::ostream& out);
+
+}  // namespace reckon
+
+#endif  // RECKON_DRIVERS_PROTOCOL_SESSION_H_

@@ -1,0 +1,46 @@
+// The cluster's own actors, as actions that the scheduler interleaves.
+
+#ifndef RECKON_SIM_RUN_BUILT_INS_H_
+#define RECKON_SIM_RUN_BUILT_INS_H_
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sim/run/world.h"
+
+namespace reckon {
+class Workloads;
+}
+
+namespace reckon::sim {
+
+class BuiltIns {
+ public:
+  struct Errand {
+    Action action;
+    std::function<absl::Status()> run;
+  };
+
+  // The workload models take part if the scenario asks for them.
+  explicit BuiltIns(World& world);
+  ~BuiltIns();
+
+  // The work that is due now, by actor and key.
+  std::map<std::string, Errand>& Errands();
+  // Makes at most one request.
+  void Run(const std::string& name);
+  std::optional<absl::Time> NextTimer() const;
+
+ private:
+  World& world_;
+  std::unique_ptr<Workloads> workloads_;
+  size_t effects_seen_ = 0;
+  std::map<std::string, Errand> errands_;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_RUN_BUILT_INS_H_

@@ -1,0 +1,20 @@
+// The ways in which a request can fail.
+
+#ifndef RECKON_SIM_RUN_REQUEST_FAULTS_H_
+#define RECKON_SIM_RUN_REQUEST_FAULTS_H_
+
+#include <vector>
+
+#include "sim/run/process_link.h"
+
+namespace reckon::sim {
+
+// What a real cluster could do to this request now.
+std::vector<ChoiceKind> LegalFaults(const World& world, const Life::Call& call);
+
+// The answer that a parked request gets under one of those faults.
+Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_RUN_REQUEST_FAULTS_H_

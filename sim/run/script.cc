@@ -1,0 +1,123 @@
+#include "sim/run/script.h"
+
+#include "absl/strings/str_cat.h"
+#include "engine/actor_names.h"
+#include "model/event.pb.h"
+
+namespace reckon::sim {
+namespace {
+
+class UserConnection final : public Connection {
+ public:
+  explicit UserConnection(World& world) : world_(world) {}
+
+  std::shared_ptr<const Catalog> Discover() override {
+    return world_.engine().catalog();
+  }
+  Response Send(Request request) override {
+    request.caller.actor = kUserActor;
+    last_ = world_.Handle(request,
+                          {.role = Author::Role::kUser, .actor = kUserActor});
+    return last_;
+  }
+  absl::Time Now() override { return world_.now(); }
+  void Sleep(absl::Duration duration) override {}
+
+  const Response& last() const { return last_; }
+
+ private:
+  World& world_;
+  Response last_;
+};
+
+const Kind* KindOf(const World& world, const Value& object) {
+  return world.engine().catalog()->FindKind(object["apiVersion"].as_string(),
+                                            object["kind"].as_string());
+}
+
+// The step's object, in the default namespace if it needs one.
+Value Placed(const World& world, const Value& object) {
+  const Kind* kind = KindOf(world, object);
+  if (kind == nullptr || kind->namespaced != NamespaceOf(object).empty()) {
+    return object;
+  }
+  return WithMetadata(object, "namespace",
+                      kind->namespaced ? Value("default") : Value());
+}
+
+}  // namespace
+
+std::optional<absl::Time> Script::WaitsUntil() const {
+  if (done() || step().kind != Step::Kind::kWait) return std::nullopt;
+  return last_step_ + step().duration;
+}
+
+bool Script::HasWaited() const {
+  return next_ > 0 && !done() && step().is_request() &&
+         world_.scenario().steps[next_ - 1].kind == Step::Kind::kWait;
+}
+
+std::optional<ObjectKey> Script::EarlyTarget() const {
+  // What an orphaning delete leaves rightly depends on what has been made.
+  if (done() || !step().is_request() || step().propagation == "Orphan") {
+    return std::nullopt;
+  }
+  const Value object = Placed(world_, step().object);
+  const Kind* kind = KindOf(world_, object);
+  if (kind == nullptr) return std::nullopt;
+  const ObjectKey key = kind->KeyOf(NamespaceOf(object), NameOf(object));
+  const Value& current = world_.engine().state().Get(key);
+  if (step().kind == Step::Kind::kApply ? IsDeleting(current)
+                                        : current.is_null()) {
+    return std::nullopt;
+  }
+  return key;
+}
+
+Response Script::Send(const Step& step) {
+  UserConnection connection(world_);
+  const Client client(connection);
+  Value object = Placed(world_, step.object);
+  ApiStatus status;
+  if (step.kind == Step::Kind::kApply) {
+    status = client.Apply(object, {.field_manager = kUserActor, .force = true});
+  } else if (step.kind == Step::Kind::kPatch) {
+    status = client.PatchWithStatus(
+        object, object.Without("apiVersion")
+                    .Without("kind")
+                    .WithoutPath({"metadata", "name"})
+                    .WithoutPath({"metadata", "namespace"}));
+  } else {
+    status = client.Delete(object, {.propagation = step.propagation});
+  }
+  return status.ok() ? connection.last() : Response::Refusal(status);
+}
+
+Action Script::Take(bool early) {
+  proto::Event event;
+  event.mutable_step()->set_number(number());
+  event.mutable_step()->set_description(step().ToString());
+  event.mutable_step()->set_early(early);
+  world_.Record(event, {.actor = kUserActor});
+  Action action =
+      world_.NewAction(Action::Type::kStep, kUserActor,
+                       absl::StrCat("step ", number()), std::nullopt);
+  world_.trace().answers.push_back(step().is_request() ? Send(step())
+                                                       : Response());
+  last_step_ = world_.now();
+  ++next_;
+  return action;
+}
+
+void Script::TakeAllRequests() {
+  const std::vector<Step>& steps = world_.scenario().steps;
+  size_t end = steps.size();
+  while (end > 0 && !steps[end - 1].is_request()) --end;
+  while (next_ < end) {
+    Take(/*early=*/false);
+    world_.Note(world_.engine().Settle());
+    world_.Attribute({});
+  }
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,45 @@
+// The user of a scenario, who takes its steps.
+
+#ifndef RECKON_SIM_RUN_SCRIPT_H_
+#define RECKON_SIM_RUN_SCRIPT_H_
+
+#include <cstddef>
+#include <optional>
+
+#include "sim/run/world.h"
+
+namespace reckon::sim {
+
+class Script {
+ public:
+  explicit Script(World& world) : world_(world), last_step_(world.now()) {}
+
+  bool done() const { return next_ == world_.scenario().steps.size(); }
+  // Counts from 1.
+  size_t number() const { return next_ + 1; }
+  // Set while the next step is a wait.
+  std::optional<absl::Time> WaitsUntil() const;
+  // Whether the next step follows a wait, and so needs no settling first.
+  bool HasWaited() const;
+  // The object of the next step, if that is a request that would mean now what
+  // it means once the system has settled: the object is there to change, or
+  // free to make.
+  std::optional<ObjectKey> EarlyTarget() const;
+
+  // Takes the next step, and gives its action.
+  Action Take(bool early);
+  // Takes the steps up to the last request at once.
+  void TakeAllRequests();
+
+ private:
+  const Step& step() const { return world_.scenario().steps[next_]; }
+  Response Send(const Step& step);
+
+  World& world_;
+  size_t next_ = 0;
+  absl::Time last_step_;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_RUN_SCRIPT_H_

@@ -1,0 +1,44 @@
+// The cluster that every run of a scenario forks.
+
+#ifndef RECKON_SIM_RUN_STAGE_H_
+#define RECKON_SIM_RUN_STAGE_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/engine.h"
+#include "engine/manifests/load.h"
+#include "log/memory_log.h"
+#include "sim/client/virtual_environment.h"
+#include "sim/scenario.h"
+
+namespace reckon::sim {
+
+struct Stage {
+  static absl::StatusOr<std::unique_ptr<Stage>> Prepare(Scenario scenario);
+
+  // Adds to the scenario's notes, unless they have it.
+  void AddNote(std::string note);
+
+  Scenario scenario;
+  std::string scenario_json;
+  MemoryLog log;
+  VirtualEnvironment environment{0};
+  std::unique_ptr<Engine> engine;
+  // Initial objects that each run places itself, since they need a webhook.
+  std::vector<Placement> deferred;
+};
+
+// The scenario with which to replay a log whose run starts at event `start` and
+// holds `recorded`. If the initial objects are still the same, the replay
+// begins from the log's cluster, by whatever rules that was loaded. What a
+// chart draws at random is taken from the log too.
+absl::StatusOr<Scenario> ScenarioForReplay(Scenario scenario,
+                                           const Scenario& recorded,
+                                           const EventLog& log, uint64_t start);
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_RUN_STAGE_H_

@@ -1,0 +1,133 @@
+// The cluster, clock and records of one run.
+
+#ifndef RECKON_SIM_RUN_WORLD_H_
+#define RECKON_SIM_RUN_WORLD_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/engine.h"
+#include "log/memory_log.h"
+#include "sim/checks/trace.h"
+#include "sim/client/virtual_environment.h"
+#include "sim/run/chooser.h"
+#include "sim/run/stage.h"
+#include "sim/run/unserved_webhooks.h"
+#include "sim/scenario.h"
+
+namespace reckon::sim {
+
+// A turn is one call into a process. They are numbered from 1 within a run.
+struct FatalTurn {
+  uint64_t turn = 0;
+  std::string what;  // "never returned", "died of SIGSEGV".
+};
+
+struct RunOptions {
+  // Sees each event of the run as it is appended. If it returns false, the run
+  // ends once the current action has.
+  std::function<bool(const proto::Event&)> on_event;
+  // Told of each turn, and 0 once it is over, so that another process can tell
+  // which one is stuck.
+  std::function<void(uint64_t turn)> on_turn;
+  // A turn that is known to kill the run: it is reported and not taken.
+  std::optional<FatalTurn> fatal;
+  // Whether the user does everything before any controller starts.
+  bool steps_first = false;
+  // If not 0, moves the clock and the resourceVersions, to show what depends on
+  // them.
+  int perturbation = 0;
+};
+
+class World {
+ public:
+  // Logs the start of a run with this plan.
+  World(Stage& stage, const Plan& plan, RunOptions options);
+  ~World();
+
+  const Scenario& scenario() const { return stage_.scenario; }
+  Stage& stage() { return stage_; }
+  const RunOptions& options() const { return options_; }
+  Engine& engine() { return *engine_; }
+  const Engine& engine() const { return *engine_; }
+  const EventLog& log() const;
+  Trace& trace() { return trace_; }
+  const Trace& trace() const { return trace_; }
+  uint64_t head() const { return engine_->state().resource_version(); }
+
+  absl::Time now() { return environment_.Now(); }
+  void AdvanceTo(absl::Time time) { environment_.AdvanceTo(time); }
+  Phase phase() const { return phase_; }
+  void set_phase(Phase phase) { phase_ = phase; }
+
+  // Whether the run must end: see `status`, Trace and RunOptions::on_event.
+  bool over() const;
+  bool stopped() const;
+  // The first failure of reckon itself.
+  const absl::Status& status() const { return status_; }
+  void Note(const absl::Status& status) { status_.Update(status); }
+
+  // Numbers the occurrence of `what`.
+  Action NewAction(Action::Type type, std::string lane, std::string what,
+                   std::optional<ChoiceKind> hold);
+  uint64_t released() const { return released_; }
+  void CountRelease() { ++released_; }
+  // Whether the next turn may be taken.
+  bool BeginTurn();
+  void EndTurn() const;
+  uint64_t NewId() { return ++ids_; }
+  uint64_t NextShuffleSeed() { return shuffles_.Next(); }
+
+  UnservedWebhooks* webhooks() { return &webhooks_; }
+  // Null unless a program serves webhooks.
+  void set_webhooks(WebhookCaller* programs) {
+    webhooks_.set_programs(programs);
+  }
+
+  // The object or collection of a request.
+  ObjectKey KeyOf(const Request& request) const;
+  // Answers any request but a watch, from `view` if there is one.
+  Response Handle(const Request& request, const Author& author,
+                  const State* view = nullptr);
+  // Puts the changes that were made since the last call down to `author`.
+  void Attribute(const Author& author);
+
+  // Appends an event that is no write, and gives its sequence number.
+  uint64_t Record(proto::Event& event, const Caller& caller,
+                  const ObjectKey& key = {});
+  void RecordRead(const Request& request, uint64_t as_of, uint64_t count,
+                  bool cached);
+  // `request` is the one that the fault struck, if any.
+  void RecordFault(const Choice& fault, absl::string_view description,
+                   const Request* request = nullptr, int code = 0);
+
+ private:
+  class TappedLog;
+
+  Stage& stage_;
+  const RunOptions options_;
+  std::unique_ptr<TappedLog> log_;
+  VirtualEnvironment environment_;
+  std::unique_ptr<Engine> engine_;
+  Random shuffles_;
+  UnservedWebhooks webhooks_;
+
+  Trace trace_;
+  Phase phase_ = Phase::kScenario;
+  absl::Status status_;
+  std::vector<Change> unattributed_;
+  std::map<std::string, uint64_t> occurrences_;
+  uint64_t ids_ = 0;
+  uint64_t released_ = 0;
+  uint64_t turns_ = 0;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_RUN_WORLD_H_
