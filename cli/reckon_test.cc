@@ -248,6 +248,18 @@ TEST_F(Reckon, UsersTextCannotControlTheTerminal) {
             "\x1b[2J\xc2\x9b\xe2\x80\xae");
 }
 
+TEST_F(Reckon, TellsItsCommitAndWhichSideIsOutOfDate) {
+  EXPECT_THAT(Out("--version"),
+              ContainsRegex("^reckon commit ([0-9a-f]{12}|unknown)"));
+  Write("new", "{\"protocol\": 99}\n");
+  EXPECT_THAT(
+      Run("drive <new").out,
+      AllOf(HasSubstr("too new"), HasSubstr("Upgrade the reckon binary")));
+  Write("old", "{\"protocol\": 0}\n");
+  EXPECT_THAT(Run("drive <old").out,
+              AllOf(HasSubstr("too old"), HasSubstr("Upgrade the client")));
+}
+
 TEST_F(Reckon, ExitStatusesTellUsageInputAndStorageApart) {
   EXPECT_THAT(Out("get --help"), HasSubstr("Examples:"));
   EXPECT_EQ(Out("help get"), Out("get --help"));

@@ -9,8 +9,9 @@ namespace reckon {
 inline constexpr char kBootstrapActor[] = "bootstrap";
 // Of `reckon apply`, unless it is given another.
 inline constexpr char kApplyActor[] = "reckon-apply";
-// In a simulation: of the scenario's steps, of the writes that cause conflicts,
-// and of the choices and findings.
+// In a simulation: of the scenario's objects and of its steps, of the writes
+// that cause conflicts, and of the choices and findings.
+inline constexpr char kSeedActor[] = "scenario";
 inline constexpr char kUserActor[] = "user";
 inline constexpr char kBystanderActor[] = "bystander";
 inline constexpr char kSimulatorActor[] = "simulator";

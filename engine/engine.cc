@@ -16,6 +16,8 @@
 #include "engine/decide/remembering_caller.h"
 #include "engine/decide/store.h"
 #include "engine/decide/watch_events.h"
+#include "engine/event_fields.h"
+#include "engine/history/cluster_setup.h"
 #include "engine/history/recent_past.h"
 #include "engine/kinds/initial_objects.h"
 #include "model/object.h"
@@ -59,7 +61,7 @@ struct Engine::Impl {
         settings(std::move(settings)),
         head(std::move(moment)),
         past(readable, head.state),
-        chores(this->settings.collect),
+        tasks(this->settings.collect),
         last_snapshot(head.sequence) {}
 
   const std::shared_ptr<const Catalog>& catalog() {
@@ -108,14 +110,13 @@ struct Engine::Impl {
     const absl::Status appended = Append(absl::MakeSpan(outcome.events));
     // Reads go on when the disk is full, though they leave no trace then.
     if (!appended.ok())
-      return outcome.events.front().ask().verb() <= proto::Ask::WATCH
-                 ? absl::OkStatus()
-                 : appended;
+      return IsRead(VerbOf(outcome.events.front().ask())) ? absl::OkStatus()
+                                                          : appended;
     if (!outcome.changes.empty()) head.state = std::move(outcome.state);
     for (size_t i = 0; i < outcome.changes.size(); ++i) {
       auto& [change, after] = outcome.changes[i];
       change.sequence = first + i;  // A request's writes are its first events.
-      chores.Observe(change, {head.state, *catalog(), now});
+      tasks.Observe(change, {head.state, *catalog(), now});
       if (observer) observer(change);
       past.Add(std::move(change), std::move(after));
     }
@@ -162,7 +163,9 @@ struct Engine::Impl {
       if (!stored.ok()) return Response::Refusal(stored.status());
       response.body = *stored;
     }
-    RECKON_RETURN_IF_ERROR(Commit(draft.FinishSeeding(), now));
+    Outcome outcome = draft.FinishSeeding();
+    if (head.sequence == 0) RecordSetup(settings, outcome.events.front());
+    RECKON_RETURN_IF_ERROR(Commit(std::move(outcome), now));
     return response;
   }
 
@@ -178,7 +181,7 @@ struct Engine::Impl {
   Moment head;
   RecentPast past;
   CatalogCache catalogs;
-  ChoreQueue chores;
+  TaskQueue tasks;
   uint64_t last_snapshot;  // Its sequence number.
   uint64_t snapshot_objects = 0;
   std::function<void(const Change&)> observer;
@@ -190,6 +193,12 @@ Engine::~Engine() = default;
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
                                                      Environment& environment,
                                                      Settings settings) {
+  RECKON_ASSIGN_OR_RETURN(const ClusterSetup setup, ReadSetup(log));
+  if (log.head() > 0 && setup.release != kKubernetesRelease) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the log is a cluster of Kubernetes ", setup.release,
+        ", and this reckon has the rules of ", kKubernetesRelease, " only"));
+  }
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, log.head()));
   RECKON_ASSIGN_OR_RETURN(const std::vector<Position> snapshots,
                           log.ListSnapshots());
@@ -199,7 +208,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
   // The actors take up whatever the last writer left unfinished.
   const ClusterView cluster = impl->cluster();
   cluster.state.ForAll([&](const ObjectKey& key, const Value& object) {
-    impl->chores.Observe({.key = key, .object = object}, cluster);
+    impl->tasks.Observe({.key = key, .object = object}, cluster);
   });
 
   if (cluster.state.resource_version() == 0) {
@@ -227,7 +236,7 @@ std::unique_ptr<Engine> Engine::Fork(EventLog& copy,
   auto impl = std::make_unique<Impl>(copy, &copy, impl_->head, environment,
                                      impl_->settings);
   impl->catalogs = impl_->catalogs;
-  impl->chores = impl_->chores;
+  impl->tasks = impl_->tasks;
   return std::unique_ptr<Engine>(new Engine(std::move(impl)));
 }
 
@@ -362,36 +371,36 @@ void Engine::SetObserver(std::function<void(const Change&)> observer) {
   impl_->observer = std::move(observer);
 }
 
-bool Engine::HasChores() const {
-  return impl_->chores.MayHavePending() &&
-         !impl_->chores.Pending(impl_->cluster()).empty();
+bool Engine::HasTasks() const {
+  return impl_->tasks.MayHavePending() &&
+         !impl_->tasks.Pending(impl_->cluster()).empty();
 }
 
-std::vector<Chore> Engine::Chores() const {
-  if (!HasChores()) return {};
-  const std::set<Chore>& pending = impl_->chores.Pending(impl_->cluster());
+std::vector<BuiltInTask> Engine::Tasks() const {
+  if (!HasTasks()) return {};
+  const std::set<BuiltInTask>& pending = impl_->tasks.Pending(impl_->cluster());
   return {pending.begin(), pending.end()};
 }
 
-absl::Status Engine::RunChore(const Chore& chore, WebhookCaller* webhooks) {
+absl::Status Engine::RunTask(const BuiltInTask& task, WebhookCaller* webhooks) {
   const uint64_t before = state().resource_version();
-  const Step step = impl_->chores.Next(chore, impl_->cluster());
+  const Step step = impl_->tasks.Next(task, impl_->cluster());
   if (step.has_value())
     RECKON_RETURN_IF_ERROR(Handle(*step, webhooks).status());
-  impl_->chores.Finished(
-      chore, !step.has_value() || state().resource_version() != before);
+  impl_->tasks.Finished(
+      task, !step.has_value() || state().resource_version() != before);
   return absl::OkStatus();
 }
 
 absl::Status Engine::Settle(WebhookCaller* webhooks) {
-  while (HasChores()) {
-    const Chore next = *impl_->chores.Pending(impl_->cluster()).begin();
-    RECKON_RETURN_IF_ERROR(RunChore(next, webhooks));
+  while (HasTasks()) {
+    const BuiltInTask next = *impl_->tasks.Pending(impl_->cluster()).begin();
+    RECKON_RETURN_IF_ERROR(RunTask(next, webhooks));
   }
   return absl::OkStatus();
 }
 
-bool Engine::RetryRefusedChores() { return impl_->chores.RetryStalled(); }
+bool Engine::RetryRefusedTasks() { return impl_->tasks.RetryStalled(); }
 
 const State& Engine::state() const { return impl_->head.state; }
 
@@ -403,6 +412,11 @@ Position Engine::position() const { return impl_->head.position(); }
 
 std::shared_ptr<const Catalog> Engine::catalog() const {
   return impl_->catalog();
+}
+
+const CatalogCache& Engine::catalog_cache() const {
+  impl_->catalog();
+  return impl_->catalogs;
 }
 
 const Settings& Engine::settings() const { return impl_->settings; }

@@ -24,6 +24,8 @@
 
 namespace reckon {
 
+class CatalogCache;
+
 // Where an engine gets its time and randomness.
 class Environment {
  public:
@@ -83,22 +85,25 @@ class Engine {
   // Told of each change once it is committed. It must not use the engine.
   void SetObserver(std::function<void(const Change&)> observer);
 
-  // The built-in actors run only when asked. Chores come in a stable order.
-  bool HasChores() const;
-  std::vector<Chore> Chores() const;
-  // Makes at most one request. A chore that made one stays pending.
-  absl::Status RunChore(const Chore& chore, WebhookCaller* webhooks = nullptr);
-  // Runs chores until none is left.
+  // The built-in actors run only when asked. Tasks come in a stable order.
+  bool HasTasks() const;
+  std::vector<BuiltInTask> Tasks() const;
+  // Makes at most one request. A task that made one stays pending.
+  absl::Status RunTask(const BuiltInTask& task,
+                       WebhookCaller* webhooks = nullptr);
+  // Runs tasks until none is left.
   absl::Status Settle(WebhookCaller* webhooks = nullptr);
-  // Chores whose request was refused wait for a related change, or for this.
+  // Tasks whose request was refused wait for a related change, or for this.
   // Says whether there were any.
-  bool RetryRefusedChores();
+  bool RetryRefusedTasks();
 
   const State& state() const;
   // The state at an earlier resourceVersion; recent ones cost O(1).
   absl::StatusOr<State> StateAt(uint64_t resource_version) const;
   Position position() const;
   std::shared_ptr<const Catalog> catalog() const;
+  // A copy can follow another state without compiling these CRDs again.
+  const CatalogCache& catalog_cache() const;
   const Settings& settings() const;
 
  private:

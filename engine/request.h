@@ -14,7 +14,6 @@
 
 namespace reckon {
 
-// Both are numbered as in event.proto.
 enum class Verb {
   kGet,
   kList,
@@ -30,6 +29,14 @@ enum class PatchType { kMerge, kJson, kStrategic, kApply };
 // As discovery and RBAC spell it: "get", "deletecollection".
 absl::string_view VerbName(Verb verb);
 
+inline bool IsRead(Verb verb) {
+  return verb == Verb::kGet || verb == Verb::kList || verb == Verb::kWatch;
+}
+// Whether the request's body is an object, or a patch to one.
+inline bool SendsObject(Verb verb) {
+  return verb == Verb::kCreate || verb == Verb::kUpdate || verb == Verb::kPatch;
+}
+
 struct User {
   std::string name;
   std::string uid;
@@ -37,12 +44,31 @@ struct User {
   Value extra;  // Lists of strings by key, or null.
 };
 
+// What part a caller plays. The checks hold only a controller to account; a
+// trusted caller models its surroundings.
+enum class Role { kUnknown, kController, kTrusted, kUser, kBuiltIn };
+
+// What a simulation knows of a caller. It is logged, and decides nothing.
+struct Origin {
+  Role role = Role::kUnknown;
+  std::string process;
+  // Numbers the run's starts of processes, from 1.
+  uint64_t instance = 0;
+  // Another replica holds its lease.
+  bool deposed = false;
+  // It restarted onto an older view, and has not caught up.
+  bool stale_view = false;
+};
+
 struct Caller {
+  bool is_controller() const { return origin.role == Role::kController; }
+
   // Recorded in the log, and the field manager unless the request names one.
   std::string actor;
   uint64_t reconcile = 0;
   // Absent for a caller in this process, which may do anything.
   std::optional<User> user;
+  Origin origin;
 };
 
 // Query parameters as they were sent: the engine validates them.

@@ -1,11 +1,17 @@
 #include "engine/watch.h"
 
+#include "model/base/enum_table.h"
+
 namespace reckon {
 
 absl::string_view WatchEvent::type_name() const {
-  static constexpr absl::string_view kNames[] = {"ADDED", "MODIFIED", "DELETED",
-                                                 "BOOKMARK", "ERROR"};
-  return kNames[static_cast<int>(type)];
+  static constexpr auto kNames =
+      MakeEnumTable<Type>({{Type::kAdded, "ADDED"},
+                           {Type::kModified, "MODIFIED"},
+                           {Type::kDeleted, "DELETED"},
+                           {Type::kBookmark, "BOOKMARK"},
+                           {Type::kError, "ERROR"}});
+  return kNames[type];
 }
 
 }  // namespace reckon

@@ -13,7 +13,7 @@ namespace reckon {
 namespace {
 
 using Node = Blame::Node;
-using SharedOrigin = std::shared_ptr<const Origin>;
+using SharedOrigin = std::shared_ptr<const Authorship>;
 
 void Expand(Node& node, const Value& value) {
   if (node.children.empty() && !IsLeaf(value)) {
@@ -99,7 +99,7 @@ void Collect(const Node& node, const Value& value, const Schema* schema,
   }
 }
 
-Value OriginAsJson(const Origin& origin) {
+Value OriginAsJson(const Authorship& origin) {
   Value json = Value::Object(
       {{"event", origin.sequence},
        {"resourceVersion", origin.resource_version},
@@ -112,21 +112,22 @@ Value OriginAsJson(const Origin& origin) {
 
 }  // namespace
 
-Origin Origin::Of(const proto::Event& event, const Change& change) {
+Authorship Authorship::Of(const proto::Event& event, const Change& change) {
   return {event.sequence(), change.resource_version, event.time_micros(),
           event.actor(), event.reconcile()};
 }
 
 void Blame::Add(const proto::Event& event, const Change& change) {
-  const auto origin = std::make_shared<const Origin>(Origin::Of(event, change));
+  const auto origin =
+      std::make_shared<const Authorship>(Authorship::Of(event, change));
   const Value object = WithoutBookkeeping(change.object);
   if (change.type == Change::Type::kAdded) object_ = nullptr;
   Update(root_, object_, object, schema_, origin);
   object_ = object;
   for (const proto::WebhookEffect& webhook : event.ask().webhooks()) {
-    Origin through = *origin;
+    Authorship through = *origin;
     through.webhook = webhook.name();
-    const auto shared = std::make_shared<const Origin>(std::move(through));
+    const auto shared = std::make_shared<const Authorship>(std::move(through));
     const Value patch = ParseJson(webhook.patch()).value_or(nullptr);
     for (const Value& operation : patch.items()) {
       if (operation["op"] != "add" && operation["op"] != "replace") continue;

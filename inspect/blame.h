@@ -17,8 +17,8 @@
 namespace reckon {
 
 // A write.
-struct Origin {
-  static Origin Of(const proto::Event& event, const Change& change);
+struct Authorship {
+  static Authorship Of(const proto::Event& event, const Change& change);
 
   uint64_t sequence = 0;
   uint64_t resource_version = 0;
@@ -33,7 +33,7 @@ struct Origin {
 struct BlamedField {
   KeyedPath path;
   Value value;
-  Origin origin;
+  Authorship origin;
 };
 
 // Follows one object. An item that only moves in its list keeps its origin.
@@ -54,7 +54,7 @@ class Blame {
 
   // Mirrors the object, down to where one write set all of a subtree.
   struct Node {
-    std::shared_ptr<const Origin> origin;
+    std::shared_ptr<const Authorship> origin;
     std::vector<Node> children;  // One for each member or item, or none.
   };
 

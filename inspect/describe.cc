@@ -11,6 +11,7 @@
 #include "engine/engine.h"
 #include "engine/secrets/marker.h"
 #include "inspect/edit_summary.h"
+#include "model/action_id.h"
 #include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -181,6 +182,8 @@ class Describer {
         return "probed the system with a resync";
       case proto::Step::RESTART:
         return "probed the system with a restart";
+      case proto::Step::NEVER_RESTS:
+        return "the system never comes to rest";
       default:
         return absl::StrCat("step ", step.number(),
                             step.early() ? ", before the system settled" : "",
@@ -225,7 +228,9 @@ class Describer {
     return absl::StrCat(
         "chose ", choice.kind(), Lead(" for ", choice.process()),
         Lead(" on ", choice.resource()), Lead(" at ", choice.at()),
-        Lead(" until ", choice.until()));
+        Lead(" at ", ActionId::FromProto(choice.action()).ToString()),
+        Lead(" until ", choice.until()),
+        Lead(" until ", ActionId::FromProto(choice.until_action()).ToString()));
   }
 
   std::string OfFinding(const proto::Finding& finding) const {

@@ -1,15 +1,12 @@
-// What differs between two versions of an object, for people to read.
+// What one write did to its object.
 
 #ifndef RECKON_INSPECT_DIFF_H_
 #define RECKON_INSPECT_DIFF_H_
 
-#include <optional>
 #include <vector>
 
 #include "engine/state.h"
-#include "model/diff/field_path.h"
-#include "model/schema.h"
-#include "model/value.h"
+#include "model/diff/diff.h"
 
 namespace reckon {
 
@@ -17,42 +14,11 @@ namespace proto {
 class Event;
 }
 
-struct Difference {
-  // An item's index is its new one, or its old one if it was removed.
-  KeyedPath path;
-  std::optional<Value> before;  // Absent if it was added.
-  std::optional<Value> after;   // Absent if it was removed.
-  // Only the order of this list changed: the values list its items' keys.
-  bool reordered = false;
-  const Schema* schema = nullptr;  // Of the values, if known.
-};
-
-struct DiffOptions {
-  // Kind::schema, for the keys of lists. Without it they are guessed.
-  const Schema* schema = nullptr;
-  // Whether to compare metadata.resourceVersion and managedFields.
-  bool bookkeeping = false;
-};
-
-// In order of path, with list items matched as MatchItems does. If either
-// object is null, the one difference is the other, whole.
-std::vector<Difference> DiffObjects(const Value& before, const Value& after,
-                                    const DiffOptions& options = {});
-
-// What the differences did to these fields. No fields means all.
-std::vector<Difference> Narrow(const std::vector<Difference>& differences,
-                               const std::vector<FieldPattern>& fields);
-
-// What a write did. For a removal that is what it changed first, if anything,
+// For a removal that is what it changed first, if anything,
 // and then the whole object.
 std::vector<Difference> DiffWrite(const proto::Event& write,
                                   const Change& change,
                                   const DiffOptions& options = {});
-
-Value DifferencesAsJson(const std::vector<Difference>& differences);
-
-// Without metadata.resourceVersion and managedFields.
-Value WithoutBookkeeping(const Value& object);
 
 }  // namespace reckon
 

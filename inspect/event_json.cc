@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/enum_table.h"
 #include "model/base/timestamp.h"
 #include "model/diff/delta.h"
 #include "model/event.pb.h"
@@ -121,9 +122,12 @@ Value EventAsJson(const proto::Event& event, const Change* change) {
     json = json.WithoutPath({"ask", "patchType"});
   }
   if (change == nullptr) return json;
-  constexpr const char* kChanges[] = {"ADDED", "MODIFIED", "DELETED"};
+  static constexpr auto kChanges =
+      MakeEnumTable<Change::Type>({{Change::Type::kAdded, "ADDED"},
+                                   {Change::Type::kModified, "MODIFIED"},
+                                   {Change::Type::kDeleted, "DELETED"}});
   return json.With("resourceVersion", change->resource_version)
-      .With("change", kChanges[static_cast<int>(change->type)]);
+      .With("change", kChanges[change->type]);
 }
 
 }  // namespace reckon

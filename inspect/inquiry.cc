@@ -13,12 +13,12 @@ absl::Status Inquiry::Read(uint64_t last_event) {
   if (last_event == 0) return absl::OkStatus();
   RECKON_RETURN_IF_ERROR(Replay(
       log_, moment_, [&](const proto::Event& event, const Change* change) {
-        lives_.Add(event, change);
+        lifetimes_.Add(event, change);
         return event.sequence() < last_event;
       }));
   moment_.state.ForAll([&](const ObjectKey& key, const Value& object) {
     for (const Value& owner : OwnerReferencesOf(object).items()) {
-      dependents_[owner["uid"].copy_string()].push_back(lives_.Find(key));
+      dependents_[owner["uid"].copy_string()].push_back(lifetimes_.Find(key));
     }
   });
   return absl::OkStatus();
@@ -40,7 +40,8 @@ Reconcile Inquiry::ReconcileAt(uint64_t sequence) {
   return std::move(found).value_or(Reconcile());
 }
 
-std::vector<const Life*> Inquiry::DependentsOf(const Life& owner) const {
+std::vector<const Lifetime*> Inquiry::DependentsOf(
+    const Lifetime& owner) const {
   const auto found = dependents_.find(std::string(UidOf(owner.object)));
   if (found == dependents_.end()) return {};
   return found->second;

@@ -31,11 +31,11 @@ class Inquiry {
   const absl::Status& status() const { return status_; }
 
   const Moment& moment() const { return moment_; }
-  const Lives& lives() const { return lives_; }
+  const ObjectLifetimes& lives() const { return lifetimes_; }
   proto::Event EventAt(uint64_t sequence);
   Reconcile ReconcileAt(uint64_t sequence);
   // The objects that name this one as an owner now.
-  std::vector<const Life*> DependentsOf(const Life& owner) const;
+  std::vector<const Lifetime*> DependentsOf(const Lifetime& owner) const;
 
   // In words: an object, the actor of an event, and what that actor did.
   std::string Name(const ObjectKey& key) const;
@@ -49,8 +49,8 @@ class Inquiry {
   const EventLog& log_;
   const Survey& survey_;
   Moment moment_;
-  Lives lives_;
-  std::map<std::string, std::vector<const Life*>> dependents_;
+  ObjectLifetimes lifetimes_;
+  std::map<std::string, std::vector<const Lifetime*>> dependents_;
   absl::Status status_;
 };
 

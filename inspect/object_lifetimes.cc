@@ -26,7 +26,7 @@ bool IsReading(const proto::Ask& ask) {
          ask.verb() == proto::Ask::WATCH;
 }
 
-void NoteChangedFields(const Change& change, Life& life) {
+void NoteChangedFields(const Change& change, Lifetime& life) {
   const Value& before = change.previous;
   const Value& after = change.object;
   if (GenerationOf(before) != GenerationOf(after) && !IsDeleting(after)) {
@@ -51,7 +51,7 @@ void NoteChangedFields(const Change& change, Life& life) {
 
 }  // namespace
 
-void Lives::Add(const proto::Event& event, const Change* change) {
+void ObjectLifetimes::Add(const proto::Event& event, const Change* change) {
   const ObjectKey key = ToObjectKey(event.key());
   const uint64_t sequence = event.sequence();
   if (event.has_ask()) actors_[event.actor()].last_request = sequence;
@@ -78,20 +78,21 @@ void Lives::Add(const proto::Event& event, const Change* change) {
   }
 }
 
-void Lives::AddWrite(const proto::Event& event, const Change& change) {
+void ObjectLifetimes::AddWrite(const proto::Event& event,
+                               const Change& change) {
   const ObjectKey& key = change.key;
   const uint64_t sequence = change.sequence;
   if (change.type == Change::Type::kAdded) {
-    lives_.push_back({.key = key, .created = sequence});
-    by_key_[key].push_back(&lives_.back());
-    by_uid_[std::string(UidOf(change.object))] = &lives_.back();
+    lifetimes_.push_back({.key = key, .created = sequence});
+    by_key_[key].push_back(&lifetimes_.back());
+    by_uid_[std::string(UidOf(change.object))] = &lifetimes_.back();
     for (const Value& owner : OwnerReferencesOf(change.object).items()) {
-      if (Life* life = Mutable(owner["uid"].as_string())) {
+      if (Lifetime* life = Mutable(owner["uid"].as_string())) {
         life->refused_dependents = {};
       }
     }
   }
-  Life& life = *by_key_.at(key).back();
+  Lifetime& life = *by_key_.at(key).back();
   life.object = change.object;
   NoteChangedFields(change, life);
   if (event.time_micros() - life.written_micros > kPauseMicros)
@@ -102,7 +103,7 @@ void Lives::AddWrite(const proto::Event& event, const Change& change) {
   if (life.deleted == 0 && (life.removed != 0 || IsDeleting(life.object))) {
     life.deleted = sequence;
     for (const Value& reference : OwnerReferencesOf(life.object).items()) {
-      const Life* owner = FindUid(reference["uid"].as_string());
+      const Lifetime* owner = FindUid(reference["uid"].as_string());
       if (owner == nullptr || owner->spec_changed < life.created) continue;
       life.owner_changed = std::max(life.owner_changed, owner->spec_changed);
     }
@@ -113,13 +114,14 @@ void Lives::AddWrite(const proto::Event& event, const Change& change) {
   if (key.resource == "events" && life.object["type"] == "Warning" &&
       life.deleted == 0) {
     const Value& about = life.object["involvedObject"];
-    if (Life* other = Mutable(about["uid"].as_string())) {
+    if (Lifetime* other = Mutable(about["uid"].as_string())) {
       other->warning = sequence;
     }
   }
 }
 
-void Lives::AddRefusal(const proto::Event& event, const ObjectKey& key) {
+void ObjectLifetimes::AddRefusal(const proto::Event& event,
+                                 const ObjectKey& key) {
   const int code = event.refusal().code();
   if (code != 404 && code != 409) {
     actors_[event.actor()].last_refusal = event.sequence();
@@ -132,33 +134,36 @@ void Lives::AddRefusal(const proto::Event& event, const ObjectKey& key) {
   }
   const Value sent = ParseJson(event.ask().body()).value_or(nullptr);
   for (const Value& owner : OwnerReferencesOf(sent).items()) {
-    if (Life* life = Mutable(owner["uid"].as_string())) {
+    if (Lifetime* life = Mutable(owner["uid"].as_string())) {
       life->refused_dependents.Add(event.sequence());
     }
   }
 }
 
-Life* Lives::Mutable(absl::string_view uid) const {
+Lifetime* ObjectLifetimes::Mutable(absl::string_view uid) const {
   return uid.empty() ? nullptr : ValueOrEmpty(by_uid_, uid);
 }
 
-const Life* Lives::Find(const ObjectKey& key, size_t back) const {
+const Lifetime* ObjectLifetimes::Find(const ObjectKey& key, size_t back) const {
   const auto found = by_key_.find(key);
   if (found == by_key_.end() || back >= found->second.size()) return nullptr;
   return found->second[found->second.size() - 1 - back];
 }
 
-const Life* Lives::FindUid(absl::string_view uid) const { return Mutable(uid); }
+const Lifetime* ObjectLifetimes::FindUid(absl::string_view uid) const {
+  return Mutable(uid);
+}
 
-Attempts Lives::AttemptsOn(const ObjectKey& key) const {
+Attempts ObjectLifetimes::AttemptsOn(const ObjectKey& key) const {
   return ValueOrEmpty(attempts_, key);
 }
 
-ActorTrace Lives::TraceOf(const std::string& actor) const {
+ActorTrace ObjectLifetimes::TraceOf(const std::string& actor) const {
   return ValueOrEmpty(actors_, actor);
 }
 
-uint64_t Lives::LastDisturbance(uint64_t after, uint64_t before) const {
+uint64_t ObjectLifetimes::LastDisturbance(uint64_t after,
+                                          uint64_t before) const {
   auto found = absl::c_lower_bound(disturbances_, before);
   return found != disturbances_.begin() && *--found > after ? *found : 0;
 }

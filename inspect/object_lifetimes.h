@@ -34,7 +34,7 @@ struct Streak {
 };
 
 // One object from its creation to its removal. Its name may have other lives.
-struct Life {
+struct Lifetime {
   ObjectKey key;
   Value object;  // Its last state.
   uint64_t created = 0;
@@ -69,15 +69,15 @@ struct ActorTrace {
   uint64_t stopped = 0;       // Unless it has started again.
 };
 
-class Lives {
+class ObjectLifetimes {
  public:
   // Give it every event from the first, as Replay does.
   void Add(const proto::Event& event, const Change* change);
 
   // These give null, or an empty record, for what the log does not have.
   // Of the lives of a name, `back` 0 is the latest.
-  const Life* Find(const ObjectKey& key, size_t back = 0) const;
-  const Life* FindUid(absl::string_view uid) const;
+  const Lifetime* Find(const ObjectKey& key, size_t back = 0) const;
+  const Lifetime* FindUid(absl::string_view uid) const;
   Attempts AttemptsOn(const ObjectKey& key) const;
   ActorTrace TraceOf(const std::string& actor) const;
   // The simulator's last choice or fault between two events.
@@ -86,11 +86,11 @@ class Lives {
  private:
   void AddWrite(const proto::Event& event, const Change& change);
   void AddRefusal(const proto::Event& event, const ObjectKey& key);
-  Life* Mutable(absl::string_view uid) const;
+  Lifetime* Mutable(absl::string_view uid) const;
 
-  std::deque<Life> lives_;
-  std::map<ObjectKey, std::vector<Life*>> by_key_;
-  std::map<std::string, Life*, std::less<>> by_uid_;
+  std::deque<Lifetime> lifetimes_;
+  std::map<ObjectKey, std::vector<Lifetime*>> by_key_;
+  std::map<std::string, Lifetime*, std::less<>> by_uid_;
   std::map<ObjectKey, Attempts> attempts_;
   std::map<std::string, ActorTrace> actors_;
   std::vector<uint64_t> disturbances_;

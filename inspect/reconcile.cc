@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/event_fields.h"
 #include "engine/history/history.h"
 #include "inspect/reconcile_events.h"
 #include "inspect/staleness.h"
@@ -28,8 +29,7 @@ FoldedEvent Folded(const Event& event, const Change* change) {
 }
 
 bool AsksToWrite(const Event& event) {
-  return event.has_ask() && !event.has_fault() &&
-         event.ask().verb() > Ask::WATCH;
+  return event.has_ask() && !event.has_fault() && !IsRead(VerbOf(event.ask()));
 }
 
 bool EndsProcess(const Event& event) {

@@ -14,6 +14,7 @@
 #include "engine/secrets/masked_log.h"
 #include "inspect/describe.h"
 #include "inspect/staleness.h"
+#include "model/action_id.h"
 #include "model/base/check.h"
 #include "model/base/printable.h"
 #include "model/event_key.h"
@@ -131,8 +132,9 @@ class Teller {
   void CutProbes() {
     lines_.erase(std::find_if(lines_.begin(), lines_.end(),
                               [&](const Line& line) {
-                                return line.event.step().kind() >=
-                                           proto::Step::RESYNC &&
+                                const auto kind = line.event.step().kind();
+                                return (kind == proto::Step::RESYNC ||
+                                        kind == proto::Step::RESTART) &&
                                        line.event.sequence() > Focus();
                               }),
                  lines_.end());
@@ -222,9 +224,13 @@ class Teller {
   std::string Describe(const Line& line) {
     const proto::Event& event = line.event;
     if (event.has_choice()) {
-      const std::string action = WithoutMarkerNumbers(event.choice().at());
-      return Printable(absl::StrCat("DELAYED (", event.choice().kind(), "): ",
-                                    action.substr(0, action.rfind(" #"))));
+      const std::string& older = event.choice().at();
+      const std::string action = WithoutMarkerNumbers(
+          older.empty()
+              ? ActionId::FromProto(event.choice().action()).Describe()
+              : older.substr(0, older.rfind(" #")));
+      return Printable(
+          absl::StrCat("DELAYED (", event.choice().kind(), "): ", action));
     }
     std::string text =
         DescribeEvent(event, line.change ? &*line.change : nullptr, catalog_);

@@ -22,7 +22,7 @@ namespace reckon {
 namespace {
 
 using Reasons = std::vector<Reason>;
-using Objects = std::vector<const Life*>;
+using Objects = std::vector<const Lifetime*>;
 
 constexpr size_t kOthersShown = 3;
 // More than a rollout takes.
@@ -44,7 +44,7 @@ bool IsAdverse(const Value& condition) {
   return condition["status"] != "True";
 }
 
-bool Blocks(const Life& dependent, const Life& owner) {
+bool Blocks(const Lifetime& dependent, const Lifetime& owner) {
   const auto references = OwnerReferencesOf(dependent.object).items();
   return std::any_of(
       references.begin(), references.end(), [&](const Value& reference) {
@@ -59,7 +59,7 @@ class Explainer {
       : inquiry_(inquiry), catalog_(catalog) {}
 
   Explanation Of(const ObjectKey& key) {
-    const Life* life = lives_.Find(key);
+    const Lifetime* life = lifetimes_.Find(key);
     Explanation explanation;
     Reasons& reasons = explanation.reasons;
     if (life == nullptr) {
@@ -75,14 +75,14 @@ class Explainer {
       explanation.message = readiness.reason;
       reasons = OfPresent(*life);
     }
-    if (const Life* earlier = lives_.Find(key, 1)) {
+    if (const Lifetime* earlier = lifetimes_.Find(key, 1)) {
       reasons.push_back({"Recreated",
                          "an earlier object had this name",
                          key,
                          earlier->created,
                          {ExplainDeletion(inquiry_, *earlier)}});
     }
-    for (const uint64_t finding : lives_.AttemptsOn(key).findings) {
+    for (const uint64_t finding : lifetimes_.AttemptsOn(key).findings) {
       const proto::Finding found = inquiry_.EventAt(finding).finding();
       reasons.push_back({"Finding",
                          absl::StrCat("the simulator found ", found.name(),
@@ -93,11 +93,11 @@ class Explainer {
   }
 
  private:
-  Readiness ReadinessOf(const Life& life) const {
+  Readiness ReadinessOf(const Lifetime& life) const {
     return JudgeStored(catalog_, life.key, life.object, now_);
   }
 
-  Reasons OfRemoved(const Life& life) {
+  Reasons OfRemoved(const Lifetime& life) {
     Reasons reasons = {ExplainDeletion(inquiry_, life)};
     if (life.removed != life.deleted) {
       reasons.push_back({"Released", inquiry_.Who(life.removed) + " let it go",
@@ -109,7 +109,7 @@ class Explainer {
     return reasons;
   }
 
-  Reasons OfPresent(const Life& life) {
+  Reasons OfPresent(const Lifetime& life) {
     Reasons reasons = {IsDeleting(life.object)
                            ? ExplainDeletion(inquiry_, life)
                            : Reason{"Created",
@@ -133,7 +133,7 @@ class Explainer {
   }
 
   // What keeps an object from going, or from being ready.
-  void AddObstacles(const Life& life, Reasons& reasons) {
+  void AddObstacles(const Lifetime& life, Reasons& reasons) {
     // Owners can form a cycle.
     if (explained_.size() == kMostExplained || !explained_.insert(&life).second)
       return;
@@ -147,7 +147,7 @@ class Explainer {
     AddTroubles(life, reasons);
   }
 
-  void AddHolders(const Life& life, Reasons& reasons) {
+  void AddHolders(const Lifetime& life, Reasons& reasons) {
     for (const Value& finalizer : FinalizersOf(life.object).items()) {
       reasons.push_back(OfFinalizer(life, finalizer.copy_string()));
     }
@@ -159,7 +159,7 @@ class Explainer {
              life.key});
         if (finalizer != "kubernetes") continue;
         reasons.back().message += ", which stays until it is empty";
-        AddOthers("Content", "it contains", Where([&](const Life& other) {
+        AddOthers("Content", "it contains", Where([&](const Lifetime& other) {
                     return other.key.ns == life.key.name;
                   }),
                   reasons.back().causes);
@@ -178,7 +178,7 @@ class Explainer {
     }
   }
 
-  Reason OfFinalizer(const Life& life, const std::string& name) {
+  Reason OfFinalizer(const Lifetime& life, const std::string& name) {
     const uint64_t added = life.finalizers.at(name);
     const bool holds = IsDeleting(life.object);
     Reason reason{
@@ -191,27 +191,29 @@ class Explainer {
     Reasons& causes = reason.causes;
     Objects dependents = inquiry_.DependentsOf(life);
     if (name == kForegroundFinalizer) {
-      std::erase_if(dependents,
-                    [&](const Life* other) { return !Blocks(*other, life); });
+      std::erase_if(dependents, [&](const Lifetime* other) {
+        return !Blocks(*other, life);
+      });
       AddOthers("Dependent", "it is blocked by its dependent", dependents,
                 causes);
     } else if (name == kOrphanFinalizer) {
       AddOthers("Dependent", "it has yet to orphan", dependents, causes);
     } else if (name == kClaimFinalizer) {
-      AddOthers("User", "it is mounted by", Where([&](const Life& pod) {
+      AddOthers("User", "it is mounted by", Where([&](const Lifetime& pod) {
                   return pod.key.resource == "pods" &&
                          pod.key.ns == life.key.ns &&
                          HoldsClaim(pod.object, life.key.name);
                 }),
                 causes);
     } else if (name == kVolumeFinalizer) {
-      AddOthers("User", "it is bound to", Where([&](const Life& claim) {
+      AddOthers("User", "it is bound to", Where([&](const Lifetime& claim) {
                   return claim.key.resource == "persistentvolumeclaims" &&
                          claim.object["spec"]["volumeName"] == life.key.name;
                 }),
                 causes);
     } else if (name == kDefinitionFinalizer) {
-      AddOthers("Content", "it still defines", Where([&](const Life& other) {
+      AddOthers("Content", "it still defines",
+                Where([&](const Lifetime& other) {
                   return other.key.resource == life.key.name;
                 }),
                 causes);
@@ -219,7 +221,7 @@ class Explainer {
       // One that came with the object does not tell whose it is.
       if (added != life.created)
         AddSilence(added, life.deleted, life.key, causes);
-      std::erase_if(dependents, [](const Life* other) {
+      std::erase_if(dependents, [](const Lifetime* other) {
         return !IsDeleting(other->object);
       });
       AddOthers("Dependent", "it still owns", dependents, causes);
@@ -231,15 +233,15 @@ class Explainer {
   void AddSilence(uint64_t earlier, uint64_t awaited, const ObjectKey& key,
                   Reasons& reasons) {
     const std::string actor = inquiry_.EventAt(earlier).actor();
-    const ActorTrace trace = lives_.TraceOf(actor);
-    const uint64_t reconciled = lives_.AttemptsOn(key).reconciled;
+    const ActorTrace trace = lifetimes_.TraceOf(actor);
+    const uint64_t reconciled = lifetimes_.AttemptsOn(key).reconciled;
     const bool was_reconciled = reconciled > awaited;
     if (trace.stopped != 0) {
       reasons.push_back(
           {"ActorStopped", inquiry_.What(trace.stopped), {}, trace.stopped});
     } else if (trace.last_refusal > awaited &&
                trace.last_refusal !=
-                   lives_.AttemptsOn(key).refused_writes.last) {
+                   lifetimes_.AttemptsOn(key).refused_writes.last) {
       reasons.push_back(
           {"Refused", "since then, " + inquiry_.What(trace.last_refusal),
            ToObjectKey(inquiry_.EventAt(trace.last_refusal).key()),
@@ -263,7 +265,7 @@ class Explainer {
     }
   }
 
-  void AddUnreadiness(const Life& life, Reasons& reasons) {
+  void AddUnreadiness(const Lifetime& life, Reasons& reasons) {
     const Value& observed = life.object["status"]["observedGeneration"];
     if (life.status_changed == 0) {
       if (life.object["status"]["conditions"].empty()) {
@@ -298,16 +300,16 @@ class Explainer {
   }
 
   // Also where their owner reports no trouble.
-  void AddUnreadyDependents(const Life& life, Reasons& reasons) {
+  void AddUnreadyDependents(const Lifetime& life, Reasons& reasons) {
     Objects unready = inquiry_.DependentsOf(life);
-    std::erase_if(unready, [&](const Life* other) {
+    std::erase_if(unready, [&](const Lifetime* other) {
       return ReadinessOf(*other).verdict == Verdict::kCurrent;
     });
     AddOthers("Dependent", "it owns", unready, reasons);
   }
 
   // Failures that nothing has made good.
-  void AddTroubles(const Life& life, Reasons& reasons) {
+  void AddTroubles(const Lifetime& life, Reasons& reasons) {
     const ObjectKey& key = life.key;
     AddRefusals(key, reasons);
     if (const Streak& refused = life.refused_dependents; refused.last != 0) {
@@ -315,7 +317,7 @@ class Explainer {
                          inquiry_.What(refused.last) + Times(refused), key,
                          refused.last});
     }
-    if (const Streak failed = lives_.AttemptsOn(key).failed_reconciles;
+    if (const Streak failed = lifetimes_.AttemptsOn(key).failed_reconciles;
         failed.last > life.created) {
       reasons.push_back({"ReconcileFailed",
                          inquiry_.What(failed.last) + Times(failed), key,
@@ -337,8 +339,8 @@ class Explainer {
                          key, life.status_dropped});
     }
     if (life.warning > std::max(life.spec_changed, life.deleted)) {
-      const Life* warning =
-          lives_.Find(ToObjectKey(inquiry_.EventAt(life.warning).key()));
+      const Lifetime* warning =
+          lifetimes_.Find(ToObjectKey(inquiry_.EventAt(life.warning).key()));
       if (warning == nullptr) return;
       reasons.push_back(
           {"Warning",
@@ -350,7 +352,7 @@ class Explainer {
   }
 
   void AddRefusals(const ObjectKey& key, Reasons& reasons) {
-    const Streak refused = lives_.AttemptsOn(key).refused_writes;
+    const Streak refused = lifetimes_.AttemptsOn(key).refused_writes;
     if (refused.last == 0) return;
     reasons.push_back({"Refused", inquiry_.What(refused.last) + Times(refused),
                        key, refused.last});
@@ -359,7 +361,7 @@ class Explainer {
   void AddOthers(const std::string& type, absl::string_view relation,
                  const Objects& others, Reasons& reasons) {
     for (size_t i = 0; i < std::min(others.size(), kOthersShown); ++i) {
-      const Life& other = *others[i];
+      const Lifetime& other = *others[i];
       const Readiness readiness = ReadinessOf(other);
       Reason reason{type, absl::StrCat(relation, " ", inquiry_.Name(other.key)),
                     other.key};
@@ -378,13 +380,13 @@ class Explainer {
   }
 
   // Those that are being deleted come first, as the likelier to be stuck.
-  Objects Where(absl::FunctionRef<bool(const Life&)> wanted) const {
+  Objects Where(absl::FunctionRef<bool(const Lifetime&)> wanted) const {
     Objects found;
     inquiry_.moment().state.ForAll([&](const ObjectKey& key, const Value&) {
-      if (const Life* life = lives_.Find(key); wanted(*life))
+      if (const Lifetime* life = lifetimes_.Find(key); wanted(*life))
         found.push_back(life);
     });
-    std::stable_partition(found.begin(), found.end(), [](const Life* life) {
+    std::stable_partition(found.begin(), found.end(), [](const Lifetime* life) {
       return IsDeleting(life->object);
     });
     return found;
@@ -392,10 +394,10 @@ class Explainer {
 
   Inquiry& inquiry_;
   const Catalog& catalog_;  // Of the moment.
-  const Lives& lives_ = inquiry_.lives();
+  const ObjectLifetimes& lifetimes_ = inquiry_.lives();
   const absl::Time now_ = absl::FromUnixMicros(
       inquiry_.EventAt(inquiry_.moment().sequence).time_micros());
-  std::set<const Life*> explained_;
+  std::set<const Lifetime*> explained_;
 };
 
 }  // namespace

@@ -69,7 +69,7 @@ std::vector<Reason> ExplainWrite(Inquiry& inquiry, uint64_t write, int depth) {
 }
 
 // For a log that marks no reconciles.
-std::vector<Reason> GuessPrompt(Inquiry& inquiry, const Life& life) {
+std::vector<Reason> GuessPrompt(Inquiry& inquiry, const Lifetime& life) {
   constexpr char kLead[] = "perhaps because ";
   if (life.owner_changed != 0) {
     return {
@@ -84,9 +84,9 @@ std::vector<Reason> GuessPrompt(Inquiry& inquiry, const Life& life) {
 }
 
 // The life that had this name, and was being deleted, at an event.
-const Life* DeletedBefore(const Lives& lives, const ObjectKey& key,
-                          uint64_t event) {
-  for (size_t back = 0; const Life* life = lives.Find(key, back); ++back) {
+const Lifetime* DeletedBefore(const ObjectLifetimes& lives,
+                              const ObjectKey& key, uint64_t event) {
+  for (size_t back = 0; const Lifetime* life = lives.Find(key, back); ++back) {
     if (life->created >= event) continue;
     const bool going = life->deleted != 0 && life->deleted < event &&
                        (life->removed == 0 || life->removed > event);
@@ -95,13 +95,13 @@ const Life* DeletedBefore(const Lives& lives, const ObjectKey& key,
   return nullptr;
 }
 
-Reason Deletion(Inquiry& inquiry, const Life& life, const std::string& type,
+Reason Deletion(Inquiry& inquiry, const Lifetime& life, const std::string& type,
                 const std::string& called, int depth);
 
-std::optional<Reason> LostOwner(Inquiry& inquiry, const Life& life,
+std::optional<Reason> LostOwner(Inquiry& inquiry, const Lifetime& life,
                                 const Value& reference, uint64_t event,
                                 int depth) {
-  const Life* owner = inquiry.lives().FindUid(reference["uid"].as_string());
+  const Lifetime* owner = inquiry.lives().FindUid(reference["uid"].as_string());
   const auto invalid = [&](absl::string_view fault) {
     return Reason{
         "InvalidOwner",
@@ -126,7 +126,7 @@ std::optional<Reason> LostOwner(Inquiry& inquiry, const Life& life,
                   "its owner " + inquiry.Name(owner->key), depth + 1);
 }
 
-Reason Deletion(Inquiry& inquiry, const Life& life, const std::string& type,
+Reason Deletion(Inquiry& inquiry, const Lifetime& life, const std::string& type,
                 const std::string& called, int depth) {
   Reason reason{type,
                 absl::StrCat(inquiry.Who(life.deleted), " deleted ", called),
@@ -139,12 +139,12 @@ Reason Deletion(Inquiry& inquiry, const Life& life, const std::string& type,
     }
   }
   if (!reason.causes.empty()) return reason;
-  const Lives& lives = inquiry.lives();
-  if (const Life* ns =
+  const ObjectLifetimes& lives = inquiry.lives();
+  if (const Lifetime* ns =
           DeletedBefore(lives, {"namespaces", "", life.key.ns}, life.deleted)) {
     reason.causes = {Deletion(inquiry, *ns, "NamespaceDeleted",
                               "its namespace " + ns->key.name, depth + 1)};
-  } else if (const Life* definition = DeletedBefore(
+  } else if (const Lifetime* definition = DeletedBefore(
                  lives, {kDefinitions, "", life.key.resource}, life.deleted)) {
     reason.causes = {Deletion(inquiry, *definition, "DefinitionDeleted",
                               "its definition " + definition->key.name,
@@ -157,11 +157,11 @@ Reason Deletion(Inquiry& inquiry, const Life& life, const std::string& type,
 
 }  // namespace
 
-Reason ExplainDeletion(Inquiry& inquiry, const Life& life) {
+Reason ExplainDeletion(Inquiry& inquiry, const Lifetime& life) {
   return Deletion(inquiry, life, "Deleted", "it", 0);
 }
 
-std::optional<Reason> ExplainLostOwner(Inquiry& inquiry, const Life& life,
+std::optional<Reason> ExplainLostOwner(Inquiry& inquiry, const Lifetime& life,
                                        const Value& reference, uint64_t event) {
   return LostOwner(inquiry, life, reference, event, 0);
 }

@@ -14,11 +14,11 @@
 namespace reckon {
 
 // For a life that was deleted.
-Reason ExplainDeletion(Inquiry& inquiry, const Life& life);
+Reason ExplainDeletion(Inquiry& inquiry, const Lifetime& life);
 
 // What was wrong with one of a life's owner references just before the event,
 // if anything.
-std::optional<Reason> ExplainLostOwner(Inquiry& inquiry, const Life& life,
+std::optional<Reason> ExplainLostOwner(Inquiry& inquiry, const Lifetime& life,
                                        const Value& reference, uint64_t event);
 
 }  // namespace reckon

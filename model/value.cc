@@ -8,6 +8,7 @@
 #include <new>
 
 #include "model/base/check.h"
+#include "model/base/enum_table.h"
 
 namespace reckon {
 namespace {
@@ -235,9 +236,15 @@ Value Value::TakeMembers(absl::Span<Member> members) {
 }
 
 absl::string_view Value::type_name() const {
-  static constexpr absl::string_view kNames[] = {
-      "null", "boolean", "integer", "number", "string", "array", "object"};
-  return kNames[static_cast<int>(type())];
+  static constexpr auto kNames =
+      MakeEnumTable<Type>({{Type::kNull, "null"},
+                           {Type::kBool, "boolean"},
+                           {Type::kInt, "integer"},
+                           {Type::kDouble, "number"},
+                           {Type::kString, "string"},
+                           {Type::kArray, "array"},
+                           {Type::kObject, "object"}});
+  return kNames[type()];
 }
 
 size_t Value::bytes() const {

@@ -10,8 +10,8 @@
 namespace reckon {
 namespace {
 
-// Between tries of chores that were refused, or that the log failed. The wait
-// doubles, because each refusal is one more event in the log.
+// Between tries of built-in tasks that were refused, or that the log failed.
+// The wait doubles, because each refusal is one more event in the log.
 constexpr absl::Duration kFirstRetry = absl::Seconds(1);
 constexpr absl::Duration kSlowestRetry = absl::Seconds(30);
 
@@ -24,7 +24,8 @@ Server::Server(Transport& transport, Engine& engine, ServerOptions options)
       webhooks_(transport, engine),
       spacing_(options_.spacing),
       api_(engine, &webhooks_, options_.on_failure, &spacing_) {
-  // Watches and chores then run on their own fibers, after the write's answer.
+  // Watches and built-in tasks then run on their own fibers, after the write's
+  // answer.
   engine_.SetObserver([this](const Change& change) {
     spacing_.Observe(change, absl::Now());
     if (workloads_) workloads_->Observe(change);
@@ -40,7 +41,7 @@ absl::StatusOr<int> Server::Listen() {
   absl::StatusOr<int> port = transport_.Listen(
       options_.listen,
       [this](const HttpRequest& http) { return Handle(http); });
-  if (port.ok()) transport_.Spawn([this] { RunChores(); });
+  if (port.ok()) transport_.Spawn([this] { RunTasks(); });
   if (port.ok() && workloads_) transport_.Spawn([this] { RunWorkloads(); });
   return port;
 }
@@ -61,18 +62,18 @@ HttpResponse Server::Handle(const HttpRequest& http) {
   return response;
 }
 
-void Server::RunChores() {
+void Server::RunTasks() {
   absl::Time next_retry = absl::InfinitePast();
   absl::Duration wait = kFirstRetry;
   bool failed = false;
   while (transport_.Sleep(next_retry)) {
     if (const absl::Time now = absl::Now(); now >= next_retry) {
-      const bool stuck = engine_.RetryRefusedChores() || failed;
+      const bool stuck = engine_.RetryRefusedTasks() || failed;
       wait = stuck ? std::min(2 * wait, kSlowestRetry) : kFirstRetry;
       next_retry = now + wait;
       failed = false;
     }
-    if (failed || !engine_.HasChores()) continue;
+    if (failed || !engine_.HasTasks()) continue;
     const absl::Status status = engine_.Settle(&webhooks_);
     failed = !status.ok();
     if (failed && options_.on_failure) options_.on_failure(status);

@@ -1,4 +1,5 @@
-// An engine on the network: authentication, the API, webhooks and chores.
+// An engine on the network: authentication, the API, webhooks and the
+// built-in actors.
 
 #ifndef RECKON_SERVER_SERVER_H_
 #define RECKON_SERVER_SERVER_H_
@@ -47,7 +48,7 @@ class Server {
 
  private:
   HttpResponse Handle(const HttpRequest& http);
-  void RunChores();
+  void RunTasks();
   void RunWorkloads();
 
   Transport& transport_;

@@ -35,7 +35,6 @@ using CallId = uint64_t;
 
 // One reason for a reconcile.
 struct Wake {
-  // Numbered as in event.proto.
   enum class Reason { kWatch, kList, kRequeue, kRetry, kResync };
 
   Reason reason = Reason::kWatch;
@@ -114,7 +113,8 @@ class Wire {
   virtual void Fail(const absl::Status& error) = 0;
 };
 
-// One life of a program. Destroying it is a crash, and must not use the wire.
+// One instance of a program. Destroying it is a crash, and must not use the
+// wire.
 class Process {
  public:
   virtual ~Process() = default;

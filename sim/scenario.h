@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "engine/manifests/files.h"
 #include "engine/manifests/manifest.h"
+#include "model/base/enum_table.h"
 #include "model/value.h"
 #include "sim/choice.h"
 #include "sim/client/client.h"
@@ -25,8 +26,8 @@ class MemoryLog;
 
 namespace reckon::sim {
 
-// In the plain order each request waits until the system has settled. A search
-// also lands it earlier, unless a Settle or a Wait comes before it.
+// In the fault-free run each request waits until the system has settled. A
+// search also lands it earlier, unless a Settle or a Wait comes before it.
 struct Step {
   enum class Kind { kApply, kPatch, kDelete, kSettle, kWait };
 
@@ -42,16 +43,28 @@ struct Step {
     return {.kind = Kind::kWait, .duration = duration};
   }
 
-  bool is_request() const { return kind <= Kind::kDelete; }
+  bool is_request() const {
+    return kind != Kind::kSettle && kind != Kind::kWait;
+  }
+  // Whether it deletes its object and keeps the dependents.
+  bool orphans() const;
   // "apply Widget default/a", "wait 30s".
   std::string ToString() const;
 
   Kind kind = Kind::kSettle;
   Value object;
-  std::string propagation;
+  std::string propagation;  // As it is sent; the server checks it.
   absl::Duration duration;
   std::string place;  // "scenario.yaml:12: ", or empty. It starts an error.
 };
+
+// As a scenario file spells them.
+inline constexpr auto kStepNames =
+    MakeEnumTable<Step::Kind>({{Step::Kind::kApply, "apply"},
+                               {Step::Kind::kPatch, "patch"},
+                               {Step::Kind::kDelete, "delete"},
+                               {Step::Kind::kSettle, "settle"},
+                               {Step::Kind::kWait, "wait"}});
 
 struct Assertion {
   std::string name;

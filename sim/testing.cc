@@ -12,9 +12,9 @@
 #include "log/files/stop_signals.h"
 #include "log/open_log.h"
 #include "sim/search/interruption.h"
+#include "sim/search/options.h"
 #include "sim/search/report.h"
 #include "sim/search/saved_logs.h"
-#include "sim/search/variables.h"
 
 namespace reckon::sim {
 namespace {
@@ -72,14 +72,12 @@ absl::StatusOr<AssertionResult> ReplayFile(const std::string& path,
   return AssertionSuccess() << "\n" << text;
 }
 
-absl::StatusOr<AssertionResult> ReplayAsAsked(const Scenario& scenario,
+absl::StatusOr<AssertionResult> ReplayAsAsked(const ReplayVariables& asked,
+                                              const Scenario& scenario,
                                               const Driver& driver) {
-  ReplayOptions options = {.guided = !Variable("RECKON_GUIDED").empty()};
-  RECKON_RETURN_IF_ERROR(ReadNumber("RECKON_STOP_AT", options.stop_at));
-  if (!Variable("RECKON_BREAK").empty()) {
-    options.on_stop = [] { std::raise(SIGTRAP); };
-  }
-  return ReplayFile(Variable("RECKON_REPLAY"), &scenario, driver, options);
+  ReplayOptions options = {.guided = asked.guided, .stop_at = asked.stop_at};
+  if (asked.trap) options.on_stop = [] { std::raise(SIGTRAP); };
+  return ReplayFile(asked.log, &scenario, driver, options);
 }
 
 // Lets a signal end the program only once GoogleTest has printed the findings.
@@ -100,7 +98,7 @@ class SignalAtTestEnd final : public ::testing::EmptyTestEventListener {
 absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
                                               const Driver& driver,
                                               SearchOptions options) {
-  RECKON_RETURN_IF_ERROR(ReadSeedVariables(options));
+  RECKON_RETURN_IF_ERROR(ReadSearchVariables(options));
   if (!options.interruption) options.interruption = Interruption;
   if (!options.on_progress) options.on_progress = TerminalProgress();
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
@@ -127,8 +125,10 @@ AssertionResult OrFailure(const absl::StatusOr<AssertionResult>& result) {
 AssertionResult Survives(const absl::StatusOr<Scenario>& scenario,
                          const Driver& driver, SearchOptions options) {
   if (!scenario.ok()) return OrFailure(scenario.status());
-  if (!Variable("RECKON_REPLAY").empty()) {
-    return OrFailure(ReplayAsAsked(*scenario, driver));
+  const absl::StatusOr<ReplayVariables> replay = ReadReplayVariables();
+  if (!replay.ok()) return OrFailure(replay.status());
+  if (!replay->log.empty()) {
+    return OrFailure(ReplayAsAsked(*replay, *scenario, driver));
   }
   auto signals = std::make_unique<StopSignals>();
   AssertionResult result =

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/actor_names.h"
+#include "engine/event_fields.h"
 #include "inspect/staleness.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -39,7 +40,7 @@ void ArrowFinder::Add(const proto::Event& event, const Change* change,
     if (recent.size() > kRecentChanges) recent.pop_front();
     AddRequest(event, change->object);
   } else if (event.has_refusal() || event.has_unchanged()) {
-    if (verb >= proto::Ask::CREATE)
+    if (!IsRead(VerbOf(event.ask())))
       AddRequest(event, state.Get(ToObjectKey(event.key())));
   } else if (event.has_read() && verb == proto::Ask::WATCH) {
     watched_[event.actor()].insert(event.key().resource());

@@ -11,6 +11,7 @@
 #include "inspect/describe.h"
 #include "inspect/event_json.h"
 #include "model/base/check.h"
+#include "model/base/enum_table.h"
 #include "model/base/timestamp.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -63,13 +64,17 @@ Value EventJson(const ShownRun& run, const proto::Event& event,
 }
 
 Value SpansJson(const ShownRun& run, Range page) {
-  constexpr const char* kKinds[] = {"reconcile", "failed", "lag", "down"};
+  static constexpr auto kKinds =
+      MakeEnumTable<Span::Kind>({{Span::Kind::kReconcile, "reconcile"},
+                                 {Span::Kind::kFailedReconcile, "failed"},
+                                 {Span::Kind::kLag, "lag"},
+                                 {Span::Kind::kDown, "down"}});
   std::vector<Value> spans;
   for (const Span& span : run.index->spans.spans()) {
     const int lane = run.lanes[span.lane];
     if (span.from > page.last || span.to < page.first || lane < 0) continue;
     const Value json =
-        Value::Object({{"kind", kKinds[static_cast<int>(span.kind)]},
+        Value::Object({{"kind", kKinds[span.kind]},
                        {"from", span.from},
                        {"to", std::min(span.to, run.index->events.last)},
                        {"lane", lane}});
@@ -80,17 +85,19 @@ Value SpansJson(const ShownRun& run, Range page) {
 }
 
 Value ArrowsJson(const ShownRun& run, Range page) {
-  constexpr const char* kKinds[] = {"woke", "missed", "inferred"};
+  static constexpr auto kKinds =
+      MakeEnumTable<Arrow::Kind>({{Arrow::Kind::kWoke, "woke"},
+                                  {Arrow::Kind::kMissed, "missed"},
+                                  {Arrow::Kind::kInferred, "inferred"}});
   std::vector<Value> arrows;
   for (const Arrow& arrow : run.index->arrows.arrows()) {
     if (!page.Holds(arrow.from) && !page.Holds(arrow.to)) continue;
     if (!run.range.Holds(arrow.from) || !run.range.Holds(arrow.to)) continue;
-    arrows.push_back(
-        Value::Object({{"kind", kKinds[static_cast<int>(arrow.kind)]},
-                       {"from", arrow.from},
-                       {"to", arrow.to},
-                       {"fromLane", run.LaneAt(arrow.from)},
-                       {"toLane", run.LaneAt(arrow.to)}}));
+    arrows.push_back(Value::Object({{"kind", kKinds[arrow.kind]},
+                                    {"from", arrow.from},
+                                    {"to", arrow.to},
+                                    {"fromLane", run.LaneAt(arrow.from)},
+                                    {"toLane", run.LaneAt(arrow.to)}}));
   }
   return Value::Array(std::move(arrows));
 }

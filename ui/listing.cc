@@ -44,7 +44,7 @@ std::vector<Line> LinesOf(const Value& object, const Value& other,
   return lines;
 }
 
-Value AuthorJson(const Origin& origin) {
+Value AuthorJson(const Authorship& origin) {
   const Value json = Value::Object({{"actor", Printable(origin.actor)},
                                     {"version", origin.resource_version}});
   return origin.reconcile == 0 ? json
@@ -63,7 +63,7 @@ Value Listing(const Version& version) {
                : std::vector<Line>();
   const std::vector<Line> after = LinesOf(change.object, previous, options);
 
-  std::map<uint64_t, Origin> origins = {{change.sequence, version.origin}};
+  std::map<uint64_t, Authorship> origins = {{change.sequence, version.origin}};
   std::map<std::string, uint64_t> setters;
   for (const BlamedField& field : version.blame.Fields()) {
     origins.try_emplace(field.origin.sequence, field.origin);

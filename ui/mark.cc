@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "model/base/enum_table.h"
 #include "model/event.pb.h"
 
 namespace reckon::ui {
@@ -67,12 +68,26 @@ Mark MarkOf(const Event& event, const Change* change) {
 }
 
 absl::string_view MarkName(Mark mark) {
-  constexpr absl::string_view kNames[] = {
-      "create", "change",   "remove", "noop",    "refusal", "read",
-      "stale",  "delivery", "begin",  "end",     "failure", "fault",
-      "crash",  "delay",    "step",   "process", "output",  "finding"};
-  static_assert(std::size(kNames) == static_cast<size_t>(Mark::kFinding) + 1);
-  return kNames[static_cast<size_t>(mark)];
+  static constexpr auto kNames =
+      MakeEnumTable<Mark>({{Mark::kCreate, "create"},
+                           {Mark::kChange, "change"},
+                           {Mark::kRemove, "remove"},
+                           {Mark::kNoop, "noop"},
+                           {Mark::kRefusal, "refusal"},
+                           {Mark::kRead, "read"},
+                           {Mark::kStale, "stale"},
+                           {Mark::kDelivery, "delivery"},
+                           {Mark::kBegin, "begin"},
+                           {Mark::kEnd, "end"},
+                           {Mark::kFailure, "failure"},
+                           {Mark::kFault, "fault"},
+                           {Mark::kCrash, "crash"},
+                           {Mark::kDelay, "delay"},
+                           {Mark::kStep, "step"},
+                           {Mark::kProcess, "process"},
+                           {Mark::kOutput, "output"},
+                           {Mark::kFinding, "finding"}});
+  return kNames[mark];
 }
 
 bool IsWrite(Mark mark) {

@@ -18,7 +18,7 @@ constexpr size_t kWritesPerKept = 256;
 void Advance(Version& version, const proto::Event& event,
              const Change& change) {
   version.change = change;
-  version.origin = Origin::Of(event, change);
+  version.origin = Authorship::Of(event, change);
   version.blame.Add(event, change);
 }
 

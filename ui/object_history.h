@@ -24,7 +24,7 @@ std::string IdOf(const ObjectKey& key);
 // An object just after one of its writes.
 struct Version {
   Change change;
-  Origin origin;
+  Authorship origin;
   Blame blame;
   const Schema* schema = nullptr;
   std::shared_ptr<const Catalog> catalog;  // Keeps the schema alive.

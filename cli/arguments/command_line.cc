@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "cli/commit.h"
 #include "cli/output/terminal.h"
 
 namespace reckon {
@@ -115,6 +116,7 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
   CLI::App app(program.summary, program.name);
   app.footer(Examples(program));
   app.require_subcommand(0, 1);
+  app.add_flag("--version", "Print the commit that this was built from");
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   std::vector<std::string> names;
   for (const Command& command : commands) {
@@ -153,6 +155,10 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
     return Exit::kSuccess;
   } catch (const CLI::ParseError& error) {
     return Misuse(app, error.what());
+  }
+  if (app.count("--version") > 0) {
+    PrintLine(absl::StrCat(program.name, " commit ", BuildCommit()));
+    return Exit::kSuccess;
   }
   for (const Command& command : commands) {
     const CLI::App& sub = *app.get_subcommand(command.name);

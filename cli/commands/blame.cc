@@ -27,11 +27,12 @@ namespace reckon {
 namespace {
 
 struct Row {
-  const Origin* origin;  // Null for a line that only opens an object or a list.
+  const Authorship*
+      origin;  // Null for a line that only opens an object or a list.
   std::string text;
 };
 
-std::string Author(const Origin& origin) {
+std::string Author(const Authorship& origin) {
   return Printable(absl::StrCat(DescribeActor(origin.actor, origin.reconcile),
                                 origin.webhook.empty() ? "" : " via ",
                                 origin.webhook));
@@ -70,7 +71,7 @@ void PrintRows(const std::vector<Row>& rows, uint64_t first_write,
 
 std::vector<Row> YamlRows(const Value& object,
                           const std::vector<BlamedField>& fields) {
-  std::map<std::string, const Origin*> origins;
+  std::map<std::string, const Authorship*> origins;
   for (const BlamedField& field : fields)
     origins[field.path.ToPointer()] = &field.origin;
   std::vector<Row> rows;

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "cli/commit.h"
 #include "drivers/protocol/session.h"
 #include "log/files/stop_signals.h"
 
@@ -19,8 +20,8 @@ Command DriveCommand() {
         // A driver forwards signals, and waits for the report.
         const StopSignals signals(StopSignals::Repeat::kIsIgnored);
         std::ios::sync_with_stdio(false);
-        return ServeDriver(std::cin, std::cout) ? Exit::kSuccess
-                                                : Exit::kRefused;
+        return ServeDriver(std::cin, std::cout, BuildCommit()) ? Exit::kSuccess
+                                                               : Exit::kRefused;
       },
   };
 }

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/secrets/marker.h"
+#include "model/base/enum_table.h"
 #include "model/base/printable.h"
 #include "model/base/utf8.h"
 
@@ -43,13 +44,20 @@ void Print(absl::string_view lines) {
 void PrintLine(absl::string_view text) { WriteLine(text, stdout); }
 
 void PrintPainted(const std::vector<Painted>& parts) {
-  constexpr int kCodes[] = {0, 1, 2, 31, 32, 33, 36};
+  static constexpr auto kCodes =
+      MakeEnumTable<Colour, int>({{Colour::kPlain, 0},
+                                  {Colour::kBold, 1},
+                                  {Colour::kDim, 2},
+                                  {Colour::kRed, 31},
+                                  {Colour::kGreen, 32},
+                                  {Colour::kYellow, 33},
+                                  {Colour::kCyan, 36}});
   static const bool coloured = WantsColour();
   std::string line;
   for (const auto& [text, colour] : parts) {
     if (coloured && colour != Colour::kPlain && !text.empty()) {
-      absl::StrAppend(&line, "\x1b[", kCodes[static_cast<int>(colour)], "m",
-                      Shown(text), "\x1b[m");
+      absl::StrAppend(&line, "\x1b[", kCodes[colour], "m", Shown(text),
+                      "\x1b[m");
     } else {
       line += Shown(text);
     }

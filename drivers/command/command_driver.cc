@@ -32,10 +32,9 @@ constexpr char kFirstRequest[] = "";
 
 // What a request has in common with another try at it.
 std::string RetryOf(const Request& request) {
-  return request.verb < Verb::kCreate
-             ? request.resource
-             : absl::StrCat(request.resource, "/", request.ns, "/",
-                            request.name);
+  return IsRead(request.verb) ? request.resource
+                              : absl::StrCat(request.resource, "/", request.ns,
+                                             "/", request.name);
 }
 
 // Puts a process's output in the log, line by line, and keeps the end of it.

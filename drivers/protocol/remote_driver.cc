@@ -276,8 +276,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     }
     Request& request = call.request;
     request.caller = CallerOf(op);
-    if (request.verb >= Verb::kCreate && request.verb <= Verb::kPatch &&
-        request.patch_type != PatchType::kApply &&
+    if (SendsObject(request.verb) && request.patch_type != PatchType::kApply &&
         request.options.field_manager.empty()) {
       request.options.field_manager = ActorOf(http);
     }

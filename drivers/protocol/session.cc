@@ -14,14 +14,16 @@
 #include "model/json.h"
 #include "server/temporary.h"
 #include "sim/search/interruption.h"
+#include "sim/search/options.h"
 #include "sim/search/report.h"
 #include "sim/search/saved_logs.h"
-#include "sim/search/variables.h"
 
 namespace reckon {
 namespace {
 
-constexpr int kProtocol = 1;
+// Each version only adds to the one before.
+constexpr int kOldestProtocol = 1;
+constexpr int kProtocol = 2;
 // A finding that hangs on an order which the driver does not hold may need a
 // few runs to come again.
 constexpr int kTries = 5;
@@ -69,14 +71,18 @@ std::string ReplayRemarks(const sim::Failure& failure,
 }
 
 absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
-  sim::SearchOptions options;
-  if (greeting["seeds"].as_int() > 0)
-    options.seeds = greeting["seeds"].as_int();
-  options.tries = kTries;
-  options.first_seed = greeting["firstSeed"].as_int();
-  options.stop_at_first = greeting["stopAtFirst"].as_bool();
-  options.interruption = sim::Interruption;
-  RECKON_RETURN_IF_ERROR(sim::ReadSeedVariables(options));
+  sim::SearchOptions options = {.tries = kTries,
+                                .interruption = sim::Interruption};
+  RECKON_RETURN_IF_ERROR(sim::ReadSearchOptions(
+      &sim::SearchOption::field,
+      [&](const char* name) -> std::string {
+        // A driver may send a zero for what its user left unset.
+        const Value& value = greeting[name];
+        if (value.is_null() || value == 0) return "";
+        return value.is_string() ? value.copy_string() : ToJson(value);
+      },
+      options));
+  RECKON_RETURN_IF_ERROR(sim::ReadSearchVariables(options));
   return options;
 }
 
@@ -147,19 +153,17 @@ absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
       "RECKON_BREAK_AT: the log has no reconcile that made @", sequence));
 }
 
-absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
+absl::StatusOr<Value> Replay(const Value& greeting,
+                             const sim::ReplayVariables& asked,
                              const sim::Scenario& scenario,
                              RemoteDriver& driver) {
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
-                          OpenLogReadOnly(path));
-  uint64_t break_at = 0;
-  RECKON_RETURN_IF_ERROR(sim::ReadNumber("RECKON_BREAK_AT", break_at));
+                          OpenLogReadOnly(asked.log));
+  uint64_t break_at = asked.break_at;
   if (break_at != 0) {
     RECKON_ASSIGN_OR_RETURN(break_at, StartOfReconcile(*log, break_at));
   }
-  const bool guided =
-      greeting["guided"].as_bool() || !sim::Variable("RECKON_GUIDED").empty();
-  const sim::ReplayOptions options = {.guided = guided,
+  const sim::ReplayOptions options = {.guided = asked.guided,
                                       .tries_past_difference = kTries,
                                       .on_event = [&](uint64_t sequence) {
                                         if (sequence == break_at)
@@ -192,28 +196,40 @@ absl::StatusOr<Value> Replay(const Value& greeting, const std::string& path,
                                  {"events", replayed.log.head()}})}});
 }
 
-absl::StatusOr<Value> Converse(Channel& channel) {
+absl::Status CheckProtocol(const Value& protocol, absl::string_view commit) {
+  const int64_t version = protocol.as_int();
+  if (version >= kOldestProtocol && version <= kProtocol)
+    return absl::OkStatus();
+  const bool newer = version > kProtocol;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the client is too ", newer ? "new" : "old", " for this reckon (commit ",
+      commit, "): it speaks driver protocol ", ToJson(protocol),
+      ", and reckon speaks ", kOldestProtocol, " to ", kProtocol, ". Upgrade ",
+      newer ? "the reckon binary" : "the client",
+      ", or install both from one commit"));
+}
+
+absl::StatusOr<Value> Converse(Channel& channel, absl::string_view commit) {
   RECKON_ASSIGN_OR_RETURN(const Value greeting, channel.Receive());
-  if (greeting["protocol"] != kProtocol) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "this reckon speaks driver protocol ", kProtocol,
-        ", and the driver asks for ", ToJson(greeting["protocol"])));
-  }
+  RECKON_RETURN_IF_ERROR(CheckProtocol(greeting["protocol"], commit));
   RECKON_ASSIGN_OR_RETURN(const Setup setup, ReadGreeting(greeting, channel));
   const sim::Scenario& scenario = setup.scenario;
   RemoteDriver driver(channel, setup.programs,
                       greeting["hiddenTimers"].as_bool());
-  const std::string log =
-      sim::Variable("RECKON_REPLAY", greeting["replay"].as_string());
-  if (log.empty()) return Explore(greeting, scenario, driver);
-  return Replay(greeting, log, scenario, driver);
+  RECKON_ASSIGN_OR_RETURN(
+      const sim::ReplayVariables replay,
+      sim::ReadReplayVariables(
+          {greeting["replay"].copy_string(), greeting["guided"].as_bool()}));
+  if (replay.log.empty()) return Explore(greeting, scenario, driver);
+  return Replay(greeting, replay, scenario, driver);
 }
 
 }  // namespace
 
-bool ServeDriver(std::istream& in, std::ostream& out) {
+bool ServeDriver(std::istream& in, std::ostream& out,
+                 absl::string_view commit) {
   Channel channel(in, out);
-  const absl::StatusOr<Value> result = Converse(channel);
+  const absl::StatusOr<Value> result = Converse(channel, commit);
   const absl::string_view error = result.status().message();
   const Value report = result.value_or(
       Value::Object({{"ok", false}, {"text", error}, {"error", error}}));

@@ -5,11 +5,14 @@
 
 #include <iosfwd>
 
+#include "absl/strings/string_view.h"
+
 namespace reckon {
 
 // Searches or replays, as the greeting and the environment ask. Whatever goes
 // wrong is told to the driver. Says whether all is well.
-bool ServeDriver(std::istream& in, std::ostream& out);
+// `commit` names this build to a driver that does not fit it.
+bool ServeDriver(std::istream& in, std::ostream& out, absl::string_view commit);
 
 }  // namespace reckon
 

@@ -1,12 +1,17 @@
 #include "engine/actors/built_in_task.h"
 
+#include "model/base/enum_table.h"
+
 namespace reckon {
 
-absl::string_view Chore::actor_name() const {
-  static constexpr absl::string_view kNames[] = {
-      "definition-status", "definition-cleanup", "garbage-collector",
-      "namespace-cleanup", "volume-protection"};
-  return kNames[static_cast<int>(actor)];
+absl::string_view BuiltInTask::actor_name() const {
+  static constexpr auto kNames =
+      MakeEnumTable<Actor>({{Actor::kDefinitionStatus, "definition-status"},
+                            {Actor::kDefinitionCleanup, "definition-cleanup"},
+                            {Actor::kGarbageCollector, "garbage-collector"},
+                            {Actor::kNamespaceCleanup, "namespace-cleanup"},
+                            {Actor::kVolumeProtection, "volume-protection"}});
+  return kNames[actor];
 }
 
 }  // namespace reckon

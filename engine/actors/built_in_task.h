@@ -8,7 +8,7 @@
 
 namespace reckon {
 
-struct Chore {
+struct BuiltInTask {
   enum class Actor {
     kDefinitionStatus,
     kDefinitionCleanup,
@@ -17,7 +17,7 @@ struct Chore {
     kVolumeProtection,
   };
 
-  friend auto operator<=>(const Chore&, const Chore&) = default;
+  friend auto operator<=>(const BuiltInTask&, const BuiltInTask&) = default;
 
   // As the log names it: "garbage-collector" and so on.
   absl::string_view actor_name() const;

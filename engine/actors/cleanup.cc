@@ -59,7 +59,7 @@ Step DeleteNext(const DeletionIndex::Contents& contents,
   Step step;
   contents.undeleted.ForEachFrom(
       "", [&](absl::string_view, const Value& object) {
-        step = DeleteStep(cluster, storage, object, "Background");
+        step = DeleteStep(cluster, storage, object, Propagation::kBackground);
         return false;
       });
   return step;

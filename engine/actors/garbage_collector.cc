@@ -209,13 +209,13 @@ Step GarbageCollector::NextForDependent(const ObjectKey& key,
               PatchStep(cluster, key.resource, object, WithoutBlocking(object)))
         return unblock;
     }
-    return DeleteStep(cluster, key.resource, object, "Foreground");
+    return DeleteStep(cluster, key.resource, object, Propagation::kForeground);
   }
-  return DeleteStep(cluster, key.resource, object,
-                    HasFinalizer(object, kOrphanFinalizer) ? "Orphan"
-                    : HasFinalizer(object, kForegroundFinalizer)
-                        ? "Foreground"
-                        : "Background");
+  return DeleteStep(
+      cluster, key.resource, object,
+      HasFinalizer(object, kOrphanFinalizer)       ? Propagation::kOrphan
+      : HasFinalizer(object, kForegroundFinalizer) ? Propagation::kForeground
+                                                   : Propagation::kBackground);
 }
 
 }  // namespace reckon

@@ -29,10 +29,10 @@ Step RequestFor(const ClusterView& cluster, absl::string_view storage,
 }  // namespace
 
 Step DeleteStep(const ClusterView& cluster, absl::string_view storage,
-                const Value& object, absl::string_view policy) {
+                const Value& object, Propagation policy) {
   const Value options =
       Value::Object({{"preconditions", Value::Object({{"uid", UidOf(object)}})},
-                     {"propagationPolicy", policy}});
+                     {"propagationPolicy", kPropagationNames[policy]}});
   return RequestFor(cluster, storage, object, Verb::kDelete, options, "");
 }
 

@@ -10,6 +10,7 @@
 #include "engine/catalog.h"
 #include "engine/request.h"
 #include "engine/state.h"
+#include "model/meta/propagation.h"
 
 namespace reckon {
 
@@ -25,7 +26,7 @@ using Step = std::optional<Request>;
 // These give nothing if the object's kind is not served. Each acts only on the
 // very object that the actor saw.
 Step DeleteStep(const ClusterView& cluster, absl::string_view storage,
-                const Value& object, absl::string_view policy);
+                const Value& object, Propagation policy);
 // A merge patch that turns the object into `wanted`.
 Step PatchStep(const ClusterView& cluster, absl::string_view storage,
                const Value& object, const Value& wanted,

@@ -7,7 +7,7 @@
 namespace reckon {
 namespace {
 
-using Actor = Chore::Actor;
+using Actor = BuiltInTask::Actor;
 
 Step NextDefinitionStatus(const ObjectKey& key, const ClusterView& cluster) {
   const Value& definition = cluster.state.Get(key);
@@ -19,7 +19,7 @@ Step NextDefinitionStatus(const ObjectKey& key, const ClusterView& cluster) {
 
 }  // namespace
 
-void ChoreQueue::Observe(const Change& change, const ClusterView& cluster) {
+void TaskQueue::Observe(const Change& change, const ClusterView& cluster) {
   const ObjectKey& key = change.key;
   deletions_.Observe(change, cluster);
   if (key.resource == kDefinitions) {
@@ -33,8 +33,8 @@ void ChoreQueue::Observe(const Change& change, const ClusterView& cluster) {
   if (collect_) WakeDeletionActors(change, cluster);
 }
 
-void ChoreQueue::WakeDefinitionStatus(const Change& change) {
-  const Chore own{Actor::kDefinitionStatus, change.key};
+void TaskQueue::WakeDefinitionStatus(const Change& change) {
+  const BuiltInTask own{Actor::kDefinitionStatus, change.key};
   woken_.insert(own);
   if (change.type != Change::Type::kDeleted &&
       ConditionOf(change.object, "NamesAccepted")["status"] == "False") {
@@ -46,8 +46,8 @@ void ChoreQueue::WakeDefinitionStatus(const Change& change) {
   woken_.insert(name_conflicts_.begin(), name_conflicts_.end());
 }
 
-void ChoreQueue::WakeDeletionActors(const Change& change,
-                                    const ClusterView& cluster) {
+void TaskQueue::WakeDeletionActors(const Change& change,
+                                   const ClusterView& cluster) {
   const ObjectKey& key = change.key;
   collector_.Observe(change, cluster.catalog, [&](const ObjectKey& woken) {
     woken_.insert({Actor::kGarbageCollector, woken});
@@ -75,54 +75,55 @@ void ChoreQueue::WakeDeletionActors(const Change& change,
   }
 }
 
-const std::set<Chore>& ChoreQueue::Pending(const ClusterView& cluster) {
-  for (const Chore& chore : woken_) {
-    stalled_.erase(chore);
-    if (Next(chore, cluster).has_value()) {
-      pending_.insert(chore);
+const std::set<BuiltInTask>& TaskQueue::Pending(const ClusterView& cluster) {
+  for (const BuiltInTask& task : woken_) {
+    stalled_.erase(task);
+    if (Next(task, cluster).has_value()) {
+      pending_.insert(task);
     } else {
-      pending_.erase(chore);
+      pending_.erase(task);
     }
   }
   woken_.clear();
   return pending_;
 }
 
-Step ChoreQueue::Next(const Chore& chore, const ClusterView& cluster) const {
+Step TaskQueue::Next(const BuiltInTask& task,
+                     const ClusterView& cluster) const {
   Step step;
-  switch (chore.actor) {
+  switch (task.actor) {
     case Actor::kDefinitionStatus:
-      step = NextDefinitionStatus(chore.key, cluster);
+      step = NextDefinitionStatus(task.key, cluster);
       break;
     case Actor::kDefinitionCleanup:
-      step = NextDefinitionCleanup(chore.key, cluster, deletions_);
+      step = NextDefinitionCleanup(task.key, cluster, deletions_);
       break;
     case Actor::kGarbageCollector:
-      step = collector_.Next(chore.key, cluster);
+      step = collector_.Next(task.key, cluster);
       break;
     case Actor::kNamespaceCleanup:
-      step = NextNamespaceCleanup(chore.key, cluster, deletions_);
+      step = NextNamespaceCleanup(task.key, cluster, deletions_);
       break;
     case Actor::kVolumeProtection:
-      step = NextVolumeProtection(chore.key, cluster, deletions_);
+      step = NextVolumeProtection(task.key, cluster, deletions_);
       break;
   }
   if (!step.has_value()) return step;
-  step->caller.actor = std::string(chore.actor_name());
+  step->caller.actor = std::string(task.actor_name());
   // The program that does this work in a real cluster.
-  step->options.field_manager = chore.key.resource == kDefinitions &&
-                                        chore.actor != Actor::kGarbageCollector
+  step->options.field_manager = task.key.resource == kDefinitions &&
+                                        task.actor != Actor::kGarbageCollector
                                     ? "kube-apiserver"
                                     : "kube-controller-manager";
   return step;
 }
 
-void ChoreQueue::Finished(const Chore& chore, bool progressed) {
-  pending_.erase(chore);
-  (progressed ? woken_ : stalled_).insert(chore);
+void TaskQueue::Finished(const BuiltInTask& task, bool progressed) {
+  pending_.erase(task);
+  (progressed ? woken_ : stalled_).insert(task);
 }
 
-bool ChoreQueue::RetryStalled() {
+bool TaskQueue::RetryStalled() {
   const bool any = !stalled_.empty();
   woken_.merge(stalled_);
   stalled_.clear();

@@ -14,23 +14,23 @@ namespace reckon {
 
 // The actors keep no memory of their own: each step follows from the state, so
 // they carry on from any point of a log.
-class ChoreQueue {
+class TaskQueue {
  public:
-  explicit ChoreQueue(bool collect) : collect_(collect) {}
+  explicit TaskQueue(bool collect) : collect_(collect) {}
 
   // `cluster` is as the change's request left it.
   void Observe(const Change& change, const ClusterView& cluster);
 
-  // The chores that have a step to make.
-  const std::set<Chore>& Pending(const ClusterView& cluster);
+  // The tasks that have a step to make.
+  const std::set<BuiltInTask>& Pending(const ClusterView& cluster);
   // Whether Pending can be anything but empty.
   bool MayHavePending() const { return !pending_.empty() || !woken_.empty(); }
 
-  // The chore's next request, with its caller.
-  Step Next(const Chore& chore, const ClusterView& cluster) const;
+  // The task's next request, with its caller.
+  Step Next(const BuiltInTask& task, const ClusterView& cluster) const;
 
-  // A chore that made no progress rests until it is woken or retried.
-  void Finished(const Chore& chore, bool progressed);
+  // A task that made no progress rests until it is woken or retried.
+  void Finished(const BuiltInTask& task, bool progressed);
   bool RetryStalled();
 
  private:
@@ -40,10 +40,10 @@ class ChoreQueue {
   bool collect_;
   GarbageCollector collector_;
   DeletionIndex deletions_;
-  std::set<Chore> woken_;  // Not looked at since something changed.
-  std::set<Chore> pending_;
-  std::set<Chore> stalled_;
-  std::set<Chore> name_conflicts_;  // Of CRDs that were denied a name.
+  std::set<BuiltInTask> woken_;  // Not looked at since something changed.
+  std::set<BuiltInTask> pending_;
+  std::set<BuiltInTask> stalled_;
+  std::set<BuiltInTask> name_conflicts_;  // Of CRDs that were denied a name.
 };
 
 }  // namespace reckon

@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "engine/auth/users.h"
+#include "model/base/enum_table.h"
 #include "model/json.h"
 #include "model/meta/webhook_config.h"
 #include "model/object.h"
@@ -157,8 +158,11 @@ ApiStatus Denial(absl::string_view name, const Value& status) {
 }  // namespace
 
 absl::string_view OperationName(Admission::Operation operation) {
-  constexpr absl::string_view kNames[] = {"CREATE", "UPDATE", "DELETE"};
-  return kNames[static_cast<int>(operation)];
+  static constexpr auto kNames = MakeEnumTable<Admission::Operation>(
+      {{Admission::Operation::kCreate, "CREATE"},
+       {Admission::Operation::kUpdate, "UPDATE"},
+       {Admission::Operation::kDelete, "DELETE"}});
+  return kNames[operation];
 }
 
 bool IgnoresFailures(const Value& webhook) {

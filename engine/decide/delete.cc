@@ -10,6 +10,7 @@
 #include "model/base/timestamp.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
+#include "model/meta/propagation.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -133,11 +134,11 @@ class Deletion {
     if (!kind_.rules->traits().collectable) return "";
     if (options_["orphanDependents"].is_bool())
       return options_["orphanDependents"].as_bool() ? kOrphanFinalizer : "";
-    if (const Value& policy = options_["propagationPolicy"];
-        !policy.is_null()) {
-      return policy == "Orphan"       ? kOrphanFinalizer
-             : policy == "Foreground" ? kForegroundFinalizer
-                                      : "";
+    if (const std::optional<Propagation> policy =
+            kPropagationNames.Find(options_["propagationPolicy"].as_string())) {
+      return policy == Propagation::kOrphan       ? kOrphanFinalizer
+             : policy == Propagation::kForeground ? kForegroundFinalizer
+                                                  : "";
     }
     if (HasFinalizer(stored_, kForegroundFinalizer))
       return kForegroundFinalizer;

@@ -2,8 +2,10 @@
 
 #include <memory>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
+#include "engine/event_fields.h"
 #include "engine/history/fold.h"
 #include "model/base/footprint.h"
 #include "model/diff/delta.h"
@@ -35,10 +37,6 @@ bool Outgrows(const Value& old, const Value& object) {
          IsDeleting(object) == IsDeleting(old);
 }
 
-bool IsRead(Verb verb) {
-  return verb == Verb::kGet || verb == Verb::kList || verb == Verb::kWatch;
-}
-
 ObjectKey KeyOf(const Request& request, const Catalog& catalog) {
   const Kind* kind =
       catalog.FindResource(request.group, request.version, request.resource);
@@ -49,12 +47,23 @@ ObjectKey KeyOf(const Request& request, const Catalog& catalog) {
       request.name.empty() ? std::string(NameOf(request.body)) : request.name};
 }
 
-// The body of a stored create or update is its delta. Reviews carry tokens.
-bool KeepsBody(const Request& request, const Response& response) {
+// The body of a create or update is left out where its delta tells it all.
+// Reviews carry tokens.
+bool KeepsBody(const Request& request, const Response& response, bool wrote,
+               absl::Span<const std::string> dropped_fields) {
   if (request.body.is_null() || request.group == "authentication.k8s.io")
     return false;
-  return !response.ok() ||
-         (request.verb != Verb::kCreate && request.verb != Verb::kUpdate);
+  if (!response.ok() ||
+      (request.verb != Verb::kCreate && request.verb != Verb::kUpdate)) {
+    return true;
+  }
+  if (absl::c_linear_search(dropped_fields, "status")) return true;
+  const auto content = [](const Value& object) {
+    return object.Without("metadata").Without("status");
+  };
+  // The server may have undone what the update asked for.
+  return !wrote && request.verb == Verb::kUpdate &&
+         content(request.body) != content(response.body);
 }
 
 // Allocating and freeing an event's parts would cost more than filling them in.
@@ -91,8 +100,7 @@ Draft::Draft(const Request& request, State state, const Catalog& catalog,
 proto::Event& Draft::AddEvent(const ObjectKey& key) {
   proto::Event& event = outcome_.events.emplace_back();
   event.set_time_micros(absl::ToUnixMicros(context_.now));
-  event.set_actor(context_.request.caller.actor);
-  event.set_reconcile(context_.request.caller.reconcile);
+  SetCaller(context_.request.caller, event);
   event.set_allocated_key(NewPart<proto::Key>().release());
   SetKey(key, *event.mutable_key());
   return event;
@@ -140,9 +148,9 @@ void Draft::Abandon() {
 void Draft::Describe(const Response& response, proto::Ask& ask) const {
   const Request& request = context_.request;
   const RequestOptions& options = request.options;
-  ask.set_verb(static_cast<proto::Ask::Verb>(request.verb));
+  ask.set_verb(ToProto(request.verb));
   ask.set_version(request.version);
-  ask.set_patch_type(static_cast<proto::Ask::PatchType>(request.patch_type));
+  ask.set_patch_type(ToProto(request.patch_type));
   ask.set_dry_run(dry_run_);
   // Setting even an empty string allocates one.
   if (!request.subresource.empty()) ask.set_subresource(request.subresource);
@@ -151,7 +159,7 @@ void Draft::Describe(const Response& response, proto::Ask& ask) const {
   if (!options.field_selector.empty())
     ask.set_field_selector(options.field_selector);
   if (request.caller.user.has_value()) ask.set_user(request.caller.user->name);
-  if (KeepsBody(request, response))
+  if (KeepsBody(request, response, !outcome_.changes.empty(), dropped_fields_))
     AppendJson(request.body, *ask.mutable_body());
   const absl::string_view version =
       IsRead(request.verb) ? options.resource_version

@@ -8,6 +8,7 @@
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
 #include "model/fields/field_manager.h"
+#include "model/meta/propagation.h"
 
 namespace reckon {
 namespace {
@@ -139,8 +140,7 @@ ApiStatus ValidateDeleteOptions(const Value& options) {
           "propagationPolicy", policy,
           "orphanDependents and deletionPropagation cannot be both set"));
     }
-    if (policy != "Foreground" && policy != "Background" &&
-        policy != "Orphan") {
+    if (!kPropagationNames.Find(policy.as_string())) {
       errors.push_back(FieldError::NotSupported(
           "propagationPolicy", policy,
           {"Foreground", "Background", "Orphan", "nil"}));

@@ -110,10 +110,10 @@ TEST_P(ReplayTest, EqualsTheLiveStateAtEveryResourceVersion) {
   Random random(seed);
   for (int i = 0; i < 300; ++i) {
     const uint64_t before = cluster.engine->state().resource_version();
-    if (const std::vector<Chore> chores = cluster.engine->Chores();
-        !chores.empty() && random.Below(2) == 0) {
+    if (const std::vector<BuiltInTask> tasks = cluster.engine->Tasks();
+        !tasks.empty() && random.Below(2) == 0) {
       ASSERT_TRUE(
-          cluster.engine->RunChore(chores[random.Below(chores.size())]).ok());
+          cluster.engine->RunTask(tasks[random.Below(tasks.size())]).ok());
     } else {
       cluster.Send(RandomRequest(cluster, random));
     }

@@ -133,7 +133,7 @@ std::optional<TextRole> RoleOf(const Field& field) {
   const std::string& name = field.name();
   if (name == "json" || name == "body" || name == "patch" ||
       name == "scenario" || name == "pointer" || name == "actor" ||
-      name == "kind") {
+      name == "process" || name == "kind") {
     return std::nullopt;
   }
   return name == "message" || name == "error" || name == "result"
@@ -152,7 +152,10 @@ void VisitText(Message& message,
     const int count = repeated ? access.FieldSize(message, field) : 1;
     for (int i = 0; i < count; ++i) {
       if (field->cpp_type() == Field::CPPTYPE_MESSAGE) {
-        if (field->message_type() == proto::Key::descriptor()) continue;
+        if (field->message_type() == proto::Key::descriptor() ||
+            field->message_type() == proto::ClusterSetup::descriptor()) {
+          continue;
+        }
         VisitText(repeated ? *access.MutableRepeatedMessage(&message, field, i)
                            : *access.MutableMessage(&message, field),
                   visit);

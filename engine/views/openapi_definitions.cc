@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "engine/views/served_groups.h"
+#include "model/base/enum_table.h"
 #include "model/builtin/table.h"
 
 namespace reckon {
@@ -195,12 +196,14 @@ Value OpenApiDefinitions::BuiltinField(const Schema::Field& field) {
 Value OpenApiDefinitions::BuiltinNode(const Schema& schema) {
   if (!schema.name.empty()) return ReferToType(schema.name);
   if (schema.type == Type::kArray) {
-    constexpr const char* kListTypes[] = {"atomic", "set", "map"};
+    static constexpr auto kListTypes =
+        MakeEnumTable<Schema::ListType>({{Schema::ListType::kAtomic, "atomic"},
+                                         {Schema::ListType::kSet, "set"},
+                                         {Schema::ListType::kMap, "map"}});
     const Value list =
         OfType("array")
             .With("items", BuiltinNode(*schema.items))
-            .With("x-kubernetes-list-type",
-                  kListTypes[static_cast<int>(schema.list_type)]);
+            .With("x-kubernetes-list-type", kListTypes[schema.list_type]);
     if (schema.list_map_keys.empty()) return list;
     return list.With("x-kubernetes-list-map-keys",
                      Value::Strings(schema.list_map_keys));

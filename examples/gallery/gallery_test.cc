@@ -79,6 +79,11 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   EXPECT_THAT(RunGallery(absl::StrCat("replay ", ShellWord(failure.log_path),
                                       " --controllers ", pair.name, "/buggy")),
               HasSubstr("events are as in the log"));
+  const Replayed guided =
+      ReplayLog(failure.log, scenario, pair.make(false), {.guided = true})
+          .value();
+  EXPECT_THAT(guided.unfired, ::testing::IsEmpty());
+  EXPECT_EQ(guided.findings.at(0).name, name);
   EXPECT_TRUE(SurvivesReplay(failure.log_path, pair.make(true)));
 }
 

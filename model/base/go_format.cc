@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "model/base/enum_table.h"
 #include "model/json.h"
 #include "model/meta/field_error.h"
 
@@ -37,14 +38,15 @@ std::string GoSyntax(const Value& value) {
 }
 
 absl::string_view GoTypeName(const Value& value) {
-  static constexpr absl::string_view kNames[] = {"<nil>",
-                                                 "bool",
-                                                 "int64",
-                                                 "float64",
-                                                 "string",
-                                                 "[]interface {}",
-                                                 "map[string]interface {}"};
-  return kNames[static_cast<int>(value.type())];
+  static constexpr auto kNames = MakeEnumTable<Value::Type>(
+      {{Value::Type::kNull, "<nil>"},
+       {Value::Type::kBool, "bool"},
+       {Value::Type::kInt, "int64"},
+       {Value::Type::kDouble, "float64"},
+       {Value::Type::kString, "string"},
+       {Value::Type::kArray, "[]interface {}"},
+       {Value::Type::kObject, "map[string]interface {}"}});
+  return kNames[value.type()];
 }
 
 absl::string_view GoJsonTypeName(const Value& value) {

@@ -15,6 +15,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "model/base/check.h"
+#include "model/base/enum_table.h"
 #include "model/cel/cost.h"
 #include "model/cel/functions.h"
 #include "model/cel/library/library.h"
@@ -398,5 +399,44 @@ absl::Status FoldConstants(Node& root, PatternSet& patterns) {
   }
   return absl::OkStatus();
 }
+
+// The tests of a price above compare by this order.
+static_assert(AreConsecutive({Price::kUnit,
+                              Price::kAnd,
+                              Price::kOr,
+                              Price::kConditional,
+                              Price::kOptionalOr,
+                              Price::kIndexList,
+                              Price::kIndexMap,
+                              Price::kIndexOptional,
+                              Price::kOptionalIndex,
+                              Price::kDyn,
+                              Price::kEquals,
+                              Price::kCompareText,
+                              Price::kConcatenateText,
+                              Price::kConcatenateLists,
+                              Price::kInList,
+                              Price::kAffix,
+                              Price::kContains,
+                              Price::kMatches,
+                              Price::kToBytes,
+                              Price::kFromBytes,
+                              Price::kQuote,
+                              Price::kFormat,
+                              Price::kScan,
+                              Price::kScanTwice,
+                              Price::kRewrite,
+                              Price::kTraverse,
+                              Price::kReplace,
+                              Price::kSplit,
+                              Price::kJoin,
+                              Price::kFind,
+                              Price::kSubset,
+                              Price::kSameSet,
+                              Price::kContainsIp,
+                              Price::kContainsCidr,
+                              Price::kValidate,
+                              Price::kBuildList,
+                              Price::kComparePairs}));
 
 }  // namespace reckon::cel

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "model/base/enum_table.h"
 #include "model/base/utf8.h"
 #include "model/cel/lexer.h"
 #include "model/cel/macros.h"
@@ -348,5 +349,11 @@ Node Parse(absl::string_view text, Dialect dialect, Issues& issues) {
   }
   return Parser(text, dialect, issues).Run();
 }
+
+// The parser tells literals from other tokens by this order.
+static_assert(AreConsecutive({Token::Kind::kEnd, Token::Kind::kSymbol,
+                              Token::Kind::kIdentifier, Token::Kind::kInt,
+                              Token::Kind::kUint, Token::Kind::kDouble,
+                              Token::Kind::kString, Token::Kind::kBytes}));
 
 }  // namespace reckon::cel

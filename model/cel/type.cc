@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "model/base/enum_table.h"
 #include "model/cel/shape.h"
 
 namespace reckon::cel {
@@ -32,30 +33,31 @@ void ShiftVariables(Type& type, size_t first) {
 }  // namespace
 
 absl::string_view KindName(Kind kind) {
-  static constexpr absl::string_view kNames[] = {"null_type",
-                                                 "bool",
-                                                 "int",
-                                                 "uint",
-                                                 "double",
-                                                 "string",
-                                                 "bytes",
-                                                 "google.protobuf.Duration",
-                                                 "google.protobuf.Timestamp",
-                                                 "list",
-                                                 "map",
-                                                 "optional_type",
-                                                 "type",
-                                                 "kubernetes.URL",
-                                                 "kubernetes.Quantity",
-                                                 "kubernetes.Semver",
-                                                 "kubernetes.NamedFormat",
-                                                 "net.IP",
-                                                 "net.CIDR",
-                                                 "!error!",
-                                                 "dyn",
-                                                 "object",
-                                                 "_var"};
-  return kNames[static_cast<size_t>(kind)];
+  static constexpr auto kNames =
+      MakeEnumTable<Kind>({{Kind::kNull, "null_type"},
+                           {Kind::kBool, "bool"},
+                           {Kind::kInt, "int"},
+                           {Kind::kUint, "uint"},
+                           {Kind::kDouble, "double"},
+                           {Kind::kString, "string"},
+                           {Kind::kBytes, "bytes"},
+                           {Kind::kDuration, "google.protobuf.Duration"},
+                           {Kind::kTimestamp, "google.protobuf.Timestamp"},
+                           {Kind::kList, "list"},
+                           {Kind::kMap, "map"},
+                           {Kind::kOptional, "optional_type"},
+                           {Kind::kType, "type"},
+                           {Kind::kUrl, "kubernetes.URL"},
+                           {Kind::kQuantity, "kubernetes.Quantity"},
+                           {Kind::kSemver, "kubernetes.Semver"},
+                           {Kind::kFormat, "kubernetes.NamedFormat"},
+                           {Kind::kIp, "net.IP"},
+                           {Kind::kCidr, "net.CIDR"},
+                           {Kind::kError, "!error!"},
+                           {Kind::kDyn, "dyn"},
+                           {Kind::kObject, "object"},
+                           {Kind::kVariable, "_var"}});
+  return kNames[kind];
 }
 
 std::string Type::ToString() const {

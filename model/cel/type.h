@@ -18,6 +18,8 @@ namespace reckon::cel {
 struct Shape;
 
 // Of a type, and of a value at run time.
+// Code tests ranges of these, such as kInt to kDouble. The table of their names
+// holds them to this order.
 enum class Kind : uint8_t {
   kNull,
   kBool,

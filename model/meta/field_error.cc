@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/base/complaint_limits.h"
+#include "model/base/enum_table.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -16,19 +17,21 @@ struct Wording {
 };
 
 const Wording& WordingOf(FieldError::Type type) {
-  static constexpr Wording kWordings[] = {
-      {"FieldValueRequired", "Required value"},
-      {"FieldValueInvalid", "Invalid value"},
-      {"FieldValueTypeInvalid", "Invalid value"},
-      {"FieldValueNotSupported", "Unsupported value"},
-      {"FieldValueNotFound", "Not found"},
-      {"FieldValueDuplicate", "Duplicate value"},
-      {"FieldValueForbidden", "Forbidden"},
-      {"FieldValueTooLong", "Too long"},
-      {"FieldValueTooMany", "Too many"},
-      {"InternalError", "Internal error"},
-  };
-  return kWordings[static_cast<int>(type)];
+  static constexpr auto kWordings = MakeEnumTable<FieldError::Type, Wording>(
+      {{FieldError::Type::kRequired, {"FieldValueRequired", "Required value"}},
+       {FieldError::Type::kInvalid, {"FieldValueInvalid", "Invalid value"}},
+       {FieldError::Type::kTypeInvalid,
+        {"FieldValueTypeInvalid", "Invalid value"}},
+       {FieldError::Type::kNotSupported,
+        {"FieldValueNotSupported", "Unsupported value"}},
+       {FieldError::Type::kNotFound, {"FieldValueNotFound", "Not found"}},
+       {FieldError::Type::kDuplicate,
+        {"FieldValueDuplicate", "Duplicate value"}},
+       {FieldError::Type::kForbidden, {"FieldValueForbidden", "Forbidden"}},
+       {FieldError::Type::kTooLong, {"FieldValueTooLong", "Too long"}},
+       {FieldError::Type::kTooMany, {"FieldValueTooMany", "Too many"}},
+       {FieldError::Type::kInternal, {"InternalError", "Internal error"}}});
+  return kWordings[type];
 }
 
 // Each of a thousand errors may repeat one large value, or one long list of

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/base/check.h"
+#include "model/base/enum_table.h"
 #include "model/meta/field_error.h"
 #include "model/meta/names.h"
 
@@ -255,13 +256,19 @@ bool LabelSelector::Matches(const Value& labels) const {
 
 std::string LabelSelector::ToString() const {
   // What comes before the key, after it, and after the values, by operator.
-  static constexpr absl::string_view kSyntax[][3] = {
-      {"", "=", ""}, {"", "!=", ""}, {"", " in (", ")"}, {"", " notin (", ")"},
-      {"", "", ""},  {"!", "", ""},  {"", ">", ""},      {"", "<", ""}};
+  static constexpr auto kSyntax =
+      MakeEnumTable<Operator, std::array<absl::string_view, 3>>(
+          {{Operator::kEquals, {"", "=", ""}},
+           {Operator::kNotEquals, {"", "!=", ""}},
+           {Operator::kIn, {"", " in (", ")"}},
+           {Operator::kNotIn, {"", " notin (", ")"}},
+           {Operator::kExists, {"", "", ""}},
+           {Operator::kAbsent, {"!", "", ""}},
+           {Operator::kGreater, {"", ">", ""}},
+           {Operator::kLess, {"", "<", ""}}});
   std::string text;
   for (Requirement requirement : requirements_) {
-    const auto& [before, between, after] =
-        kSyntax[static_cast<int>(requirement.op)];
+    const auto& [before, between, after] = kSyntax[requirement.op];
     std::sort(requirement.values.begin(), requirement.values.end());
     absl::StrAppend(&text, text.empty() ? "" : ",", before, requirement.key,
                     between, absl::StrJoin(requirement.values, ","), after);

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "model/base/enum_table.h"
 #include "model/object.h"
 #include "model/readiness/kind_readiness.h"
 
@@ -101,9 +102,13 @@ std::optional<Readiness> ReadinessOfAnyKind(const Value& object) {
 }  // namespace
 
 absl::string_view VerdictName(Verdict verdict) {
-  constexpr absl::string_view kNames[] = {"Current", "InProgress", "Failed",
-                                          "Terminating", "Unknown"};
-  return kNames[static_cast<int>(verdict)];
+  static constexpr auto kNames =
+      MakeEnumTable<Verdict>({{Verdict::kCurrent, "Current"},
+                              {Verdict::kInProgress, "InProgress"},
+                              {Verdict::kFailed, "Failed"},
+                              {Verdict::kTerminating, "Terminating"},
+                              {Verdict::kUnknown, "Unknown"}});
+  return kNames[verdict];
 }
 
 Readiness ReadinessOf(const Value& object, const ReadinessOptions& options) {

@@ -15,7 +15,8 @@ class Snapshot final : public Connection {
     return engine_.catalog();
   }
   Response Send(Request request) override {
-    if (request.verb <= Verb::kList) return engine_.Read(request, state_);
+    if (request.verb == Verb::kGet || request.verb == Verb::kList)
+      return engine_.Read(request, state_);
     return Response::Refusal(
         ApiStatus::BadRequest("an assertion may only read"));
   }

@@ -11,7 +11,7 @@ namespace reckon::sim {
 
 bool EndsFrozen(const Trace& trace) {
   for (const Effect& effect : trace.effects) {
-    if (effect.author.role != Author::Role::kUser) continue;
+    if (effect.author.origin.role != Role::kUser) continue;
     const Value& object = trace.at_rest->Get(effect.change.key);
     if (IsDeleting(object) || object["spec"]["paused"].as_bool() ||
         object["spec"]["suspend"].as_bool()) {
@@ -28,8 +28,8 @@ bool EndsFrozen(const Trace& trace) {
 }
 
 bool Evidence::HasEarlyStep() const {
-  return std::any_of(trace.choices.begin(), trace.choices.end(),
-                     [](const Choice& choice) {
+  return std::any_of(trace.departures.begin(), trace.departures.end(),
+                     [](const Departure& choice) {
                        return choice.kind == ChoiceKind::kEarlyStep;
                      });
 }
@@ -37,11 +37,11 @@ bool Evidence::HasEarlyStep() const {
 bool Evidence::IsComparable() const {
   return trace.at_rest && plain.at_rest &&
          !(HasEarlyStep() && EndsFrozen(plain)) &&
-         std::equal(trace.answers.begin(), trace.answers.end(),
-                    plain.answers.begin(), plain.answers.end(),
-                    [](const Response& ours, const Response& theirs) {
-                      return ours.ok() == theirs.ok() &&
-                             (ours.code == 201) == (theirs.code == 201);
+         std::equal(trace.steps.begin(), trace.steps.end(), plain.steps.begin(),
+                    plain.steps.end(),
+                    [](const StepRecord& ours, const StepRecord& theirs) {
+                      return ours.accepted == theirs.accepted &&
+                             ours.created == theirs.created;
                     });
 }
 

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "model/object_key.h"
-#include "sim/checks/trace.h"
+#include "sim/run/trace.h"
 #include "sim/scenario.h"
 
 namespace reckon::sim {
@@ -39,7 +39,7 @@ struct Noise {
 bool EndsFrozen(const Trace& trace);
 
 struct Evidence {
-  bool is_plain() const { return trace.choices.empty(); }
+  bool is_plain() const { return trace.departures.empty(); }
   bool HasEarlyStep() const;
   // Whether the run came to rest, as the plain one did, and the user's steps
   // got the same answers in both.

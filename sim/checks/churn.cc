@@ -41,7 +41,7 @@ bool IsUnavoidable(const Trace& trace, const Effect& creation) {
     }
   }
   const ObjectKey* parent = ParentOf(trace, creation);
-  return creation.author.rewound ||
+  return creation.author.origin.stale_view ||
          (parent != nullptr && IsGoing(creation.after.Get(*parent)));
 }
 

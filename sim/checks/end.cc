@@ -12,22 +12,23 @@ void CheckEnd(const Evidence& evidence, Findings& findings) {
     return Differences(evidence.trace, other, evidence.scenario,
                        evidence.noise);
   };
-  const std::vector<Difference> differences = differences_from(evidence.plain);
+  const std::vector<StateDifference> differences =
+      differences_from(evidence.plain);
   if (differences.empty()) return;
   // A controller that missed the specs in between may rightly end as one that
   // saw only the last. So a difference must stand against both.
-  std::vector<Difference> from_fresh;
+  std::vector<StateDifference> from_fresh;
   if (evidence.fresh != nullptr) from_fresh = differences_from(*evidence.fresh);
-  for (const Difference& difference : differences) {
+  for (const StateDifference& difference : differences) {
     bool stands = evidence.fresh == nullptr;
-    for (const Difference& other : from_fresh) {
+    for (const StateDifference& other : from_fresh) {
       stands |= other.kind == difference.kind &&
                 other.path == difference.path &&
                 other.key.resource == difference.key.resource;
     }
     // How many claims a model leaves behind depends on the specs that it saw.
     if (!stands || (difference.modelled &&
-                    difference.kind == Difference::Kind::kMissing)) {
+                    difference.kind == StateDifference::Kind::kMissing)) {
       continue;
     }
     findings.push_back(

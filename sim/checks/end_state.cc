@@ -10,8 +10,8 @@
 #include "engine/catalog.h"
 #include "model/json.h"
 #include "model/object.h"
-#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
+#include "sim/run/field_changes.h"
 
 namespace reckon::sim {
 namespace {
@@ -55,7 +55,7 @@ class Outliner {
         aliases_(trace, noise) {
     for (const Effect& effect : trace.effects) {
       const Change& change = effect.change;
-      const bool built_in = effect.author.role == Author::Role::kBuiltIn;
+      const bool built_in = effect.author.origin.role == Role::kBuiltIn;
       if (change.type == Change::Type::kAdded) {
         if (built_in) modelled_.emplace(UidOf(change.object));
       } else if (!built_in &&
@@ -131,7 +131,7 @@ class Outliner {
     } else if (value.is_array()) {
       for (const Value& item : value.items()) {
         Add(absl::StrCat(path, "[", aliases_.Canonical(ItemKey(item)), "]"),
-            field, field == "conditions" ? Essence(item) : item);
+            field, field == "conditions" ? StatusOnly(item) : item);
       }
     } else if (field == "observedGeneration") {
       if (value != generation_) AddLeaf(path, "behind");
@@ -144,7 +144,7 @@ class Outliner {
 
   // A condition's wording tells of the way taken, and one that was never set
   // means what a false one does.
-  static Value Essence(const Value& condition) {
+  static Value StatusOnly(const Value& condition) {
     if (!condition.Has("type") || !condition.Has("status")) return condition;
     if (condition["status"] == "False") return nullptr;
     return Value().With("status", condition["status"]);
@@ -171,7 +171,7 @@ class Outliner {
 };
 
 void CompareFields(const Outline& ours, const Outline& theirs,
-                   std::vector<Difference>& differences) {
+                   std::vector<StateDifference>& differences) {
   std::map<std::string, std::pair<std::string, std::string>> by_path;
   const auto only_in = [](const Outline& one, const Outline& other) {
     decltype(one.leaves) leaves;
@@ -183,14 +183,14 @@ void CompareFields(const Outline& ours, const Outline& theirs,
   for (auto& [path, json] : only_in(ours, theirs)) by_path[path].first = json;
   for (auto& [path, json] : only_in(theirs, ours)) by_path[path].second = json;
   for (const auto& [path, values] : by_path) {
-    differences.push_back({Difference::Kind::kField, ours.key, ours.modelled,
-                           path, values.first, values.second});
+    differences.push_back({StateDifference::Kind::kField, ours.key,
+                           ours.modelled, path, values.first, values.second});
   }
 }
 
 // Compares the objects of one identity, pairing equal ones first.
 void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
-                   std::vector<Difference>& differences) {
+                   std::vector<StateDifference>& differences) {
   const std::string our_count = absl::StrCat(ours.size());
   const std::string their_count = absl::StrCat(theirs.size());
   std::erase_if(ours, [&](const Outline& one) {
@@ -209,10 +209,10 @@ void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
   for (size_t index = 0; index < std::max(ours.size(), theirs.size());
        ++index) {
     if (index >= theirs.size()) {
-      differences.push_back({Difference::Kind::kExtra, ours[index].key,
+      differences.push_back({StateDifference::Kind::kExtra, ours[index].key,
                              ours[index].modelled, "", our_count, their_count});
     } else if (index >= ours.size()) {
-      differences.push_back({Difference::Kind::kMissing, theirs[index].key,
+      differences.push_back({StateDifference::Kind::kMissing, theirs[index].key,
                              theirs[index].modelled, "", our_count,
                              their_count});
     } else {
@@ -221,7 +221,7 @@ void CompareGroups(std::vector<Outline>& ours, std::vector<Outline>& theirs,
   }
 }
 
-std::string Shown(const Difference& difference, const std::string& json) {
+std::string Shown(const StateDifference& difference, const std::string& json) {
   if (json.empty()) return "unset";
   return difference.key.resource == "secrets" ? "a hidden value"
                                               : Brief(*ParseJson(json));
@@ -229,9 +229,9 @@ std::string Shown(const Difference& difference, const std::string& json) {
 
 }  // namespace
 
-std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
-                                    const Scenario& scenario,
-                                    const Noise& noise) {
+std::vector<StateDifference> Differences(const Trace& ours, const Trace& theirs,
+                                         const Scenario& scenario,
+                                         const Noise& noise) {
   std::set<ObjectKey> touched;
   for (const Trace* trace : {&ours, &theirs}) {
     for (const Effect& effect : trace->effects) {
@@ -245,17 +245,17 @@ std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
   Outlines our_outlines = our_outliner.Of(touched, their_outliner);
   Outlines their_outlines = their_outliner.Of(touched, our_outliner);
   for (const auto& entry : their_outlines) our_outlines[entry.first];
-  std::vector<Difference> differences;
+  std::vector<StateDifference> differences;
   for (auto& [identity, group] : our_outlines) {
     CompareGroups(group, their_outlines[identity], differences);
   }
-  std::erase_if(differences, [&](const Difference& difference) {
-    return difference.kind == Difference::Kind::kField &&
+  std::erase_if(differences, [&](const StateDifference& difference) {
+    return difference.kind == StateDifference::Kind::kField &&
            our_outliner.aliases().WithoutOutsideIds(difference.ours) ==
                their_outliner.aliases().WithoutOutsideIds(difference.theirs);
   });
   // Whole objects say more than fields, and a status only echoes the rest.
-  const auto rank = [](const Difference& difference) {
+  const auto rank = [](const StateDifference& difference) {
     return std::pair(difference.kind,
                      absl::StartsWith(difference.path, "status"));
   };
@@ -267,28 +267,28 @@ std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
 
 void LearnNoise(const Trace& one, const Trace& other, const Scenario& scenario,
                 Noise& noise) {
-  for (const Difference& difference :
+  for (const StateDifference& difference :
        Differences(one, other, scenario, noise)) {
-    if (difference.kind != Difference::Kind::kField) {
+    if (difference.kind != StateDifference::Kind::kField) {
       noise.names.insert(difference.key.resource);
     }
   }
-  for (const Difference& difference :
+  for (const StateDifference& difference :
        Differences(one, other, scenario, noise)) {
-    if (difference.kind == Difference::Kind::kField) {
+    if (difference.kind == StateDifference::Kind::kField) {
       noise.fields.insert(
           absl::StrCat(difference.key.resource, " ", difference.path));
     }
   }
 }
 
-Finding FindingFor(const Difference& difference, const Trace& trace,
+Finding FindingFor(const StateDifference& difference, const Trace& trace,
                    absl::string_view check, absl::string_view other_run) {
   const std::string object = NameIn(trace, difference.key);
   std::string cause = difference.path;
   std::string message;
   uint64_t sequence = LastWrite(trace, difference.key);
-  if (difference.kind == Difference::Kind::kExtra) {
+  if (difference.kind == StateDifference::Kind::kExtra) {
     cause = "extra";
     for (const Effect& effect : trace.effects) {
       const Change& change = effect.change;
@@ -302,7 +302,7 @@ Finding FindingFor(const Difference& difference, const Trace& trace,
             : absl::StrCat(object, " is one too many: ", difference.ours,
                            " like it exist at the end, against ",
                            difference.theirs, " ", other_run);
-  } else if (difference.kind == Difference::Kind::kMissing) {
+  } else if (difference.kind == StateDifference::Kind::kMissing) {
     cause = "missing";
     message =
         absl::StrCat(object, " is missing at the end, but exists ", other_run);

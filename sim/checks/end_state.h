@@ -11,7 +11,7 @@
 
 namespace reckon::sim {
 
-struct Difference {
+struct StateDifference {
   enum class Kind { kExtra, kMissing, kField };
 
   Kind kind = Kind::kField;
@@ -27,16 +27,16 @@ struct Difference {
 // Leaves out what rightly depends on the way taken: times, versions, invented
 // names, allocated addresses, the order of lists, and `noise`. Both runs must
 // have come to rest.
-std::vector<Difference> Differences(const Trace& ours, const Trace& theirs,
-                                    const Scenario& scenario,
-                                    const Noise& noise);
+std::vector<StateDifference> Differences(const Trace& ours, const Trace& theirs,
+                                         const Scenario& scenario,
+                                         const Noise& noise);
 
 // Adds what differs between two fault-free runs.
 void LearnNoise(const Trace& one, const Trace& other, const Scenario& scenario,
                 Noise& noise);
 
 // `other_run` finishes the sentence: "in the fault-free run".
-Finding FindingFor(const Difference& difference, const Trace& trace,
+Finding FindingFor(const StateDifference& difference, const Trace& trace,
                    absl::string_view check, absl::string_view other_run);
 
 }  // namespace reckon::sim

@@ -11,7 +11,7 @@ namespace {
 // Whether the user changes or deletes anything, so that there is a history.
 bool HasHistory(const Trace& trace) {
   for (const Effect& effect : trace.effects) {
-    if (effect.author.role == Author::Role::kUser &&
+    if (effect.author.origin.role == Role::kUser &&
         effect.change.type != Change::Type::kAdded) {
       return true;
     }
@@ -40,10 +40,10 @@ void CheckFresh(const Evidence& evidence, Findings& findings) {
       !HasHistory(trace)) {
     return;
   }
-  for (const Difference& difference :
+  for (const StateDifference& difference :
        Differences(trace, *evidence.fresh, evidence.scenario, evidence.noise)) {
     // A StatefulSet keeps its claims by design.
-    if (difference.kind == Difference::Kind::kExtra &&
+    if (difference.kind == StateDifference::Kind::kExtra &&
         (difference.modelled || OutlivesParent(trace, difference.key))) {
       continue;
     }

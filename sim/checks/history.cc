@@ -55,9 +55,8 @@ uint64_t LastWrite(const Trace& trace, const ObjectKey& key) {
 }
 
 bool Orphans(const Scenario& scenario) {
-  return std::any_of(
-      scenario.steps.begin(), scenario.steps.end(),
-      [](const Step& step) { return step.propagation == "Orphan"; });
+  return std::any_of(scenario.steps.begin(), scenario.steps.end(),
+                     [](const Step& step) { return step.orphans(); });
 }
 
 bool HasGeneratedName(const Value& object) {

@@ -9,8 +9,8 @@
 #include "model/object.h"
 #include "model/patch/merge_patch.h"
 #include "sim/checks/check.h"
-#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
+#include "sim/run/field_changes.h"
 
 namespace reckon::sim {
 namespace {
@@ -25,7 +25,7 @@ class Linter {
       if (!reconcile.trusted) UnsyncedRead(reconcile);
     }
     for (const Exchange& exchange : trace_.exchanges) {
-      if (!exchange.author.is_controller() || !exchange.response.ok() ||
+      if (!exchange.author.is_controller() || !exchange.ok() ||
           IsBookkeeping(exchange.key.resource)) {
         continue;
       }
@@ -33,10 +33,10 @@ class Linter {
       UnknownField(exchange);
       if (!exchange.changed) {
         FutileWrite(exchange);
-      } else if (exchange.request.verb < Verb::kDelete) {
+      } else if (SendsObject(exchange.verb)) {
         ForeignFinalizer(exchange);
         for (const Value& reference :
-             OwnerReferencesOf(exchange.response.body).items()) {
+             OwnerReferencesOf(exchange.after).items()) {
           if (OwnerReferencesOf(exchange.before).Contains(reference)) continue;
           InvalidOwner(exchange, reference);
           RebuiltInDeletion(exchange, reference);
@@ -67,32 +67,35 @@ class Linter {
   }
 
   void DeposedWrite(const Exchange& exchange) {
-    if (!exchange.author.deposed || !exchange.changed) return;
+    if (!exchange.author.origin.deposed || !exchange.changed) return;
     Report("deposed-write", exchange, "wrote",
            " after another replica had taken its lease");
   }
 
   void UnknownField(const Exchange& exchange) {
-    for (const std::string& warning : exchange.response.warnings) {
-      if (!absl::StartsWith(warning, "unknown field") ||
-          absl::StrContains(warning, "creationTimestamp")) {
-        continue;
-      }
+    for (const std::string& path : UnknownFields(trace_, exchange)) {
+      if (absl::EndsWith(path, "creationTimestamp")) continue;
       Report("unknown-field", exchange, "wrote",
-             absl::StrCat(" with the ", warning, ", which the server dropped"));
+             absl::StrCat(" with the unknown field \"", path,
+                          "\", which the server dropped"));
     }
   }
 
   // At rest, a write asks for a change that the server undoes, every time.
   void FutileWrite(const Exchange& exchange) {
-    const Request& request = exchange.request;
-    if (exchange.phase == Phase::kScenario || !request.subresource.empty())
+    if (exchange.phase == Phase::kScenario || !exchange.subresource.empty())
       return;
-    Value asked = request.body;
-    if (request.verb == Verb::kPatch &&
-        request.patch_type == PatchType::kMerge) {
-      asked = ApplyMergePatch(exchange.before, request.body);
-    } else if (request.verb != Verb::kUpdate) {
+    Value asked = exchange.body();
+    // The stored object may be of another version.
+    if (asked.is_null() ||
+        exchange.version !=
+            GroupVersion::Parse(exchange.before["apiVersion"].as_string())
+                .version)
+      return;
+    if (exchange.verb == Verb::kPatch &&
+        exchange.patch_type == PatchType::kMerge) {
+      asked = ApplyMergePatch(exchange.before, asked);
+    } else if (exchange.verb != Verb::kUpdate) {
       return;
     }
     for (const FieldChange& field : ChangedFields(exchange.before, asked)) {
@@ -109,8 +112,8 @@ class Linter {
   }
 
   // Who last put this finalizer on the object; null if it was there at first.
-  const Author* AdderOf(const Exchange& exchange, absl::string_view finalizer) {
-    const Author* adder = nullptr;
+  const Caller* AdderOf(const Exchange& exchange, absl::string_view finalizer) {
+    const Caller* adder = nullptr;
     for (const Effect& effect : trace_.effects) {
       if (effect.change.sequence >= exchange.sequence) break;
       if (effect.change.key == exchange.key &&
@@ -123,19 +126,19 @@ class Linter {
   }
 
   void ForeignFinalizer(const Exchange& exchange) {
-    const Value& sent = exchange.request.body["metadata"];
+    const Value sent = exchange.body()["metadata"];
     // With a precondition, the writer has seen what it removes.
     if (!sent.Has("finalizers") || sent.Has("resourceVersion") ||
-        exchange.request.patch_type != PatchType::kMerge) {
+        exchange.patch_type != PatchType::kMerge) {
       return;
     }
     for (const Value& finalizer : FinalizersOf(exchange.before).items()) {
       if (sent["finalizers"].Contains(finalizer)) continue;
-      const Author* adder = AdderOf(exchange, finalizer.as_string());
+      const Caller* adder = AdderOf(exchange, finalizer.as_string());
       if (adder == nullptr || adder->actor == exchange.author.actor ||
           (IsDeleting(exchange.before) &&
-           (adder->role == Author::Role::kUser ||
-            adder->process == exchange.author.process))) {
+           (adder->origin.role == Role::kUser ||
+            adder->origin.process == exchange.author.origin.process))) {
         continue;
       }
       Report("foreign-finalizer", exchange, "overwrote the finalizers of",
@@ -179,7 +182,7 @@ class Linter {
         marked = change.resource_version;
       }
       collected |= marked != 0 && change.key == exchange.key &&
-                   effect.author.role == Author::Role::kBuiltIn;
+                   effect.author.origin.role == Role::kBuiltIn;
     }
     if (!collected) return;
     for (const ReconcileRecord::Read& read : reconcile->reads) {

@@ -40,7 +40,8 @@ void CheckPanic(const Evidence& evidence, Findings& findings) {
   const Trace& trace = evidence.trace;
   if (trace.panic) return findings.push_back(FindingFor(trace, *trace.panic));
   for (const ReconcileRecord& reconcile : trace.reconciles) {
-    if (reconcile.outcome || !trace.living.contains(reconcile.life)) continue;
+    if (reconcile.outcome || !trace.running.contains(reconcile.instance))
+      continue;
     const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario &&
                        !IsOnTime(trace, reconcile);
     if (waits || (trace.restless && reconcile.requests >= kEndlessRequests)) {

@@ -3,8 +3,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "sim/checks/check.h"
-#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
+#include "sim/run/field_changes.h"
 
 namespace reckon::sim {
 namespace {

@@ -20,7 +20,9 @@ Finding Restlessness(const Trace& trace) {
           ? 0
           : trace.reconciles[trace.reconciles.size() - kWindow].sequence;
   for (const Exchange& exchange : trace.exchanges) {
-    if (exchange.sequence < last_reconciles || !exchange.changed) continue;
+    if (exchange.sequence < last_reconciles || !exchange.changed ||
+        exchange.author.origin.role == Role::kBuiltIn)
+      continue;
     if (++writes[exchange.key] >= (busiest ? writes[busiest->key] : 0)) {
       busiest = &exchange;
     }
@@ -67,7 +69,7 @@ void CheckSettle(const Evidence& evidence, Findings& findings) {
   std::map<std::pair<std::string, ObjectKey>, Streak> streaks;
   for (const ReconcileRecord& reconcile : trace.reconciles) {
     if (reconcile.phase != Phase::kScenario || reconcile.trusted ||
-        !reconcile.outcome || !trace.living.contains(reconcile.life)) {
+        !reconcile.outcome || !trace.running.contains(reconcile.instance)) {
       continue;
     }
     Streak& streak = streaks[{reconcile.actor, reconcile.key}];

@@ -6,8 +6,8 @@
 #include "engine/catalog.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
-#include "sim/checks/field_changes.h"
 #include "sim/checks/history.h"
+#include "sim/run/field_changes.h"
 
 namespace reckon::sim {
 namespace {
@@ -23,11 +23,11 @@ bool HasSubstance(const Value& value) {
 // Whether the request sent a new status to an endpoint that ignores it.
 bool DropsStatus(const Trace& trace, const Exchange& exchange) {
   const Kind* kind = trace.catalog->FindStorage(exchange.key.resource);
-  const Value& sent = exchange.request.body["status"];
+  const Value sent = exchange.body()["status"];
   if (kind == nullptr || kind->FindSubresource("status") == nullptr)
     return false;
   for (const FieldChange& field :
-       ChangedFields(exchange.response.body["status"], sent)) {
+       ChangedFields(exchange.after["status"], sent)) {
     if (HasSubstance(field.after)) return true;
   }
   return false;
@@ -40,24 +40,23 @@ void CheckDroppedStatus(const Trace& trace, Findings& findings) {
         exchange.phase != Phase::kScenario) {
       continue;
     }
-    if (exchange.request.subresource == "status") {
+    if (exchange.subresource == "status") {
       dropped.erase(exchange.key);
-    } else if (exchange.request.subresource.empty() && exchange.response.ok() &&
+    } else if (exchange.subresource.empty() && exchange.ok() &&
                DropsStatus(trace, exchange)) {
       dropped[exchange.key] = &exchange;
     }
   }
   for (const auto& [key, exchange] : dropped) {
     const Value& object = trace.at_rest->Get(key);
-    if (object.is_null() ||
-        object["status"] == exchange->request.body["status"]) {
+    if (object.is_null() || object["status"] == exchange->body()["status"]) {
       continue;
     }
     findings.push_back(
         {"LINT/status-dropped",
          absl::StrCat(
              exchange->author.actor, " sent the status of ", NameIn(trace, key),
-             " with its ", VerbName(exchange->request.verb),
+             " with its ", VerbName(exchange->verb),
              ", where the server drops it, and never wrote to /status"),
          key, exchange->sequence});
   }
@@ -75,7 +74,7 @@ void CheckGenerations(const Trace& trace, Findings& findings) {
     const Kind* kind = trace.catalog->FindStorage(exchange.key.resource);
     const Value& object = trace.at_rest->Get(exchange.key);
     if (!exchange.author.is_controller() || kind == nullptr ||
-        !kind->is_custom() || exchange.request.subresource != "status" ||
+        !kind->is_custom() || exchange.subresource != "status" ||
         object["status"].empty() || IsDeleting(object)) {
       continue;
     }

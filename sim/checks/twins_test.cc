@@ -13,14 +13,14 @@ namespace {
 constexpr char kFinalizer[] = "example.com/cleanup";
 
 void ExpectOnlyTheBugIsFound(
-    absl::string_view steps,
+    absl::string_view finding, absl::string_view steps,
     const std::function<Controllers(bool buggy)>& make) {
   const Scenario scenario = WidgetScenario(steps);
   const absl::StatusOr<Report> report =
       Search(scenario, make(true), {.stop_at_first = true});
   ASSERT_TRUE(report.ok()) << report.status();
   ASSERT_FALSE(report->failures.empty());
-  EXPECT_FALSE(report->failures[0].finding.name.starts_with("PANIC"));
+  EXPECT_EQ(report->failures[0].finding.name, finding);
   EXPECT_TRUE(Survives(scenario, make(false), {.seeds = 200}));
 }
 
@@ -30,19 +30,22 @@ Value SizedConfig(const Value& widget) {
 }
 
 TEST(Twins, AConflictIsSwallowedAndAPredicateHidesTheNextEvent) {
-  ExpectOnlyTheBugIsFound(kResize, [](bool buggy) {
-    return ForWidgets(
-        [buggy](const Client& client, Value widget) -> Result {
-          widget = widget.WithPath({"status", "size"}, widget["spec"]["size"]);
-          const ApiStatus status = client.UpdateStatus(widget);
-          return buggy && status.IsConflict() ? ApiStatus() : status;
-        },
-        {GenerationChanged});
-  });
+  ExpectOnlyTheBugIsFound(
+      "END/widgets.example.com/status.size", kResize, [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              widget =
+                  widget.WithPath({"status", "size"}, widget["spec"]["size"]);
+              const ApiStatus status = client.UpdateStatus(widget);
+              return buggy && status.IsConflict() ? ApiStatus() : status;
+            },
+            {GenerationChanged});
+      });
 }
 
 TEST(Twins, TheFinalizerGoesBeforeTheCleanup) {
   ExpectOnlyTheBugIsFound(
+      "LEAK/outsideresources.reckon.dev",
       absl::StrCat(kDelete, "outside: true\n"), [](bool buggy) {
         return ForWidgets([buggy](const Client& client,
                                   Value widget) -> Result {
@@ -69,7 +72,7 @@ TEST(Twins, TheFinalizerGoesBeforeTheCleanup) {
 }
 
 TEST(Twins, AlreadyExistsIsTakenForUpToDate) {
-  ExpectOnlyTheBugIsFound(kResize, [](bool buggy) {
+  ExpectOnlyTheBugIsFound("END/configmaps/data.size", kResize, [](bool buggy) {
     return Controllers([buggy](Manager& manager) {
       manager.NewController("widget").For(kWidget).Complete(
           [buggy](const Client& client, const NamespacedName& name) -> Result {
@@ -86,6 +89,7 @@ TEST(Twins, AlreadyExistsIsTakenForUpToDate) {
 
 TEST(Twins, ADeletedChildIsNotWatched) {
   ExpectOnlyTheBugIsFound(
+      "FRESH/secrets/missing",
       "- settle\n- delete: {apiVersion: v1, kind: Secret, metadata: {name: "
       "a}}\n",
       [](bool buggy) {
@@ -105,7 +109,7 @@ TEST(Twins, ADeletedChildIsNotWatched) {
 }
 
 TEST(Twins, ARetryAppendsAgain) {
-  ExpectOnlyTheBugIsFound("", [](bool buggy) {
+  ExpectOnlyTheBugIsFound("END/configmaps/data.members", "", [](bool buggy) {
     return ForWidgets([buggy](const Client& client, Value widget) -> Result {
       if (widget["status"]["registered"].as_bool()) return {};
       Value ledger = kConfigMap.New({"default", "ledger"});
@@ -124,7 +128,7 @@ TEST(Twins, ARetryAppendsAgain) {
 }
 
 TEST(Twins, TheGenerationIsReportedBeforeTheWork) {
-  ExpectOnlyTheBugIsFound(kResize, [](bool buggy) {
+  ExpectOnlyTheBugIsFound("END/configmaps/missing", kResize, [](bool buggy) {
     return ForWidgets([buggy](const Client& client, Value widget) -> Result {
       const int64_t generation = GenerationOf(widget);
       Value config = SizedConfig(widget);
@@ -140,45 +144,50 @@ TEST(Twins, TheGenerationIsReportedBeforeTheWork) {
 }
 
 TEST(Twins, AStaleMissRegeneratesAPassword) {
-  ExpectOnlyTheBugIsFound(kResize, [](bool buggy) {
-    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
-      // The first writer's password goes into the database, which never rereads
-      // it.
-      const ApiStatusOr<Value> cached =
-          client.Get(kConfigMap, NamespacedName::Of(widget));
-      if (cached.ok()) {
-        Value database =
-            WithController(kSecret.New(NamespacedName::Of(widget)), widget)
-                .With("stringData", (*cached)["data"]);
-        return IgnoreAlreadyExists(client.Create(database));
-      }
-      Value password = ConfigOf(widget).WithPath({"data", "password"}, "first");
-      const ApiStatus created = client.Create(password);
-      if (!buggy || !created.IsAlreadyExists())
-        return IgnoreAlreadyExists(created);
-      password = password.WithPath({"data", "password"}, "second");
-      return client.Update(password);
-    });
-  });
+  ExpectOnlyTheBugIsFound(
+      "END/configmaps/data.password", kResize, [](bool buggy) {
+        return ForWidgets([buggy](const Client& client,
+                                  Value widget) -> Result {
+          // The first writer's password goes into the database, which never
+          // rereads it.
+          const ApiStatusOr<Value> cached =
+              client.Get(kConfigMap, NamespacedName::Of(widget));
+          if (cached.ok()) {
+            Value database =
+                WithController(kSecret.New(NamespacedName::Of(widget)), widget)
+                    .With("stringData", (*cached)["data"]);
+            return IgnoreAlreadyExists(client.Create(database));
+          }
+          Value password =
+              ConfigOf(widget).WithPath({"data", "password"}, "first");
+          const ApiStatus created = client.Create(password);
+          if (!buggy || !created.IsAlreadyExists())
+            return IgnoreAlreadyExists(created);
+          password = password.WithPath({"data", "password"}, "second");
+          return client.Update(password);
+        });
+      });
 }
 
 TEST(Twins, TwoControllersUndoEachOther) {
-  ExpectOnlyTheBugIsFound("", [](bool buggy) {
-    return Controllers([buggy](Manager& manager) {
-      for (const char* team : {"red", "blue"}) {
-        manager.NewController(team).For(kWidget).Complete(
-            [=](const Client& client, const NamespacedName& name) -> Result {
-              ApiStatusOr<Value> widget = client.Get(kWidget, name);
-              if (!widget.ok()) return IgnoreNotFound(widget.status());
-              if (LabelsOf(*widget).Has(team)) return {};
-              Value labelled = WithMetadata(
-                  *widget, "labels",
-                  (buggy ? Value() : LabelsOf(*widget)).With(team, "yes"));
-              return client.Update(labelled);
-            });
-      }
-    });
-  });
+  ExpectOnlyTheBugIsFound(
+      "SETTLE/widgets.example.com/writes", "", [](bool buggy) {
+        return Controllers([buggy](Manager& manager) {
+          for (const char* team : {"red", "blue"}) {
+            manager.NewController(team).For(kWidget).Complete(
+                [=](const Client& client,
+                    const NamespacedName& name) -> Result {
+                  ApiStatusOr<Value> widget = client.Get(kWidget, name);
+                  if (!widget.ok()) return IgnoreNotFound(widget.status());
+                  if (LabelsOf(*widget).Has(team)) return {};
+                  Value labelled = WithMetadata(
+                      *widget, "labels",
+                      (buggy ? Value() : LabelsOf(*widget)).With(team, "yes"));
+                  return client.Update(labelled);
+                });
+          }
+        });
+      });
 }
 
 }  // namespace

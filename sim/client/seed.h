@@ -7,13 +7,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/actor_names.h"
 #include "engine/engine.h"
 #include "engine/manifests/load.h"
 #include "engine/manifests/manifest.h"
 
 namespace reckon::sim {
-
-inline constexpr char kSeedActor[] = "scenario";
 
 // The objects of manifests, or the first of their errors and repeated keys.
 absl::StatusOr<std::vector<Value>> ObjectsOf(

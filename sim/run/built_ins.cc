@@ -1,7 +1,7 @@
 #include "sim/run/built_ins.h"
 
-#include "absl/strings/str_cat.h"
-#include "engine/actors/workloads/workloads.h"
+#include <string>
+#include <utility>
 
 namespace reckon::sim {
 
@@ -16,25 +16,25 @@ BuiltIns::BuiltIns(World& world) : world_(world) {
 
 BuiltIns::~BuiltIns() = default;
 
-std::map<std::string, BuiltIns::Errand>& BuiltIns::Errands() {
-  std::map<std::string, Errand> due;
-  // An errand that was due before keeps its action, and so its place in line.
+std::map<ActionId, BuiltIns::DueTask>& BuiltIns::Due() {
+  std::map<ActionId, DueTask> due;
+  // A task that was due before keeps its action, and so its place in line.
   const auto add = [&](absl::string_view actor, const ObjectKey& key,
                        ChoiceKind hold, std::function<absl::Status()> run) {
-    const std::string name = absl::StrCat(actor, " handles ", key.ToString());
-    if (due.contains(name)) return;
-    const auto known = errands_.find(name);
-    due[name] = {known != errands_.end()
-                     ? std::move(known->second.action)
-                     : world_.NewAction(Action::Type::kBuiltIn,
-                                        std::string(actor), name, hold),
-                 std::move(run)};
+    const ActionId id = {.verb = ActionId::Verb::kHandle,
+                         .actor = std::string(actor),
+                         .key = key};
+    if (due.contains(id)) return;
+    const auto known = due_.find(id);
+    due[id] = {known != due_.end() ? std::move(known->second.action)
+                                   : world_.NewAction(Action::Type::kBuiltIn,
+                                                      id.actor, id, hold),
+               std::move(run)};
   };
-  for (const Chore& chore : world_.engine().Chores()) {
-    add(chore.actor_name(), chore.key, ChoiceKind::kSlowCollector,
-        [this, chore] {
-          return world_.engine().RunChore(chore, world_.webhooks());
-        });
+  for (const BuiltInTask& task : world_.engine().Tasks()) {
+    add(task.actor_name(), task.key, ChoiceKind::kSlowCollector, [this, task] {
+      return world_.engine().RunTask(task, world_.webhooks());
+    });
   }
   if (workloads_) {
     const std::vector<Effect>& effects = world_.trace().effects;
@@ -49,14 +49,14 @@ std::map<std::string, BuiltIns::Errand>& BuiltIns::Errands() {
       });
     }
   }
-  errands_ = std::move(due);
-  return errands_;
+  due_ = std::move(due);
+  return due_;
 }
 
-void BuiltIns::Run(const std::string& name) {
-  const Errand errand = std::move(errands_.extract(name).mapped());
-  world_.Note(errand.run());
-  world_.Attribute({.actor = errand.action.lane});
+void BuiltIns::Run(const ActionId& action) {
+  const auto task = due_.extract(action.WithoutOccurrence());
+  RECKON_CHECK(!task.empty());
+  world_.Note(task.mapped().run());
 }
 
 std::optional<absl::Time> BuiltIns::NextTimer() const {

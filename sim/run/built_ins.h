@@ -7,19 +7,15 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
 
+#include "engine/actors/workloads/workloads.h"
 #include "sim/run/world.h"
-
-namespace reckon {
-class Workloads;
-}
 
 namespace reckon::sim {
 
 class BuiltIns {
  public:
-  struct Errand {
+  struct DueTask {
     Action action;
     std::function<absl::Status()> run;
   };
@@ -28,17 +24,17 @@ class BuiltIns {
   explicit BuiltIns(World& world);
   ~BuiltIns();
 
-  // The work that is due now, by actor and key.
-  std::map<std::string, Errand>& Errands();
+  // The work that is due now, by its action without the occurrence.
+  std::map<ActionId, DueTask>& Due();
   // Makes at most one request.
-  void Run(const std::string& name);
+  void Run(const ActionId& action);
   std::optional<absl::Time> NextTimer() const;
 
  private:
   World& world_;
   std::unique_ptr<Workloads> workloads_;
   size_t effects_seen_ = 0;
-  std::map<std::string, Errand> errands_;
+  std::map<ActionId, DueTask> due_;
 };
 
 }  // namespace reckon::sim

@@ -11,8 +11,6 @@
 namespace reckon::sim {
 namespace {
 
-Author Seeder() { return {.role = Author::Role::kUser, .actor = kSeedActor}; }
-
 ApiStatus PlaceDumped(World& world, const Catalog& catalog, const Kind& kind,
                       Value object) {
   if (NeedsConversionWebhook(kind)) {
@@ -31,7 +29,6 @@ ApiStatus PlaceDumped(World& world, const Catalog& catalog, const Kind& kind,
   const absl::StatusOr<Response> response =
       world.engine().Seed(object, kSeedActor);
   world.Note(response.status());
-  world.Attribute(Seeder());
   return response.ok() ? response->status() : ApiStatus();
 }
 
@@ -46,8 +43,8 @@ ApiStatus Create(World& world, const Kind& kind, const Value& object,
       .ns = std::string(NamespaceOf(object)),
       .body = object,
       .options = {.field_manager = kSeedActor, .field_validation = "Strict"},
-      .caller = {.actor = kSeedActor}};
-  const Response response = world.Handle(request, Seeder());
+      .caller = {.actor = kSeedActor, .origin = {Role::kUser}}};
+  const Response response = world.Handle(request);
   created = response.ok();
   if (!created || object["status"].empty() ||
       kind.FindSubresource("status") == nullptr) {
@@ -57,7 +54,7 @@ ApiStatus Create(World& world, const Kind& kind, const Value& object,
   request.subresource = "status";
   request.name = std::string(NameOf(response.body));
   request.body = Value().With("status", object["status"]);
-  return world.Handle(request, Seeder()).status();
+  return world.Handle(request).status();
 }
 
 struct Refused {

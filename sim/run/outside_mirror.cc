@@ -43,7 +43,7 @@ bool Holds(const Value& value, absl::string_view text) {
 }
 
 // Whether the user chose the ID. A number is taken for a counter's.
-bool IsChosen(const World& world, const Author& author, absl::string_view id) {
+bool IsChosen(const World& world, const Caller& author, absl::string_view id) {
   const ReconcileRecord* reconcile =
       world.trace().FindReconcile(author.reconcile);
   if (reconcile == nullptr ||
@@ -54,7 +54,7 @@ bool IsChosen(const World& world, const Author& author, absl::string_view id) {
   return reconcile->key.name == id || Holds(parent["spec"], id);
 }
 
-void Write(World& world, Verb verb, const Value& object, const Author& author) {
+void Write(World& world, Verb verb, const Value& object, const Caller& author) {
   const GroupVersion version =
       GroupVersion::Parse(kOutsideResource.api_version);
   const Response response = world.Handle(
@@ -64,8 +64,7 @@ void Write(World& world, Verb verb, const Value& object, const Author& author) {
        .resource = kOutsidePlural,
        .name = verb == Verb::kCreate ? "" : std::string(NameOf(object)),
        .body = verb == Verb::kDelete ? Value() : object,
-       .caller = {author.actor, author.reconcile}},
-      author);
+       .caller = author});
   if (response.ok()) return;
   world.Note(absl::InvalidArgumentError(
       absl::StrCat("cannot record the outside resource ", NameOf(object), ": ",
@@ -75,7 +74,7 @@ void Write(World& world, Verb verb, const Value& object, const Author& author) {
 }  // namespace
 
 void MirrorOutside(World& world, absl::string_view service,
-                   const Value& resources, const Author& author) {
+                   const Value& resources, const Caller& author) {
   std::map<std::string, Value> known;
   world.engine().state().ForEach(kOutsideStorage, "", [&](const Value& object) {
     if (object["service"] == service) known.emplace(NameOf(object), object);

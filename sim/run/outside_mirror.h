@@ -6,7 +6,6 @@
 
 #include "absl/strings/string_view.h"
 #include "model/value.h"
-#include "sim/checks/trace.h"
 #include "sim/run/world.h"
 
 namespace reckon::sim {
@@ -16,7 +15,7 @@ namespace reckon::sim {
 // `attributes`, and the ID: as `id` if the reconciled object spells it out, or
 // else as `inventedId`, which may rightly differ between runs.
 void MirrorOutside(World& world, absl::string_view service,
-                   const Value& resources, const Author& author);
+                   const Value& resources, const Caller& author);
 
 }  // namespace reckon::sim
 

@@ -1,94 +1,77 @@
 #include "sim/run/process_link.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "model/event_key.h"
-#include "sim/run/event_fields.h"
+#include "model/base/enum_table.h"
 #include "sim/run/outside_mirror.h"
 
 namespace reckon::sim {
 namespace {
 
-proto::Event LifecycleEvent(proto::Lifecycle::Kind kind,
-                            absl::string_view message = "") {
-  proto::Event event;
-  event.mutable_lifecycle()->set_kind(kind);
-  event.mutable_lifecycle()->set_message(std::string(message));
-  return event;
-}
+constexpr auto kActionVerbs = MakeEnumTable<Verb, ActionId::Verb>(
+    {{Verb::kGet, ActionId::Verb::kGet},
+     {Verb::kList, ActionId::Verb::kList},
+     {Verb::kWatch, ActionId::Verb::kWatch},
+     {Verb::kCreate, ActionId::Verb::kCreate},
+     {Verb::kUpdate, ActionId::Verb::kUpdate},
+     {Verb::kPatch, ActionId::Verb::kPatch},
+     {Verb::kDelete, ActionId::Verb::kDelete},
+     {Verb::kDeleteCollection, ActionId::Verb::kDeleteCollection}});
 
 }  // namespace
 
-Life::Life(World& world, const Driver& driver, Program program,
-           Afflictions& afflictions)
+ProcessLink::ProcessLink(World& world, const Driver& driver, Program program,
+                         FaultState& faults)
     : world_(world),
       program_(std::move(program)),
-      afflictions_(afflictions),
+      faults_(faults),
       real_time_(driver.real_time()),
-      id_(world.NewId()),
-      watches_(world, program_, afflictions.old_views) {
-  proto::Event event = LifecycleEvent(proto::Lifecycle::STARTED);
-  world_.Record(event, {.actor = program_.name});
-  Enter({.actor = program_.name}, {},
-        [&] { process_ = driver.Start(program_, *this); });
+      watches_(world, program_, faults.old_views),
+      log_(world, program_, watches_) {
+  Enter([&] { process_ = driver.Start(program_, *this); });
 }
 
-Life::~Life() {
-  Enter({.actor = program_.name}, {}, [&] { process_.reset(); });
-  // Still here if running it out would kill the run. It is never destroyed, but
-  // stays in a leak checker's reach.
+ProcessLink::~ProcessLink() {
+  Enter([&] { process_.reset(); });
+  // Still here if destroying it is the run's fatal turn. It is then never
+  // destroyed, but stays in a leak checker's reach.
   thread_local auto& kept = *new std::vector<std::unique_ptr<Process>>;
   if (process_ != nullptr) kept.push_back(std::move(process_));
 }
 
-void Life::Enter(const Caller& caller, const ObjectKey& key,
-                 absl::FunctionRef<void()> turn) {
+void ProcessLink::Enter(const Caller& caller, const ObjectKey& key,
+                        absl::FunctionRef<void()> turn) {
   if (world_.BeginTurn()) {
     turn();
   } else {
-    Panic(caller, key, world_.options().fatal->what);
+    log_.Panic(caller, key, world_.options().fatal->what);
   }
   world_.EndTurn();
   if (real_time_) world_.AdvanceTo(absl::Now());
 }
 
-Author Life::AuthorOf(const Caller& caller) const {
-  Author author = {.role = program_.trusted ? Author::Role::kTrusted
-                                            : Author::Role::kController,
-                   .actor = caller.actor,
-                   .process = program_.name,
-                   .reconcile = caller.reconcile,
-                   .deposed = deposed_};
-  const ReconcileRecord* reconcile =
-      world_.trace().FindReconcile(caller.reconcile);
-  if (reconcile == nullptr || reconcile->reads.empty()) {
-    // Without word of its reads, any old view may be behind a request.
-    author.rewound = watches_.IsAnyOld();
-    return author;
-  }
-  for (const ReconcileRecord::Read& read : reconcile->reads) {
-    author.rewound |= watches_.IsOld(read.key.resource, read.as_of);
-  }
-  return author;
+void ProcessLink::Enter(absl::FunctionRef<void()> turn) {
+  Enter({.actor = program_.name}, {}, turn);
 }
 
-Response Life::Serve(CallId id) {
-  Call& call = calls_.at(id);
-  const Request& request = call.request;
-  call.served = true;
+Response ProcessLink::Serve(CallId id) {
+  ParkedCall& call = calls_.at(id);
+  RECKON_CHECK(!std::exchange(call.served, true));
   if (call.action.type == Action::Type::kTurn || call.outside) return {};
+  Request& request = call.request;
+  request.caller = log_.Identified(std::move(request.caller));
   if (request.verb == Verb::kWatch) {
     return watches_.Open(id, request, call.watch_timeout);
   }
-  const Author author = AuthorOf(request.caller);
-  return request.verb == Verb::kList ? watches_.ServeList(request, author)
-                                     : world_.Handle(request, author);
+  return request.verb == Verb::kList ? watches_.ServeList(request)
+                                     : world_.Handle(request);
 }
 
-void Life::Answer(CallId id, const Response& response) {
-  const Call call = std::move(calls_.extract(id).mapped());
+void ProcessLink::Answer(CallId id, const Response& response) {
+  const ParkedCall call = std::move(calls_.extract(id).mapped());
   Enter(call.request.caller,
         call.action.type == Action::Type::kTurn ? call.key : ObjectKey(), [&] {
           if (!call.outside) return process_->Answer(id, response);
@@ -99,17 +82,17 @@ void Life::Answer(CallId id, const Response& response) {
   if (stream == watches_.streams().end() || stream->second.list.empty()) return;
   const std::vector<WatchEvent> list = std::exchange(stream->second.list, {});
   if (list.back().type == WatchEvent::Type::kError) EndWatch(id);
-  Enter({.actor = program_.name}, {}, [&] { process_->DeliverList(id, list); });
+  Enter([&] { process_->DeliverList(id, list); });
 }
 
-void Life::Deliver(CallId id) {
+void ProcessLink::Deliver(CallId id) {
   const WatchEvent event = watches_.TakeEvent(id);
-  Enter({.actor = program_.name}, {}, [&] { process_->Deliver(id, event); });
+  Enter([&] { process_->Deliver(id, event); });
 }
 
-void Life::CloseStream(CallId id, bool expired) {
+void ProcessLink::CloseStream(CallId id, bool expired) {
   watches_.Close(id);
-  Enter({.actor = program_.name}, {}, [&] {
+  Enter([&] {
     if (!expired) return process_->DropWatch(id);
     process_->Deliver(id,
                       {WatchEvent::Type::kError,
@@ -117,36 +100,36 @@ void Life::CloseStream(CallId id, bool expired) {
   });
 }
 
-std::optional<absl::Time> Life::NextTimer() const {
+std::optional<absl::Time> ProcessLink::NextTimer() const {
   return process_ && !exited_ ? process_->NextTimer() : std::nullopt;
 }
 
-void Life::FireTimers() {
+void ProcessLink::FireTimers() {
   for (const CallId id : watches_.TimedOut()) {
     // The process may close one watch when it hears that another has ended.
     if (watches_.streams().contains(id)) CloseStream(id, /*expired=*/false);
   }
   const std::optional<absl::Time> due = NextTimer();
   if (!due || *due > world_.now()) return;
-  Enter({.actor = program_.name}, {}, [&] { process_->FireTimers(); });
+  Enter([&] { process_->FireTimers(); });
 }
 
-std::optional<absl::Duration> Life::Quiet(absl::Time since) const {
+std::optional<absl::Duration> ProcessLink::Quiet(absl::Time since) const {
   return process_ ? process_->Quiet(since) : std::nullopt;
 }
 
-void Life::Sleep(absl::Time limit,
-                 absl::FunctionRef<void(absl::Time)> on_wake) {
-  Enter({.actor = program_.name}, {}, [&] { process_->Sleep(limit, on_wake); });
+void ProcessLink::Sleep(absl::Time limit,
+                        absl::FunctionRef<void(absl::Time)> on_wake) {
+  Enter([&] { process_->Sleep(limit, on_wake); });
 }
 
-absl::StatusOr<Value> Life::Review(const WebhookCall& call) {
+absl::StatusOr<Value> ProcessLink::Review(const WebhookCall& call) {
   const CallId id = world_.NewId();
   const absl::Time deadline = world_.now() + call.timeout;
-  Enter({.actor = program_.name}, {}, [&] { process_->Review(id, call); });
+  Enter([&] { process_->Review(id, call); });
   while (!reviews_.contains(id)) {
-    // The handler may wait for a request of its process's start, too. One that
-    // is being served is what this review is for.
+    // The handler may also wait for a request that its process made as it
+    // started. A request that is being served is the one under review.
     const auto asked =
         std::find_if(calls_.begin(), calls_.end(),
                      [](const auto& each) { return !each.second.served; });
@@ -164,180 +147,99 @@ absl::StatusOr<Value> Life::Review(const WebhookCall& call) {
   return std::move(reviews_.extract(id).mapped());
 }
 
-void Life::Reviewed(CallId call, absl::StatusOr<Value> review) {
+void ProcessLink::Reviewed(CallId call, absl::StatusOr<Value> review) {
   reviews_.emplace(call, std::move(review));
 }
 
-void Life::Resync() {
-  Enter({.actor = program_.name}, {}, [&] { process_->Resync(); });
+void ProcessLink::Resync() {
+  Enter([&] { process_->Resync(); });
 }
 
-void Life::Depose() {
-  deposed_ = true;
-  Enter({.actor = program_.name}, {}, [&] { process_->LoseLease(); });
+void ProcessLink::Depose() {
+  log_.set_deposed();
+  Enter([&] { process_->LoseLease(); });
 }
 
-std::shared_ptr<const Catalog> Life::Discover() {
+std::shared_ptr<const Catalog> ProcessLink::Discover() {
   return world_.engine().catalog();
 }
 
-CallId Life::Park(Action::Type type, absl::string_view verb, Request request,
-                  ObjectKey key) {
-  const std::string& actor = request.caller.actor;
+CallId ProcessLink::Park(Action::Type type, ActionId id, Request request,
+                         ObjectKey key) {
   // An informer's requests belong with the events of its watch.
   const bool fills_cache =
       type == Action::Type::kRequest && request.caller.reconcile == 0 &&
       (request.verb == Verb::kList || request.verb == Verb::kWatch);
-  // Real clients name an Event by the time, which no other run shares.
-  ObjectKey named = key;
-  if (real_time_ && key.resource == "events") named.name.clear();
-  Action action = world_.NewAction(
-      type,
-      fills_cache ? absl::StrCat(program_.name, " ", key.resource) : actor,
-      absl::StrCat(actor, " ", verb, " ", named.ToString(),
-                   request.subresource.empty() ? "" : "/", request.subresource),
-      fills_cache ? ChoiceKind::kLag : ChoiceKind::kReorder);
+  id.actor = request.caller.actor;
+  std::string lane =
+      fills_cache ? absl::StrCat(program_.name, " ", key.resource) : id.actor;
+  Action action =
+      world_.NewAction(type, std::move(lane), std::move(id),
+                       fills_cache ? ChoiceKind::kLag : ChoiceKind::kReorder);
   if (fills_cache && program_.trusted) action.hold.reset();
-  if (request.caller.reconcile != 0) {
-    ++world_.trace().reconciles.at(request.caller.reconcile - 1).requests;
-  }
-  const CallId id = action.rank;
-  calls_.emplace(id,
-                 Call{std::move(action), std::move(request), std::move(key)});
-  return id;
+  const CallId call = action.rank;
+  calls_.emplace(
+      call, ParkedCall{std::move(action), std::move(request), std::move(key)});
+  return call;
 }
 
-CallId Life::Send(Request request) {
+CallId ProcessLink::Send(Request request) {
   if (request.caller.actor.empty()) request.caller.actor = program_.name;
   ObjectKey key = world_.KeyOf(request);
-  const absl::string_view verb = VerbName(request.verb);
-  return Park(Action::Type::kRequest, verb, std::move(request), std::move(key));
+  ActionId id = {.verb = kActionVerbs[request.verb],
+                 .key = key,
+                 .subresource = request.subresource};
+  // Real clients name an Event by the time, which no other run shares.
+  if (real_time_ && key.resource == "events") id.key.name.clear();
+  return Park(Action::Type::kRequest, std::move(id), std::move(request),
+              std::move(key));
 }
 
-CallId Life::SendWatch(Request request, absl::Duration timeout) {
+CallId ProcessLink::SendWatch(Request request, absl::Duration timeout) {
   const CallId id = Send(std::move(request));
   calls_.at(id).watch_timeout = timeout;
   return id;
 }
 
-CallId Life::CallOutside(OutsideCall call) {
+CallId ProcessLink::CallOutside(OutsideCall call) {
   // The verb decides which faults may strike it.
   const CallId id = Park(
-      Action::Type::kRequest, "calls",
+      Action::Type::kRequest,
+      {.verb = ActionId::Verb::kCall, .key = {call.service}, .call = call.name},
       {.verb = call.writes ? Verb::kCreate : Verb::kGet, .caller = call.caller},
-      {.resource = call.service, .name = call.name});
+      {call.service});
   calls_.at(id).outside = std::move(call);
   return id;
 }
 
-CallId Life::AwaitTurn(absl::string_view actor, const ObjectKey& key) {
-  return Park(Action::Type::kTurn, "reconciles",
+CallId ProcessLink::AwaitTurn(absl::string_view actor, const ObjectKey& key) {
+  return Park(Action::Type::kTurn,
+              {.verb = ActionId::Verb::kReconcile, .key = key},
               {.caller = {.actor = std::string(actor)}}, key);
 }
 
-std::optional<uint64_t> Life::ShuffleSeed() {
-  if (!afflictions_.shuffled) return std::nullopt;
+std::optional<uint64_t> ProcessLink::ShuffleSeed() {
+  if (!faults_.shuffled) return std::nullopt;
   return world_.NextShuffleSeed();
 }
 
-uint64_t Life::BeginReconcile(absl::string_view actor, const ObjectKey& key,
-                              const std::vector<Wake>& wakes) {
-  std::vector<ReconcileRecord>& reconciles = world_.trace().reconciles;
-  const Caller caller = {std::string(actor), reconciles.size() + 1};
-  proto::Event event;
-  proto::ReconcileStart& start = *event.mutable_reconcile_start();
-  for (const Wake& wake : wakes) {
-    proto::ReconcileStart::Wake& message = *start.add_wakes();
-    message.set_reason(
-        static_cast<proto::ReconcileStart::Wake::Reason>(wake.reason));
-    if (!wake.key.resource.empty()) SetKey(wake.key, *message.mutable_key());
-    message.set_write(wake.write);
-  }
-  reconciles.push_back({caller.actor, key, id_, program_.trusted,
-                        world_.phase(), world_.Record(event, caller, key),
-                        world_.now()});
-  ++open_reconciles_;
-  return caller.reconcile;
-}
-
-void Life::EndReconcile(uint64_t number, const ReconcileOutcome& outcome) {
-  ReconcileRecord& reconcile = world_.trace().reconciles.at(number - 1);
-  reconcile.outcome = outcome;
-  reconcile.ended = world_.now();
-  --open_reconciles_;
-  proto::Event event;
-  proto::ReconcileEnd& end = *event.mutable_reconcile_end();
-  end.set_error(outcome.error);
-  end.set_terminal(outcome.terminal);
-  end.set_requeue_after_micros(
-      absl::ToInt64Microseconds(outcome.requeue_after));
-  world_.Record(event, {reconcile.actor, number}, reconcile.key);
-}
-
-void Life::NoteCachedRead(const Request& request, uint64_t count,
-                          std::optional<uint64_t> heard) {
-  // Code that spins on its cache is reported by its driver; the log need not
-  // hold every read.
-  constexpr size_t kMaxReadsLogged = 10'000;
-  const ReconcileRecord* reconcile =
-      world_.trace().FindReconcile(request.caller.reconcile);
-  if (reconcile != nullptr && reconcile->reads.size() >= kMaxReadsLogged)
-    return;
-  const ObjectKey key = world_.KeyOf(request);
-  world_.RecordRead(
-      request,
-      heard ? watches_.PositionOf(key, *heard) : watches_.PositionOf(key),
-      count, /*cached=*/true);
-}
-
-void Life::NoteOutsideResult(const OutsideCall& call,
-                             absl::string_view result) {
-  proto::Event event;
-  event.mutable_outside_call()->set_service(call.service);
-  event.mutable_outside_call()->set_call(call.name);
-  event.mutable_outside_call()->set_result(std::string(result));
-  world_.Record(event, call.caller);
-}
-
-void Life::NoteOutsideResources(absl::string_view service,
-                                const Value& resources, const Caller* caller) {
+void ProcessLink::NoteOutsideResources(absl::string_view service,
+                                       const Value& resources,
+                                       const Caller* caller) {
   MirrorOutside(world_, service, resources,
-                caller != nullptr ? AuthorOf(*caller)
-                                  : Author{.role = Author::Role::kTrusted,
-                                           .actor = std::string(service)});
+                caller != nullptr ? log_.Identified(*caller)
+                                  : Caller{.actor = std::string(service),
+                                           .origin = {Role::kTrusted}});
 }
 
-void Life::NoteOutput(absl::string_view line) {
-  proto::Event event = LifecycleEvent(proto::Lifecycle::PRINTED, line);
-  world_.Record(event, {.actor = program_.name});
-}
-
-void Life::Exit(absl::string_view message) {
+void ProcessLink::Exit(absl::string_view message) {
   exited_ = true;
-  proto::Event event = LifecycleEvent(proto::Lifecycle::EXITED, message);
-  world_.Record(event, {.actor = program_.name});
+  log_.Exit(message);
 }
 
-void Life::GiveUp(absl::string_view error) {
+void ProcessLink::GiveUp(absl::string_view error) {
   if (disturbed_ || watches_.MetOldView()) return Exit(error);
   Panic({.actor = program_.name}, error);
-}
-
-void Life::Panic(const Caller& caller, absl::string_view message) {
-  Panic(caller, {}, message);
-}
-
-void Life::Panic(const Caller& caller, ObjectKey key,
-                 absl::string_view message) {
-  Trace& trace = world_.trace();
-  if (trace.panic) return;
-  if (const ReconcileRecord* reconcile =
-          trace.FindReconcile(caller.reconcile)) {
-    key = reconcile->key;
-  }
-  proto::Event event = LifecycleEvent(proto::Lifecycle::PANICKED, message);
-  trace.panic = {caller.actor, key, std::string(message),
-                 world_.Record(event, caller, key)};
 }
 
 }  // namespace reckon::sim

@@ -11,22 +11,24 @@
 
 #include "absl/functional/function_ref.h"
 #include "sim/driver.h"
-#include "sim/run/chooser.h"
+#include "sim/run/action.h"
+#include "sim/run/process_log.h"
 #include "sim/run/watches.h"
 #include "sim/run/world.h"
 
 namespace reckon::sim {
 
 // What faults have done to a program, which outlasts its processes.
-struct Afflictions {
+struct FaultState {
   bool shuffled = false;
   OldViews old_views;
 };
 
-class Life final : private Wire {
+class ProcessLink final : private Wire {
  public:
-  // A parked request, a turn, or a call to an outside service.
-  struct Call {
+  // A request, the start of a reconcile, or a call to an outside service, which
+  // waits for the scheduler.
+  struct ParkedCall {
     Action action;
     Request request;
     ObjectKey key;
@@ -36,23 +38,22 @@ class Life final : private Wire {
   };
 
   // Starts the process.
-  Life(World& world, const Driver& driver, Program program,
-       Afflictions& afflictions);
+  ProcessLink(World& world, const Driver& driver, Program program,
+              FaultState& faults);
   // Crashes it.
-  ~Life() override;
+  ~ProcessLink() override;
 
-  uint64_t id() const { return id_; }
   const Program& program() const { return program_; }
+  const ProcessLog& log() const { return log_; }
   bool exited() const { return exited_; }
-  bool deposed() const { return deposed_; }
-  std::map<CallId, Call>& calls() { return calls_; }
+  bool deposed() const { return log_.deposed(); }
+  std::map<CallId, ParkedCall>& calls() { return calls_; }
   Watches& watches() { return watches_; }
   const Watches& watches() const { return watches_; }
-  bool IsReconciling() const { return open_reconciles_ > 0; }
   // A fault or a delay has struck the run, which excuses giving up.
   void NoteDisturbance() { disturbed_ = true; }
 
-  // What the server answers to a parked call.
+  // What the server answers to a parked call. Each is served once at most.
   Response Serve(CallId id);
   void Answer(CallId id, const Response& response);
 
@@ -83,42 +84,49 @@ class Life final : private Wire {
   CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;
   std::optional<uint64_t> ShuffleSeed() override;
   uint64_t BeginReconcile(absl::string_view actor, const ObjectKey& key,
-                          const std::vector<Wake>& wakes) override;
+                          const std::vector<Wake>& wakes) override {
+    return log_.BeginReconcile(actor, key, wakes);
+  }
   void EndReconcile(uint64_t reconcile,
-                    const ReconcileOutcome& outcome) override;
+                    const ReconcileOutcome& outcome) override {
+    log_.EndReconcile(reconcile, outcome);
+  }
   void NoteCachedRead(const Request& request, uint64_t count,
-                      std::optional<uint64_t> heard) override;
+                      std::optional<uint64_t> heard) override {
+    log_.CachedRead(request, count, heard);
+  }
   void NoteOutsideResult(const OutsideCall& call,
-                         absl::string_view result) override;
+                         absl::string_view result) override {
+    log_.OutsideResult(call, result);
+  }
   void NoteOutsideResources(absl::string_view service, const Value& resources,
                             const Caller* caller) override;
-  void NoteOutput(absl::string_view line) override;
+  void NoteOutput(absl::string_view line) override { log_.Output(line); }
   void Fail(const absl::Status& error) override { world_.Note(error); }
   void Reviewed(CallId call, absl::StatusOr<Value> review) override;
   void Exit() override { Exit(""); }
   void GiveUp(absl::string_view error) override;
-  void Panic(const Caller& caller, absl::string_view message) override;
+  void Panic(const Caller& caller, absl::string_view message) override {
+    log_.Panic(caller, {}, message);
+  }
 
-  // Every call into the process goes through here.
+  // Every call into the process goes through here. `caller` and `key` are
+  // blamed if it is fatal.
   void Enter(const Caller& caller, const ObjectKey& key,
              absl::FunctionRef<void()> turn);
-  void Panic(const Caller& caller, ObjectKey key, absl::string_view message);
-  CallId Park(Action::Type type, absl::string_view verb, Request request,
-              ObjectKey key);
+  void Enter(absl::FunctionRef<void()> turn);
+  CallId Park(Action::Type type, ActionId id, Request request, ObjectKey key);
   void Exit(absl::string_view message);
-  Author AuthorOf(const Caller& caller) const;
 
   World& world_;
   const Program program_;
-  Afflictions& afflictions_;
+  FaultState& faults_;
   const bool real_time_;
-  const uint64_t id_;
-  std::map<CallId, Call> calls_;
+  std::map<CallId, ParkedCall> calls_;
   Watches watches_;
+  ProcessLog log_;
   std::map<CallId, absl::StatusOr<Value>> reviews_;
-  int open_reconciles_ = 0;
   bool exited_ = false;
-  bool deposed_ = false;
   bool disturbed_ = false;
   std::unique_ptr<Process> process_;
 };

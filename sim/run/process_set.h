@@ -1,4 +1,5 @@
-// The processes of a run, and the faults that can strike them.
+// The processes of a run: starting, crashing and restarting them, and calling
+// their webhooks.
 
 #ifndef RECKON_SIM_RUN_PROCESS_SET_H_
 #define RECKON_SIM_RUN_PROCESS_SET_H_
@@ -12,58 +13,55 @@
 
 namespace reckon::sim {
 
-class Fleet final : private WebhookCaller {
+class ProcessSet final : private WebhookCaller {
  public:
   struct Start {
     Action action;
     Program program;
   };
 
-  Fleet(World& world, const Driver& driver);
-  ~Fleet() override { world_.set_webhooks(nullptr); }
+  ProcessSet(World& world, const Driver& driver);
+  ~ProcessSet() override { world_.set_webhooks(nullptr); }
 
-  std::list<Life>& lives() { return lives_; }
+  std::list<ProcessLink>& links() { return links_; }
+  const std::list<ProcessLink>& links() const { return links_; }
   // The programs that wait to start, by name.
   std::map<std::string, Start>& starts() { return starts_; }
+  FaultState& FaultsOf(const std::string& program) { return faults_[program]; }
 
+  // Lets the program start, as an action.
+  void QueueStart(const Program& program);
+  // Starts one that is queued.
+  void Launch(const std::string& name);
+  // Ends the process. Its program restarts, unless another replica leads.
+  void Crash(const ProcessLink& link);
+  // Does that to the processes that have exited.
+  void RemoveExited();
   // Ends every process, and lets each program start again.
   void RestartAll();
-  void Launch(const std::string& name);
-  // Destroys the processes that have exited; all but deposed ones come back.
-  void Reap();
-  void Shutdown() { lives_.clear(); }
+  void Shutdown() { links_.clear(); }
 
-  // See Life::NoteDisturbance.
+  // See ProcessLink::NoteDisturbance.
   void NoteDisturbance();
-
-  // A process that hides its timers; null if there is none.
-  Life* Sleeper();
+  bool IsReconciling() const;
+  // Null if every process can tell when its timers are due.
+  ProcessLink* WithHiddenTimers();
 
   // Whether each process that caches the object's kind has heard that a
   // controller made it.
   bool AllKnowOf(const ObjectKey& key) const;
 
-  // The faults that may strike a process right after `last`.
-  void ListFaults(const Action& last, std::vector<Choice>& faults);
-  // One of those.
-  void Strike(const Choice& fault);
-
  private:
   absl::StatusOr<Value> Call(const WebhookCall& call) override;
   // Starts the process if need be.
-  Life& ProcessOf(const Program& program);
-  void QueueStart(const Program& program);
-  void Crash(std::list<Life>::iterator life);
-  void ListWatchFaults(Life& life, Choice fault, std::vector<Choice>& faults);
-  // The resourceVersions of a resource's changes in this run, latest first.
-  std::vector<uint64_t> ChangesOf(const std::string& resource) const;
+  ProcessLink& ProcessOf(const Program& program);
 
   World& world_;
   const Driver& driver_;
   const std::vector<Program> programs_;
-  std::map<std::string, Afflictions> afflictions_;
+  std::map<std::string, FaultState> faults_;
   std::map<std::string, Start> starts_;
-  std::list<Life> lives_;
+  std::list<ProcessLink> links_;
 };
 
 }  // namespace reckon::sim

@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
-#include "model/event.pb.h"
 #include "model/object.h"
 
 namespace reckon::sim {
@@ -12,7 +11,8 @@ namespace {
 constexpr absl::Duration kTimeout = absl::Seconds(1);
 
 // Whether the request demands the resourceVersion that its object has now.
-bool DemandsCurrentVersion(const World& world, const Life::Call& call) {
+bool DemandsCurrentVersion(const World& world,
+                           const ProcessLink::ParkedCall& call) {
   const Request& request = call.request;
   const Value& current = world.engine().state().Get(call.key);
   if (current.is_null() || request.verb == Verb::kCreate) return false;
@@ -25,10 +25,8 @@ bool DemandsCurrentVersion(const World& world, const Life::Call& call) {
 // A real conflict has a real cause, which watchers see. So another client
 // claims a field in managedFields and gives it up again, which leaves nothing
 // that a controller could copy or act on.
-void Touch(World& world, const Life::Call& call) {
+void CauseConflict(World& world, const ProcessLink::ParkedCall& call) {
   const Request& victim = call.request;
-  const Author bystander = {.role = Author::Role::kUser,
-                            .actor = kBystanderActor};
   const Value stored = world.engine().state().Get(call.key);
   const Value& entries = stored["metadata"]["managedFields"];
   const Value claim = Value::Object(
@@ -51,22 +49,8 @@ void Touch(World& world, const Life::Call& call) {
          .ns = victim.ns,
          .name = victim.name,
          .body = Value().WithPath({"metadata", "managedFields"}, value),
-         .caller = {.actor = bystander.actor}},
-        bystander);
+         .caller = {.actor = kBystanderActor, .origin = {Role::kUser}}});
   }
-}
-
-// A call to an outside service is no request, so its fault names it in words.
-void RecordOutsideFault(World& world, const Choice& fault,
-                        const OutsideCall& call, absl::string_view description,
-                        int code) {
-  world.trace().choices.push_back(fault);
-  proto::Event event;
-  event.mutable_fault()->set_kind(std::string(ChoiceKindName(fault.kind)));
-  event.mutable_fault()->set_description(absl::StrCat(
-      "its call to ", call.service, ", ", call.name, ", ", description));
-  event.mutable_fault()->set_code(code);
-  world.Record(event, call.caller);
 }
 
 ApiStatus RefusalFor(ChoiceKind kind) {
@@ -87,10 +71,10 @@ ApiStatus RefusalFor(ChoiceKind kind) {
 }  // namespace
 
 std::vector<ChoiceKind> LegalFaults(const World& world,
-                                    const Life::Call& call) {
+                                    const ProcessLink::ParkedCall& call) {
   std::vector<ChoiceKind> legal = {
       ChoiceKind::kThrottle, ChoiceKind::kServerError, ChoiceKind::kTimeout};
-  if (call.request.verb >= Verb::kCreate) {
+  if (!IsRead(call.request.verb)) {
     legal.push_back(ChoiceKind::kLostAnswer);
     if (DemandsCurrentVersion(world, call)) {
       legal.push_back(ChoiceKind::kConflict);
@@ -101,28 +85,32 @@ std::vector<ChoiceKind> LegalFaults(const World& world,
   return legal;
 }
 
-Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind) {
-  const Life::Call& call = life.calls().at(id);
-  const Choice fault = {.kind = kind, .at = call.action.name};
+Response ServeWithFault(World& world, ProcessLink& link, CallId id,
+                        ChoiceKind kind) {
+  const ProcessLink::ParkedCall& call = link.calls().at(id);
+  const Choice fault = {.kind = kind, .at = call.action.id};
   if (kind == ChoiceKind::kConflict) {
     world.RecordFault(fault, "another client writes the object first",
-                      &call.request);
-    Touch(world, call);
-    return life.Serve(id);
+                      call.request);
+    CauseConflict(world, call);
+    return link.Serve(id);
   }
   const ApiStatus refusal = RefusalFor(kind);
   std::string description = absl::StrCat("fails with ", refusal.code());
   if (kind == ChoiceKind::kLostAnswer) {
-    life.Serve(id);
+    link.Serve(id);
     description = "is carried out, but its answer is lost";
   } else if (kind == ChoiceKind::kTimeout) {
     description = "times out, and is not carried out";
   }
   if (call.outside) {
-    RecordOutsideFault(world, fault, *call.outside, description,
-                       refusal.code());
+    // It is no request, so the fault names it in words.
+    world.RecordFault(fault,
+                      absl::StrCat("its call to ", call.outside->service, ", ",
+                                   call.outside->name, ", ", description),
+                      call.outside->caller, {}, refusal.code());
   } else {
-    world.RecordFault(fault, description, &call.request, refusal.code());
+    world.RecordFault(fault, description, call.request, refusal.code());
   }
   if (refusal.reason() == "Timeout") world.AdvanceTo(world.now() + kTimeout);
   return Response::Refusal(refusal);

@@ -10,10 +10,12 @@
 namespace reckon::sim {
 
 // What a real cluster could do to this request now.
-std::vector<ChoiceKind> LegalFaults(const World& world, const Life::Call& call);
+std::vector<ChoiceKind> LegalFaults(const World& world,
+                                    const ProcessLink::ParkedCall& call);
 
 // The answer that a parked request gets under one of those faults.
-Response ServeWithFault(World& world, Life& life, CallId id, ChoiceKind kind);
+Response ServeWithFault(World& world, ProcessLink& link, CallId id,
+                        ChoiceKind kind);
 
 }  // namespace reckon::sim
 

@@ -1,16 +1,20 @@
 #include "sim/run/scheduler.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/time/clock.h"
 #include "engine/actor_names.h"
 #include "sim/run/built_ins.h"
+#include "sim/run/clock.h"
 #include "sim/run/deferred_objects.h"
-#include "sim/run/event_fields.h"
+#include "sim/run/process_faults.h"
 #include "sim/run/process_set.h"
+#include "sim/run/ready.h"
 #include "sim/run/request_faults.h"
 #include "sim/run/script.h"
+#include "sim/run/stored_plan.h"
 
 namespace reckon::sim {
 namespace {
@@ -20,29 +24,13 @@ constexpr absl::Duration kRequestTime = absl::Milliseconds(2);
 constexpr absl::Duration kSlowRequestTime = absl::Seconds(1);
 constexpr absl::Duration kQuietAfterRestart = absl::Seconds(5);
 
-// How long an action can be held back: in time, and in actions.
-constexpr absl::Duration kLongestHold = absl::Seconds(30);
-constexpr uint64_t kMostOvertakers = 400;
-// How many actions an old view lasts before its next event forces its way in.
-constexpr uint64_t kMostOnOldView = 40;
+// A stale cache gets its next event after at most this many actions. A process
+// with hidden timers is also given this long to act on what the cache shows.
+constexpr uint64_t kMostActionsOnOldView = 40;
 constexpr absl::Duration kTimeOnOldView = absl::Seconds(1);
-// The tier of that event, which comes after all else that is ready.
-constexpr int kCatchingUp = 2;
 
-// Timers fire on time for this many rounds in which nothing changes. After that
-// the clock takes ever longer strides, so that polling costs little to outwait.
-constexpr int kPunctualRounds = 12;
-constexpr int kPunctualRoundsInReconcile = 200;
-// Later rounds only repeat these, so no fault is spent on them.
+// Later rounds of polling only repeat these, so no fault is spent on them.
 constexpr int kRoundsWithFaults = 3;
-
-struct Ready {
-  Action* action;
-  Life* life = nullptr;
-  CallId call = 0;
-  const std::string* name = nullptr;  // Of a start or an errand.
-  int tier = 1;
-};
 
 class Scheduler {
  public:
@@ -50,66 +38,61 @@ class Scheduler {
       : world_(world),
         real_time_(driver.real_time()),
         chooser_(&chooser),
-        fleet_(world, driver),
+        processes_(world, driver),
         built_ins_(world),
-        script_(world) {}
+        script_(world),
+        clock_(world, processes_, built_ins_, script_) {}
 
   void Play() {
-    PlaceDeferredObjects(world_, [&] { fleet_.Shutdown(); });
+    PlaceDeferredObjects(world_, [&] { processes_.Shutdown(); });
     if (world_.options().steps_first) script_.TakeAllRequests();
-    fleet_.RestartAll();
-    Stir();
+    processes_.RestartAll();
+    NoteOutsideChange();
     while (Settle(world_.scenario().quiet) && !script_.done()) {
-      Follow(script_.Take(/*early=*/false));
+      AfterAction(script_.Take(/*early=*/false));
     }
-    for (const Life& life : fleet_.lives()) {
-      world_.trace().living.insert(life.id());
-    }
-    world_.trace().catalog = world_.engine().catalog();
     if (!world_.over()) {
-      world_.trace().at_rest = world_.engine().state();
-      // The clock stops at the last timer within the quiet period.
-      world_.trace().rested =
-          std::max(world_.now(), quiet_since_ + world_.scenario().quiet);
-      Mark(proto::Step::AT_REST);
-      if (!IsReconciling()) Probe();
+      // The clock has stopped at the last timer within the quiet period.
+      Mark(proto::Step::AT_REST,
+           clock_.quiet_timer().since() + world_.scenario().quiet);
+      if (!processes_.IsReconciling()) Probe();
     }
-    fleet_.Shutdown();
+    processes_.Shutdown();
   }
 
  private:
-  void Mark(proto::Step::Kind kind) {
+  void Mark(proto::Step::Kind kind,
+            absl::Time quiet_until = absl::UnixEpoch()) {
     proto::Event event;
     event.mutable_step()->set_kind(kind);
+    event.mutable_step()->set_quiet_until_micros(
+        absl::ToUnixMicros(quiet_until));
     world_.Record(event, {.actor = kSimulatorActor});
   }
 
   void Probe() {
-    chooser_ = &plain_;
-    world_.set_phase(Phase::kResync);
+    const size_t choices = world_.choices().size();
+    chooser_ = &no_choices_;
+    phase_ = Phase::kResync;
     world_.AdvanceTo(world_.now() + kSlowRequestTime);
     Mark(proto::Step::RESYNC);
-    fleet_.NoteDisturbance();  // By slow requests.
-    for (Life& life : fleet_.lives()) life.Resync();
-    Stir();
-    if (!Settle(world_.scenario().quiet)) return;
-    world_.set_phase(Phase::kRestart);
-    Mark(proto::Step::RESTART);
-    fleet_.RestartAll();
-    Stir();
-    Settle(kQuietAfterRestart);
+    processes_.NoteDisturbance();  // By slow requests.
+    for (ProcessLink& link : processes_.links()) link.Resync();
+    NoteOutsideChange();
+    if (Settle(world_.scenario().quiet)) {
+      phase_ = Phase::kRestart;
+      Mark(proto::Step::RESTART);
+      processes_.RestartAll();
+      NoteOutsideChange();
+      Settle(kQuietAfterRestart);
+    }
+    RECKON_CHECK(world_.choices().size() == choices);
   }
 
-  // Something from outside has disturbed the system, which may now work anew.
-  void Stir() {
-    stirred_at_ = world_.released();
-    quiet_since_ = world_.now();
-    quiet_rounds_ = 0;
-  }
-
-  bool IsReconciling() {
-    return std::any_of(fleet_.lives().begin(), fleet_.lives().end(),
-                       [](const Life& life) { return life.IsReconciling(); });
+  // A step, a fault or a delay gives the system new work, and new time for it.
+  void NoteOutsideChange() {
+    undisturbed_since_ = world_.released();
+    clock_.quiet_timer().Reset(world_.now());
   }
 
   // Releases actions until the user's next step is due. False if the run ended.
@@ -123,33 +106,37 @@ class Scheduler {
         tick = NextTick(quiet, ready);
       }
       if (ready.empty() && !tick) {
-        if (std::exchange(chores_retried_, true) ||
-            !world_.engine().RetryRefusedChores()) {
-          return true;
+        if (!std::exchange(tasks_retried_, true) &&
+            world_.engine().RetryRefusedTasks()) {
+          continue;
         }
-        continue;
+        RECKON_CHECK(IsIdle());
+        return true;
       }
-      if (world_.released() - stirred_at_ > Patience()) {
-        world_.trace().restless = true;
+      if (world_.released() - undisturbed_since_ > MostActions()) {
+        Mark(proto::Step::NEVER_RESTS);
         break;
       }
-      if (tick) {
-        if (!clock_) {
-          clock_ = world_.NewAction(Action::Type::kClock, "clock",
-                                    "time passes", std::nullopt);
-        }
-        ready.push_back({&*clock_});
-      }
+      if (tick) ready.push_back({&TimePassing()});
       const Ready next = Choose(ready);
       const Action action = *next.action;
       Release(next, tick);
-      Follow(action);
+      AfterAction(action);
     }
     return false;
   }
 
+  Action& TimePassing() {
+    if (!time_passing_) {
+      time_passing_ =
+          world_.NewAction(Action::Type::kClock, "clock",
+                           {.verb = ActionId::Verb::kTimePasses}, std::nullopt);
+    }
+    return *time_passing_;
+  }
+
   // How many undisturbed actions a system may take to settle.
-  uint64_t Patience() {
+  uint64_t MostActions() {
     if (objects_ == 0) {
       objects_ = world_.stage().deferred.size();
       world_.trace().start.ForAll([&](auto&, auto&) { ++objects_; });
@@ -157,134 +144,56 @@ class Scheduler {
     // Each action of a real process costs real time.
     if (real_time_) return 2'000 + 50 * objects_;
     // A probe should take no longer than the whole scenario did.
-    return world_.phase() == Phase::kScenario ? 10'000 + 50 * objects_
-                                              : 1'000 + 2 * stirred_at_;
+    return phase_ == Phase::kScenario ? 10'000 + 50 * objects_
+                                      : 1'000 + 2 * undisturbed_since_;
   }
 
-  // What is ready, in plain order, up to the first that may not be overtaken.
   std::vector<Ready> Gather() {
     std::vector<Ready> ready;
-    for (Life& life : fleet_.lives()) {
-      for (auto& [id, call] : life.calls()) {
-        ready.push_back({&call.action, &life, id});
+    const bool stays_behind =
+        world_.released() < caught_up_at_ + kMostActionsOnOldView;
+    for (ProcessLink& link : processes_.links()) {
+      for (auto& [id, call] : link.calls()) {
+        ready.push_back({&call.action, &link, id});
       }
-      for (auto& [id, stream] : life.watches().streams()) {
+      for (auto& [id, stream] : link.watches().streams()) {
         if (stream.pending.empty()) continue;
-        Action& action = stream.pending.front().action;
-        const bool last = life.watches().IsCatchingUp(stream) &&
-                          world_.released() < caught_up_at_ + kMostOnOldView;
-        ready.push_back({&action, &life, id, nullptr, last ? kCatchingUp : 0});
+        ready.push_back({&stream.pending.front().action, &link, id,
+                         stays_behind && link.watches().IsCatchingUp(stream)
+                             ? Ready::Tier::kCatchingUp
+                             : Ready::Tier::kWatchEvent});
       }
     }
-    for (auto& [name, start] : fleet_.starts()) {
-      ready.push_back({.action = &start.action, .name = &name});
+    for (auto& [name, start] : processes_.starts()) {
+      ready.push_back({&start.action});
     }
-    for (auto& [name, errand] : built_ins_.Errands()) {
-      ready.push_back({.action = &errand.action, .name = &name});
-    }
-    std::sort(ready.begin(), ready.end(), [](const Ready& a, const Ready& b) {
-      return std::tie(a.tier, a.action->rank) <
-             std::tie(b.tier, b.action->rank);
-    });
-    const auto urgent =
-        std::find_if(ready.begin(), ready.end(), [&](const Ready& each) {
-          return !MayWait(*each.action, world_.now());
-        });
-    if (urgent != ready.end()) ready.erase(urgent + 1, ready.end());
+    for (auto& [id, task] : built_ins_.Due()) ready.push_back({&task.action});
+    OrderReady(ready, world_.now(), world_.released());
     return ready;
   }
 
-  bool MayWait(const Action& action, absl::Time until) const {
-    return action.hold && until - action.since <= kLongestHold &&
-           world_.released() - action.released_before <= kMostOvertakers;
-  }
-
-  // The longest quiet period that a process asks for, if any does.
-  std::optional<absl::Duration> QuietAfter(absl::Time since) {
-    std::optional<absl::Duration> quiet;
-    for (const Life& life : fleet_.lives())
-      quiet = std::max(quiet, life.Quiet(since));
-    return quiet;
-  }
-
-  // The time that the clock may jump to, ahead of all that is ready.
+  // Requests are slow in the resync probe, so a controller that polls would
+  // never be idle. There, time passes only for a reconcile that sleeps.
   std::optional<absl::Time> NextTick(absl::Duration quiet,
                                      const std::vector<Ready>& ready) {
-    if (script_.HasWaited()) return std::nullopt;
-    if (world_.phase() == Phase::kResync && !IsReconciling())
-      return std::nullopt;
-    if (fleet_.Sleeper() != nullptr) return SleepLimit(quiet, ready);
-    quiet = QuietAfter(quiet_since_).value_or(quiet);
-    absl::Time tick = NextWatchDeadline();
-    for (const Life& life : fleet_.lives()) {
-      tick = std::min(tick, life.NextTimer().value_or(tick));
-    }
-    const std::optional<absl::Time> waits_until = script_.WaitsUntil();
-    if (tick <= quiet_since_ + quiet) {
-      tick = Stride(tick, quiet_since_ + quiet);
-    }
-    tick = std::min(tick, built_ins_.NextTimer().value_or(tick));
-    if (waits_until) {
-      if (world_.now() >= *waits_until) return std::nullopt;
-      tick = std::min(tick, *waits_until);
-    } else if (tick > quiet_since_ + quiet) {
+    if (phase_ == Phase::kResync && !processes_.IsReconciling()) {
       return std::nullopt;
     }
-    for (const Ready& each : ready) {
-      const absl::Time since = each.action->since;
-      if (!MayWait(*each.action, tick) ||
-          tick - since > QuietAfter(since).value_or(kLongestHold)) {
-        return std::nullopt;
-      }
-    }
-    return tick;
-  }
-
-  // With hidden timers, the latest time that the clock may run to.
-  std::optional<absl::Time> SleepLimit(absl::Duration quiet,
-                                       const std::vector<Ready>& ready) {
-    absl::Time limit = script_.WaitsUntil().value_or(quiet_since_ + quiet);
-    if (const absl::Time deadline = NextWatchDeadline(); deadline < limit) {
-      limit = std::max(Stride(deadline, limit),
-                       world_.now() + absl::Microseconds(1));
-    }
-    limit = std::min(limit, built_ins_.NextTimer().value_or(limit));
-    for (const Ready& each : ready) {
-      if (!MayWait(*each.action, world_.now())) return std::nullopt;
-      limit = std::min(limit, each.action->since + kLongestHold);
-    }
-    return limit > world_.now() ? std::make_optional(limit) : std::nullopt;
+    return clock_.NextTick(quiet, ready);
   }
 
   // A process with hidden timers may need one to start work, as by polling for
   // its caches. So time passes on an old view before that catches up.
   std::optional<absl::Time> TickOnOldView(absl::Duration quiet,
                                           const std::vector<Ready>& ready) {
-    if (ready.empty() || ready.front().tier != kCatchingUp) return std::nullopt;
+    if (ready.empty() || ready.front().tier != Ready::Tier::kCatchingUp) {
+      return std::nullopt;
+    }
     const absl::Time until = ready.front().action->since + kTimeOnOldView;
-    const bool hidden = real_time_ || fleet_.Sleeper() != nullptr;
+    const bool hidden = real_time_ || processes_.WithHiddenTimers() != nullptr;
     if (!hidden || until <= world_.now()) return std::nullopt;
     const std::optional<absl::Time> tick = NextTick(quiet, {});
     return tick ? std::make_optional(std::min(*tick, until)) : std::nullopt;
-  }
-
-  absl::Time NextWatchDeadline() {
-    absl::Time next = absl::InfiniteFuture();
-    for (const Life& life : fleet_.lives()) {
-      next = std::min(next, life.watches().NextDeadline());
-    }
-    return std::max(next, world_.now());
-  }
-
-  // When a timer that is due at `tick` fires: late, after many quiet rounds.
-  absl::Time Stride(absl::Time tick, absl::Time limit) {
-    if (script_.WaitsUntil() ||
-        quiet_rounds_ <
-            (IsReconciling() ? kPunctualRoundsInReconcile : kPunctualRounds)) {
-      return tick;
-    }
-    return std::clamp(world_.now() + (world_.now() - quiet_since_), tick,
-                      limit);
   }
 
   // Each action that the pick overtakes is held until the pick. Those holds
@@ -293,21 +202,23 @@ class Scheduler {
     actions_.clear();
     for (const Ready& each : ready) actions_.push_back(each.action);
     const size_t picked = chooser_->Pick(actions_);
-    std::vector<Choice>& choices = world_.trace().choices;
+    RECKON_CHECK(picked < ready.size());
+    std::vector<Choice>& choices = world_.choices();
     for (size_t index = 0; index < picked; ++index) {
       Action& held = *ready[index].action;
+      RECKON_CHECK(MayWait(held, world_.now(), world_.released()));
       if (!held.choice) {
         held.choice = choices.size();
-        choices.push_back({.kind = *held.hold, .at = held.name});
+        choices.push_back({.kind = *held.hold, .at = held.id});
         proto::Event event;
-        SetChoice(choices.back(), *event.mutable_choice());
+        StoreChoice(choices.back(), *event.mutable_choice());
         world_.Record(event, {.actor = kSimulatorActor});
       }
-      choices[*held.choice].until = ready[picked].action->name;
+      choices[*held.choice].until = ready[picked].action->id;
     }
     if (picked > 0 || ready[picked].action->choice) {
-      fleet_.NoteDisturbance();
-      Stir();
+      processes_.NoteDisturbance();
+      NoteOutsideChange();
     }
     return ready[picked];
   }
@@ -316,134 +227,134 @@ class Scheduler {
     world_.CountRelease();
     switch (next.action->type) {
       case Action::Type::kDelivery:
-        if (Watches& watches = next.life->watches();
+        if (Watches& watches = next.link->watches();
             watches.IsCatchingUp(watches.streams().at(next.call))) {
           caught_up_at_ = world_.released();
-          if (real_time_) Stir();
+          if (real_time_) NoteOutsideChange();
         }
-        return next.life->Deliver(next.call);
+        return next.link->Deliver(next.call);
       case Action::Type::kRequest:
-        return Serve(*next.life, next.call);
+        return Serve(*next.link, next.call);
       case Action::Type::kTurn:
-        return next.life->Answer(next.call, {});
+        return next.link->Answer(next.call, {});
       case Action::Type::kStart:
         caught_up_at_ = world_.released();
-        return fleet_.Launch(std::string(*next.name));
+        return processes_.Launch(std::string(next.action->id.process));
       case Action::Type::kBuiltIn:
-        return built_ins_.Run(std::string(*next.name));
-      default:
-        clock_.reset();
-        ++quiet_rounds_;
-        // Work that time brings on during a wait is not a failure to settle.
-        if (script_.WaitsUntil()) stirred_at_ = world_.released();
-        if (Life* sleeper = fleet_.Sleeper()) {
-          return sleeper->Sleep(*tick, [&](absl::Time woke) {
-            world_.AdvanceTo(Stride(woke, *tick));
-          });
-        }
-        return world_.AdvanceTo(*tick);
+        return built_ins_.Run(next.action->id);
+      case Action::Type::kClock:
+      case Action::Type::kStep:
+        break;
     }
+    RECKON_CHECK(next.action->type == Action::Type::kClock && tick);
+    time_passing_.reset();
+    // Work that time brings on during a wait is not a failure to settle.
+    if (script_.WaitsUntil()) undisturbed_since_ = world_.released();
+    clock_.Tick(*tick);
   }
 
-  void Serve(Life& life, CallId id) {
-    const Life::Call& call = life.calls().at(id);
-    world_.AdvanceTo(world_.now() + (world_.phase() == Phase::kResync
-                                         ? kSlowRequestTime
-                                         : kRequestTime));
+  void Serve(ProcessLink& link, CallId id) {
+    const ProcessLink::ParkedCall& call = link.calls().at(id);
+    world_.AdvanceTo(world_.now() + (phase_ == Phase::kResync ? kSlowRequestTime
+                                                              : kRequestTime));
     std::optional<ChoiceKind> fault;
-    if (!life.program().trusted && quiet_rounds_ <= kRoundsWithFaults) {
-      fault = chooser_->Fail(call.action, LegalFaults(world_, call));
+    if (!link.program().trusted &&
+        clock_.quiet_timer().rounds() <= kRoundsWithFaults) {
+      const std::vector<ChoiceKind> legal = LegalFaults(world_, call);
+      fault = chooser_->Fail(call.action, legal);
+      RECKON_CHECK(!fault || absl::c_linear_search(legal, *fault));
     }
     const Response response =
-        fault ? ServeWithFault(world_, life, id, *fault) : life.Serve(id);
+        fault ? ServeWithFault(world_, link, id, *fault) : link.Serve(id);
     if (fault) {
-      fleet_.NoteDisturbance();
-      Stir();
+      processes_.NoteDisturbance();
+      NoteOutsideChange();
     }
-    life.watches().Poll();
-    life.Answer(id, response);
+    link.watches().Poll();
+    link.Answer(id, response);
   }
 
   // Spreads what an action did, and lets faults and early steps follow it.
-  void Follow(Action last) {
-    if (last.type == Action::Type::kStep) Stir();
+  void AfterAction(Action last) {
+    if (last.type == Action::Type::kStep) NoteOutsideChange();
     while (!world_.over()) {
-      Spread();
-      const std::optional<Choice> choice =
-          chooser_->Inject(last, IsIdle(), [&] { return Options(last); });
+      Propagate();
+      std::vector<Choice> legal;
+      const std::optional<Choice> choice = chooser_->Inject(
+          last, IsIdle(), [&] { return legal = LegalChoicesAfter(last); });
       if (!choice || world_.over()) return;
+      RECKON_CHECK(absl::c_linear_search(legal, *choice));
       if (choice->kind == ChoiceKind::kEarlyStep) {
-        world_.trace().choices.push_back(*choice);
+        world_.choices().push_back(*choice);
         last = script_.Take(/*early=*/true);
       } else {
-        fleet_.Strike(*choice);
+        StrikeProcess(world_, processes_, *choice);
       }
-      Stir();
+      NoteOutsideChange();
     }
   }
 
-  void Spread() {
+  // Queues watch events, fires the timers that are due, and clears up exits.
+  void Propagate() {
     const std::vector<Effect>& effects = world_.trace().effects;
     for (; effects_seen_ < effects.size(); ++effects_seen_) {
       if (!effects[effects_seen_].material) continue;
-      quiet_since_ = world_.now();
-      quiet_rounds_ = 0;
-      chores_retried_ = false;
+      clock_.quiet_timer().Reset(world_.now());
+      tasks_retried_ = false;
     }
-    for (Life& life : fleet_.lives()) life.watches().Poll();
-    // Requests are slow in the resync probe, so a controller that polls would
-    // never be idle. There, timers fire only to wake a sleeping reconcile.
-    if (world_.phase() != Phase::kResync || (IsReconciling() && IsIdle())) {
-      for (Life& life : fleet_.lives()) life.FireTimers();
+    for (ProcessLink& link : processes_.links()) link.watches().Poll();
+    // As in NextTick.
+    if (phase_ != Phase::kResync || (processes_.IsReconciling() && IsIdle())) {
+      for (ProcessLink& link : processes_.links()) link.FireTimers();
     }
-    fleet_.Reap();
+    processes_.RemoveExited();
   }
 
   bool IsIdle() {
-    for (Life& life : fleet_.lives()) {
-      if (!life.calls().empty()) return false;
-      for (const auto& [id, stream] : life.watches().streams()) {
+    for (ProcessLink& link : processes_.links()) {
+      if (!link.calls().empty()) return false;
+      for (const auto& [id, stream] : link.watches().streams()) {
         if (!stream.pending.empty()) return false;
       }
     }
-    return fleet_.starts().empty() && built_ins_.Errands().empty();
+    return processes_.starts().empty() && built_ins_.Due().empty();
   }
 
-  std::vector<Choice> Options(const Action& last) {
-    std::vector<Choice> options;
-    if (quiet_rounds_ > kRoundsWithFaults) return options;
-    fleet_.ListFaults(last, options);
+  std::vector<Choice> LegalChoicesAfter(const Action& last) {
+    std::vector<Choice> legal;
+    if (clock_.quiet_timer().rounds() > kRoundsWithFaults) return legal;
+    ListProcessFaults(world_, processes_, last, legal);
     // No controller can notice a child that comes and goes unseen.
     const std::optional<ObjectKey> target = script_.EarlyTarget();
-    if (target && fleet_.AllKnowOf(*target)) {
-      options.push_back({.kind = ChoiceKind::kEarlyStep,
-                         .at = last.name,
-                         .amount = script_.number()});
+    if (target && processes_.AllKnowOf(*target)) {
+      legal.push_back({.kind = ChoiceKind::kEarlyStep,
+                       .at = last.id,
+                       .amount = script_.number()});
     }
-    std::erase_if(options, [&](const Choice& choice) {
+    std::erase_if(legal, [&](const Choice& choice) {
       return !world_.scenario().Allows(choice.kind);
     });
-    return options;
+    return legal;
   }
 
   World& world_;
   const bool real_time_;
   Chooser* chooser_;
-  Chooser plain_;
-  Fleet fleet_;
+  Chooser no_choices_;
+  ProcessSet processes_;
   BuiltIns built_ins_;
   Script script_;
+  Clock clock_;
 
-  std::optional<Action> clock_;
+  Phase phase_ = Phase::kScenario;
+  std::optional<Action> time_passing_;
   std::vector<const Action*> actions_;
   uint64_t objects_ = 0;
   size_t effects_seen_ = 0;
   // These two count released actions.
-  uint64_t stirred_at_ = 0;
+  uint64_t undisturbed_since_ = 0;
   uint64_t caught_up_at_ = 0;
-  absl::Time quiet_since_;
-  int quiet_rounds_ = 0;
-  bool chores_retried_ = false;
+  bool tasks_retried_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "sim/run/script.h"
 
-#include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
 
@@ -15,19 +14,14 @@ class UserConnection final : public Connection {
     return world_.engine().catalog();
   }
   Response Send(Request request) override {
-    request.caller.actor = kUserActor;
-    last_ = world_.Handle(request,
-                          {.role = Author::Role::kUser, .actor = kUserActor});
-    return last_;
+    request.caller = {.actor = kUserActor, .origin = {Role::kUser}};
+    return world_.Handle(request);
   }
   absl::Time Now() override { return world_.now(); }
   void Sleep(absl::Duration duration) override {}
 
-  const Response& last() const { return last_; }
-
  private:
   World& world_;
-  Response last_;
 };
 
 const Kind* KindOf(const World& world, const Value& object) {
@@ -59,7 +53,7 @@ bool Script::HasWaited() const {
 
 std::optional<ObjectKey> Script::EarlyTarget() const {
   // What an orphaning delete leaves rightly depends on what has been made.
-  if (done() || !step().is_request() || step().propagation == "Orphan") {
+  if (done() || !step().is_request() || step().orphans()) {
     return std::nullopt;
   }
   const Value object = Placed(world_, step().object);
@@ -74,7 +68,7 @@ std::optional<ObjectKey> Script::EarlyTarget() const {
   return key;
 }
 
-Response Script::Send(const Step& step) {
+ApiStatus Script::Send(const Step& step) {
   UserConnection connection(world_);
   const Client client(connection);
   Value object = Placed(world_, step.object);
@@ -90,7 +84,7 @@ Response Script::Send(const Step& step) {
   } else {
     status = client.Delete(object, {.propagation = step.propagation});
   }
-  return status.ok() ? connection.last() : Response::Refusal(status);
+  return status;
 }
 
 Action Script::Take(bool early) {
@@ -99,11 +93,11 @@ Action Script::Take(bool early) {
   event.mutable_step()->set_description(step().ToString());
   event.mutable_step()->set_early(early);
   world_.Record(event, {.actor = kUserActor});
-  Action action =
-      world_.NewAction(Action::Type::kStep, kUserActor,
-                       absl::StrCat("step ", number()), std::nullopt);
-  world_.trace().answers.push_back(step().is_request() ? Send(step())
-                                                       : Response());
+  Action action = world_.NewAction(
+      Action::Type::kStep, kUserActor,
+      {.verb = ActionId::Verb::kStep, .occurrence = number()}, std::nullopt);
+  world_.step_answers().push_back(step().is_request() ? Send(step())
+                                                      : ApiStatus());
   last_step_ = world_.now();
   ++next_;
   return action;
@@ -116,7 +110,6 @@ void Script::TakeAllRequests() {
   while (next_ < end) {
     Take(/*early=*/false);
     world_.Note(world_.engine().Settle());
-    world_.Attribute({});
   }
 }
 

@@ -33,7 +33,7 @@ class Script {
 
  private:
   const Step& step() const { return world_.scenario().steps[next_]; }
-  Response Send(const Step& step);
+  ApiStatus Send(const Step& step);
 
   World& world_;
   size_t next_ = 0;

@@ -5,11 +5,19 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/enum_table.h"
 #include "model/event.pb.h"
 #include "model/object.h"
 
 namespace reckon::sim {
 namespace {
+
+constexpr auto kSeeing = MakeEnumTable<WatchEvent::Type, ActionId::Verb>(
+    {{WatchEvent::Type::kAdded, ActionId::Verb::kSeeAdded},
+     {WatchEvent::Type::kModified, ActionId::Verb::kSeeModified},
+     {WatchEvent::Type::kDeleted, ActionId::Verb::kSeeDeleted},
+     {WatchEvent::Type::kBookmark, ActionId::Verb::kSeeBookmark},
+     {WatchEvent::Type::kError, ActionId::Verb::kSeeError}});
 
 ObjectKey KeyOf(const Watches::Stream& stream, const WatchEvent& event) {
   return {stream.resource, std::string(NamespaceOf(event.object)),
@@ -32,9 +40,9 @@ bool FillsCacheOf(const Watches::Stream& stream, const ObjectKey& key) {
 
 }  // namespace
 
-Response Watches::ServeList(const Request& request, const Author& author) {
+Response Watches::ServeList(const Request& request) {
   // A reconciler's own list fills no cache.
-  if (author.reconcile != 0) return world_.Handle(request, author);
+  if (request.caller.reconcile != 0) return world_.Handle(request);
   const std::string resource = world_.KeyOf(request).resource;
   const bool accepts_old = request.options.resource_version == "0";
   View& view = views_[resource];
@@ -42,14 +50,14 @@ Response Watches::ServeList(const Request& request, const Author& author) {
   view.accepts_old |= accepts_old;
   const auto old = old_views_.find(resource);
   if (old == old_views_.end() || !accepts_old) {
-    return world_.Handle(request, author);
+    return world_.Handle(request);
   }
   view.as_of = old->second.resource_version;
   view.stale_until = world_.head();
   if (--old->second.lists == 0) old_views_.erase(old);
   const absl::StatusOr<State> state = world_.engine().StateAt(view.as_of);
   world_.Note(state.status());
-  return world_.Handle(request, author, state.ok() ? &*state : nullptr);
+  return world_.Handle(request, state.ok() ? &*state : nullptr);
 }
 
 Response Watches::Open(CallId id, const Request& request,
@@ -110,12 +118,13 @@ void Watches::Poll() {
     }
     for (WatchEvent& event : EventsOf(stream)) {
       stream.pending.push_back(
-          {world_.NewAction(
-               Action::Type::kDelivery,
-               absl::StrCat(program_.name, " ", stream.resource),
-               absl::StrCat(program_.name, " sees ", event.type_name(), " ",
-                            KeyOf(stream, event).ToString()),
-               program_.trusted ? std::nullopt
+          {world_.NewAction(Action::Type::kDelivery,
+                            absl::StrCat(program_.name, " ", stream.resource),
+                            {.verb = kSeeing[event.type],
+                             .process = program_.name,
+                             .key = KeyOf(stream, event)},
+                            program_.trusted
+                                ? std::nullopt
                                 : std::make_optional(ChoiceKind::kLag)),
            std::move(event)});
     }
@@ -167,28 +176,19 @@ std::vector<CallId> Watches::TimedOut() const {
   return ids;
 }
 
-uint64_t Watches::PositionOf(const ObjectKey& key) const {
+uint64_t Watches::PositionOf(const ObjectKey& key,
+                             std::optional<uint64_t> heard) const {
   const auto view = views_.find(key.resource);
-  if (view == views_.end()) return 0;
-  std::optional<uint64_t> least;
-  for (const auto& [id, stream] : streams_) {
-    if (!FillsCacheOf(stream, key)) continue;
-    const uint64_t position = PositionOfStream(stream);
-    least = std::min(least.value_or(position), position);
-  }
-  return least.value_or(view->second.as_of);
-}
-
-uint64_t Watches::PositionOf(const ObjectKey& key, uint64_t heard) const {
-  if (heard == 0) return 0;
+  if (heard ? *heard == 0 : view == views_.end()) return 0;
   // Two watches that have heard the same differ only in what they leave out.
   std::optional<uint64_t> least;
   for (const auto& [id, stream] : streams_) {
-    if (!FillsCacheOf(stream, key) || stream.heard != heard) continue;
+    if (!FillsCacheOf(stream, key) || (heard && stream.heard != *heard))
+      continue;
     const uint64_t position = PositionOfStream(stream);
     least = std::min(least.value_or(position), position);
   }
-  return least.value_or(heard);
+  return least.value_or(heard ? *heard : view->second.as_of);
 }
 
 bool Watches::AcceptsOldView(const std::string& resource) const {

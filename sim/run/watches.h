@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "sim/driver.h"
-#include "sim/run/chooser.h"
+#include "sim/run/action.h"
 #include "sim/run/world.h"
 
 namespace reckon::sim {
@@ -54,7 +54,7 @@ class Watches {
 
   std::map<CallId, Stream>& streams() { return streams_; }
 
-  Response ServeList(const Request& request, const Author& author);
+  Response ServeList(const Request& request);
   // If the answer is a success, the stream has that ID.
   Response Open(CallId id, const Request& request, absl::Duration timeout);
   // Queues the events of the latest changes.
@@ -70,10 +70,10 @@ class Watches {
   std::vector<CallId> TimedOut() const;
 
   // The resourceVersion up to which every cache of these objects has been told
-  // of them; 0 if there is none.
-  uint64_t PositionOf(const ObjectKey& key) const;
-  // The same for the one cache that last heard of the version `heard`.
-  uint64_t PositionOf(const ObjectKey& key, uint64_t heard) const;
+  // of them; 0 if there is none. With `heard`, only the cache that last heard
+  // of that version counts.
+  uint64_t PositionOf(const ObjectKey& key,
+                      std::optional<uint64_t> heard = {}) const;
 
   // Whether a cache of the resource would accept a stale list after a restart.
   bool AcceptsOldView(const std::string& resource) const;

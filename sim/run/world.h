@@ -1,4 +1,4 @@
-// The cluster, clock and records of one run.
+// The cluster, the clock and the log of one run.
 
 #ifndef RECKON_SIM_RUN_WORLD_H_
 #define RECKON_SIM_RUN_WORLD_H_
@@ -14,10 +14,10 @@
 #include "absl/status/statusor.h"
 #include "engine/engine.h"
 #include "log/memory_log.h"
-#include "sim/checks/trace.h"
 #include "sim/client/virtual_environment.h"
-#include "sim/run/chooser.h"
+#include "sim/run/action.h"
 #include "sim/run/stage.h"
+#include "sim/run/trace.h"
 #include "sim/run/unserved_webhooks.h"
 #include "sim/scenario.h"
 
@@ -57,14 +57,19 @@ class World {
   Engine& engine() { return *engine_; }
   const Engine& engine() const { return *engine_; }
   const EventLog& log() const;
-  Trace& trace() { return trace_; }
-  const Trace& trace() const { return trace_; }
+  // Of the events so far.
+  const Trace& trace() const;
   uint64_t head() const { return engine_->state().resource_version(); }
+
+  // The choices that have taken effect. As a plan, they give this run again.
+  std::vector<Choice>& choices() { return choices_; }
+  const std::vector<Choice>& choices() const { return choices_; }
+  // The answer to each step so far. A client refuses some itself, and those are
+  // not in the log.
+  std::vector<ApiStatus>& step_answers() { return step_answers_; }
 
   absl::Time now() { return environment_.Now(); }
   void AdvanceTo(absl::Time time) { environment_.AdvanceTo(time); }
-  Phase phase() const { return phase_; }
-  void set_phase(Phase phase) { phase_ = phase; }
 
   // Whether the run must end: see `status`, Trace and RunOptions::on_event.
   bool over() const;
@@ -73,8 +78,8 @@ class World {
   const absl::Status& status() const { return status_; }
   void Note(const absl::Status& status) { status_.Update(status); }
 
-  // Numbers the occurrence of `what`.
-  Action NewAction(Action::Type type, std::string lane, std::string what,
+  // Numbers the occurrence of `id`.
+  Action NewAction(Action::Type type, std::string lane, ActionId id,
                    std::optional<ChoiceKind> hold);
   uint64_t released() const { return released_; }
   void CountRelease() { ++released_; }
@@ -82,6 +87,7 @@ class World {
   bool BeginTurn();
   void EndTurn() const;
   uint64_t NewId() { return ++ids_; }
+  uint64_t NewInstance() { return ++instances_; }
   uint64_t NextShuffleSeed() { return shuffles_.Next(); }
 
   UnservedWebhooks* webhooks() { return &webhooks_; }
@@ -93,37 +99,36 @@ class World {
   // The object or collection of a request.
   ObjectKey KeyOf(const Request& request) const;
   // Answers any request but a watch, from `view` if there is one.
-  Response Handle(const Request& request, const Author& author,
-                  const State* view = nullptr);
-  // Puts the changes that were made since the last call down to `author`.
-  void Attribute(const Author& author);
+  Response Handle(const Request& request, const State* view = nullptr);
 
   // Appends an event that is no write, and gives its sequence number.
   uint64_t Record(proto::Event& event, const Caller& caller,
                   const ObjectKey& key = {});
   void RecordRead(const Request& request, uint64_t as_of, uint64_t count,
                   bool cached);
-  // `request` is the one that the fault struck, if any.
+  // These also add to the choices. `code` is what the victim is answered.
   void RecordFault(const Choice& fault, absl::string_view description,
-                   const Request* request = nullptr, int code = 0);
+                   const Caller& victim, const ObjectKey& key, int code = 0);
+  void RecordFault(const Choice& fault, absl::string_view description,
+                   const Request& request, int code = 0);
 
  private:
-  class TappedLog;
+  class TracedLog;
 
   Stage& stage_;
   const RunOptions options_;
-  std::unique_ptr<TappedLog> log_;
+  std::unique_ptr<TracedLog> log_;
   VirtualEnvironment environment_;
   std::unique_ptr<Engine> engine_;
   Random shuffles_;
   UnservedWebhooks webhooks_;
 
-  Trace trace_;
-  Phase phase_ = Phase::kScenario;
+  std::vector<Choice> choices_;
+  std::vector<ApiStatus> step_answers_;
   absl::Status status_;
-  std::vector<Change> unattributed_;
-  std::map<std::string, uint64_t> occurrences_;
+  std::map<ActionId, uint64_t> occurrences_;
   uint64_t ids_ = 0;
+  uint64_t instances_ = 0;
   uint64_t released_ = 0;
   uint64_t turns_ = 0;
 };

@@ -8,7 +8,7 @@
 
 #include "sim/search/report.h"
 #include "sim/search/search.h"
-#include "sim/search/workers.h"
+#include "sim/search/worker_pool.h"
 #include "sim/test_widgets.h"
 
 namespace reckon::sim {
@@ -83,22 +83,23 @@ TEST(Interruption, KeepsWhatOneWorkerFinishedWhileAnotherHangs) {
       new (mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
                 -1, 0)) std::atomic<bool>(false);
   std::vector<std::string> collected;
-  const auto casualty = RunInWorkers(
-      6,
+  WorkerPool pool(
       {.workers = 2,
        .patience = absl::Hours(1),
        .stop = [&] { return last_started->load(); }},
-      [&](uint64_t job, const Pulse& pulse) {
-        pulse(1);
-        if (job == 5) *last_started = true;
-        while (job == 0 || job == 5) pause();
-        return std::to_string(job);
-      },
-      [&](uint64_t, const std::string& result) {
-        collected.push_back(result);
-        return true;
+      [&](const std::string& job, const ProgressCallback& progress) {
+        progress(1);
+        if (job == "5") *last_started = true;
+        while (job == "0" || job == "5") pause();
+        return job;
       });
-  EXPECT_FALSE(casualty.value().has_value());
+  for (int job = 0; job < 6; ++job)
+    ASSERT_TRUE(pool.Submit(std::to_string(job)).ok());
+  for (int job = 0; job < 6; ++job) {
+    const WorkerPool::Result result = pool.Next();
+    EXPECT_FALSE(result.failure.has_value());
+    if (result.bytes) collected.push_back(*result.bytes);
+  }
   EXPECT_THAT(collected, testing::ElementsAre("1", "3"));
 }
 

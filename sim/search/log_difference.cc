@@ -1,12 +1,10 @@
 #include "sim/search/log_difference.h"
 
 #include <algorithm>
-#include <set>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "engine/actor_names.h"
 #include "engine/history/history.h"
 #include "engine/secrets/marker.h"
 #include "engine/secrets/masked_log.h"
@@ -17,7 +15,8 @@
 #include "model/event.pb.h"
 #include "model/json.h"
 #include "sim/checks/end_state.h"
-#include "sim/checks/field_changes.h"
+#include "sim/run/field_changes.h"
+#include "sim/run/trace_builder.h"
 
 namespace reckon::sim {
 namespace {
@@ -97,38 +96,17 @@ std::string FieldLine(const Told& then, const Told& now) {
                                 brief(field.after)));
 }
 
-// As much of a trace as Differences reads.
-absl::StatusOr<Trace> TraceToRest(const EventLog& log,
-                                  std::shared_ptr<const Catalog> catalog) {
-  Trace trace = {.catalog = std::move(catalog)};
-  std::set<std::string> authors = {kUserActor, kBystanderActor};
-  bool started = false;
-  Moment moment;
-  RECKON_RETURN_IF_ERROR(
-      Replay(log, moment, [&](const proto::Event& event, const Change* change) {
-        started |= event.has_run_start();
-        if (event.has_lifecycle()) authors.insert(event.actor());
-        if (started && change != nullptr) {
-          const bool built_in =
-              event.reconcile() == 0 && !authors.contains(event.actor());
-          trace.effects.push_back(
-              {.author = {.role = built_in ? Author::Role::kBuiltIn
-                                           : Author::Role::kController},
-               .change = *change});
-        }
-        if (event.step().kind() != proto::Step::AT_REST) return true;
-        trace.at_rest = moment.state;
-        return false;
-      }));
-  return trace;
-}
-
 }  // namespace
 
-Value ComparableEvent(const proto::Event& event) {
+Value ComparableEvent(proto::Event event) {
+  event.clear_origin();
+  if (event.has_step()) event.mutable_step()->clear_quiet_until_micros();
+  if (event.has_run_start()) event.mutable_run_start()->Clear();
   if (!event.has_ask()) return CanonicalEvent(event);
-  proto::Event plain = event;
-  proto::Ask& ask = *plain.mutable_ask();
+  proto::Ask& ask = *event.mutable_ask();
+  if ((event.has_write() || event.has_unchanged()) &&
+      (ask.verb() == proto::Ask::CREATE || ask.verb() == proto::Ask::UPDATE))
+    ask.clear_body();
   if (ask.patch_type() == proto::Ask::JSON) SortPatch(*ask.mutable_body());
   for (proto::WebhookEffect& webhook : *ask.mutable_webhooks()) {
     SortPatch(*webhook.mutable_patch());
@@ -136,11 +114,11 @@ Value ComparableEvent(const proto::Event& event) {
   if (IsBookkeeping(event.key().resource())) {
     DropHost("", *ask.mutable_body());
     for (int index = 0; index < event.write().edits_size(); ++index) {
-      proto::Edit& edit = *plain.mutable_write()->mutable_edits(index);
+      proto::Edit& edit = *event.mutable_write()->mutable_edits(index);
       DropHost(edit.pointer(), *edit.mutable_json());
     }
   }
-  return CanonicalEvent(plain);
+  return CanonicalEvent(event);
 }
 
 Value EventOutline(const proto::Event& event) {
@@ -170,11 +148,11 @@ absl::StatusOr<std::string> DifferenceAt(uint64_t sequence,
 
 absl::StatusOr<std::optional<std::string>> DifferenceAtRest(
     const EventLog& recorded, const EventLog& replayed,
-    const Scenario& scenario, const std::shared_ptr<const Catalog>& catalog) {
-  RECKON_ASSIGN_OR_RETURN(const Trace then, TraceToRest(recorded, catalog));
-  RECKON_ASSIGN_OR_RETURN(const Trace now, TraceToRest(replayed, catalog));
+    const Scenario& scenario) {
+  RECKON_ASSIGN_OR_RETURN(const Trace then, TraceFromLog(recorded));
+  RECKON_ASSIGN_OR_RETURN(const Trace now, TraceFromLog(replayed));
   if (!then.at_rest || !now.at_rest) return std::nullopt;
-  const std::vector<Difference> differences =
+  const std::vector<StateDifference> differences =
       Differences(now, then, scenario, {});
   if (differences.empty()) return "";
   return Printable(FindingFor(differences[0], now, "", "in the log").message);

@@ -19,7 +19,8 @@ namespace reckon::sim {
 // Equal for two events that differ only in the order of a JSON patch's
 // operations, or in the host's name in an Event or a Lease. A patch whose order
 // matters shows in what it stores.
-Value ComparableEvent(const proto::Event& event);
+// What older logs do not record is left out too, and so is the run's plan.
+Value ComparableEvent(proto::Event event);
 
 // Who did what to which object, and how that ended, with no value or message.
 Value EventOutline(const proto::Event& event);
@@ -34,7 +35,7 @@ absl::StatusOr<std::string> DifferenceAt(uint64_t sequence,
 // fault-free run: empty if there is none, and absent unless both came to rest.
 absl::StatusOr<std::optional<std::string>> DifferenceAtRest(
     const EventLog& recorded, const EventLog& replayed,
-    const Scenario& scenario, const std::shared_ptr<const Catalog>& catalog);
+    const Scenario& scenario);
 
 }  // namespace reckon::sim
 

@@ -12,19 +12,18 @@ namespace {
 // Faults and early steps. A subclass orders the actions.
 class RandomChooser : public Chooser {
  public:
-  RandomChooser(uint64_t seed, const Terrain& terrain)
+  RandomChooser(uint64_t seed, const RunShape& shape)
       : random_(seed),
-        length_(terrain.length + 1),
-        step_length_(length_ / (terrain.steps + 1) + 1),
+        length_(shape.length + 1),
+        step_length_(length_ / (shape.steps + 1) + 1),
         early_percent_(50 * random_.Below(3)) {
     uint64_t point = 0;
-    for (int left = terrain.faults.empty() ? 0 : random_.Below(5); left > 0;
+    for (int left = shape.faults.empty() ? 0 : random_.Below(5); left > 0;
          --left) {
       // Faults often do their harm together.
       point = point != 0 && Percent(50) ? point + random_.Below(10)
                                         : random_.Below(length_);
-      faults_.emplace(point,
-                      terrain.faults[random_.Below(terrain.faults.size())]);
+      faults_.emplace(point, shape.faults[random_.Below(shape.faults.size())]);
     }
     PlanNextStep();
   }
@@ -47,8 +46,8 @@ class RandomChooser : public Chooser {
 
   std::optional<Choice> Inject(const Action& last, bool idle,
                                Options options) final {
-    if (last.type == Action::Type::kStep && last.name != last_step_) {
-      last_step_ = last.name;
+    if (last.type == Action::Type::kStep && last.id != last_step_) {
+      last_step_ = last.id;
       PlanNextStep();
     }
     for (auto fault = faults_.begin(); IsDue(fault); ++fault) {
@@ -96,7 +95,7 @@ class RandomChooser : public Chooser {
   const uint64_t early_percent_;
   Faults faults_;  // By the action from which each is due.
   std::optional<uint64_t> step_at_;
-  std::string last_step_;
+  ActionId last_step_;
 };
 
 // Holds some actions back, each for a while.
@@ -129,8 +128,8 @@ class DelayingChooser final : public RandomChooser {
 // bottom.
 class PriorityChooser final : public RandomChooser {
  public:
-  PriorityChooser(uint64_t seed, const Terrain& terrain)
-      : RandomChooser(seed, terrain) {
+  PriorityChooser(uint64_t seed, const RunShape& shape)
+      : RandomChooser(seed, shape) {
     for (int left = random_.Below(4); left > 0; --left) {
       change_points_.insert(random_.Below(length_));
     }
@@ -164,12 +163,12 @@ class PriorityChooser final : public RandomChooser {
 }  // namespace
 
 std::unique_ptr<Chooser> NewRandomChooser(uint64_t seed,
-                                          const Terrain& terrain) {
+                                          const RunShape& shape) {
   Random random(seed);
   if (random.Below(2) == 0) {
-    return std::make_unique<PriorityChooser>(random.Next(), terrain);
+    return std::make_unique<PriorityChooser>(random.Next(), shape);
   }
-  return std::make_unique<DelayingChooser>(random.Next(), terrain);
+  return std::make_unique<DelayingChooser>(random.Next(), shape);
 }
 
 }  // namespace reckon::sim

@@ -12,7 +12,7 @@
 namespace reckon::sim {
 
 // What the plain run showed of a scenario.
-struct Terrain {
+struct RunShape {
   uint64_t length = 0;             // In actions.
   uint64_t steps = 0;              // The user's.
   std::vector<ChoiceKind> faults;  // That could strike somewhere.
@@ -21,8 +21,7 @@ struct Terrain {
 // Each seed picks its own mix: a few faults, how soon the user's steps come,
 // and an order, from scattered delays or from priorities (PCT). After a while
 // it makes no more choices, so that the system must settle.
-std::unique_ptr<Chooser> NewRandomChooser(uint64_t seed,
-                                          const Terrain& terrain);
+std::unique_ptr<Chooser> NewRandomChooser(uint64_t seed, const RunShape& shape);
 
 }  // namespace reckon::sim
 

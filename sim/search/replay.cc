@@ -6,20 +6,29 @@
 #include "absl/strings/str_cat.h"
 #include "engine/history/history.h"
 #include "inspect/story.h"
-#include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/json.h"
 #include "sim/run/stage.h"
+#include "sim/run/stored_plan.h"
 #include "sim/search/log_difference.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
 namespace {
 
+// How a run is judged depends on the release, so a replay is not held to it.
+bool IsVerdict(const proto::Event& event) {
+  return event.has_finding() || event.step().kind() == proto::Step::NEVER_RESTS;
+}
+
 // What a controller derives from a stand-in, such as a checksum, is not what it
 // derived from the real value.
-Value Compared(const proto::Event& event, const Recording& recording) {
-  return recording.stand_ins ? EventOutline(event) : ComparableEvent(event);
+Value Compared(proto::Event event, const Recording& recording) {
+  if (IsVerdict(event)) return "the end of the run";
+  if (event.has_choice())
+    MigrateChoice(recording.action_names, *event.mutable_choice());
+  return recording.stand_ins ? EventOutline(event)
+                             : ComparableEvent(std::move(event));
 }
 
 // Follows a run event by event, and says where it must end.
@@ -32,12 +41,9 @@ class Tracker {
   bool Follow(const proto::Event& event) {
     const uint64_t sequence = event.sequence();
     if (options_.on_event) options_.on_event(sequence);
-    if (!options_.guided && differs_at_ == 0 &&
-        (sequence > expected_.size()
-             // Findings are a run's last events, so a log without any may be a
-             // fork.
-             ? !recording_.findings.empty()
-             : Compared(event, recording_) != expected_[sequence - 1])) {
+    // A log that ends with no verdict may be a fork.
+    if (!options_.guided && differs_at_ == 0 && sequence <= expected_.size() &&
+        Compared(event, recording_) != expected_[sequence - 1]) {
       differs_at_ = sequence;
     }
     if ((differs_at_ == 0 || options_.tries_past_difference > 0) &&
@@ -81,8 +87,7 @@ absl::Status CompareOutcomes(const EventLog& log, const Recording& recording,
   }
   RECKON_ASSIGN_OR_RETURN(
       const std::optional<std::string> at_rest,
-      DifferenceAtRest(log, run.log(), run.world->scenario(),
-                       run.trace().catalog));
+      DifferenceAtRest(log, run.log(), run.world->scenario()));
   replayed.difference_at_rest = at_rest.value_or("");
   // Of runs that never rest, only a finding shows that they end alike.
   replayed.harmless =
@@ -124,7 +129,7 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
     replayed.findings = run.findings;
     std::erase_if(replayed.findings,
                   [](const Finding& each) { return each.advice; });
-    replayed.unfired = Unfired(recording.plan.choices, run.trace());
+    replayed.unfired = Unfired(recording.plan.choices, run.choices());
     if (difference != 0) {
       RECKON_RETURN_IF_ERROR(CompareOutcomes(log, recording, run, replayed));
     }
@@ -145,12 +150,12 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
 
 }  // namespace
 
-std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace) {
+std::vector<Choice> Unfired(std::vector<Choice> planned,
+                            const std::vector<Choice>& made) {
   std::erase_if(planned, [&](const Choice& choice) {
-    return std::any_of(
-        trace.choices.begin(), trace.choices.end(), [&](const Choice& fired) {
-          return fired.kind == choice.kind && fired.at == choice.at;
-        });
+    return std::any_of(made.begin(), made.end(), [&](const Choice& fired) {
+      return fired.kind == choice.kind && fired.at == choice.at;
+    });
   });
   return planned;
 }
@@ -170,6 +175,7 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
   Recording recording;
   proto::RunStart start;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    recording.action_names.Learn(event);
     if (event.has_finding())
       recording.findings.push_back(event.finding().name());
     if (event.has_run_start()) {
@@ -192,18 +198,10 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
     RunMask(recording.scenario, {&log}).Hide(first);
     recording.shown_finding = first.name;
   }
-  recording.plan = {start.seed(), start.identity_seed()};
-  for (const proto::Choice& choice : start.choices()) {
-    const std::optional<ChoiceKind> kind = ParseChoiceKind(choice.kind());
-    if (!kind) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the run needs a newer reckon: it makes the choice \"",
-                       Printable(choice.kind()), "\""));
-    }
-    recording.plan.choices.push_back({*kind, choice.at(), choice.until(),
-                                      choice.process(), choice.resource(),
-                                      choice.amount()});
+  for (proto::Choice& choice : *start.mutable_choices()) {
+    MigrateChoice(recording.action_names, choice);
   }
+  RECKON_ASSIGN_OR_RETURN(recording.plan, LoadPlan(start));
   return recording;
 }
 
@@ -222,7 +220,7 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
   std::vector<Value> expected;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
     expected.push_back(Compared(event, recording));
-    return true;
+    return !IsVerdict(event);
   }));
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,

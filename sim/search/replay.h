@@ -14,6 +14,7 @@
 #include "log/memory_log.h"
 #include "sim/checks/check.h"
 #include "sim/driver.h"
+#include "sim/run/action_names.h"
 #include "sim/scenario.h"
 #include "sim/search/run_mask.h"
 
@@ -30,6 +31,7 @@ struct Recording {
   // Whether it is from an export, which has stand-ins for the values of
   // Secrets.
   bool stand_ins = false;
+  ActionNames action_names;
 };
 // InvalidArgument for a log that no simulation made.
 absl::StatusOr<Recording> ReadRecording(const EventLog& log);
@@ -85,7 +87,8 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
                                    const ReplayOptions& options = {});
 
 // The planned choices that a run did not make.
-std::vector<Choice> Unfired(std::vector<Choice> planned, const Trace& trace);
+std::vector<Choice> Unfired(std::vector<Choice> planned,
+                            const std::vector<Choice>& made);
 
 // The events of a log up to `last`.
 absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last);

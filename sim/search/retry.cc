@@ -44,7 +44,7 @@ absl::StatusOr<Retried> Retry(
                       finding == nullptr ? "no findings"
                                          : absl::StrCat("FOUND ", told.name,
                                                         ": ", told.message)));
-    for (Choice& choice : Unfired(recording.plan.choices, run.trace())) {
+    for (Choice& choice : Unfired(recording.plan.choices, run.choices())) {
       mask.Hide(choice);
       tell("  never fired: " + choice.ToString());
     }

@@ -27,8 +27,10 @@ void RunMask::Hide(Finding& finding) const {
 }
 
 void RunMask::Hide(Choice& choice) const {
-  choice.at = mask_.HideIn(choice.at, TextRole::kName);
-  choice.until = mask_.HideIn(choice.until, TextRole::kName);
+  for (ActionId* action : {&choice.at, &choice.until}) {
+    action->key.name = mask_.HideIn(action->key.name, TextRole::kName);
+    action->call = mask_.HideIn(action->call, TextRole::kField);
+  }
 }
 
 absl::Status RunMask::HideInError(const absl::Status& error) const {

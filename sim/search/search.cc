@@ -7,11 +7,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "inspect/story.h"
-#include "model/json.h"
 #include "sim/search/replay.h"
 #include "sim/search/shrink.h"
 #include "sim/search/simulator.h"
-#include "sim/search/workers.h"
 
 namespace reckon::sim {
 namespace {
@@ -26,33 +24,6 @@ std::string InterruptionNote(const Report& report) {
                           ? " before its budget was spent, so it is not a pass"
                           : ", so there may be more findings, and shorter runs "
                             "that show these");
-}
-
-bool WritesSecret(const Trace& trace) {
-  return std::any_of(
-      trace.effects.begin(), trace.effects.end(),
-      [](const Effect& each) { return IsSecret(each.change.object); });
-}
-
-// What a worker tells of one run.
-Value Summarize(const absl::StatusOr<Run>& run) {
-  if (!run.ok()) return Value().With("error", run.status().message());
-  const std::vector<Choice>& choices = run->trace().choices;
-  std::vector<Value> fired;
-  for (const Choice& choice : choices) {
-    fired.emplace_back(static_cast<int>(choice.kind));
-  }
-  const Value summary = Value().With("fired", Value::Array(std::move(fired)));
-  if (run->failure() == nullptr) return summary;
-  // It is told if the failure does not come again, and by then this run's own
-  // Secrets are gone.
-  std::string message = run->failure()->message;
-  if (WritesSecret(run->trace())) {
-    RunMask(run->world->scenario(), {&run->log()}).Hide(message);
-  }
-  return summary.With("name", run->failure()->name)
-      .With("message", message)
-      .With("choices", ChoicesToValue(choices));
 }
 
 void HideSecrets(const Simulator& simulator, Report& report) {
@@ -139,73 +110,68 @@ class Searcher {
       return options_.first_seed + skipped + job * stride;
     };
     const absl::Time deadline = absl::Now() + options_.time;
-    absl::Status status;
-    RECKON_ASSIGN_OR_RETURN(
-        const std::optional<Casualty> casualty,
-        RunInWorkers(
-            jobs,
-            {options_.workers > 0 ? options_.workers : AvailableCores(),
-             options_.patience, simulator_.driver().Forks(),
-             [&] { return Interrupted(); }},
-            [&](uint64_t job, const Pulse& pulse) {
-              return ToJson(Summarize(
-                  simulator_.RunSeed(seed_of(job), {.on_turn = pulse})));
-            },
-            [&](uint64_t job, const std::string& summary) {
-              const Value told = Json(summary);
-              // The interruption itself may have ended that run.
-              if (told.Has("error") && Interrupted()) return true;
-              status = Count(seed_of(job), told);
-              if (options_.on_progress) options_.on_progress(report_);
-              return status.ok() && absl::Now() < deadline &&
-                     (!options_.stop_at_first || report_.failures.empty());
-            }));
-    return casualty ? Bury(seed_of(casualty->job), *casualty) : status;
+    const std::unique_ptr<Executor> executor = simulator_.NewExecutor(
+        options_.workers > 0 ? options_.workers : AvailableCores(),
+        [&] { return Interrupted(); });
+    uint64_t submitted = 0;
+    for (uint64_t job = 0; job < jobs; ++job) {
+      while (submitted < jobs && submitted - job < executor->capacity() &&
+             !Interrupted()) {
+        RECKON_RETURN_IF_ERROR(
+            executor->Submit({.plan = {.seed = seed_of(submitted++)}}));
+      }
+      if (job == submitted) break;
+      const std::optional<RunSummary> summary = executor->Next();
+      // The interruption itself may have ended the run with an error.
+      if (!summary || (!summary->error.empty() && Interrupted())) continue;
+      if (summary->fatal) return ReportFatal(seed_of(job), *summary->fatal);
+      RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
+      if (options_.on_progress) options_.on_progress(report_);
+      if (absl::Now() >= deadline ||
+          (options_.stop_at_first && !report_.failures.empty()))
+        break;
+    }
+    return absl::OkStatus();
   }
 
-  absl::Status Count(uint64_t seed, const Value& summary) {
-    if (summary.Has("error")) {
+  absl::Status Count(uint64_t seed, const RunSummary& summary) {
+    if (!summary.error.empty()) {
       return absl::InternalError(
-          absl::StrCat("seed ", seed, ": ", summary["error"].as_string()));
+          absl::StrCat("seed ", seed, ": ", summary.error));
     }
     ++report_.schedules;
-    for (const Value& kind : summary["fired"].items()) {
-      ++report_.fired[static_cast<ChoiceKind>(kind.as_int())];
-    }
-    if (!summary.Has("name")) return absl::OkStatus();
+    for (const ChoiceKind kind : summary.fired) ++report_.fired[kind];
+    if (summary.findings.empty()) return absl::OkStatus();
     for (Failure& failure : report_.failures) {
-      if (summary["name"] != failure.finding.name) continue;
+      if (summary.findings[0].name != failure.finding.name) continue;
       ++failure.schedules;
       return absl::OkStatus();
     }
     report_.failures.push_back(
-        {.finding = {summary["name"].copy_string(),
-                     summary["message"].copy_string()},
+        {.finding = summary.findings[0],
          .seed = seed,
          .schedules = 1,
-         .choices = ChoicesFromValue(summary["choices"]),
-         .choices_before_shrinking = summary["choices"].size()});
+         .choices = summary.choices,
+         .choices_before_shrinking = summary.choices.size()});
     return absl::OkStatus();
   }
 
   // Reports a seed that killed or hung its worker, as it is: each try at
   // shrinking it would cost another.
-  absl::Status Bury(uint64_t seed, const Casualty& casualty) {
-    const RunOptions fatal = {.fatal =
-                                  FatalTurn{casualty.progress, casualty.what}};
+  absl::Status ReportFatal(uint64_t seed, const FatalTurn& turn) {
+    const RunOptions fatal = {.fatal = turn};
     RECKON_ASSIGN_OR_RETURN(const Run found, simulator_.RunSeed(seed, fatal));
-    Failure failure = {
-        .seed = seed,
-        .schedules = 1,
-        .choices = found.trace().choices,
-        .choices_before_shrinking = found.trace().choices.size()};
+    Failure failure = {.seed = seed,
+                       .schedules = 1,
+                       .choices = found.choices(),
+                       .choices_before_shrinking = found.choices().size()};
     RECKON_ASSIGN_OR_RETURN(const Run run,
                             simulator_.RunPlan(PlanOf(failure), fatal));
     RECKON_RETURN_IF_ERROR(Illustrate(run, failure));
     ++report_.schedules;
     report_.failures.push_back(std::move(failure));
     report_.notes.push_back(absl::StrCat("the search ended at seed ", seed,
-                                         ", whose worker ", casualty.what));
+                                         ", whose worker ", turn.what));
     return absl::OkStatus();
   }
 
@@ -216,34 +182,24 @@ class Searcher {
   // Shrinks in a worker, since a new order may be fatal, and tells the story.
   absl::Status Explain(Failure& failure) {
     const std::string name = failure.finding.name;
-    RECKON_RETURN_IF_ERROR(
-        RunInWorkers(
-            1,
-            {.patience = options_.patience,
-             .fork = simulator_.driver().Forks(),
-             // The worker should stop by itself, and tell how far it got.
-             .stop =
-                 [&] {
-                   return Interrupted() &&
-                          absl::Now() > shrink_until_ + kLastShrinking;
-                 }},
-            [&](uint64_t, const Pulse& pulse) {
-              Plan plan = PlanOf(failure);
-              int runs = 0;
-              return ToJson(ChoicesToValue(Shrink(
-                  failure.choices, [&](const std::vector<Choice>& choices) {
-                    if (++runs > options_.shrink_runs || !MayShrink())
-                      return false;
-                    plan.choices = choices;
-                    return FailsAs(simulator_.RunPlan(plan, {.on_turn = pulse}),
-                                   name);
-                  })));
-            },
-            [&](uint64_t, const std::string& shrunk) {
-              failure.choices = ChoicesFromValue(Json(shrunk));
-              return true;
-            })
-            .status());
+    std::unique_ptr<Executor> executor =
+        simulator_.NewExecutor(1, [&] { return !MayShrink(); });
+    int runs = 0;
+    bool worker_died = false;
+    failure.choices =
+        Shrink(failure.choices, [&](const std::vector<Choice>& choices) {
+          if (++runs > options_.shrink_runs || worker_died || !MayShrink())
+            return false;
+          Plan plan = PlanOf(failure);
+          plan.choices = choices;
+          const std::optional<RunSummary> summary =
+              executor->Execute({RunSpec::Kind::kPlan, plan})
+                  .value_or(std::nullopt);
+          worker_died = !summary || summary->worker_died;
+          return summary && !summary->findings.empty() &&
+                 summary->findings[0].name == name;
+        });
+    executor.reset();
     absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
     for (int tries = 1;
          !FailsAs(run, name) &&
@@ -263,7 +219,7 @@ class Searcher {
     RECKON_ASSIGN_OR_RETURN(failure.story,
                             TellStory(run.log(), *run.trace().catalog));
     RECKON_ASSIGN_OR_RETURN(failure.log, CopyOf(run.log(), run.log().head()));
-    if (run.trace().choices.empty()) return absl::OkStatus();
+    if (run.choices().empty()) return absl::OkStatus();
     const EventLog& plain = simulator_.plain().log();
     RECKON_ASSIGN_OR_RETURN(failure.fault_free, CopyOf(plain, plain.head()));
     return absl::OkStatus();

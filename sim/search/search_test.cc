@@ -124,8 +124,7 @@ TEST(Scheduler, EverySeedsChoicesGiveTheSameRunAgain) {
   };
   for (uint64_t seed = 5000; seed < 5100; ++seed) {
     const sim::Run run = simulator->RunSeed(seed).value();
-    const sim::Run again =
-        simulator->RunPlan({seed, 0, run.trace().choices}).value();
+    const sim::Run again = simulator->RunPlan({seed, 0, run.choices()}).value();
     ASSERT_TRUE(substance(run) == substance(again)) << "seed " << seed;
   }
 }
@@ -242,18 +241,21 @@ TEST(Search, ManyObjectsWithGeneratedChildrenAreMatched) {
 
 TEST(Shrink, LeavesOnlyWhatMatters) {
   std::vector<Choice> choices;
-  for (int index = 0; index < 40; ++index) {
-    choices.push_back({.at = absl::StrCat(index), .until = "x"});
+  for (uint64_t index = 0; index < 40; ++index) {
+    choices.push_back(
+        {.at = {.occurrence = index}, .until = {ActionId::Verb::kGet}});
   }
   const std::vector<Choice> shrunk =
       Shrink(choices, [](const std::vector<Choice>& candidate) {
         int needed = 0;
         for (const Choice& each : candidate) {
-          needed += each.at == "7" || (each.at == "31" && each.until == "x");
+          needed += each.at.occurrence == 7 ||
+                    (each.at.occurrence == 31 && !each.until.empty());
         }
         return needed == 2;
       });
-  EXPECT_THAT(shrunk, ElementsAre(Choice{.at = "7"}, choices[31]));
+  EXPECT_THAT(shrunk,
+              ElementsAre(Choice{.at = {.occurrence = 7}}, choices[31]));
 }
 
 int Descend(int depth) {

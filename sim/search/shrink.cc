@@ -67,7 +67,7 @@ class Shrinker {
     for (size_t index = 0; index < choices_.size(); ++index) {
       if (choices_[index].until.empty()) continue;
       std::vector<Choice> candidate = choices_;
-      candidate[index].until.clear();
+      candidate[index].until = {};
       loosened |= Adopt(std::move(candidate));
     }
     return loosened;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
 #include "sim/checks/end_state.h"
 #include "sim/run/scheduler.h"
-#include "sim/search/workers.h"
+#include "sim/search/surveyor.h"
+#include "sim/search/worker_pool.h"
 
 namespace reckon::sim {
 namespace {
@@ -36,10 +36,11 @@ bool IsFreshStart(const Scenario& scenario, const Trace& trace) {
   if (!trace.at_rest || EndsFrozen(trace)) return false;
   for (size_t index = 0; index < scenario.steps.size(); ++index) {
     const Step& step = scenario.steps[index];
-    if (step.propagation == "Orphan" ||
-        (!trace.answers[index].ok() && step.kind != Step::Kind::kDelete) ||
-        (step.kind == Step::Kind::kApply &&
-         IsDeleting(trace.answers[index].body))) {
+    const StepRecord& taken = trace.steps[index];
+    if (step.orphans() ||
+        (!taken.accepted && step.is_request() &&
+         step.kind != Step::Kind::kDelete) ||
+        (step.kind == Step::Kind::kApply && IsDeleting(taken.result))) {
       return false;
     }
   }
@@ -57,13 +58,15 @@ std::vector<std::vector<Choice>> SystematicPlans(const Scenario& scenario,
         scenario.Allows(ChoiceKind::kReorder)) {
       plans.push_back({choice,
                        {.kind = ChoiceKind::kReorder,
-                        .at = absl::StrCat(choice.process, " starts #2")}});
+                        .at = {.verb = ActionId::Verb::kStart,
+                               .process = choice.process,
+                               .occurrence = 2}}});
     }
   }
   return plans;
 }
 
-Terrain TerrainOf(const Scenario& scenario, const Surveyor& surveyor) {
+RunShape RunShapeOf(const Scenario& scenario, const Surveyor& surveyor) {
   std::set<ChoiceKind> faults;
   for (const Choice& choice : surveyor.Choices()) {
     if (!IsHold(choice.kind) && choice.kind != ChoiceKind::kEarlyStep) {
@@ -72,6 +75,12 @@ Terrain TerrainOf(const Scenario& scenario, const Surveyor& surveyor) {
   }
   return {
       surveyor.length(), scenario.steps.size(), {faults.begin(), faults.end()}};
+}
+
+bool WritesSecret(const Trace& trace) {
+  return std::any_of(
+      trace.effects.begin(), trace.effects.end(),
+      [](const Effect& each) { return IsSecret(each.change.object); });
 }
 
 }  // namespace
@@ -112,15 +121,18 @@ absl::Status Simulator::Prepare(Scenario scenario) {
 
 absl::Status Simulator::RunReferences() {
   const auto play = [&](uint64_t identity_seed, RunOptions options,
-                        Chooser& chooser) {
-    return Safely(std::move(options), [&](const RunOptions& each) {
-      return Play({.identity_seed = identity_seed}, chooser, each);
-    });
+                        Chooser& chooser) -> absl::StatusOr<Run> {
+    const Plan plan = {.identity_seed = identity_seed};
+    RECKON_ASSIGN_OR_RETURN(
+        options.fatal,
+        FindFatalTurn({RunSpec::Kind::kReference, plan, options.steps_first,
+                       options.perturbation}));
+    return Play(plan, chooser, options);
   };
   Surveyor surveyor;
   RECKON_ASSIGN_OR_RETURN(plain_, play(options_.identity_seed, {}, surveyor));
   systematic_ = SystematicPlans(scenario(), surveyor);
-  terrain_ = TerrainOf(scenario(), surveyor);
+  shape_ = RunShapeOf(scenario(), surveyor);
   if (!plain_.trace().at_rest || plain_.trace().panic) return absl::OkStatus();
 
   Chooser none;
@@ -140,15 +152,21 @@ absl::Status Simulator::RunReferences() {
 absl::Status Simulator::CheckSteps() const {
   // A finding says more about why a step was refused.
   if (plain_.failure() != nullptr) return absl::OkStatus();
-  const std::vector<Response>& answers = plain_.trace().answers;
-  for (size_t index = 0; index < answers.size(); ++index) {
-    std::string why(answers[index].status().message());
+  const Trace& trace = plain_.trace();
+  for (size_t index = 0; index < trace.steps.size(); ++index) {
+    std::string why(plain_.world->step_answers()[index].message());
     // The server only warns of a patch's misspelt field, and drops it.
-    for (const std::string& warning : answers[index].warnings) {
-      if (why.empty() && absl::StartsWith(warning, "unknown field"))
-        why = warning;
+    for (const Exchange& exchange : trace.exchanges) {
+      if (!why.empty() || exchange.author.actor != kUserActor ||
+          exchange.sequence < trace.steps[index].sequence ||
+          (index + 1 < trace.steps.size() &&
+           exchange.sequence > trace.steps[index + 1].sequence))
+        continue;
+      for (const std::string& path : UnknownFields(trace, exchange)) {
+        why = absl::StrCat("unknown field \"", path, "\"");
+      }
     }
-    if (answers[index].ok() && why.empty()) continue;
+    if (why.empty()) continue;
     const Step& step = scenario().steps[index];
     return absl::InvalidArgumentError(
         absl::StrCat(step.place, "step ", index + 1, " (", step.ToString(),
@@ -157,21 +175,51 @@ absl::Status Simulator::CheckSteps() const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Run> Simulator::Safely(RunOptions options, Attempt attempt) {
+std::unique_ptr<Executor> Simulator::NewExecutor(int workers,
+                                                 std::function<bool()> stop) {
+  Runner runner = std::bind_front(&Simulator::Summarize, this);
+  if (!driver_.Forks())
+    return NewInlineExecutor(std::move(stop), std::move(runner));
+  return NewForkExecutor({workers, options_.patience, std::move(stop)},
+                         std::move(runner));
+}
+
+RunSummary Simulator::Summarize(const RunSpec& spec,
+                                const ProgressCallback& progress) {
+  const RunOptions options = {.on_turn = progress,
+                              .steps_first = spec.steps_first,
+                              .perturbation = spec.perturbation};
+  Chooser none;
+  const absl::StatusOr<Run> run =
+      spec.kind == RunSpec::Kind::kSeed   ? RunSeed(spec.plan.seed, options)
+      : spec.kind == RunSpec::Kind::kPlan ? RunPlan(spec.plan, options)
+                                          : Play(spec.plan, none, options);
+  if (!run.ok()) return {.error = std::string(run.status().message())};
+  RunSummary summary;
+  for (const Choice& choice : run->choices())
+    summary.fired.push_back(choice.kind);
+  if (run->failure() == nullptr) return summary;
+  summary.choices = run->choices();
+  summary.findings = {*run->failure()};
+  // A message is told if its finding does not come again, and by then this
+  // run's own Secrets are gone.
+  if (WritesSecret(run->trace())) {
+    const RunMask mask(scenario(), {&run->log()});
+    for (Finding& finding : summary.findings) mask.Hide(finding.message);
+  }
+  return summary;
+}
+
+absl::StatusOr<std::optional<FatalTurn>> Simulator::FindFatalTurn(
+    const RunSpec& spec) {
   // Such a controller cannot harm this process.
-  if (!driver_.Forks() || driver_.real_time()) return attempt(options);
-  RECKON_ASSIGN_OR_RETURN(
-      const std::optional<Casualty> casualty,
-      RunInWorkers(
-          1, {.patience = options_.patience},
-          [&](uint64_t, const Pulse& pulse) {
-            options.on_turn = pulse;
-            attempt(options).IgnoreError();
-            return std::string();
-          },
-          [](uint64_t, const std::string&) { return true; }));
-  if (casualty) options.fatal = {casualty->progress, casualty->what};
-  return attempt(options);
+  if (!driver_.Forks() || driver_.real_time()) return std::nullopt;
+  RECKON_ASSIGN_OR_RETURN(const std::optional<RunSummary> summary,
+                          NewExecutor(1)->Execute(spec));
+  if (!summary) return std::nullopt;
+  if (summary->worker_died && !summary->fatal)
+    return absl::InternalError(summary->error);
+  return summary->fatal;
 }
 
 absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
@@ -213,7 +261,7 @@ absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
     plan.choices = systematic_[place - 1];
     return RunPlan(plan, std::move(options));
   }
-  const std::unique_ptr<Chooser> chooser = NewRandomChooser(seed, terrain_);
+  const std::unique_ptr<Chooser> chooser = NewRandomChooser(seed, shape_);
   RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, *chooser, std::move(options)));
   RECKON_RETURN_IF_ERROR(Judge(run));
   return run;
@@ -228,8 +276,9 @@ absl::StatusOr<Run> Simulator::RunPlan(const Plan& plan, RunOptions options) {
 
 absl::StatusOr<Run> Simulator::RunPlanSafely(const Plan& plan,
                                              RunOptions options) {
-  return Safely(std::move(options),
-                [&](const RunOptions& each) { return RunPlan(plan, each); });
+  RECKON_ASSIGN_OR_RETURN(options.fatal,
+                          FindFatalTurn({RunSpec::Kind::kPlan, plan}));
+  return RunPlan(plan, std::move(options));
 }
 
 }  // namespace reckon::sim

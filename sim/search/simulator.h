@@ -8,12 +8,12 @@
 #include <optional>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "sim/checks/assertions.h"
 #include "sim/checks/check.h"
 #include "sim/driver.h"
 #include "sim/run/world.h"
+#include "sim/search/executor.h"
 #include "sim/search/random_chooser.h"
 #include "sim/search/run_mask.h"
 
@@ -21,6 +21,7 @@ namespace reckon::sim {
 
 // It must not outlive its simulator.
 struct Run {
+  const std::vector<Choice>& choices() const { return world->choices(); }
   const Trace& trace() const { return world->trace(); }
   // It ends with the findings.
   const EventLog& log() const { return world->log(); }
@@ -53,23 +54,27 @@ class Simulator {
   RunMask MaskFor(std::vector<const EventLog*> logs) const;
 
   // Seed 0 is the plain order. The next ones each make one choice on it, and
-  // the rest are random. Only the trace holds the choices: RunPlan logs them.
+  // the rest are random. Only RunPlan logs the choices.
   absl::StatusOr<Run> RunSeed(uint64_t seed, RunOptions options = {});
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options = {});
   // Tries the run in a child process first. If a controller kills that or hangs
   // it, the run here ends just before, with a finding.
   absl::StatusOr<Run> RunPlanSafely(const Plan& plan, RunOptions options = {});
 
- private:
-  using Attempt = absl::FunctionRef<absl::StatusOr<Run>(const RunOptions&)>;
+  // Makes runs of this simulator as it is now: in forks, if the driver allows.
+  std::unique_ptr<Executor> NewExecutor(int workers,
+                                        std::function<bool()> stop = nullptr);
 
+ private:
   Simulator(const Driver& driver, SimulatorOptions options)
       : driver_(driver), options_(options) {}
 
   absl::Status Prepare(Scenario scenario);
   absl::Status RunReferences();
   absl::Status CheckSteps() const;
-  absl::StatusOr<Run> Safely(RunOptions options, Attempt attempt);
+  RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
+  // The turn at which a controller kills or hangs the run, if it does.
+  absl::StatusOr<std::optional<FatalTurn>> FindFatalTurn(const RunSpec& spec);
   absl::StatusOr<Run> Play(const Plan& plan, Chooser& chooser,
                            RunOptions options);
   absl::Status Judge(Run& run) const;
@@ -82,7 +87,7 @@ class Simulator {
   std::optional<Run> fresh_;
   Noise noise_;
   std::vector<std::vector<Choice>> systematic_;
-  Terrain terrain_;
+  RunShape shape_;
 };
 
 }  // namespace reckon::sim

@@ -20,7 +20,7 @@ func (s *session) greeting() map[string]any {
 		programs = append(programs, entry)
 	}
 	greeting := map[string]any{
-		"protocol":     1,
+		"protocol":     2,
 		"hiddenTimers": true,
 		"kustomizes":   true,
 		"programs":     programs,

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/base/check.h"
+#include "model/base/enum_table.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -15,8 +16,13 @@ namespace {
 
 constexpr int kMaxNodes = 5000;
 // In the order of PodBehaviour::Outcome.
-constexpr absl::string_view kOutcomes[] = {"run",       "unready", "noImage",
-                                           "crashLoop", "succeed", "fail"};
+constexpr auto kOutcomes = MakeEnumTable<PodBehaviour::Outcome>(
+    {{PodBehaviour::Outcome::kRun, "run"},
+     {PodBehaviour::Outcome::kUnready, "unready"},
+     {PodBehaviour::Outcome::kNoImage, "noImage"},
+     {PodBehaviour::Outcome::kCrashLoop, "crashLoop"},
+     {PodBehaviour::Outcome::kSucceed, "succeed"},
+     {PodBehaviour::Outcome::kFail, "fail"}});
 
 absl::Status Expected(absl::string_view path, absl::string_view what,
                       const Value& found) {
@@ -39,11 +45,10 @@ absl::Status ReadSetting(const std::string& path, absl::string_view key,
   if (key == "endAfter") return ReadDuration(path, value, rule.end_after);
   if (key == "stopAfter") return ReadDuration(path, value, rule.stop_after);
   if (key == "outcome") {
-    const auto* found = std::find(std::begin(kOutcomes), std::end(kOutcomes),
-                                  value.as_string());
-    if (found == std::end(kOutcomes))
-      return Expected(path, "one of " + absl::StrJoin(kOutcomes, ", "), value);
-    rule.outcome = static_cast<PodBehaviour::Outcome>(found - kOutcomes);
+    const auto outcome = kOutcomes.Find(value.as_string());
+    if (!outcome)
+      return Expected(path, "one of " + kOutcomes.Join(", "), value);
+    rule.outcome = *outcome;
   } else if (key == "labels") {
     const absl::StatusOr<LabelSelector> labels =
         LabelSelector::Parse(value.as_string());

@@ -94,7 +94,8 @@ class Placement {
 
   Step Next(const Value& set, Look& look) const {
     if (!surplus_.empty())
-      return DeleteStep(look, kPods, surplus_.begin()->second, "Background");
+      return DeleteStep(look, kPods, surplus_.begin()->second,
+                        Propagation::kBackground);
     if (!vacant_.empty())
       return CreateStep(look, kPods, PinnedTo(daemon_, vacant_.begin()->first));
     const Value& strategy = set["spec"]["updateStrategy"];
@@ -105,12 +106,13 @@ class Placement {
                                  wanted_, /*round_up=*/true),
                           1);
     if (wanted_ - ready_and_staying_.Available(set, look) < allowed)
-      return DeleteStep(look, kPods, outdated_.begin()->second, "Background");
+      return DeleteStep(look, kPods, outdated_.begin()->second,
+                        Propagation::kBackground);
     // Replacing a Pod that is down costs no availability.
     const Value& least_ready = outdated_by_ready_time_.rbegin()->second;
     return IsAvailable(least_ready, set, look)
                ? std::nullopt
-               : DeleteStep(look, kPods, least_ready, "Background");
+               : DeleteStep(look, kPods, least_ready, Propagation::kBackground);
   }
 
   bool HasPodsOf(const Value& revision) const {

@@ -195,7 +195,8 @@ class Rollout {
         });
     return Size(oldest) > 0 || IsDeleting(oldest)
                ? std::nullopt
-               : DeleteStep(look_, kReplicaSets, oldest, "Background");
+               : DeleteStep(look_, kReplicaSets, oldest,
+                            Propagation::kBackground);
   }
 
   // As WithCondition, with the lastUpdateTime that a Deployment's carry.

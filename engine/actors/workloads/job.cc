@@ -135,7 +135,7 @@ class Run {
       if (HasFinalizer(pod, kJobTracking) &&
           !ConditionHolds(job_, "FailureTarget"))
         return Untrack(pod, look_);
-      return DeleteStep(look_, kPods, pod, "Background");
+      return DeleteStep(look_, kPods, pod, Propagation::kBackground);
     }
     const bool may_start =
         spec_.Has("completions") || job_["status"]["succeeded"].as_int() == 0;
@@ -325,7 +325,7 @@ Step NextForJob(const ObjectKey& key, Look& look) {
     if (seconds.is_null() ||
         !look.Reached(ended + absl::Seconds(seconds.as_int())))
       return std::nullopt;
-    return DeleteStep(look, kJobs, job, "Foreground");
+    return DeleteStep(look, kJobs, job, Propagation::kForeground);
   }
   const ClaimedPods<JobPods> claimed =
       ClaimPods<JobPods>(key, job, nullptr, look);

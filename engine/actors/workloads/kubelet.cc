@@ -124,7 +124,7 @@ Step NextForDeleted(const Value& pod, const PodBehaviour& behaviour,
       !look.Reached(
           std::min(deadline, deadline - grace + behaviour.stop_after)))
     return std::nullopt;
-  Step step = DeleteStep(look, kPods, pod, "Background");
+  Step step = DeleteStep(look, kPods, pod, Propagation::kBackground);
   step->body =
       step->body.Without("propagationPolicy").With("gracePeriodSeconds", 0);
   return step;

@@ -170,7 +170,7 @@ Step TrimRevisions(const Value& owner, const Revisions& revisions,
   if (unused.empty() ||
       std::ssize(unused) <= owner["spec"]["revisionHistoryLimit"].as_int())
     return std::nullopt;
-  return DeleteStep(look, kRevisions, unused.front(), "Background");
+  return DeleteStep(look, kRevisions, unused.front(), Propagation::kBackground);
 }
 
 }  // namespace reckon

@@ -88,7 +88,8 @@ Step NextForReplicaSet(const ObjectKey& key, Look& look) {
   if (surplus < 0)
     return CreateStep(look, kPods, NewPod(set, set["spec"]["template"]));
   if (surplus > 0)
-    return DeleteStep(look, kPods, pods.active.begin()->second, "Background");
+    return DeleteStep(look, kPods, pods.active.begin()->second,
+                      Propagation::kBackground);
   return StatusStep(look, kReplicaSets, set,
                     set.With("status", StatusOf(set, pods, look)));
 }

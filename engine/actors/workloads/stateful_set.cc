@@ -99,8 +99,9 @@ class Members {
     return ordinal < first_ || ordinal >= end_;
   }
   Step Delete(const Value& pod) const {
-    return IsDeleting(pod) ? std::nullopt
-                           : DeleteStep(look_, kPods, pod, "Background");
+    return IsDeleting(pod)
+               ? std::nullopt
+               : DeleteStep(look_, kPods, pod, Propagation::kBackground);
   }
 
   std::string ClaimName(const Value& claim_template, int64_t ordinal) const {

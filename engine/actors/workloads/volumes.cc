@@ -138,7 +138,7 @@ Step NextForVolume(const ObjectKey& key, Look& look) {
       phase == "Released" &&
       volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete" &&
       !IsDeleting(volume);
-  return reclaim ? DeleteStep(look, kVolumes, volume, "Background")
+  return reclaim ? DeleteStep(look, kVolumes, volume, Propagation::kBackground)
                  : std::nullopt;
 }
 

@@ -18,7 +18,6 @@ struct Model {
   Step (*next)(const ObjectKey&, Look&);
 };
 
-// In the order of Actor.
 constexpr Model kModels[] = {
     {Actor::kDeployment, "deployment-controller", kDeployments, true,
      NextForDeployment},
@@ -35,7 +34,11 @@ constexpr Model kModels[] = {
     {Actor::kKubelet, "kubelet", kPods, false, NextForKubelet},
 };
 
-const Model& ModelOf(Actor actor) { return kModels[static_cast<int>(actor)]; }
+const Model& ModelOf(Actor actor) {
+  const Model& model = kModels[static_cast<int>(actor)];
+  RECKON_CHECK(model.actor == actor);
+  return model;
+}
 
 }  // namespace
 

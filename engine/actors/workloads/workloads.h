@@ -17,8 +17,8 @@
 
 namespace reckon {
 
-// Shaped like the engine's chores: nothing happens until a task is run, and its
-// writes are ordinary events. Copyable.
+// Shaped like the engine's built-in tasks: nothing happens until a task is run,
+// and its writes are ordinary events. Copyable.
 class Workloads {
  public:
   struct Task {

@@ -50,7 +50,7 @@ class Driver:
             time_machine.travel(0, tick=False) as clock,
         ):
             assert child.stdin and child.stdout
-            reply = {"protocol": 1, **greeting}
+            reply = {"protocol": 2, **greeting}
             gc.freeze()  # Each life leaves cycles behind, and collecting them should not walk all of the test's heap.
             try:
                 while not until():

@@ -1,4 +1,4 @@
-#include "sim/checks/field_changes.h"
+#include "sim/run/field_changes.h"
 
 #include <algorithm>
 

@@ -1,8 +1,10 @@
-// What happened in one run, in the form that the checks read.
+// What happened in one run, in the form that the checks read. All of it comes
+// from the run's log: see trace_builder.h.
 
-#ifndef RECKON_SIM_CHECKS_TRACE_H_
-#define RECKON_SIM_CHECKS_TRACE_H_
+#ifndef RECKON_SIM_RUN_TRACE_H_
+#define RECKON_SIM_RUN_TRACE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "engine/request.h"
 #include "engine/state.h"
@@ -21,40 +24,38 @@ namespace reckon::sim {
 // Once the scenario is over and at rest, two probes follow.
 enum class Phase { kScenario, kResync, kRestart };
 
-struct Author {
-  enum class Role { kController, kTrusted, kUser, kBuiltIn };
-
-  bool is_controller() const { return role == Role::kController; }
-
-  Role role = Role::kBuiltIn;
-  std::string actor;
-  std::string process;
-  uint64_t reconcile = 0;
-  // Another replica holds its lease.
-  bool deposed = false;
-  // It restarted onto an older view, and has not caught up.
-  bool rewound = false;
-};
-
-// A write that the server answered.
+// A request to write, and its answer.
 struct Exchange {
-  Author author;
+  bool ok() const { return refusal == 0; }
+  // Null where the log leaves it out: see Ask in event.proto.
+  Value body() const;
+
+  Caller author;
   Phase phase = Phase::kScenario;
-  Request request;
-  Response response;
+  Verb verb = Verb::kCreate;
+  PatchType patch_type = PatchType::kMerge;
+  std::string version;
+  std::string subresource;
+  std::string body_json;
+  // The paths that were sent and not stored.
+  std::vector<std::string> dropped_fields;
+  int refusal = 0;  // The HTTP status.
   ObjectKey key;
-  Value before;  // The object as this version served it, or null.
+  // As stored; null if there is none.
+  Value before;
+  Value after;
   bool changed = false;
   uint64_t sequence = 0;
 };
 
 struct Effect {
-  Author author;
+  Caller author;
   Phase phase = Phase::kScenario;
   Change change;
   State after;  // The whole request's.
   // False if it changed only times and ignored fields, or an Event or a Lease.
   bool material = false;
+  absl::Time time;
 };
 
 struct ReconcileRecord {
@@ -67,7 +68,7 @@ struct ReconcileRecord {
 
   std::string actor;
   ObjectKey key;
-  uint64_t life = 0;  // Numbers each start of a process.
+  uint64_t instance = 0;  // Of its process.
   bool trusted = false;
   Phase phase = Phase::kScenario;
   uint64_t sequence = 0;
@@ -78,6 +79,26 @@ struct ReconcileRecord {
   std::optional<ReconcileOutcome> outcome;
 };
 
+// A step that the user took.
+struct StepRecord {
+  uint64_t sequence = 0;
+  absl::Time time;
+  bool early = false;
+  State before;
+  // Of its requests, if it made any.
+  ObjectKey key;
+  bool accepted = false;
+  bool created = false;
+  Value result;  // The object after them.
+};
+
+// A choice that took effect.
+struct Departure {
+  ChoiceKind kind = ChoiceKind::kLag;
+  uint64_t sequence = 0;
+  ObjectKey key;  // Of the request or the object that a fault struck.
+};
+
 struct Panic {
   std::string actor;
   ObjectKey key;
@@ -86,29 +107,34 @@ struct Panic {
 };
 
 struct Trace {
+  // Null for 0, and for a number that no reconcile has.
   const ReconcileRecord* FindReconcile(uint64_t number) const {
-    return number == 0 ? nullptr : &reconciles[number - 1];
+    return number == 0 || number > reconciles.size() ? nullptr
+                                                     : &reconciles[number - 1];
   }
 
-  std::vector<Choice> choices;  // Those that took effect.
+  std::vector<Departure> departures;
   std::vector<Exchange> exchanges;
   std::vector<Effect> effects;
   std::vector<ReconcileRecord> reconciles;
-  // The answer to each step that was taken.
-  std::vector<Response> answers;
+  std::vector<StepRecord> steps;
 
   State start;
   // Before the probes. Absent if the run never got there.
   std::optional<State> at_rest;
   absl::Time rested;
-  // The lives that were running when the scenario ended, at rest or not.
-  std::set<uint64_t> living;
+  // The instances that were running when the scenario ended, at rest or not.
+  std::set<uint64_t> running;
   std::shared_ptr<const Catalog> catalog;
 
   // Either of these ends a run.
   std::optional<Panic> panic;
   bool restless = false;
 };
+
+// The dropped fields that the kind does not have.
+std::vector<std::string> UnknownFields(const Trace& trace,
+                                       const Exchange& exchange);
 
 // Whether objects of this resource only record that something happened.
 inline bool IsBookkeeping(absl::string_view resource) {
@@ -117,4 +143,4 @@ inline bool IsBookkeeping(absl::string_view resource) {
 
 }  // namespace reckon::sim
 
-#endif  // RECKON_SIM_CHECKS_TRACE_H_
+#endif  // RECKON_SIM_RUN_TRACE_H_

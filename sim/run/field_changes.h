@@ -1,7 +1,7 @@
 // What differs between two versions of an object.
 
-#ifndef RECKON_SIM_CHECKS_FIELD_CHANGES_H_
-#define RECKON_SIM_CHECKS_FIELD_CHANGES_H_
+#ifndef RECKON_SIM_RUN_FIELD_CHANGES_H_
+#define RECKON_SIM_RUN_FIELD_CHANGES_H_
 
 #include <string>
 #include <vector>
@@ -38,4 +38,4 @@ std::string Brief(const Value& value);
 
 }  // namespace reckon::sim
 
-#endif  // RECKON_SIM_CHECKS_FIELD_CHANGES_H_
+#endif  // RECKON_SIM_RUN_FIELD_CHANGES_H_

@@ -1,0 +1,127 @@
+#include "sim/search/options.h"
+
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "model/base/check.h"
+#include "model/json.h"
+
+namespace reckon::sim {
+namespace {
+
+using Text = absl::string_view;
+
+template <typename Number>
+const char* SetCount(Text text, Number& count) {
+  return text[0] != '-' && absl::SimpleAtoi(text, &count) ? nullptr
+                                                          : "a whole number";
+}
+
+const char* SetSwitch(Text text, bool& on) {
+  return absl::SimpleAtob(text, &on) ? nullptr : "1 or 0";
+}
+
+const char* SetEvent(Text text, uint64_t& sequence) {
+  return absl::SimpleAtoi(absl::StripPrefix(text, "@"), &sequence)
+             ? nullptr
+             : "an event, such as @120";
+}
+
+// In the order in which they are applied.
+constexpr SearchOption kOptions[] = {
+    {"time", "RECKON_TIME", "--time", "TIME",
+     "Stop after this long, such as 30s",
+     [](Text text, SearchOptions& options) -> const char* {
+       options.seeds = uint64_t{1} << 62;
+       return absl::ParseDuration(text, &options.time)
+                  ? nullptr
+                  : "a duration such as 30s";
+     }},
+    {"seeds", "RECKON_SEEDS", "--seeds", "N", "How many schedules to try",
+     [](Text text, SearchOptions& options) {
+       return SetCount(text, options.seeds);
+     }},
+    {"firstSeed", "RECKON_FIRST_SEED", "--first-seed", "N", "The first of them",
+     [](Text text, SearchOptions& options) {
+       return SetCount(text, options.first_seed);
+     }},
+    {"stopAtFirst", "RECKON_STOP_AT_FIRST", "--stop-at-first", nullptr,
+     "Stop at the first finding",
+     [](Text text, SearchOptions& options) {
+       return SetSwitch(text, options.stop_at_first);
+     }},
+    {"workers", "RECKON_WORKERS", "--workers", "N",
+     "How many run at once; one a core by default",
+     [](Text text, SearchOptions& options) {
+       return SetCount(text, options.workers);
+     }},
+    {"shard", "RECKON_SHARD", "--shard", "I/N", "Try every Nth seed, from I",
+     [](Text text, SearchOptions& options) -> const char* {
+       const absl::StatusOr<Shard> shard = Shard::Parse(text);
+       options.shard = shard.value_or(Shard());
+       return shard.ok() ? nullptr : "I/N, with I from 0 to N-1";
+     }},
+};
+
+// Leaves `value` alone if there is no text.
+template <typename Value>
+absl::Status Read(const char* name, const std::string& text,
+                  const char* (*set)(Text, Value&), Value& value) {
+  const char* expected = text.empty() ? nullptr : set(text, value);
+  if (expected == nullptr) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " takes ", expected, ", and not ", ToJson(text)));
+}
+
+template <typename Value>
+absl::Status ReadVariable(const char* name, const char* (*set)(Text, Value&),
+                          Value& value) {
+  return Read(name, Variable(name), set, value);
+}
+
+}  // namespace
+
+absl::Span<const SearchOption> AllSearchOptions() { return kOptions; }
+
+absl::Status ReadSearchOptions(
+    const char* SearchOption::* name,
+    const std::function<std::string(const char*)>& text_of,
+    SearchOptions& options) {
+  for (const SearchOption& option : kOptions) {
+    RECKON_RETURN_IF_ERROR(
+        Read(option.*name, text_of(option.*name), option.set, options));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadSearchVariables(SearchOptions& options) {
+  RECKON_RETURN_IF_ERROR(
+      ReadSearchOptions(&SearchOption::variable, Variable, options));
+  if (Variable("RECKON_SEED").empty()) return absl::OkStatus();
+  options.seeds = 1;
+  options.shard = {};
+  return ReadVariable("RECKON_SEED", SetCount<uint64_t>, options.first_seed);
+}
+
+absl::StatusOr<ReplayVariables> ReadReplayVariables(ReplayVariables replay) {
+  if (const std::string log = Variable("RECKON_REPLAY"); !log.empty()) {
+    replay.log = log;
+  }
+  RECKON_RETURN_IF_ERROR(
+      ReadVariable("RECKON_GUIDED", SetSwitch, replay.guided));
+  RECKON_RETURN_IF_ERROR(
+      ReadVariable("RECKON_STOP_AT", SetEvent, replay.stop_at));
+  RECKON_RETURN_IF_ERROR(ReadVariable("RECKON_BREAK", SetSwitch, replay.trap));
+  RECKON_RETURN_IF_ERROR(
+      ReadVariable("RECKON_BREAK_AT", SetEvent, replay.break_at));
+  return replay;
+}
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,57 @@
+// What an executor is asked to run, and what it tells of the result.
+
+#ifndef RECKON_SIM_SEARCH_RUN_DATA_H_
+#define RECKON_SIM_SEARCH_RUN_DATA_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/checks/check.h"
+#include "sim/choice.h"
+#include "sim/run/world.h"
+
+namespace reckon::sim {
+
+struct RunSpec {
+  enum class Kind {
+    // The plan's seed decides the choices.
+    kSeed,
+    // The plan's own choices are made.
+    kPlan,
+    // The same, but the run is not judged.
+    kReference,
+  };
+
+  std::string Serialize() const;
+  // Reads only what Serialize wrote.
+  static RunSpec Parse(const std::string& bytes);
+
+  Kind kind = Kind::kSeed;
+  Plan plan;
+  // As in RunOptions.
+  bool steps_first = false;
+  int perturbation = 0;
+};
+
+struct RunSummary {
+  std::string Serialize() const;
+  static RunSummary Parse(const std::string& bytes);
+
+  // Why reckon could not make the run.
+  std::string error;
+  // The kind of each choice that took effect.
+  std::vector<ChoiceKind> fired;
+  // Their messages have Secrets hidden.
+  Findings findings;
+  // The choices themselves, if there are findings.
+  std::vector<Choice> choices;
+  // Set by the executor. The runs that were submitted after this may be lost.
+  bool worker_died = false;
+  // If a controller killed the worker or hung it.
+  std::optional<FatalTurn> fatal;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_RUN_DATA_H_
