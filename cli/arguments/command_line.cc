@@ -116,7 +116,8 @@ absl::StatusOr<Exit> RunCommandLine(const Command& program,
   CLI::App app(program.summary, program.name);
   app.footer(Examples(program));
   app.require_subcommand(0, 1);
-  app.add_flag("--version", "Print the commit that this was built from");
+  app.add_flag("--version")
+      ->description("Print the commit that this was built from");
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   std::vector<std::string> names;
   for (const Command& command : commands) {

@@ -45,7 +45,7 @@ TEST(Twins, AConflictIsSwallowedAndAPredicateHidesTheNextEvent) {
 
 TEST(Twins, TheFinalizerGoesBeforeTheCleanup) {
   ExpectOnlyTheBugIsFound(
-      "LEAK/outsideresources.reckon.dev",
+      "LEAK/outsideresources.outside.reckon.dev",
       absl::StrCat(kDelete, "outside: true\n"), [](bool buggy) {
         return ForWidgets([buggy](const Client& client,
                                   Value widget) -> Result {
@@ -128,7 +128,7 @@ TEST(Twins, ARetryAppendsAgain) {
 }
 
 TEST(Twins, TheGenerationIsReportedBeforeTheWork) {
-  ExpectOnlyTheBugIsFound("END/configmaps/missing", kResize, [](bool buggy) {
+  ExpectOnlyTheBugIsFound("END/configmaps/data.size", kResize, [](bool buggy) {
     return ForWidgets([buggy](const Client& client, Value widget) -> Result {
       const int64_t generation = GenerationOf(widget);
       Value config = SizedConfig(widget);

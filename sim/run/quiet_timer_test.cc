@@ -6,7 +6,7 @@ namespace reckon::sim {
 namespace {
 
 constexpr absl::Time kStart = absl::UnixEpoch();
-constexpr absl::Time kLimit = kStart + absl::Minutes(20);
+constexpr absl::Time kLimit = absl::FromUnixSeconds(20L * 60);
 
 // How many jumps it takes to outwait a timer that is set for each second.
 int RoundsToOutwait(bool reconciling) {

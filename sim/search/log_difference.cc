@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "engine/actor_names.h"
 #include "engine/history/history.h"
 #include "engine/secrets/marker.h"
 #include "engine/secrets/masked_log.h"
@@ -99,6 +100,8 @@ std::string FieldLine(const Told& then, const Told& now) {
 }  // namespace
 
 Value ComparableEvent(proto::Event event) {
+  // How the conflict fault touches an object is not the controller's doing.
+  if (event.actor() == kBystanderActor) return EventOutline(event);
   event.clear_origin();
   if (event.has_step()) event.mutable_step()->clear_quiet_until_micros();
   if (event.has_run_start()) event.mutable_run_start()->Clear();
