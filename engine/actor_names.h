@@ -15,6 +15,8 @@ inline constexpr char kSeedActor[] = "scenario";
 inline constexpr char kUserActor[] = "user";
 inline constexpr char kBystanderActor[] = "bystander";
 inline constexpr char kSimulatorActor[] = "simulator";
+// Of the faults that take Pods away.
+inline constexpr char kNodeActor[] = "node-fault";
 
 }  // namespace reckon
 

@@ -69,7 +69,7 @@ class Describer {
         return OfRead(event_.read());
       case Event::kRunStart:
         return absl::StrCat("began a run: seed ", event_.run_start().seed(),
-                            ", departures from the plain order: ",
+                            ", departures from the fault-free run: ",
                             event_.run_start().choices_size());
       case Event::kStep:
         return OfStep(event_.step());
@@ -235,8 +235,8 @@ class Describer {
 
   std::string OfFinding(const proto::Finding& finding) const {
     return absl::StrCat(
-        "FOUND ", finding.name(), Lead(" on ", Name(event_.key())),
-        Lead(": ", finding.message()),
+        finding.warning() ? "WARNING " : "FOUND ", finding.name(),
+        Lead(" on ", Name(event_.key())), Lead(": ", finding.message()),
         finding.event() == 0 ? ""
                              : absl::StrCat(" (see @", finding.event(), ")"));
   }

@@ -11,9 +11,10 @@
 
 namespace reckon {
 
-// The user's steps, the faults, the writes that bear on the run's first
-// finding, and the stale reads behind those writes. Each line starts with its
-// event's address. Secrets are hidden. The catalog only names kinds.
+// What caused the run's first finding, in a line. Then the user's steps, the
+// faults, the writes that bear on the finding, and the stale reads and
+// swallowed errors behind them, each with its event's address. Secrets are
+// hidden. The catalog only names kinds.
 absl::StatusOr<std::string> TellStory(const EventLog& log,
                                       const Catalog& catalog);
 

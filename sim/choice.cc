@@ -6,7 +6,7 @@
 namespace reckon::sim {
 namespace {
 
-enum class Effect { kHolds, kFails, kFollows };
+enum class Effect { kHolds, kFails, kPrecedes, kFollows };
 
 struct Traits {
   absl::string_view name;
@@ -22,6 +22,14 @@ constexpr auto kKinds = MakeEnumTable<ChoiceKind, Traits>({
     {ChoiceKind::kServerError, {"server-error", Effect::kFails}},
     {ChoiceKind::kTimeout, {"timeout", Effect::kFails}},
     {ChoiceKind::kLostAnswer, {"lost-answer", Effect::kFails}},
+    {ChoiceKind::kCommittedError, {"committed-error", Effect::kFails}},
+    {ChoiceKind::kRefusedConnection, {"refused-connection", Effect::kFails}},
+    {ChoiceKind::kResetConnection, {"reset-connection", Effect::kFails}},
+    {ChoiceKind::kOutage, {"outage", Effect::kFails}},
+    {ChoiceKind::kLateWrite, {"late-write", Effect::kFails}},
+    {ChoiceKind::kWebhookDown, {"webhook-down", Effect::kFails}},
+    {ChoiceKind::kFailedDiscovery, {"failed-discovery", Effect::kPrecedes}},
+    {ChoiceKind::kLateCrd, {"late-crd", Effect::kPrecedes}},
     {ChoiceKind::kEarlyStep, {"early-step", Effect::kFollows}},
     {ChoiceKind::kCrash, {"crash", Effect::kFollows}},
     {ChoiceKind::kStaleRestart, {"stale-restart", Effect::kFollows}},
@@ -29,6 +37,10 @@ constexpr auto kKinds = MakeEnumTable<ChoiceKind, Traits>({
     {ChoiceKind::kExpireWatch, {"expire-watch", Effect::kFollows}},
     {ChoiceKind::kShuffle, {"shuffle", Effect::kFollows}},
     {ChoiceKind::kDepose, {"depose", Effect::kFollows}},
+    {ChoiceKind::kSigterm, {"sigterm", Effect::kFollows}},
+    {ChoiceKind::kOverlap, {"overlap", Effect::kFollows}},
+    {ChoiceKind::kEvict, {"evict", Effect::kFollows}},
+    {ChoiceKind::kLoseNode, {"lose-node", Effect::kFollows}},
 });
 
 }  // namespace
@@ -62,7 +74,8 @@ std::string Choice::ToString() const {
   if (kind == ChoiceKind::kEarlyStep) absl::StrAppend(&text, " ", amount);
   if (!process.empty()) absl::StrAppend(&text, " of ", process);
   if (!resource.empty()) absl::StrAppend(&text, " (", resource, ")");
-  absl::StrAppend(&text, IsHold(kind) || FailsRequest(kind) ? " at" : " after",
+  absl::StrAppend(&text,
+                  kKinds[kind].effect == Effect::kFollows ? " after" : " at",
                   " \"", at.ToString(), "\"");
   if (!until.empty()) {
     absl::StrAppend(&text, " until \"", until.ToString(), "\"");

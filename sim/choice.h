@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "model/action_id.h"
 #include "model/value.h"
@@ -24,6 +25,14 @@ enum class ChoiceKind {
   kServerError,
   kTimeout,
   kLostAnswer,
+  kCommittedError,
+  kRefusedConnection,
+  kResetConnection,
+  kOutage,
+  kLateWrite,
+  kWebhookDown,
+  kFailedDiscovery,
+  kLateCrd,
   kEarlyStep,
   kCrash,
   kStaleRestart,
@@ -31,6 +40,10 @@ enum class ChoiceKind {
   kExpireWatch,
   kShuffle,
   kDepose,
+  kSigterm,
+  kOverlap,
+  kEvict,
+  kLoseNode,
 };
 
 absl::Span<const ChoiceKind> AllChoiceKinds();
@@ -38,7 +51,8 @@ absl::Span<const ChoiceKind> AllChoiceKinds();
 absl::string_view ChoiceKindName(ChoiceKind kind);
 std::optional<ChoiceKind> ParseChoiceKind(absl::string_view name);
 
-// A choice holds its action back, makes it fail, or else follows it.
+// A choice holds its action back, makes it fail, or else comes just before or
+// after it.
 bool IsHold(ChoiceKind kind);
 bool FailsRequest(ChoiceKind kind);
 
@@ -48,13 +62,14 @@ struct Choice {
   std::string ToString() const;
 
   ChoiceKind kind = ChoiceKind::kLag;
-  // The action that is held, that fails, or that this follows.
+  // The action that is held, that fails, or that this comes before or after.
   ActionId at;
   // The action that a hold waits for; if empty, it lasts as long as it may.
   ActionId until;
   std::string process;
   std::string resource;
-  // The number of a step, or how many changes a view goes back.
+  // The number of a step, how many changes a view goes back, or which watch,
+  // Pod or Node is struck.
   uint64_t amount = 0;
 };
 
@@ -65,6 +80,13 @@ struct Plan {
   // Seeds UIDs, generated names and shuffled lists.
   uint64_t identity_seed = 0;
   std::vector<Choice> choices;
+  // The run ends, with its probes, this many steps before its scenario does.
+  uint32_t steps_left_out = 0;
+  // For a controller that acts on a schedule: when each step is taken, and then
+  // when the run ends, from its start.
+  std::vector<absl::Duration> timetable;
+  // If not 0, a step that has not settled after this many actions never will.
+  uint64_t most_actions = 0;
 };
 
 // For reports, with each action in words.

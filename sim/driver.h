@@ -23,6 +23,7 @@
 #include "engine/watch.h"
 #include "engine/webhook_caller.h"
 #include "model/object_key.h"
+#include "sim/choice.h"
 
 namespace reckon {
 class Catalog;
@@ -56,14 +57,27 @@ struct OutsideCall {
   bool writes = false;
 };
 
+// How a request's connection breaks. After a reset it may have been carried
+// out.
+enum class Breakage { kRefused, kReset };
+
 // The simulator, as one process sees it. No call comes back into the process.
 class Wire {
  public:
   virtual ~Wire() = default;
 
   virtual absl::Time Now() = 0;
-  // Discovery is answered at once and never fails.
+  // The kinds that discovery lists, at once. Under a fault it may lack a CRD.
   virtual std::shared_ptr<const Catalog> Discover() = 0;
+  // All the kinds, for a driver to decode requests by.
+  virtual std::shared_ptr<const Catalog> AllKinds() = 0;
+  // Asked for each request for a discovery document: whether it is to get 503.
+  virtual bool FailsDiscovery() = 0;
+  // Whether either fault is on, so that no cache may answer for discovery.
+  virtual bool DiscoveryIsFaulty() = 0;
+  // Whether this run is to confirm a finding, so that a driver which guesses
+  // when its process has finished should wait longer.
+  virtual bool WaitsLonger() = 0;
   // Parks a request until the scheduler answers it. The events of a watch
   // follow its answer, under the same ID.
   virtual CallId Send(Request request) = 0;
@@ -106,6 +120,8 @@ class Wire {
   // simulator destroys it once the current call returns.
   virtual void Exit() = 0;
   virtual void Panic(const Caller& caller, absl::string_view message) = 0;
+  // Says where the next Panic happened: a line for each frame, innermost first.
+  virtual void NoteStack(absl::string_view stack) = 0;
   // The process has ended with an error. That is an exit if a fault or a delay
   // may have caused it, since its Pod would be restarted, and else a panic.
   virtual void GiveUp(absl::string_view error) = 0;
@@ -120,6 +136,11 @@ class Process {
   virtual ~Process() = default;
 
   virtual void Answer(CallId call, const Response& response) = 0;
+  // The request gets no answer. A client with no connection to break gets
+  // `stand_in`, a 503 that names the error.
+  virtual void Break(CallId call, Breakage breakage, const Response& stand_in) {
+    Answer(call, stand_in);
+  }
   // An error event ends the watch.
   virtual void Deliver(CallId watch, const WatchEvent& event) = 0;
   // The objects of a streamed list and its closing bookmark, in one action.
@@ -157,6 +178,8 @@ class Process {
   virtual void Resync() = 0;
   // The process has failed to renew its lease, and knows it.
   virtual void LoseLease() = 0;
+  // SIGTERM. It should exit, and is killed if its grace period ends first.
+  virtual void Terminate() {}
 };
 
 struct Program {
@@ -179,6 +202,10 @@ class Driver {
   // Whether its processes live apart from reckon's and by the wall clock. The
   // cluster's clock then keeps up with that, and no run repeats exactly.
   virtual bool real_time() const { return false; }
+  // Whether its processes can meet this fault. These two need its help.
+  virtual bool Handles(ChoiceKind kind) const {
+    return kind != ChoiceKind::kSigterm && kind != ChoiceKind::kFailedDiscovery;
+  }
   // Starts a program with nothing in its memory. `wire` outlives the process.
   virtual std::unique_ptr<Process> Start(const Program& program,
                                          Wire& wire) const = 0;

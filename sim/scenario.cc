@@ -1,9 +1,8 @@
 #include "sim/scenario.h"
 
-#include <algorithm>
-
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "model/json.h"
 #include "model/meta/propagation.h"
 #include "model/object.h"
 
@@ -25,10 +24,28 @@ std::string Step::ToString() const {
   return text;
 }
 
-bool Scenario::Waives(absl::string_view finding) const {
-  return std::any_of(waivers.begin(), waivers.end(), [&](const auto& waiver) {
-    return finding == waiver || absl::StartsWith(finding, waiver + "/");
-  });
+Value Waiver::ToValue() const {
+  Value value = Value::Object();
+  for (const auto& [key, part] : kWaiverParts) {
+    if (!(this->*part).empty()) value = value.With(key, this->*part);
+  }
+  return value.size() == 1 && !finding.empty() ? Value(finding) : value;
+}
+
+std::string Waiver::ToString() const {
+  if (ToValue().is_string()) return ToJson(finding);
+  std::vector<std::string> parts;
+  for (const auto& [key, part] : kWaiverParts) {
+    if (!(this->*part).empty())
+      parts.push_back(absl::StrCat(key, ": ", ToJson(this->*part)));
+  }
+  return absl::StrCat("{", absl::StrJoin(parts, ", "), "}");
+}
+
+bool IsOfKind(const Value& object, const Type& type) {
+  return object["kind"] == type.kind &&
+         GroupVersion::Parse(object["apiVersion"].as_string()).group ==
+             GroupVersion::Parse(type.api_version).group;
 }
 
 }  // namespace reckon::sim

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -76,6 +77,51 @@ struct Assertion {
   std::string place;  // As a step's.
 };
 
+// Accepts the findings that fit each part which is set.
+struct Waiver {
+  friend bool operator==(const Waiver&, const Waiver&) = default;
+
+  Waiver() = default;
+  Waiver(std::string name) : finding(std::move(name)) {}
+  Waiver(const char* name) : finding(name) {}
+
+  // As an item of a scenario's `waive`.
+  Value ToValue() const;
+  // The same on one line of YAML.
+  std::string ToString() const;
+
+  // A finding's name, or the start of one: "END/pods/extra", "FRESH".
+  std::string finding;
+  std::string kind;
+  // "name" or "namespace/name", in which * stands for any text.
+  std::string object;
+  // A path. It covers what lies within it.
+  std::string field;
+  std::string actor;
+};
+
+// By their keys in a scenario file.
+inline constexpr std::pair<absl::string_view, std::string Waiver::*>
+    kWaiverParts[] = {{"finding", &Waiver::finding},
+                      {"kind", &Waiver::kind},
+                      {"object", &Waiver::object},
+                      {"field", &Waiver::field},
+                      {"actor", &Waiver::actor}};
+
+// What the checks cannot tell from a kind's schema.
+struct KindTraits {
+  Type type;
+  // CEL over `object`: whether its controller leaves it alone. If empty, that
+  // is so with spec.paused, spec.suspend or an annotation that ends in
+  // "paused".
+  std::string paused;
+  // Paths that may differ between correct runs.
+  std::vector<std::string> varies;
+};
+
+// Whether the object is of that group and kind, in any version.
+bool IsOfKind(const Value& object, const Type& type);
+
 struct Scenario {
   std::string name = "scenario";
   // Placed with their UIDs and status. Those that are not from a dump pass
@@ -85,10 +131,12 @@ struct Scenario {
   std::vector<Assertion> invariants;    // After every write.
   std::vector<Assertion> expectations;  // Once all has settled.
 
-  // Names of findings, or of whole checks: "END/pods", "FRESH".
-  std::vector<std::string> waivers;
+  std::vector<Waiver> waivers;
   // Paths, such as "status.polls", that change by themselves.
   std::vector<std::string> ignored_fields;
+  // The same from a driver, for what its framework records.
+  std::vector<std::string> framework_fields;
+  std::vector<KindTraits> kinds;
   // The kinds of choice that a search may make; by default, all.
   std::optional<std::set<ChoiceKind>> faults;
   // The processes that run under leader election, and can be deposed.
@@ -110,7 +158,6 @@ struct Scenario {
   bool Allows(ChoiceKind kind) const {
     return !faults || faults->contains(kind);
   }
-  bool Waives(absl::string_view finding) const;
 };
 
 // docs/search.md gives the format. `files` are relative to `directory`.

@@ -128,6 +128,42 @@ absl::StatusOr<ChoiceKind> ParseFault(const Value& value,
                           absl::StrJoin(names, ", ")));
 }
 
+absl::StatusOr<Waiver> ParseWaiver(const Value& value,
+                                   absl::string_view where) {
+  if (value.is_string()) return Waiver(value.copy_string());
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, where, {"finding", "kind", "object", "field", "actor"}));
+  if (value.empty())
+    return Bad(where, "an empty waiver would accept everything");
+  Waiver waiver;
+  for (const auto& [key, part] : kWaiverParts) {
+    if (!value.Has(key)) continue;
+    if (value[key].as_string().empty())
+      return Bad(absl::StrCat(where, ".", key),
+                 "expected a string that is not empty");
+    waiver.*part = value[key].copy_string();
+  }
+  return waiver;
+}
+
+absl::StatusOr<KindTraits> ParseKindTraits(const Value& value,
+                                           absl::string_view where) {
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, where, {"apiVersion", "kind", "paused", "varies"}));
+  if (const std::string fault = FaultOfObject(value); !fault.empty())
+    return Bad(where, fault);
+  KindTraits traits = {Type::Of(value)};
+  if (value.Has("paused")) {
+    RECKON_ASSIGN_OR_RETURN(
+        traits.paused,
+        ParseText(value["paused"], absl::StrCat(where, ".paused")));
+  }
+  const std::string varies = absl::StrCat(where, ".varies");
+  RECKON_RETURN_IF_ERROR(ParseList(Value().With(varies, value["varies"]),
+                                   varies, ParseText, traits.varies));
+  return traits;
+}
+
 absl::Status ParseSettings(const Value& value, Scenario& scenario) {
   if (value.Has("name")) {
     RECKON_ASSIGN_OR_RETURN(scenario.name, ParseText(value["name"], "name"));
@@ -151,7 +187,9 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
     RECKON_RETURN_IF_ERROR(WorkloadConfig::Parse(scenario.workloads).status());
   }
   RECKON_RETURN_IF_ERROR(
-      ParseList(value, "waive", ParseText, scenario.waivers));
+      ParseList(value, "waive", ParseWaiver, scenario.waivers));
+  RECKON_RETURN_IF_ERROR(
+      ParseList(value, "kinds", ParseKindTraits, scenario.kinds));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "ignore", ParseText, scenario.ignored_fields));
   return ParseList(value, "election", ParseText, scenario.election);
@@ -161,10 +199,11 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
                                     const std::string& directory,
                                     const Kustomizer& kustomize) {
   if (!value.is_object()) return Bad("scenario", "expected a mapping");
-  RECKON_RETURN_IF_ERROR(CheckKeys(
-      value, "",
-      {"name", "files", "objects", "steps", "invariants", "expect", "waive",
-       "ignore", "faults", "election", "outside", "workloads", "quiet"}));
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, "",
+                {"name", "files", "objects", "steps", "invariants", "expect",
+                 "waive", "ignore", "kinds", "faults", "election", "outside",
+                 "workloads", "quiet"}));
   Scenario scenario;
   RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
   RECKON_RETURN_IF_ERROR(

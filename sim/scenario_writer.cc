@@ -37,17 +37,30 @@ Value StepToValue(const Step& step) {
 Value ScenarioToValue(const Scenario& scenario) {
   std::vector<Value> steps;
   for (const Step& step : scenario.steps) steps.push_back(StepToValue(step));
+  std::vector<Value> waivers;
+  for (const Waiver& waiver : scenario.waivers)
+    waivers.push_back(waiver.ToValue());
+  std::vector<std::string> ignored = scenario.ignored_fields;
+  ignored.insert(ignored.end(), scenario.framework_fields.begin(),
+                 scenario.framework_fields.end());
   Value value =
       Value::Object({{"name", scenario.name},
                      {"objects", Value::Array(scenario.objects)},
                      {"steps", Value::Array(std::move(steps))},
                      {"invariants", AssertionsToValue(scenario.invariants)},
                      {"expect", AssertionsToValue(scenario.expectations)},
-                     {"waive", Value::Strings(scenario.waivers)},
-                     {"ignore", Value::Strings(scenario.ignored_fields)},
+                     {"waive", Value::Array(std::move(waivers))},
+                     {"ignore", Value::Strings(ignored)},
                      {"election", Value::Strings(scenario.election)},
                      {"outside", scenario.outside},
                      {"quiet", absl::FormatDuration(scenario.quiet)}});
+  for (const KindTraits& kind : scenario.kinds) {
+    Value traits = kind.type.New({})
+                       .Without("metadata")
+                       .With("varies", Value::Strings(kind.varies));
+    if (!kind.paused.empty()) traits = traits.With("paused", kind.paused);
+    value = value.With("kinds", value["kinds"].WithAppended(traits));
+  }
   if (scenario.faults) {
     std::vector<Value> faults;
     for (const ChoiceKind kind : *scenario.faults) {

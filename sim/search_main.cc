@@ -51,7 +51,7 @@ absl::StatusOr<int> ReplayFile(const Flags& flags, const Driver& driver) {
   if (!flags.log.empty()) {
     RECKON_RETURN_IF_ERROR(WriteNewLog(replayed.log, nullptr, flags.log));
   }
-  return replayed.divergence.empty() && replayed.findings.empty() ? 0 : 1;
+  return replayed.divergence.empty() && !replayed.fails() ? 0 : 1;
 }
 
 CLI::App* DeclareExplore(CLI::App& app, Flags& flags) {

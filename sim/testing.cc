@@ -65,7 +65,7 @@ absl::StatusOr<AssertionResult> ReplayFile(const std::string& path,
       ReplayLog(*log, scenario ? *scenario : recording.scenario, driver,
                 options));
   const std::string text = ReplayText(replayed, options);
-  if (!replayed.divergence.empty() || !replayed.findings.empty()) {
+  if (!replayed.divergence.empty() || replayed.fails()) {
     return AssertionFailure() << "\n" << text;
   }
   std::cout << text;
@@ -103,16 +103,14 @@ absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
   if (!options.on_progress) options.on_progress = TerminalProgress();
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
   options.on_progress = nullptr;
-  if (report.failures.empty() && report.interruption.empty()) {
-    std::cout << ReportText(report);
-    return AssertionSuccess() << "\n" << ReportText(report);
-  }
   const std::string outputs = Variable("TEST_UNDECLARED_OUTPUTS_DIR");
   const absl::Status saved = SaveLogs(
       report, outputs.empty() ? ::testing::TempDir() : outputs, TestName());
-  return AssertionFailure()
-         << "\n"
-         << ReportText(report, HowToReplayTest) << saved.message();
+  const std::string text =
+      absl::StrCat(ReportText(report, HowToReplayTest), saved.message());
+  if (!report.passed()) return AssertionFailure() << "\n" << text;
+  std::cout << text;
+  return AssertionSuccess() << "\n" << text;
 }
 
 AssertionResult OrFailure(const absl::StatusOr<AssertionResult>& result) {

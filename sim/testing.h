@@ -21,16 +21,18 @@
 
 namespace reckon::sim {
 
-// Searches for a schedule that breaks the controllers. A failure gives its
-// seed, its story and the command that runs it again, and leaves its log among
-// Bazel's test outputs. docs/simulator.md lists the RECKON_* variables that
-// change the search, or replay a log in its place.
+// Searches for a schedule that breaks the controllers. It holds unless there is
+// a failure, or a warning in a strict search. Each gives its seed, its story
+// and the command that runs it again, and leaves its log among Bazel's test
+// outputs. docs/simulator.md lists the RECKON_* variables that change the
+// search, or replay a log in its place.
 ::testing::AssertionResult Survives(const absl::StatusOr<Scenario>& scenario,
                                     const Driver& driver,
                                     SearchOptions options = {});
 
 // A regression test: makes the choices of a saved failure again, on its own
-// scenario, and holds if no check finds anything.
+// scenario, and holds unless a check fails or the log's own finding comes
+// again. If a fault no longer fires, it is tried nearby.
 ::testing::AssertionResult SurvivesReplay(const std::string& log_path,
                                           const Driver& driver);
 // The same for a scenario with C++ assertions, which no log can hold.

@@ -21,7 +21,7 @@ std::string PlanOf(const proto::RunStart& start) {
   std::set<std::string> kinds;
   for (const proto::Choice& choice : start.choices())
     kinds.insert(choice.kind());
-  if (kinds.empty()) return "the plain order";
+  if (kinds.empty()) return "no fault";
   return absl::StrCat("seed ", start.seed(), ": ", absl::StrJoin(kinds, ", "));
 }
 

@@ -88,12 +88,7 @@ std::string TailOf(const Arguments& arguments) {
   return tail;
 }
 
-// Leaves out the faults that must reach inside a process, and warns of waits.
-void FitToProcess(sim::Scenario& scenario) {
-  const auto all = sim::AllChoiceKinds();
-  if (!scenario.faults) scenario.faults.emplace(all.begin(), all.end());
-  scenario.faults->erase(sim::ChoiceKind::kShuffle);
-  scenario.faults->erase(sim::ChoiceKind::kDepose);
+void WarnOfWaits(const sim::Scenario& scenario) {
   absl::Duration waits;
   for (const sim::Step& step : scenario.steps) waits += step.duration;
   if (waits > absl::Seconds(10)) {
@@ -115,8 +110,9 @@ absl::StatusOr<Exit> Explore(const Arguments& arguments) {
        .tries = kTriesToReproduce});
   if (!job.ok()) return UsageError(job.status().message());
   const std::string path = arguments.Get("SCENARIO");
-  RECKON_ASSIGN_OR_RETURN(sim::Scenario scenario, sim::LoadScenario(path));
-  FitToProcess(scenario);
+  RECKON_ASSIGN_OR_RETURN(const sim::Scenario scenario,
+                          sim::LoadScenario(path));
+  WarnOfWaits(scenario);
   const CommandDriver driver(arguments.All(kTrailingCommand), timing);
   const KeeperGuard keepers;
   RECKON_ASSIGN_OR_RETURN(const int status,
@@ -160,7 +156,8 @@ absl::StatusOr<Exit> Replay(const Arguments& arguments) {
     RECKON_RETURN_IF_ERROR(
         WriteNewLog(retried.log, nullptr, arguments.Get("--log")));
   }
-  return retried.failed == 0 ? Exit::kSuccess : Exit::kRefused;
+  return retried.failed == 0 && retried.nearby != 0 ? Exit::kSuccess
+                                                    : Exit::kRefused;
 }
 
 // Any lines of an error after its first are the controller's last output.

@@ -11,6 +11,7 @@
 #include "cli/output/terminal.h"
 #include "inspect/describe.h"
 #include "inspect/event_json.h"
+#include "inspect/finding_moment.h"
 #include "inspect/why.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
@@ -65,8 +66,13 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                           Inspection::Open(arguments));
   RECKON_ASSIGN_OR_RETURN(const ObjectKey key,
                           SelectOne(arguments, inspection.survey));
-  RECKON_ASSIGN_OR_RETURN(const Moment at,
-                          MomentAt(*inspection.log, arguments.Get("--at")));
+  std::string address = arguments.Get("--at");
+  if (address.empty()) {
+    RECKON_ASSIGN_OR_RETURN(const uint64_t found,
+                            MomentOfFinding(*inspection.log));
+    if (found != inspection.log->head()) address = absl::StrCat("@", found);
+  }
+  RECKON_ASSIGN_OR_RETURN(const Moment at, MomentAt(*inspection.log, address));
   RECKON_ASSIGN_OR_RETURN(
       const Explanation why,
       Explain(*inspection.log, inspection.survey, key, at.sequence));

@@ -34,6 +34,12 @@ class CommandDriver final : public sim::Driver {
   std::vector<sim::Program> programs() const override {
     return {{.name = "controller"}};
   }
+  // Not those that must reach inside a process.
+  bool Handles(sim::ChoiceKind kind) const override {
+    return kind != sim::ChoiceKind::kShuffle &&
+           kind != sim::ChoiceKind::kDepose &&
+           kind != sim::ChoiceKind::kOverlap && Driver::Handles(kind);
+  }
   bool real_time() const override { return true; }
   std::unique_ptr<sim::Process> Start(const sim::Program& program,
                                       sim::Wire& wire) const override;

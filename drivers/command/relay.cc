@@ -75,7 +75,7 @@ HttpResponse Relay::Handle(const HttpRequest& http) {
   if (!route) return documents_.Answer(http, wire_.Discover());
   const auto exchange = std::make_shared<Exchange>();
   Call& call = exchange->call;
-  call = DecodeCall(http, *std::move(route), wire_.Discover());
+  call = DecodeCall(http, *std::move(route), wire_.AllKinds());
   if (!call.refusal.ok()) {
     return EncodeAnswer(call, Response::Refusal(call.refusal), wire_.Now());
   }

@@ -37,7 +37,7 @@ absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting,
           : sim::LoadScenario(greeting["scenario"].copy_string(), kustomize));
   if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
   for (const Value& path : greeting["ignore"].items()) {
-    scenario.ignored_fields.push_back(path.copy_string());
+    scenario.framework_fields.push_back(path.copy_string());
   }
   scenario.outside |= greeting["outside"].as_bool();
   return scenario;

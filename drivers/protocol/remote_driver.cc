@@ -47,6 +47,11 @@ class RemoteDriver::Conversation {
   // Acts on a reply, and on those to the answers that need no scheduling.
   void Hear(const Value& reply);
   Value Document(const HttpRequest& http, sim::Wire& wire) {
+    if (wire.FailsDiscovery()) {
+      return MessageFromResponse(EncodeRefusal(
+          {503, "ServiceUnavailable",
+           "the server is currently unable to handle the request"}));
+    }
     return MessageFromResponse(documents_.Answer(http, wire.Discover()));
   }
 
@@ -73,7 +78,9 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
         name_(program.name),
         id_(++conversation.last_process) {
     conversation_.processes[id_] = this;
-    Tell("start", Value().With("program", name_));
+    const Value fields = Value().With("program", name_);
+    Tell("start",
+         wire.DiscoveryIsFaulty() ? fields.With("discover", true) : fields);
   }
   ~RemoteProcess() override {
     conversation_.processes.erase(id_);
@@ -90,6 +97,16 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
                                  {"break", std::exchange(conversation_.breaking,
                                                          false)}}));
     }
+    AnswerRequest(id, response, nullptr);
+  }
+
+  void Break(CallId id, sim::Breakage breakage,
+             const Response& stand_in) override {
+    AnswerRequest(id, stand_in,
+                  breakage == sim::Breakage::kRefused ? "refused" : "reset");
+  }
+
+  void AnswerRequest(CallId id, const Response& response, const Value& broken) {
     const auto found = calls_.find(id);
     if (found == calls_.end()) return;
     const Call& call = found->second.call;
@@ -97,6 +114,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     HttpResponse http = {.content_type = kJsonType};
     if (!stream) http = EncodeAnswer(call, response, wire_.Now());
     const Value answer = MessageFromResponse(http)
+                             .WithPathOrWithout({"broken"}, broken)
                              .With("id", found->second.id)
                              .With("stream", stream);
     if (!stream) calls_.erase(found);
@@ -163,6 +181,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     Tell("resync", {}, {.reason = Wake::Reason::kResync});
   }
   void LoseLease() override { Tell("depose", {}); }
+  void Terminate() override { Tell("terminate", {}); }
 
   // `cause` is that of what the command puts in a queue.
   void Tell(absl::string_view verb, const Value& fields,
@@ -200,6 +219,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     } else if (kind == "review") {
       wire_.Reviewed(op["id"].as_int(), ReviewIn(op));
     } else if (kind == "panic") {
+      wire_.NoteStack(op["stack"].as_string());
       wire_.Panic(CallerOf(op), op["error"].as_string());
     } else if (kind == "exit" && op.Has("error")) {
       wire_.GiveUp(op["error"].as_string());
@@ -269,7 +289,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     };
     std::optional<Route> route = RouteOf(http);
     if (!route) return answer_at_once(conversation_.Document(http, wire_));
-    Call call = DecodeCall(http, *std::move(route), wire_.Discover());
+    Call call = DecodeCall(http, *std::move(route), wire_.AllKinds());
     if (!call.refusal.ok()) {
       return answer_at_once(MessageFromResponse(
           EncodeAnswer(call, Response::Refusal(call.refusal), wire_.Now())));
@@ -356,7 +376,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   }
   const Kind* KindIn(const Value& op) const {
     const Value& object = op["object"];
-    const std::shared_ptr<const Catalog> catalog = wire_.Discover();
+    const std::shared_ptr<const Catalog> catalog = wire_.AllKinds();
     if (object.Has("apiVersion") || !object.Has("kind")) {
       return catalog->FindKind(object["apiVersion"].as_string(),
                                object["kind"].as_string());
@@ -442,8 +462,10 @@ void RemoteDriver::Conversation::Hear(const Value& reply) {
 }
 
 RemoteDriver::RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
-                           bool hidden_timers)
+                           bool hidden_timers,
+                           std::set<sim::ChoiceKind> handled)
     : programs_(std::move(programs)),
+      handled_(std::move(handled)),
       conversation_(std::make_unique<Conversation>(channel, hidden_timers)) {}
 
 RemoteDriver::~RemoteDriver() = default;

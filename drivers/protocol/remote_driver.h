@@ -4,6 +4,7 @@
 #define RECKON_DRIVERS_PROTOCOL_REMOTE_DRIVER_H_
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,9 @@ namespace reckon {
 
 class RemoteDriver final : public sim::Driver {
  public:
+  // `handled` are the faults that need its help, and get it.
   RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
-               bool hidden_timers);
+               bool hidden_timers, std::set<sim::ChoiceKind> handled);
   ~RemoteDriver() override;
 
   // The reconcile that is starting now must stop in the driver's debugger.
@@ -26,6 +28,9 @@ class RemoteDriver final : public sim::Driver {
   std::vector<sim::Program> programs() const override { return programs_; }
   std::unique_ptr<sim::Process> Start(const sim::Program& program,
                                       sim::Wire& wire) const override;
+  bool Handles(sim::ChoiceKind kind) const override {
+    return Driver::Handles(kind) || handled_.contains(kind);
+  }
   bool Forks() const override { return false; }
   void BeginRun(uint64_t seed, absl::Time now) const override;
   absl::Status EndRun() const override;
@@ -35,6 +40,7 @@ class RemoteDriver final : public sim::Driver {
   class RemoteProcess;
 
   std::vector<sim::Program> programs_;
+  std::set<sim::ChoiceKind> handled_;
   std::unique_ptr<Conversation> conversation_;
 };
 

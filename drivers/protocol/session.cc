@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -87,7 +88,7 @@ absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
 }
 
 absl::Status Save(sim::Report& report, std::string directory) {
-  if (report.failures.empty()) return absl::OkStatus();
+  if (report.findings().empty() && !report.kept) return absl::OkStatus();
   if (directory.empty()) {
     directory = TemporaryPattern("reckon");
     if (mkdtemp(directory.data()) == nullptr) {
@@ -104,9 +105,10 @@ absl::StatusOr<Value> Explore(const Value& greeting,
   RECKON_ASSIGN_OR_RETURN(sim::Report report,
                           sim::Search(scenario, driver, options));
   std::map<const sim::Failure*, sim::Replayed> replays;
-  for (const sim::Failure& failure : report.failures) {
-    RECKON_ASSIGN_OR_RETURN(replays[&failure],
-                            sim::ReplayLog(failure.log, scenario, driver,
+  for (const sim::Failure* failure : report.findings()) {
+    if (failure->finding.check == sim::Check::kUntested) continue;
+    RECKON_ASSIGN_OR_RETURN(replays[failure],
+                            sim::ReplayLog(failure->log, scenario, driver,
                                            {.tries_past_difference = kTries}));
   }
   for (const std::string& note : driver.notes()) {
@@ -125,12 +127,12 @@ absl::StatusOr<Value> Explore(const Value& greeting,
                        : absl::StrCat("RECKON_SEED=", failure.seed),
             " ", greeting["rerun"].as_string(), "\n");
       });
-  for (sim::Failure& failure : report.failures) {
-    const sim::Replayed& again = replays[&failure];
-    failure.reproduced &= again.divergence.empty() || again.harmless;
+  for (sim::Failure* failure : report.findings()) {
+    const sim::Replayed& again = replays[failure];
+    failure->reproduced &= again.divergence.empty() || again.harmless;
   }
   const bool interrupted = !report.interruption.empty();
-  return Value::Object({{"ok", report.failures.empty() && !interrupted},
+  return Value::Object({{"ok", report.passed()},
                         {"interrupted", interrupted},
                         {"text", absl::StrCat(text, saved.message())},
                         {"report", sim::ReportJson(report)}});
@@ -175,11 +177,12 @@ absl::StatusOr<Value> Replay(const Value& greeting,
   replayed.mask->Hide(notes);
   std::vector<Value> findings;
   for (const sim::Finding& finding : replayed.findings) {
-    findings.push_back(Value::Object({{"name", finding.name},
-                                      {"message", finding.message},
-                                      {"event", finding.sequence}}));
+    findings.push_back(sim::FindingJson(finding));
   }
   const bool reproduced = replayed.divergence.empty() || replayed.harmless;
+  RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions search, BudgetOf(greeting));
+  const bool passed =
+      reproduced && !replayed.fails() && (findings.empty() || !search.strict);
   std::string text = absl::StrCat(sim::ReplayText(replayed, options),
                                   AfterDifference(replayed, greeting));
   if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
@@ -187,13 +190,17 @@ absl::StatusOr<Value> Replay(const Value& greeting,
     absl::StrAppend(&text, "note: ", Printable(note), "\n");
   }
   return Value::Object(
-      {{"ok", reproduced && findings.empty()},
+      {{"ok", passed},
        {"text", text},
-       {"report", Value::Object({{"findings", Value::Array(findings)},
-                                 {"divergence", replayed.divergence},
-                                 {"harmless", replayed.harmless},
-                                 {"notes", Value::Strings(notes)},
-                                 {"events", replayed.log.head()}})}});
+       {"report",
+        Value::Object({{"findings", Value::Array(findings)},
+                       {"passed", passed},
+                       {"unfired", sim::ChoicesToValue(replayed.unfired)},
+                       {"schedules", 1 + replayed.nearby.value_or(0)},
+                       {"divergence", replayed.divergence},
+                       {"harmless", replayed.harmless},
+                       {"notes", Value::Strings(notes)},
+                       {"events", replayed.log.head()}})}});
 }
 
 absl::Status CheckProtocol(const Value& protocol, absl::string_view commit) {
@@ -214,8 +221,13 @@ absl::StatusOr<Value> Converse(Channel& channel, absl::string_view commit) {
   RECKON_RETURN_IF_ERROR(CheckProtocol(greeting["protocol"], commit));
   RECKON_ASSIGN_OR_RETURN(const Setup setup, ReadGreeting(greeting, channel));
   const sim::Scenario& scenario = setup.scenario;
+  std::set<sim::ChoiceKind> handled;
+  for (const Value& name : greeting["handles"].items()) {
+    if (const auto kind = sim::ParseChoiceKind(name.as_string()))
+      handled.insert(*kind);
+  }
   RemoteDriver driver(channel, setup.programs,
-                      greeting["hiddenTimers"].as_bool());
+                      greeting["hiddenTimers"].as_bool(), std::move(handled));
   RECKON_ASSIGN_OR_RETURN(
       const sim::ReplayVariables replay,
       sim::ReadReplayVariables(

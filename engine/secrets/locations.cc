@@ -136,7 +136,8 @@ std::optional<TextRole> RoleOf(const Field& field) {
       name == "process" || name == "kind") {
     return std::nullopt;
   }
-  return name == "message" || name == "error" || name == "result"
+  return name == "message" || name == "error" || name == "result" ||
+                 name == "stack"
              ? TextRole::kMessage
          : name == "call" ? TextRole::kField
                           : TextRole::kName;

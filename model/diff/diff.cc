@@ -67,7 +67,7 @@ class Differ {
     for (const auto& [index, name] : old_order) was.push_back(name);
     if (was == new_order) return;
     found_.push_back({path_, Value::Array(std::move(was)),
-                      Value::Array(std::move(new_order)), true});
+                      Value::Array(std::move(new_order)), true, schema});
   }
 
   KeyedPath path_;

@@ -20,7 +20,7 @@ struct Difference {
   std::optional<Value> after;   // Absent if it was removed.
   // Only the order of this list changed: the values list its items' keys.
   bool reordered = false;
-  const Schema* schema = nullptr;  // Of the values, if known.
+  const Schema* schema = nullptr;  // Of the values or the list, if known.
 };
 
 struct DiffOptions {

@@ -117,6 +117,27 @@ std::vector<ItemMatch> WithRemoved(const std::vector<ItemMatch>& matches,
   return all;
 }
 
+std::vector<ItemMatch> MatchByKeys(const Value& before, const Value& after,
+                                   const Schema* list) {
+  const size_t old_count = before.items().size();
+  if (old_count == 0 && after.items().empty()) return {};
+  for (const Names& keys : CandidateKeys(list)) {
+    const std::optional<Names> old_names = NamesBy(keys, before);
+    const std::optional<Names> new_names = NamesBy(keys, after);
+    if (!old_names || !new_names) continue;
+    std::vector<ItemMatch> matches =
+        WithRemoved(MatchNames(*old_names, *new_names), old_count);
+    for (ItemMatch& match : matches) {
+      match.step.name = match.after ? (*new_names)[*match.after]
+                                    : (*old_names)[match.before.value_or(0)];
+    }
+    return matches;
+  }
+  std::vector<ItemMatch> matches = MatchNames(Texts(before), Texts(after));
+  MatchByPlace(matches, old_count);
+  return WithRemoved(matches, old_count);
+}
+
 Names SpellingsOf(const Step& step) {
   if (!step.index) {
     return {"." + step.name, absl::StrCat("[", ToJson(step.name), "]"),
@@ -125,6 +146,8 @@ Names SpellingsOf(const Step& step) {
   }
   Names spellings = {"", "[*]", "[]", absl::StrCat("[", *step.index, "]"),
                      absl::StrCat("[", step.name, "]")};
+  if (!step.label.empty())
+    spellings.push_back(absl::StrCat("[", step.label, "]"));
   for (absl::string_view key : absl::StrSplit(step.name, ',')) {
     spellings.push_back(absl::StrCat("[", key, "]"));
     spellings.push_back(absl::StrCat("[", key.substr(key.find('=') + 1), "]"));
@@ -141,8 +164,11 @@ Rests Advance(Rests rests, absl::Span<const Step> steps) {
     Rests next;
     for (const std::string& spelling : SpellingsOf(step)) {
       for (absl::string_view rest : rests) {
-        if (absl::ConsumePrefix(&rest, spelling) &&
-            (rest.empty() || rest[0] == '.' || rest[0] == '[')) {
+        if (absl::EndsWith(rest, "*") &&
+            absl::StartsWith(spelling, rest.substr(0, rest.size() - 1))) {
+          next.insert("");
+        } else if (absl::ConsumePrefix(&rest, spelling) &&
+                   (rest.empty() || rest[0] == '.' || rest[0] == '[')) {
           next.insert(rest);
         }
       }
@@ -198,6 +224,18 @@ std::string KeyedPath::ToString() const {
   return text;
 }
 
+std::string KeyedPath::ToShortString() const {
+  std::string text;
+  for (const Step& step : steps) {
+    if (step.index) {
+      absl::StrAppend(&text, "[", step.is_text ? "" : step.label, "]");
+    } else {
+      absl::StrAppend(&text, text.empty() ? "" : ".", step.name);
+    }
+  }
+  return text;
+}
+
 std::string KeyedPath::ToPointer() const {
   std::string pointer;
   for (const Step& step : steps) {
@@ -241,23 +279,16 @@ const Schema* ItemSchema(const Schema* list) {
 
 std::vector<ItemMatch> MatchItems(const Value& before, const Value& after,
                                   const Schema* list) {
-  const size_t old_count = before.items().size();
-  if (old_count == 0 && after.items().empty()) return {};
-  for (const Names& keys : CandidateKeys(list)) {
-    const std::optional<Names> old_names = NamesBy(keys, before);
-    const std::optional<Names> new_names = NamesBy(keys, after);
-    if (!old_names || !new_names) continue;
-    std::vector<ItemMatch> matches =
-        WithRemoved(MatchNames(*old_names, *new_names), old_count);
-    for (ItemMatch& match : matches) {
-      match.step.name = match.after ? (*new_names)[*match.after]
-                                    : (*old_names)[match.before.value_or(0)];
-    }
-    return matches;
+  std::vector<ItemMatch> matches = MatchByKeys(before, after, list);
+  for (ItemMatch& match : matches) {
+    const Value& item = match.after ? after.item(*match.after)
+                                    : before.item(match.before.value_or(0));
+    match.step.is_text = item.is_string();
+    match.step.label =
+        (item.is_string() ? item : item[item.Has("name") ? "name" : "type"])
+            .copy_string();
   }
-  std::vector<ItemMatch> matches = MatchNames(Texts(before), Texts(after));
-  MatchByPlace(matches, old_count);
-  return WithRemoved(matches, old_count);
+  return matches;
 }
 
 }  // namespace reckon

@@ -29,17 +29,25 @@ struct KeyedPath {
     // A member's name, or an item's keys, as in "name=web", if it has any.
     std::string name;
     std::optional<size_t> index;  // For an item.
+    // What people call an item: its name or type, or its text if it is a
+    // string.
+    std::string label;
+    bool is_text = false;
   };
 
   // `spec.containers[name=web].args[0]`, `metadata.labels["a.io/b"]`.
   std::string ToString() const;
+  // `spec.containers[web].args[]`, `metadata.labels.a.io/b`: the same wherever
+  // an item stands in its list.
+  std::string ToShortString() const;
   std::string ToPointer() const;
 
   std::vector<Step> steps;
 };
 
 // A path as people type it. An item is `[name=web]`, `[web]`, `[0]`, `[*]` or
-// left out, and a key with dots needs no quotes.
+// left out, and a key with dots needs no quotes. `*` at the end stands for the
+// rest of a key.
 class FieldPattern {
  public:
   struct Field {

@@ -1,6 +1,7 @@
 #include "sim/checks/assertions.h"
 
 #include "absl/strings/str_cat.h"
+#include "sim/checks/seen_values.h"
 
 namespace reckon::sim {
 namespace {
@@ -51,14 +52,19 @@ absl::StatusOr<Assertions> Assertions::Compile(const Scenario& scenario) {
   return compiled;
 }
 
-std::optional<Finding> Assertions::Violation(const Assertion& assertion,
+std::optional<Finding> Assertions::Violation(Check check,
+                                             const Assertion& assertion,
                                              const State& state,
                                              const Engine& engine) const {
   Snapshot snapshot(engine, state);
   const Client client(snapshot);
+  const auto finding_that = [&](absl::string_view words) {
+    return Finding::Of(check, {assertion.name},
+                       absl::StrCat("the assertion ", words));
+  };
   if (assertion.holds) {
     if (assertion.holds(client)) return std::nullopt;
-    return Finding{.message = "does not hold"};
+    return finding_that("does not hold");
   }
   const cel::Expression& rule = rules_.at(assertion.rule);
   std::vector<Value> all;
@@ -70,14 +76,14 @@ std::optional<Finding> Assertions::Violation(const Assertion& assertion,
   const ApiStatusOr<std::vector<Value>> subjects =
       assertion.each ? client.List(*assertion.each) : std::vector<Value>(1);
   if (!subjects.ok()) {
-    return Finding{.message = absl::StrCat("cannot be checked: ",
-                                           subjects.status().message())};
+    return finding_that(
+        absl::StrCat("cannot be checked: ", subjects.status().message()));
   }
   for (const Value& object : *subjects) {
     const absl::StatusOr<bool> holds = rule.Test({objects, object});
     if (holds.value_or(false)) continue;
-    Finding finding = {.message = holds.ok() ? "does not hold"
-                                             : "cannot be evaluated"};
+    Finding finding =
+        finding_that(holds.ok() ? "does not hold" : "cannot be evaluated");
     if (assertion.each) {
       finding.key =
           engine.catalog()
@@ -88,35 +94,20 @@ std::optional<Finding> Assertions::Violation(const Assertion& assertion,
     if (!holds.ok()) {
       absl::StrAppend(&finding.message, ": ", holds.status().message());
     }
+    if (const std::string seen = ValuesSeenBy(assertion.rule, object, objects);
+        !seen.empty())
+      absl::StrAppend(&finding.message, "; ", seen);
     return finding;
   }
   return std::nullopt;
 }
 
-void Assertions::Check(const Scenario& scenario, const Trace& trace,
-                       const Engine& engine, Findings& findings) const {
-  const auto fails = [&](absl::string_view check, const Assertion& assertion,
-                         const State& state, uint64_t sequence) {
-    std::optional<Finding> finding = Violation(assertion, state, engine);
-    if (!finding) return false;
-    finding->name = absl::StrCat(check, "/", assertion.name);
-    finding->message = absl::StrCat("the assertion ", finding->message);
-    finding->sequence = sequence;
-    findings.push_back(*std::move(finding));
-    return true;
-  };
-  for (const Assertion& invariant : scenario.invariants) {
-    if (fails("INVARIANT", invariant, trace.start, 0)) continue;
-    for (const Effect& effect : trace.effects) {
-      if (fails("INVARIANT", invariant, effect.after, effect.change.sequence)) {
-        break;
-      }
-    }
-  }
-  if (!trace.at_rest) return;
-  for (const Assertion& expectation : scenario.expectations) {
-    fails("EXPECT", expectation, *trace.at_rest, 0);
-  }
+bool HasSubjects(const Assertion& assertion, const State& state,
+                 const Engine& engine) {
+  const Type type = assertion.each.value_or(Type());
+  const Kind* kind = engine.catalog()->FindKind(type.api_version, type.kind);
+  // For a kind that does not exist, the assertion itself fails.
+  return kind == nullptr || !state.collection(kind->storage).empty();
 }
 
 }  // namespace reckon::sim

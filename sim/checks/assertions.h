@@ -10,7 +10,8 @@
 #include "absl/status/statusor.h"
 #include "engine/engine.h"
 #include "model/cel/expression.h"
-#include "sim/checks/check.h"
+#include "sim/checks/finding.h"
+#include "sim/scenario.h"
 
 namespace reckon::sim {
 
@@ -19,18 +20,18 @@ class Assertions {
   // An error names the rule that does not compile.
   static absl::StatusOr<Assertions> Compile(const Scenario& scenario);
 
-  // `engine` is the run's.
-  void Check(const Scenario& scenario, const Trace& trace, const Engine& engine,
-             Findings& findings) const;
-
- private:
-  // Why the assertion fails in this state, if it does.
-  std::optional<Finding> Violation(const Assertion& assertion,
+  // How the assertion fails in this state of the engine's cluster, if it does.
+  std::optional<Finding> Violation(Check check, const Assertion& assertion,
                                    const State& state,
                                    const Engine& engine) const;
 
+ private:
   std::map<std::string, cel::Expression> rules_;  // By text.
 };
+
+// Whether the state has an object of the kind that its `each` names.
+bool HasSubjects(const Assertion& assertion, const State& state,
+                 const Engine& engine);
 
 }  // namespace reckon::sim
 

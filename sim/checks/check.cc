@@ -1,79 +1,86 @@
 #include "sim/checks/check.h"
 
 #include <algorithm>
+#include <tuple>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "model/object.h"
+#include "absl/algorithm/container.h"
+#include "engine/catalog.h"
+#include "sim/checks/history.h"
 
 namespace reckon::sim {
+namespace {
 
-bool EndsFrozen(const Trace& trace) {
-  for (const Effect& effect : trace.effects) {
-    if (effect.author.origin.role != Role::kUser) continue;
-    const Value& object = trace.at_rest->Get(effect.change.key);
-    if (IsDeleting(object) || object["spec"]["paused"].as_bool() ||
-        object["spec"]["suspend"].as_bool()) {
-      return true;
-    }
-    for (const Member& annotation : AnnotationsOf(object).members()) {
-      if (absl::EndsWith(annotation.key(), "paused") &&
-          annotation.value != "false") {
-        return true;
-      }
-    }
+using CheckFunction = void (*)(const Evidence&, CheckResults&);
+
+// Causes come before the effects that they may have.
+constexpr CheckFunction kRegistry[] = {
+    CheckPanic,  CheckAssertions, CheckLints,       CheckSettle, CheckStuck,
+    CheckLeak,   CheckEnd,        CheckLostChanges, CheckChurn,  CheckFresh,
+    CheckResync, CheckGaveUp,     CheckStatusLints, CheckTested};
+
+void FillInSubject(const RunView& run, Finding& finding) {
+  if (const Kind* kind = run.trace().catalog->FindStorage(finding.key.resource))
+    finding.kind = kind->kind;
+  if (finding.identity == ObjectKey())
+    finding.identity = run.aliases().IdentityOf(finding.key);
+  if (const auto ancestors = run.AncestorsOf(finding.key); !ancestors.empty())
+    finding.parent = ancestors.front();
+  const auto reconciles_it = [&](const ReconcileRecord& each) {
+    return each.key == finding.key;
+  };
+  if (finding.parent == ObjectKey() &&
+      absl::c_any_of(run.trace().reconciles, reconciles_it))
+    finding.parent = finding.key;
+  if (finding.judged_at == 0) finding.judged_at = finding.sequence;
+}
+
+// Some faults are real, but only where an operator is deployed in a certain
+// way, or are beyond what most operators guard against.
+absl::string_view WhyFaultMayExcuse(const Evidence& evidence,
+                                    const Finding& finding) {
+  const auto suffered = [&](ChoiceKind kind) {
+    const bool asked_for = evidence.scenario().faults &&
+                           evidence.scenario().faults->contains(kind);
+    return !asked_for &&
+           Suffered(evidence.trace(), kind,
+                    finding.judged_at == 0 ? UINT64_MAX : finding.judged_at);
+  };
+  if (suffered(ChoiceKind::kOverlap))
+    return "two replicas ran at once; if it runs under leader election, name "
+           "it in the scenario's `election`";
+  if (finding.check == Check::kPanic || finding.check == Check::kInvariant)
+    return "";
+  if (suffered(ChoiceKind::kLateCrd))
+    return "a CRD came after it started, which it may not mean to notice";
+  const bool whole_object =
+      finding.field.empty() &&
+      (finding.check == Check::kEnd || HoldsData(finding.key.resource));
+  if (suffered(ChoiceKind::kLateWrite) && !whole_object)
+    return "a write landed after its timeout, which only a precondition can "
+           "guard against";
+  return "";
+}
+
+}  // namespace
+
+CheckResults RunChecks(const Evidence& evidence) {
+  CheckResults results;
+  for (const CheckFunction check : kRegistry) check(evidence, results);
+  Findings& findings = results.findings;
+  for (Finding& finding : findings) {
+    FillInSubject(evidence.run, finding);
+    finding.Soften(WhyFaultMayExcuse(evidence, finding));
   }
-  return false;
-}
-
-bool Evidence::HasEarlyStep() const {
-  return std::any_of(trace.departures.begin(), trace.departures.end(),
-                     [](const Departure& choice) {
-                       return choice.kind == ChoiceKind::kEarlyStep;
-                     });
-}
-
-bool Evidence::IsComparable() const {
-  return trace.at_rest && plain.at_rest &&
-         !(HasEarlyStep() && EndsFrozen(plain)) &&
-         std::equal(trace.steps.begin(), trace.steps.end(), plain.steps.begin(),
-                    plain.steps.end(),
-                    [](const StepRecord& ours, const StepRecord& theirs) {
-                      return ours.accepted == theirs.accepted &&
-                             ours.created == theirs.created;
-                    });
-}
-
-void RunChecks(const Evidence& evidence, Findings& findings) {
-  Findings all;
-  CheckPanic(evidence, all);
-  all.insert(all.end(), findings.begin(), findings.end());
-  for (const auto check :
-       {CheckLints, CheckSettle, CheckStuck, CheckLeak, CheckEnd, CheckChurn,
-        CheckFresh, CheckResync, CheckGaveUp, CheckStatusLints}) {
-    check(evidence, all);
-  }
-  std::set<std::string> seen;
-  std::erase_if(all, [&](const Finding& finding) {
-    return evidence.scenario.Waives(finding.name) ||
-           !seen.insert(finding.name).second;
+  static_assert(
+      AreConsecutive({Level::kFailure, Level::kWarning, Level::kNote}));
+  absl::c_stable_sort(findings, [](const Finding& a, const Finding& b) {
+    return a.level < b.level;
   });
-  findings = std::move(all);
-}
-
-absl::Status ValidateWaivers(const Scenario& scenario) {
-  const std::set<std::string> checks = {
-      "CHURN", "END",   "EXPECT", "FRESH",  "INVARIANT", "LEAK",
-      "LINT",  "PANIC", "RESYNC", "SETTLE", "STUCK"};
-  for (const std::string& waiver : scenario.waivers) {
-    if (!checks.contains(waiver.substr(0, waiver.find('/')))) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the waiver \"", waiver, "\" names no check; the checks are ",
-          absl::StrJoin(checks, ", ")));
-    }
-  }
-  return absl::OkStatus();
+  std::set<std::tuple<std::string, ObjectKey, std::string>> seen;
+  std::erase_if(findings, [&](const Finding& each) {
+    return !seen.insert({each.name, each.identity, each.field}).second;
+  });
+  return results;
 }
 
 }  // namespace reckon::sim

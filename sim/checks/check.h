@@ -1,77 +1,70 @@
-// The checks that judge a run. docs/search.md says what each one holds.
+// The registry of the checks that judge a run. docs/search.md says what each
+// one holds. A check reads only traces, and so only logs.
 
 #ifndef RECKON_SIM_CHECKS_CHECK_H_
 #define RECKON_SIM_CHECKS_CHECK_H_
 
-#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
-#include "model/object_key.h"
-#include "sim/run/trace.h"
-#include "sim/scenario.h"
+#include "absl/strings/string_view.h"
+#include "engine/engine.h"
+#include "sim/checks/assertions.h"
+#include "sim/checks/baseline.h"
+#include "sim/checks/finding.h"
+#include "sim/checks/run_view.h"
 
 namespace reckon::sim {
 
-struct Finding {
-  // The check, then the cause: "END/pods/missing". Findings are grouped and
-  // waived by it.
-  std::string name;
-  std::string message;
-  ObjectKey key;
-  // The event that shows it best, or 0.
-  uint64_t sequence = 0;
-  // Worth a note, but no failure.
-  bool advice = false;
-};
-using Findings = std::vector<Finding>;
-
-// What differs between fault-free runs, and so proves nothing.
-struct Noise {
-  std::set<std::string> fields;  // "resource path".
-  std::set<std::string> names;   // Resources whose objects' names vary.
-};
-
-// Whether the user leaves an object terminating or paused, so that the end
-// rightly depends on how far its controller had got.
-bool EndsFrozen(const Trace& trace);
-
 struct Evidence {
-  bool is_plain() const { return trace.departures.empty(); }
-  bool HasEarlyStep() const;
-  // Whether the run came to rest, as the plain one did, and the user's steps
-  // got the same answers in both.
-  bool IsComparable() const;
+  const Scenario& scenario() const { return baseline.scenario(); }
+  const Trace& trace() const { return run.trace(); }
+  bool is_fault_free() const { return trace().departures.empty(); }
+  // Whether it is the very run that the others are compared with.
+  bool is_baseline() const {
+    return &trace() == &baseline.fault_free().trace();
+  }
 
-  const Scenario& scenario;
-  const Trace& trace;
-  const Trace& plain;
-  // The run in which the controllers saw only the final specs. Null if the
-  // scenario has no such run.
-  const Trace* fresh;
-  const Noise& noise;
+  const RunView& run;
+  const Baseline& baseline;
+  const Assertions& assertions;
+  // Reads the run's states for the assertions. A view of its log will do.
+  const Engine& engine;
 };
 
-void CheckPanic(const Evidence& evidence, Findings& findings);
-void CheckLints(const Evidence& evidence, Findings& findings);
-void CheckSettle(const Evidence& evidence, Findings& findings);
-void CheckGaveUp(const Evidence& evidence, Findings& findings);
-void CheckStuck(const Evidence& evidence, Findings& findings);
-void CheckLeak(const Evidence& evidence, Findings& findings);
-void CheckEnd(const Evidence& evidence, Findings& findings);
-void CheckChurn(const Evidence& evidence, Findings& findings);
-void CheckFresh(const Evidence& evidence, Findings& findings);
-void CheckResync(const Evidence& evidence, Findings& findings);
-void CheckStatusLints(const Evidence& evidence, Findings& findings);
+struct CheckResults {
+  Finding& Add(Finding finding) {
+    return findings.emplace_back(std::move(finding));
+  }
 
-// Adds the findings of all the checks, the most telling first, then drops those
-// that are waived and all but the first of each name.
-void RunChecks(const Evidence& evidence, Findings& findings);
+  Findings findings;
+  std::set<Skip> skipped;
+};
 
-// Refuses a waiver that names no check.
-absl::Status ValidateWaivers(const Scenario& scenario);
+// Runs every check. The most telling finding comes first, and no two have one
+// name and one subject.
+CheckResults RunChecks(const Evidence& evidence);
+
+// The registry's entries.
+void CheckPanic(const Evidence& evidence, CheckResults& results);
+void CheckAssertions(const Evidence& evidence, CheckResults& results);
+void CheckLints(const Evidence& evidence, CheckResults& results);
+void CheckSettle(const Evidence& evidence, CheckResults& results);
+void CheckStuck(const Evidence& evidence, CheckResults& results);
+void CheckLeak(const Evidence& evidence, CheckResults& results);
+void CheckEnd(const Evidence& evidence, CheckResults& results);
+void CheckLostChanges(const Evidence& evidence, CheckResults& results);
+void CheckChurn(const Evidence& evidence, CheckResults& results);
+void CheckFresh(const Evidence& evidence, CheckResults& results);
+void CheckResync(const Evidence& evidence, CheckResults& results);
+void CheckGaveUp(const Evidence& evidence, CheckResults& results);
+void CheckStatusLints(const Evidence& evidence, CheckResults& results);
+void CheckTested(const Evidence& evidence, CheckResults& results);
+
+// Tells the baseline where the controller keeps a record of its history. It
+// must have its fresh runs.
+void LearnHistory(Baseline& baseline);
 
 }  // namespace reckon::sim
 

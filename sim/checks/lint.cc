@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "engine/catalog.h"
 #include "engine/owners.h"
 #include "model/object.h"
@@ -17,8 +18,8 @@ namespace {
 
 class Linter {
  public:
-  Linter(const Trace& trace, Findings& findings)
-      : trace_(trace), findings_(findings) {}
+  Linter(const Trace& trace, CheckResults& results)
+      : trace_(trace), results_(results) {}
 
   void Lint() {
     for (const ReconcileRecord& reconcile : trace_.reconciles) {
@@ -47,22 +48,27 @@ class Linter {
 
  private:
   // The message is the actor, `before`, the object and `after`.
-  void Report(absl::string_view lint, const Exchange& exchange,
-              absl::string_view before, absl::string_view after) {
-    findings_.push_back({absl::StrCat("LINT/", lint),
-                         absl::StrCat(exchange.author.actor, " ", before, " ",
-                                      NameIn(trace_, exchange.key), after),
-                         exchange.key, exchange.sequence});
+  Finding& Report(absl::string_view lint, const Exchange& exchange,
+                  absl::string_view before, absl::string_view after) {
+    Finding& finding = results_.Add(
+        Finding::Of(Check::kLint, {lint},
+                    absl::StrCat(exchange.author.actor, " ", before, " ",
+                                 NameIn(trace_, exchange.key), after),
+                    exchange.key, exchange.sequence));
+    finding.actor = exchange.author.actor;
+    return finding;
   }
 
   void UnsyncedRead(const ReconcileRecord& reconcile) {
     for (const ReconcileRecord::Read& read : reconcile.reads) {
       if (read.as_of != 0) continue;
-      findings_.push_back(
-          {"LINT/unsynced-read",
-           absl::StrCat(reconcile.actor, " read ", read.key.resource,
-                        " from a cache that had not filled"),
-           read.key, read.sequence});
+      results_
+          .Add(Finding::Of(
+              Check::kLint, {"unsynced-read"},
+              absl::StrCat(reconcile.actor, " read ", read.key.resource,
+                           " from a cache that had not filled"),
+              read.key, read.sequence))
+          .actor = reconcile.actor;
     }
   }
 
@@ -75,9 +81,13 @@ class Linter {
   void UnknownField(const Exchange& exchange) {
     for (const std::string& path : UnknownFields(trace_, exchange)) {
       if (absl::EndsWith(path, "creationTimestamp")) continue;
-      Report("unknown-field", exchange, "wrote",
-             absl::StrCat(" with the unknown field \"", path,
-                          "\", which the server dropped"));
+      Finding& finding = Report("unknown-field", exchange, "wrote",
+                                absl::StrCat(" with the unknown field \"", path,
+                                             "\", which the server dropped"));
+      finding.Soften("it may be meant for another version of the API");
+      finding.field = path;
+      for (const absl::string_view step : absl::StrSplit(path, '.'))
+        finding.path.steps.push_back({std::string(step)});
     }
   }
 
@@ -99,15 +109,21 @@ class Linter {
       return;
     }
     for (const FieldChange& field : ChangedFields(exchange.before, asked)) {
-      // Typed clients send empty values for what they leave unset.
+      // Typed clients send empty values for what they leave unset, and leave
+      // out the empty ones that they were sent.
+      const auto is_empty = [](const Value& value) {
+        return value == 0 || value == false ||
+               (!value.is_number() && !value.is_bool() && value.empty());
+      };
       if (field.before.is_null() ||
-          IsUnder(field.path, {"metadata", "status"})) {
+          (is_empty(field.before) && is_empty(field.after)) ||
+          IsUnder(field.field, "metadata") || IsUnder(field.field, "status"))
         continue;
-      }
       if (++futile_[exchange.key] < 2) return;
       return Report("futile-write", exchange, "writes",
-                    absl::StrCat(" on every pass to change ", field.path,
-                                 ", which the server puts back"));
+                    absl::StrCat(" on every pass to change ", field.field,
+                                 ", which the server puts back"))
+          .Soften("that costs a request, and changes nothing");
     }
   }
 
@@ -188,21 +204,22 @@ class Linter {
     for (const ReconcileRecord::Read& read : reconcile->reads) {
       if (read.key != *owner) continue;
       if (read.as_of < marked) return;
-      return Report("rebuilt-in-deletion", exchange, "recreated",
-                    absl::StrCat(" though it had read that the owner, ",
-                                 NameIn(trace_, *owner), ", is being deleted"));
+      Report("rebuilt-in-deletion", exchange, "recreated",
+             absl::StrCat(" though it had read that the owner, ",
+                          NameIn(trace_, *owner), ", is being deleted"));
+      return;
     }
   }
 
   const Trace& trace_;
-  Findings& findings_;
+  CheckResults& results_;
   std::map<ObjectKey, int> futile_;
 };
 
 }  // namespace
 
-void CheckLints(const Evidence& evidence, Findings& findings) {
-  Linter(evidence.trace, findings).Lint();
+void CheckLints(const Evidence& evidence, CheckResults& results) {
+  Linter(evidence.trace(), results).Lint();
 }
 
 }  // namespace reckon::sim

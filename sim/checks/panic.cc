@@ -10,14 +10,17 @@ namespace reckon::sim {
 namespace {
 
 Finding FindingFor(const Trace& trace, const Panic& panic) {
-  return {absl::StrCat("PANIC/", panic.actor),
-          absl::StrCat(panic.actor,
-                       panic.key.name.empty()
-                           ? ""
-                           : absl::StrCat(", reconciling ",
-                                          NameIn(trace, panic.key), ","),
-                       " ", panic.message),
-          panic.key, panic.sequence};
+  Finding finding = Finding::Of(
+      Check::kPanic, {panic.actor},
+      absl::StrCat(
+          panic.actor,
+          panic.key.name.empty()
+              ? ""
+              : absl::StrCat(", reconciling ", NameIn(trace, panic.key), ","),
+          " ", panic.message),
+      panic.key, panic.sequence);
+  finding.actor = panic.actor;
+  return finding;
 }
 
 // A periodic reconcile that sleeps may be under way whenever the run ends. Its
@@ -34,20 +37,23 @@ bool IsOnTime(const Trace& trace, const ReconcileRecord& open) {
 
 }  // namespace
 
-void CheckPanic(const Evidence& evidence, Findings& findings) {
+void CheckPanic(const Evidence& evidence, CheckResults& results) {
   // In a run that never rests, a reconcile this long is the reason why.
   constexpr uint64_t kEndlessRequests = 400;
-  const Trace& trace = evidence.trace;
-  if (trace.panic) return findings.push_back(FindingFor(trace, *trace.panic));
+  const Trace& trace = evidence.trace();
+  if (trace.panic) {
+    results.Add(FindingFor(trace, *trace.panic));
+    return;
+  }
   for (const ReconcileRecord& reconcile : trace.reconciles) {
     if (reconcile.outcome || !trace.running.contains(reconcile.instance))
       continue;
     const bool waits = trace.at_rest && reconcile.phase == Phase::kScenario &&
                        !IsOnTime(trace, reconcile);
-    if (waits || (trace.restless && reconcile.requests >= kEndlessRequests)) {
-      findings.push_back(
-          FindingFor(trace, {reconcile.actor, reconcile.key, "never returned",
-                             reconcile.sequence}));
+    if (waits ||
+        (!trace.loops.empty() && reconcile.requests >= kEndlessRequests)) {
+      results.Add(FindingFor(trace, {reconcile.actor, reconcile.key,
+                                     "never returned", reconcile.sequence}));
     }
   }
 }

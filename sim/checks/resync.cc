@@ -1,53 +1,75 @@
 // RESYNC: at rest, a forced reconcile or a restart changes something.
 
+#include <optional>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "sim/checks/check.h"
 #include "sim/checks/history.h"
-#include "sim/run/field_changes.h"
 
 namespace reckon::sim {
 namespace {
 
-// What a change did that no heartbeat would; empty if there is nothing.
-std::string Substance(const Change& change, const Scenario& scenario) {
-  if (change.type == Change::Type::kAdded) return "created";
-  if (change.type == Change::Type::kDeleted) return "deleted";
-  for (const FieldChange& field : ChangedFields(
-           WithoutIgnoredFinalizers(change.previous, scenario.ignored_fields),
-           WithoutIgnoredFinalizers(change.object, scenario.ignored_fields))) {
+// The first field that no heartbeat would change.
+const FieldChange* FirstRealChange(const Evidence& evidence,
+                                   const Effect& effect) {
+  for (const FieldChange& field : evidence.run.FieldsOf(effect)) {
     const bool heartbeat = IsTimestamp(field.before) &&
                            IsTimestamp(field.after) &&
-                           !absl::EndsWith(field.path, ".lastTransitionTime");
-    if (!heartbeat && !IsUnder(field.path, scenario.ignored_fields)) {
-      return field.path;
-    }
+                           !absl::EndsWith(field.field, ".lastTransitionTime");
+    if (!heartbeat &&
+        !evidence.baseline.ignored().Covers(effect.change.object, field.path))
+      return &field;
   }
-  return "";
+  return nullptr;
+}
+
+// Whether a schedule's next turn may have come. The fault-free run rests early
+// in a cycle, but a fault can shift the cycles.
+bool MayBeDue(const Evidence& evidence, const Place& place) {
+  return !evidence.is_fault_free() && evidence.baseline.IsPeriodic(place);
 }
 
 }  // namespace
 
-void CheckResync(const Evidence& evidence, Findings& findings) {
-  for (const Effect& effect : evidence.trace.effects) {
+void CheckResync(const Evidence& evidence, CheckResults& results) {
+  const Trace& trace = evidence.trace();
+  const absl::Duration period = evidence.baseline.period();
+  for (const Effect& effect : trace.effects) {
     const Change& change = effect.change;
     if (effect.phase == Phase::kScenario || !effect.author.is_controller() ||
-        IsBookkeeping(change.key.resource)) {
+        IsBookkeeping(change.key.resource))
+      continue;
+    const bool modified = change.type == Change::Type::kModified;
+    const FieldChange* field =
+        modified ? FirstRealChange(evidence, effect) : nullptr;
+    if (modified && field == nullptr) continue;
+    const Place place = {change.key.resource, modified ? field->field : ""};
+    if (MayBeDue(evidence, place) ||
+        (evidence.baseline.IsPeriodic(place) &&
+         effect.time - trace.rested > period / 2)) {
+      results.skipped.insert(
+          {Check::kResync, NameIn(trace, {place.first}),
+           "it changes on a schedule, and a turn may be due"});
       continue;
     }
-    const std::string substance = Substance(change, evidence.scenario);
-    if (substance.empty()) continue;
-    const std::string object = NameIn(evidence.trace, change.key);
-    findings.push_back(
-        {absl::StrCat("RESYNC/", change.key.resource, "/", substance),
-         absl::StrCat("the system was at rest, yet after a ",
-                      effect.phase == Phase::kResync ? "resync " : "restart ",
-                      effect.author.actor, " ",
-                      change.type == Change::Type::kModified
-                          ? absl::StrCat("changed ", substance, " of")
-                          : substance,
-                      " ", object),
-         change.key, change.sequence});
+    const std::string cause = modified ? field->field
+                              : change.type == Change::Type::kAdded ? "created"
+                                                                    : "deleted";
+    Finding& finding = results.Add(Finding::Of(
+        Check::kResync, {change.key.resource, cause},
+        absl::StrCat("the system was at rest ",
+                     evidence.run.When(evidence.run.rests().back()),
+                     ", yet after a ",
+                     effect.phase == Phase::kResync ? "resync " : "restart ",
+                     effect.author.actor, " ",
+                     modified ? absl::StrCat("changed ", cause, " of") : cause,
+                     " ", NameIn(trace, change.key)),
+        change.key, change.sequence));
+    finding.actor = effect.author.actor;
+    if (!modified) continue;
+    finding.path = field->path;
+    finding.field = field->field;
   }
 }
 

@@ -74,7 +74,7 @@ class ManagerProcess final : public Process {
       setup(manager_);
       for (const ControllerSpec& spec : manager_.controllers()) Add(spec);
     });
-    if (thrown) wire_.Panic({.actor = name_}, absl::StrCat("set-up ", *thrown));
+    if (thrown) wire_.GiveUp(absl::StrCat("set-up ", *thrown));
   }
 
   ~ManagerProcess() override {
@@ -88,7 +88,7 @@ class ManagerProcess final : public Process {
       if (task.call() == call) task.Answer(response);
     }
     for (Controller& controller : controllers_) {
-      if (controller.turn == call) StartReconcile(controller);
+      if (controller.turn == call && !terminating_) StartReconcile(controller);
     }
     RunUntilIdle();
   }
@@ -133,6 +133,14 @@ class ManagerProcess final : public Process {
   void LoseLease() override {
     exits_at_ = wire_.Now() + manager_.shutdown_grace();
     FireTimers();
+  }
+
+  // As when a manager's context ends: no reconcile begins, and the requests of
+  // those that are under way fail.
+  void Terminate() override {
+    terminating_ = true;
+    for (Task& task : tasks_) task.Cancel();
+    RunUntilIdle();
   }
 
  private:
@@ -235,6 +243,12 @@ class ManagerProcess final : public Process {
       if (task->panicked()) return;
       task = task->finished() ? tasks_.erase(task) : std::next(task);
     }
+    if (terminating_) {
+      if (std::none_of(tasks_.begin(), tasks_.end(),
+                       [](const Task& task) { return task.call() != 0; }))
+        wire_.Exit();
+      return;
+    }
     for (Controller& controller : controllers_) {
       const size_t workers = controller.spec.options.max_concurrent_reconciles;
       if (controller.turn == 0 && !controller.queue.empty() &&
@@ -255,6 +269,7 @@ class ManagerProcess final : public Process {
   std::list<Task> tasks_;
   std::optional<absl::Time> exits_at_;
   bool dispatching_ = false;
+  bool terminating_ = false;
   bool crashed_ = false;
 };
 

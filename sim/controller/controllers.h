@@ -26,6 +26,10 @@ class Controllers final : public Driver {
   Controllers& AddTrusted(std::string name, Setup setup);
 
   std::vector<Program> programs() const override;
+  // Its clients know the kinds without asking.
+  bool Handles(ChoiceKind kind) const override {
+    return kind != ChoiceKind::kFailedDiscovery;
+  }
   std::unique_ptr<Process> Start(const Program& program,
                                  Wire& wire) const override;
 

@@ -87,6 +87,12 @@ Response Task::Fenced() {
 
 Response Task::Send(Request request) {
   if (fenced_) return Fenced();
+  if (cancelled_) {
+    // Code that retries for ever is left to be killed.
+    if (++calls_without_blocking_ > kMaxFencedCalls)
+      Sleep(absl::InfiniteDuration());
+    return Response::Refusal({503, "ServiceUnavailable", "context canceled"});
+  }
   request.caller = caller_;
   if (request.patch_type == PatchType::kApply &&
       request.options.field_manager.empty()) {

@@ -39,6 +39,8 @@ class Task final : private Connection {
   void Answer(const Response& response);
   std::optional<absl::Time> NextTimer() const { return sleeps_until_; }
   void FireTimers();
+  // Its later requests fail without being sent.
+  void Cancel() { cancelled_ = true; }
 
  private:
   std::shared_ptr<const Catalog> Discover() override { return catalog_; }
@@ -66,6 +68,7 @@ class Task final : private Connection {
   std::optional<absl::Time> sleeps_until_;
   int calls_without_blocking_ = 0;
   bool started_ = false;
+  bool cancelled_ = false;
   bool fenced_ = false;
   bool panicked_ = false;
 };

@@ -32,6 +32,9 @@ struct Action {
   std::string lane;
   // What letting others overtake it is called; nothing if they may not.
   std::optional<ChoiceKind> hold;
+  // No fault is worth spending on it: it only records an Event or a Lease,
+  // repeats a poll, or comes too near to the time of the next step.
+  bool routine = false;
 
   // When it became ready: its rank among all actions, the time, and how many
   // actions had been released.

@@ -15,6 +15,12 @@
 
 namespace reckon::sim {
 
+// What an action did.
+struct ActionOutcome {
+  bool changed = false;  // It changed something material.
+  bool called_webhook = false;
+};
+
 // The base class makes no choice, which gives the fault-free run.
 class Chooser {
  public:
@@ -25,11 +31,19 @@ class Chooser {
 
   // An index into `ready`, which is in fault-free order and not empty.
   virtual size_t Pick(absl::Span<const Action* const> ready) { return 0; }
-  // One of `legal`, or nothing, for the request that was just picked.
+  // One of `legal`, or nothing, for the request that was just picked, or the
+  // step that is about to be taken.
   virtual std::optional<ChoiceKind> Fail(const Action& request,
                                          absl::Span<const ChoiceKind> legal) {
     return std::nullopt;
   }
+  // One of the options, or nothing, for a process that is about to start.
+  virtual std::optional<Choice> BeforeStart(const Action& start,
+                                            Options options) {
+    return std::nullopt;
+  }
+  // Told of each action once it has been released.
+  virtual void Observe(const Action& action, const ActionOutcome& outcome) {}
   // One of the options, or nothing. Asked after each action, a user's step too,
   // until it gives nothing. `idle` says that no action is ready.
   virtual std::optional<Choice> Inject(const Action& last, bool idle,
@@ -39,7 +53,7 @@ class Chooser {
 };
 
 // Makes the given choices wherever their actions come, and no others.
-class GuidedChooser final : public Chooser {
+class GuidedChooser : public Chooser {
  public:
   explicit GuidedChooser(std::vector<Choice> choices)
       : left_(std::move(choices)) {}
@@ -49,6 +63,13 @@ class GuidedChooser final : public Chooser {
                                  absl::Span<const ChoiceKind> legal) override;
   std::optional<Choice> Inject(const Action& last, bool idle,
                                Options options) override;
+  std::optional<Choice> BeforeStart(const Action& start,
+                                    Options options) override {
+    return GuidedChooser::Inject(start, false, options);
+  }
+
+ protected:
+  void Add(Choice choice) { left_.push_back(std::move(choice)); }
 
  private:
   // Ends the holds that wait for this action or are on it.

@@ -30,10 +30,12 @@ std::optional<absl::Time> Clock::NextKnownTimer(
   }
   if (tick <= quiet_until) tick = FiringTime(tick, quiet_until);
   tick = std::min(tick, built_ins_.NextTimer().value_or(tick));
-  if (const std::optional<absl::Time> waits_until = script_.WaitsUntil()) {
-    if (world_.now() >= *waits_until) return std::nullopt;
-    tick = std::min(tick, *waits_until);
-  } else if (tick > quiet_until) {
+  const std::optional<absl::Time> alarm = processes_.NextAlarm();
+  tick = std::min(tick, alarm.value_or(tick));
+  if (const std::optional<absl::Time> due = StepDue()) {
+    if (world_.now() >= *due) return std::nullopt;
+    tick = std::min(tick, *due);
+  } else if (tick > quiet_until && !alarm) {
     return std::nullopt;
   }
   for (const Ready& each : ready) {
@@ -50,8 +52,10 @@ std::optional<absl::Time> Clock::NextKnownTimer(
 // With hidden timers, the latest time that the clock may run to.
 std::optional<absl::Time> Clock::SleepLimit(absl::Duration quiet,
                                             const std::vector<Ready>& ready) {
-  absl::Time limit =
-      script_.WaitsUntil().value_or(quiet_timer_.since() + quiet);
+  absl::Time limit = StepDue().value_or(quiet_timer_.since() + quiet);
+  if (const std::optional<absl::Time> alarm = processes_.NextAlarm()) {
+    limit = StepDue() ? std::min(limit, *alarm) : *alarm;
+  }
   if (const absl::Time deadline = NextWatchDeadline(); deadline < limit) {
     limit = std::max(FiringTime(deadline, limit),
                      world_.now() + absl::Microseconds(1));
@@ -74,6 +78,10 @@ std::optional<absl::Duration> Clock::QuietAfter(absl::Time since) const {
   return quiet;
 }
 
+std::optional<absl::Time> Clock::StepDue() const {
+  return script_.WaitsUntil() ? script_.WaitsUntil() : pace_.due();
+}
+
 absl::Time Clock::NextWatchDeadline() {
   absl::Time next = absl::InfiniteFuture();
   for (const ProcessLink& link : processes_.links()) {
@@ -84,7 +92,7 @@ absl::Time Clock::NextWatchDeadline() {
 
 // During a wait every timer is on time.
 absl::Time Clock::FiringTime(absl::Time due, absl::Time limit) {
-  if (script_.WaitsUntil()) return due;
+  if (script_.WaitsUntil() || pace_.punctual()) return due;
   return quiet_timer_.FiringTime(due, world_.now(), limit,
                                  processes_.IsReconciling());
 }

@@ -1,8 +1,7 @@
 #include "sim/run/field_changes.h"
 
-#include <algorithm>
+#include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "model/base/timestamp.h"
@@ -12,52 +11,71 @@
 namespace reckon::sim {
 namespace {
 
-void Compare(const std::string& path, const Value& before, const Value& after,
-             std::vector<FieldChange>& changes) {
-  if (before == after) return;
-  const auto opens = [](const Value& value) {
-    return value.is_object() || value.is_null();
+// Adds a change for each leaf of `value`, as that side of it.
+void AddLeaves(FieldChange change, Value FieldChange::* side,
+               const Value& value, std::vector<FieldChange>& changes) {
+  if (IsLeaf(value)) {
+    if (value.is_null()) return;
+    change.field = change.path.ToShortString();
+    change.*side = value;
+    changes.push_back(std::move(change));
+    return;
+  }
+  const auto descend = [&](KeyedPath::Step step, const Value& child,
+                           const Schema* schema) {
+    FieldChange inner = change;
+    inner.path.steps.push_back(std::move(step));
+    inner.schema = schema;
+    AddLeaves(std::move(inner), side, child, changes);
   };
-  if (opens(before) && opens(after) && !(before.empty() && after.empty())) {
-    const auto descend = [&](absl::string_view key, const Value& old,
-                             const Value& now) {
-      if (old.SameAs(now)) return;
-      if (path == "metadata" &&
-          (key == "resourceVersion" || key == "generation" ||
-           key == "managedFields")) {
-        return;
-      }
-      Compare(absl::StrCat(path, path.empty() ? "" : ".", key), old, now,
-              changes);
-    };
-    for (const Member& member : after.members())
-      descend(member.key(), before[member.key()], member.value);
-    for (const Member& member : before.members()) {
-      if (!after.Has(member.key()))
-        descend(member.key(), member.value, nullptr);
-    }
-  } else if (before.is_array() && after.is_array() &&
-             before.size() == after.size() && after.item(0).is_object()) {
-    for (size_t index = 0; index < after.size(); ++index) {
-      Compare(absl::StrCat(path, "[", ItemKey(after.item(index)), "]"),
-              before.item(index), after.item(index), changes);
-    }
-  } else {
-    changes.push_back({path, before, after});
+  for (const Member& member : value.members()) {
+    descend({member.name.copy_string()}, member.value,
+            MemberSchema(change.schema, member.key()));
+  }
+  if (value.is_array() && change.resized_list.empty()) {
+    change.resized_list = change.path.ToShortString();
+  }
+  for (const ItemMatch& item : MatchItems(nullptr, value, change.schema)) {
+    descend(item.step, value.item(item.after.value_or(0)),
+            ItemSchema(change.schema));
   }
 }
 
 }  // namespace
 
-std::vector<FieldChange> ChangedFields(const Value& before,
-                                       const Value& after) {
+std::vector<FieldChange> ChangedFields(const Value& before, const Value& after,
+                                       const Schema* schema) {
   std::vector<FieldChange> changes;
-  Compare("", before, after, changes);
+  for (Difference& difference : DiffObjects(before, after, {schema})) {
+    FieldChange change = {.path = std::move(difference.path),
+                          .reordered = difference.reordered,
+                          .schema = difference.schema};
+    const Value old = difference.before.value_or(nullptr);
+    const Value now = difference.after.value_or(nullptr);
+    if (!old.is_null() && !now.is_null()) {
+      change.field = change.path.ToShortString();
+      change.before = old;
+      change.after = now;
+      changes.push_back(std::move(change));
+      continue;
+    }
+    if (!change.path.steps.empty() && change.path.steps.back().index) {
+      KeyedPath list = change.path;
+      list.steps.pop_back();
+      change.resized_list = list.ToShortString();
+    }
+    AddLeaves(change, &FieldChange::before, old, changes);
+    AddLeaves(change, &FieldChange::after, now, changes);
+  }
+  std::erase_if(changes, [](const FieldChange& change) {
+    return change.field == "metadata.generation";
+  });
   return changes;
 }
 
-absl::string_view ItemKey(const Value& item) {
-  return item[item.Has("name") ? "name" : "type"].as_string();
+bool IsUnder(absl::string_view field, absl::string_view outer) {
+  return absl::ConsumePrefix(&field, outer) &&
+         (field.empty() || field[0] == '.' || field[0] == '[');
 }
 
 bool IsTimestamp(const Value& value) {
@@ -69,29 +87,6 @@ bool IsTimestamp(const Value& value) {
          text.find_first_not_of("0123456789.:+- Z", kDate + 1) == text.npos &&
          ParseTimestamp(absl::StrCat(text.substr(0, kDate), "T",
                                      text.substr(kDate + 1, kTime), "Z"));
-}
-
-bool IsUnder(absl::string_view path, absl::Span<const std::string> paths) {
-  return std::any_of(paths.begin(), paths.end(), [&](const std::string& root) {
-    return absl::StartsWith(path, root) &&
-           (path.size() == root.size() || path[root.size()] == '.' ||
-            path[root.size()] == '[');
-  });
-}
-
-Value WithoutIgnoredFinalizers(const Value& object,
-                               absl::Span<const std::string> paths) {
-  const Value& all = object["metadata"]["finalizers"];
-  std::vector<Value> kept;
-  for (const Value& each : all.items()) {
-    if (!IsUnder(absl::StrCat("metadata.finalizers[", each.as_string(), "]"),
-                 paths)) {
-      kept.push_back(each);
-    }
-  }
-  if (kept.size() == all.size()) return object;
-  return object.WithPathOrWithout({"metadata", "finalizers"},
-                                  kept.empty() ? Value() : Value::Array(kept));
 }
 
 std::string Brief(const Value& value) {

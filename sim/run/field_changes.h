@@ -1,38 +1,40 @@
-// What differs between two versions of an object.
+// The fields that differ between two versions of an object, one leaf at a time.
 
 #ifndef RECKON_SIM_RUN_FIELD_CHANGES_H_
 #define RECKON_SIM_RUN_FIELD_CHANGES_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/string_view.h"
-#include "absl/types/span.h"
+#include "model/diff/diff.h"
 #include "model/value.h"
 
 namespace reckon::sim {
 
 struct FieldChange {
-  // "spec.replicas", "status.conditions[Ready].status".
-  std::string path;
+  KeyedPath path;
+  // KeyedPath::ToShortString.
+  std::string field;
+  // Null where it is unset.
   Value before;
   Value after;
+  // If it comes or goes with a whole item of a list: the list's field.
+  std::string resized_list;
+  // Only the order of this list differs. `schema` is the list's.
+  bool reordered = false;
+  const Schema* schema = nullptr;
 };
 
-// Leaves out resourceVersion, generation and managedFields, which follow from
-// the rest.
-std::vector<FieldChange> ChangedFields(const Value& before, const Value& after);
+// DiffObjects, with what is added or removed taken apart. Leaves out
+// resourceVersion, generation and managedFields, which follow from the rest.
+std::vector<FieldChange> ChangedFields(const Value& before, const Value& after,
+                                       const Schema* schema = nullptr);
 
-// The name or type that tells a list's item from the others; may be empty.
-absl::string_view ItemKey(const Value& item);
+// Whether a short path is `outer`, or lies within it.
+bool IsUnder(absl::string_view field, absl::string_view outer);
 // RFC 3339, or as Python and Go print a time: with a space, or with no zone.
 bool IsTimestamp(const Value& value);
-// Whether `path` is one of `paths`, or lies under one.
-bool IsUnder(absl::string_view path, absl::Span<const std::string> paths);
-// `object` without each finalizer that `paths` has as
-// "metadata.finalizers[NAME]".
-Value WithoutIgnoredFinalizers(const Value& object,
-                               absl::Span<const std::string> paths);
 // JSON cut to fit a line, or "unset".
 std::string Brief(const Value& value);
 

@@ -6,6 +6,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "model/object.h"
+#include "sim/client/outside.h"
 
 namespace reckon::sim {
 namespace {
@@ -67,7 +69,7 @@ void ListWatchFaults(const World& world, ProcessLink& link, Choice fault,
 void ListProcessFaults(const World& world, ProcessSet& processes,
                        const Action& last, std::vector<Choice>& faults) {
   for (ProcessLink& link : processes.links()) {
-    if (link.program().trusted || link.deposed()) continue;
+    if (link.program().trusted || link.leaving()) continue;
     const std::string& name = link.program().name;
     const auto offer = [&](ChoiceKind kind) {
       faults.push_back({.kind = kind, .at = last.id, .process = name});
@@ -77,17 +79,56 @@ void ListProcessFaults(const World& world, ProcessSet& processes,
         !processes.FaultsOf(name).shuffled) {
       offer(ChoiceKind::kShuffle);
     }
-    if (absl::c_linear_search(world.scenario().election, name)) {
-      offer(ChoiceKind::kDepose);
-    }
+    offer(ChoiceKind::kSigterm);
+    offer(absl::c_linear_search(world.scenario().election, name)
+              ? ChoiceKind::kDepose
+              : ChoiceKind::kOverlap);
     ListWatchFaults(world, link, {.at = last.id, .process = name}, faults);
   }
+}
+
+void ListStartFaults(const World& world, const Action& start,
+                     const Program& program, std::vector<Choice>& faults) {
+  if (program.trusted || start.id.occurrence > 1 ||
+      !world.trace().steps.empty())
+    return;
+  faults.push_back({.kind = ChoiceKind::kFailedDiscovery,
+                    .at = start.id,
+                    .process = program.name});
+  const State& state = world.engine().state();
+  state.ForEach(kDefinitions, "", [&](const Value& definition) {
+    const std::string resource(NameOf(definition));
+    if (resource == kOutsideStorage || !state.collection(resource).empty())
+      return;
+    faults.push_back({.kind = ChoiceKind::kLateCrd,
+                      .at = start.id,
+                      .process = program.name,
+                      .resource = resource});
+  });
+}
+
+void StrikeStart(World& world, ProcessSet& processes, const Choice& fault) {
+  FaultState& faults = processes.FaultsOf(fault.process);
+  faults.discovery = fault;
+  faults.discovery_until = world.now() + world.fault_times().discovery;
+  // That one is logged once the process asks.
+  if (fault.kind == ChoiceKind::kFailedDiscovery) return;
+  std::vector<std::shared_ptr<const Kind>> kinds;
+  for (const std::shared_ptr<const Kind>& kind :
+       world.engine().catalog()->kinds()) {
+    if (kind->storage != fault.resource) kinds.push_back(kind);
+  }
+  faults.catalog = std::make_shared<const Catalog>(std::move(kinds));
+  world.RecordFault(
+      fault,
+      absl::StrCat("starts before the CRD ", fault.resource, " is established"),
+      {.actor = fault.process}, {fault.resource});
 }
 
 void StrikeProcess(World& world, ProcessSet& processes, const Choice& fault) {
   const auto found =
       absl::c_find_if(processes.links(), [&](const ProcessLink& each) {
-        return each.program().name == fault.process && !each.deposed();
+        return each.program().name == fault.process && !each.leaving();
       });
   RECKON_CHECK(found != processes.links().end());
   ProcessLink& link = *found;
@@ -117,6 +158,14 @@ void StrikeProcess(World& world, ProcessSet& processes, const Choice& fault) {
       record("loses its lease; a second replica takes over");
       link.Depose();
       world.AdvanceTo(world.now() + kTakeoverTime);
+      processes.QueueStart(link.program());
+      return processes.Launch(fault.process);
+    case ChoiceKind::kSigterm:
+      record("gets SIGTERM, and will restart");
+      return link.Terminate();
+    case ChoiceKind::kOverlap:
+      record("is rolled out: a second replica starts while it still runs");
+      link.Replace();
       processes.QueueStart(link.program());
       return processes.Launch(fault.process);
     default:

@@ -13,7 +13,13 @@ namespace reckon::sim {
 void ListProcessFaults(const World& world, ProcessSet& processes,
                        const Action& last, std::vector<Choice>& faults);
 
-// Carries out one of them.
+// Adds those that a program may meet as it first starts.
+void ListStartFaults(const World& world, const Action& start,
+                     const Program& program, std::vector<Choice>& faults);
+// Sets one of those up.
+void StrikeStart(World& world, ProcessSet& processes, const Choice& fault);
+
+// Carries out one of ListProcessFaults.
 void StrikeProcess(World& world, ProcessSet& processes, const Choice& fault);
 
 }  // namespace reckon::sim

@@ -30,7 +30,8 @@ ProcessLink::ProcessLink(World& world, const Driver& driver, Program program,
       faults_(faults),
       real_time_(driver.real_time()),
       watches_(world, program_, faults.old_views),
-      log_(world, program_, watches_) {
+      log_(world, program_, watches_),
+      disturbed_(DiscoveryIsFaulty()) {
   Enter([&] { process_ = driver.Start(program_, *this); });
 }
 
@@ -74,6 +75,8 @@ void ProcessLink::Answer(CallId id, const Response& response) {
   const ParkedCall call = std::move(calls_.extract(id).mapped());
   Enter(call.request.caller,
         call.action.type == Action::Type::kTurn ? call.key : ObjectKey(), [&] {
+          if (call.breakage)
+            return process_->Break(id, *call.breakage, response);
           if (!call.outside) return process_->Answer(id, response);
           process_->AnswerOutside(id, call.served,
                                   response.ok() ? 0 : response.code);
@@ -160,8 +163,47 @@ void ProcessLink::Depose() {
   Enter([&] { process_->LoseLease(); });
 }
 
+void ProcessLink::Terminate() {
+  disturbed_ = true;
+  kill_at_ = world_.now() + world_.fault_times().grace;
+  Enter([&] { process_->Terminate(); });
+}
+
+void ProcessLink::Replace() {
+  replaced_ = true;
+  terminate_at_ = world_.now() + world_.fault_times().overlap;
+}
+
+bool ProcessLink::FireAlarm() {
+  if (exited_ || NextAlarm().value_or(absl::InfiniteFuture()) > world_.now())
+    return false;
+  if (kill_at_ || !world_.Allows(ChoiceKind::kSigterm)) {
+    Exit("killed");
+  } else {
+    Terminate();
+  }
+  return true;
+}
+
 std::shared_ptr<const Catalog> ProcessLink::Discover() {
+  return DiscoveryIsFaulty() && faults_.catalog ? faults_.catalog : AllKinds();
+}
+
+std::shared_ptr<const Catalog> ProcessLink::AllKinds() {
   return world_.engine().catalog();
+}
+
+bool ProcessLink::FailsDiscovery() {
+  // Discovery takes no time, so a client that retries at once must get through.
+  constexpr int kMostFailures = 20;
+  if (!DiscoveryIsFaulty() || faults_.catalog || !faults_.discovery ||
+      faults_.failed_discoveries == kMostFailures)
+    return false;
+  if (faults_.failed_discoveries++ == 0) {
+    world_.RecordFault(*faults_.discovery, "gets 503 from discovery",
+                       log_.self(), {}, 503);
+  }
+  return true;
 }
 
 CallId ProcessLink::Park(Action::Type type, ActionId id, Request request,
@@ -233,7 +275,7 @@ void ProcessLink::NoteOutsideResources(absl::string_view service,
 }
 
 void ProcessLink::Exit(absl::string_view message) {
-  exited_ = true;
+  if (std::exchange(exited_, true)) return;
   log_.Exit(message);
 }
 

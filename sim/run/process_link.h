@@ -12,17 +12,12 @@
 #include "absl/functional/function_ref.h"
 #include "sim/driver.h"
 #include "sim/run/action.h"
+#include "sim/run/fault_state.h"
 #include "sim/run/process_log.h"
 #include "sim/run/watches.h"
 #include "sim/run/world.h"
 
 namespace reckon::sim {
-
-// What faults have done to a program, which outlasts its processes.
-struct FaultState {
-  bool shuffled = false;
-  OldViews old_views;
-};
 
 class ProcessLink final : private Wire {
  public:
@@ -35,6 +30,7 @@ class ProcessLink final : private Wire {
     absl::Duration watch_timeout = absl::InfiniteDuration();
     std::optional<OutsideCall> outside;
     bool served = false;
+    std::optional<Breakage> breakage;
   };
 
   // Starts the process.
@@ -47,6 +43,13 @@ class ProcessLink final : private Wire {
   const ProcessLog& log() const { return log_; }
   bool exited() const { return exited_; }
   bool deposed() const { return log_.deposed(); }
+  // Whether it is on its way out, so that no more faults strike it.
+  bool leaving() const {
+    return deposed() || replaced_ || kill_at_.has_value();
+  }
+  // Whether another replica has taken its place, so that it is not restarted.
+  bool replaced() const { return deposed() || replaced_; }
+  FaultState& faults() { return faults_; }
   std::map<CallId, ParkedCall>& calls() { return calls_; }
   Watches& watches() { return watches_; }
   const Watches& watches() const { return watches_; }
@@ -73,10 +76,27 @@ class ProcessLink final : private Wire {
   absl::StatusOr<Value> Review(const WebhookCall& call);
   void Resync();
   void Depose();
+  // Sends SIGTERM, and kills it once its grace period has passed.
+  void Terminate();
+  // A rollout has started another replica, and will end this one.
+  void Replace();
+  // When either of those is next due, if one is.
+  std::optional<absl::Time> NextAlarm() const {
+    return kill_at_ ? kill_at_ : terminate_at_;
+  }
+  // Acts on it if it has come, and says whether it had.
+  bool FireAlarm();
 
  private:
   absl::Time Now() override { return world_.now(); }
   std::shared_ptr<const Catalog> Discover() override;
+  std::shared_ptr<const Catalog> AllKinds() override;
+  bool FailsDiscovery() override;
+  bool DiscoveryIsFaulty() override {
+    return world_.now() < faults_.discovery_until;
+  }
+  bool WaitsLonger() override { return world_.options().waits_longer; }
+  void NoteStack(absl::string_view stack) override { log_.set_stack(stack); }
   CallId Send(Request request) override;
   CallId SendWatch(Request request, absl::Duration timeout) override;
   void EndWatch(CallId watch) override { watches_.streams().erase(watch); }
@@ -126,6 +146,9 @@ class ProcessLink final : private Wire {
   Watches watches_;
   ProcessLog log_;
   std::map<CallId, absl::StatusOr<Value>> reviews_;
+  std::optional<absl::Time> terminate_at_;
+  std::optional<absl::Time> kill_at_;
+  bool replaced_ = false;
   bool exited_ = false;
   bool disturbed_ = false;
   std::unique_ptr<Process> process_;

@@ -99,6 +99,7 @@ void ProcessLog::CachedRead(Request request, uint64_t count,
       world_.trace().FindReconcile(request.caller.reconcile);
   if (reconcile != nullptr && reconcile->reads.size() >= kMaxReadsLogged)
     return;
+  request.caller = Identified(std::move(request.caller));
   world_.RecordRead(request, watches_.PositionOf(world_.KeyOf(request), heard),
                     count, /*cached=*/true);
 }
@@ -131,6 +132,7 @@ void ProcessLog::Panic(const Caller& caller, ObjectKey key,
     key = reconcile->key;
   }
   proto::Event event = LifecycleEvent(proto::Lifecycle::PANICKED, message);
+  event.mutable_lifecycle()->set_stack(stack_);
   world_.Record(event, Identified(caller), key);
 }
 

@@ -38,6 +38,7 @@ class ProcessLog {
   void OutsideResult(const OutsideCall& call, absl::string_view result);
   void Output(absl::string_view line);
   void Exit(absl::string_view message);
+  void set_stack(absl::string_view stack) { stack_ = std::string(stack); }
   // Only a run's first panic is logged. `key` counts outside a reconcile.
   void Panic(const Caller& caller, ObjectKey key, absl::string_view message);
 
@@ -48,6 +49,7 @@ class ProcessLog {
   const Program& program_;
   const Watches& watches_;
   const uint64_t instance_;
+  std::string stack_;
   bool deposed_ = false;
   int open_reconciles_ = 0;
 };

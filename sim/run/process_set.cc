@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/actor_names.h"
+#include "sim/run/request_faults.h"
 #include "sim/run/webhook_router.h"
 
 namespace reckon::sim {
@@ -65,7 +67,11 @@ void ProcessSet::QueueStart(const Program& program) {
 }
 
 void ProcessSet::RestartAll() {
-  links_.clear();
+  while (!links_.empty()) {
+    const uint64_t instance = links_.front().log().self().origin.instance;
+    links_.pop_front();
+    ExpireLeases(instance);
+  }
   for (auto& [name, faults] : faults_) faults.old_views.clear();
   for (const Program& program : programs_) QueueStart(program);
 }
@@ -79,11 +85,60 @@ void ProcessSet::Launch(const std::string& name) {
 
 void ProcessSet::Crash(const ProcessLink& link) {
   const Program program = link.program();
-  const bool replaced = link.deposed();
+  const bool replaced = link.replaced();
+  const uint64_t instance = link.log().self().origin.instance;
   links_.remove_if([&](const ProcessLink& each) { return &each == &link; });
+  ExpireLeases(instance);
   if (replaced) return;
   world_.AdvanceTo(world_.now() + kRestartTime);
   QueueStart(program);
+}
+
+// In real time, waiting out a dead leader's Lease would take longer than a run.
+void ProcessSet::ExpireLeases(uint64_t instance) {
+  if (!driver_.real_time()) return;
+  std::map<ObjectKey, uint64_t> last_writers;
+  for (const Effect& effect : world_.trace().effects) {
+    if (effect.change.key.resource == kLeases)
+      last_writers[effect.change.key] = effect.author.origin.instance;
+  }
+  for (const auto& [key, writer] : last_writers) {
+    if (writer != instance || world_.engine().state().Get(key).is_null())
+      continue;
+    world_.Handle(
+        {.verb = Verb::kPatch,
+         .group = "coordination.k8s.io",
+         .version = "v1",
+         .resource = "leases",
+         .ns = key.ns,
+         .name = key.name,
+         .body = Value().WithPath({"spec", "holderIdentity"}, ""),
+         .caller = {.actor = kSimulatorActor, .origin = {Role::kBuiltIn}}});
+  }
+}
+
+std::optional<absl::Time> ProcessSet::NextAlarm() {
+  std::optional<absl::Time> next;
+  const auto consider = [&](std::optional<absl::Time> alarm) {
+    if (alarm && (!next || *alarm < *next)) next = alarm;
+  };
+  for (const ProcessLink& link : links_) consider(link.NextAlarm());
+  for (const auto& [name, faults] : faults_)
+    consider(faults.NextAlarm(world_.now()));
+  return next;
+}
+
+bool ProcessSet::FireAlarms() {
+  bool fired = alarm_ && *alarm_ <= world_.now();
+  for (auto& [name, faults] : faults_) fired |= LandLateWrites(world_, faults);
+  for (ProcessLink& link : links_) fired |= link.FireAlarm();
+  alarm_ = NextAlarm();
+  return fired;
+}
+
+void ProcessSet::EndDiscoveryFaults() {
+  for (auto& [name, faults] : faults_)
+    faults.discovery_until = absl::InfinitePast();
 }
 
 void ProcessSet::RemoveExited() {

@@ -41,6 +41,13 @@ class ProcessSet final : private WebhookCaller {
   void RestartAll();
   void Shutdown() { links_.clear(); }
 
+  // When a fault that takes time next moves on, if any is under way.
+  std::optional<absl::Time> NextAlarm();
+  // Acts on those that are due, and says whether any was.
+  bool FireAlarms();
+  // The user is about to act, so every CRD is there.
+  void EndDiscoveryFaults();
+
   // See ProcessLink::NoteDisturbance.
   void NoteDisturbance();
   bool IsReconciling() const;
@@ -56,12 +63,16 @@ class ProcessSet final : private WebhookCaller {
   // Starts the process if need be.
   ProcessLink& ProcessOf(const Program& program);
 
+  void ExpireLeases(uint64_t instance);
+
   World& world_;
   const Driver& driver_;
   const std::vector<Program> programs_;
   std::map<std::string, FaultState> faults_;
   std::map<std::string, Start> starts_;
   std::list<ProcessLink> links_;
+  // Of the faults that had not ended when FireAlarms last looked.
+  std::optional<absl::Time> alarm_;
 };
 
 }  // namespace reckon::sim

@@ -1,8 +1,13 @@
 #include "sim/run/request_faults.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/object.h"
+#include "sim/client/outside.h"
 
 namespace reckon::sim {
 namespace {
@@ -53,19 +58,69 @@ void CauseConflict(World& world, const ProcessLink::ParkedCall& call) {
   }
 }
 
-ApiStatus RefusalFor(ChoiceKind kind) {
-  if (kind == ChoiceKind::kThrottle) {
-    return {429, "TooManyRequests",
-            "Too many requests, please try again later.",
-            Value::Object({{"retryAfterSeconds", 1}})};
-  }
-  if (kind == ChoiceKind::kServerError) {
-    return ApiStatus::Internal("etcdserver: leader changed");
-  }
+ApiStatus TimedOut() {
   return {
       504, "Timeout",
       "Timeout: request did not complete within requested timeout - context "
       "deadline exceeded"};
+}
+
+ApiStatus Unavailable(absl::string_view message) {
+  return {503, "ServiceUnavailable", message};
+}
+
+struct Failing {
+  ApiStatus answer;
+  std::string description;
+  bool carried_out = false;
+  std::optional<Breakage> breakage;
+};
+
+Failing FailingOf(ChoiceKind kind, bool writes) {
+  switch (kind) {
+    case ChoiceKind::kThrottle:
+      return {
+          {429, "TooManyRequests", "Too many requests, please try again later.",
+           Value::Object({{"retryAfterSeconds", 1}})},
+          "fails with 429"};
+    case ChoiceKind::kServerError:
+      return {ApiStatus::Internal("etcdserver: leader changed"),
+              "fails with 500"};
+    case ChoiceKind::kTimeout:
+      return {TimedOut(), "times out, and is not carried out"};
+    case ChoiceKind::kLostAnswer:
+      return {TimedOut(), "is carried out, but its answer is lost", true};
+    case ChoiceKind::kCommittedError:
+      return {ApiStatus::Internal("etcdserver: request timed out"),
+              "is carried out, but fails with 500", true};
+    case ChoiceKind::kRefusedConnection:
+      return {Unavailable("connect: connection refused"),
+              "finds its connection refused", false, Breakage::kRefused};
+    case ChoiceKind::kResetConnection:
+      return {Unavailable("read: connection reset by peer"),
+              writes ? "is carried out, but its connection is reset"
+                     : "has its connection reset",
+              writes, Breakage::kReset};
+    case ChoiceKind::kLateWrite:
+      return {TimedOut(), "times out, and will be carried out later"};
+    default:
+      RECKON_CHECK(kind == ChoiceKind::kOutage);
+      return {
+          Unavailable("the server is currently unable to handle the request"),
+          "fails with 503, as all its requests do during an outage"};
+  }
+}
+
+void Record(World& world, const Choice& fault,
+            const ProcessLink::ParkedCall& call, absl::string_view description,
+            int code) {
+  if (!call.outside)
+    return world.RecordFault(fault, description, call.request, code);
+  // It is no request, so the fault names it in words.
+  world.RecordFault(fault,
+                    absl::StrCat("its call to ", call.outside->service, ", ",
+                                 call.outside->name, ", ", description),
+                    call.outside->caller, {}, code);
 }
 
 }  // namespace
@@ -74,20 +129,28 @@ std::vector<ChoiceKind> LegalFaults(const World& world,
                                     const ProcessLink::ParkedCall& call) {
   std::vector<ChoiceKind> legal = {
       ChoiceKind::kThrottle, ChoiceKind::kServerError, ChoiceKind::kTimeout};
-  if (!IsRead(call.request.verb)) {
-    legal.push_back(ChoiceKind::kLostAnswer);
-    if (DemandsCurrentVersion(world, call)) {
-      legal.push_back(ChoiceKind::kConflict);
-    }
-  }
-  std::erase_if(
-      legal, [&](ChoiceKind kind) { return !world.scenario().Allows(kind); });
+  const bool writes = !IsRead(call.request.verb);
+  // The fakes of outside services have no connections, and no webhooks.
+  const bool to_cluster = !call.outside && call.key.resource != kOutsideStorage;
+  if (writes)
+    legal.insert(legal.end(),
+                 {ChoiceKind::kLostAnswer, ChoiceKind::kCommittedError});
+  if (writes && DemandsCurrentVersion(world, call))
+    legal.push_back(ChoiceKind::kConflict);
+  if (to_cluster)
+    legal.insert(legal.end(),
+                 {ChoiceKind::kRefusedConnection, ChoiceKind::kResetConnection,
+                  ChoiceKind::kOutage});
+  if (to_cluster && writes)
+    legal.insert(legal.end(),
+                 {ChoiceKind::kLateWrite, ChoiceKind::kWebhookDown});
+  std::erase_if(legal, [&](ChoiceKind kind) { return !world.Allows(kind); });
   return legal;
 }
 
 Response ServeWithFault(World& world, ProcessLink& link, CallId id,
                         ChoiceKind kind) {
-  const ProcessLink::ParkedCall& call = link.calls().at(id);
+  ProcessLink::ParkedCall& call = link.calls().at(id);
   const Choice fault = {.kind = kind, .at = call.action.id};
   if (kind == ChoiceKind::kConflict) {
     world.RecordFault(fault, "another client writes the object first",
@@ -95,25 +158,67 @@ Response ServeWithFault(World& world, ProcessLink& link, CallId id,
     CauseConflict(world, call);
     return link.Serve(id);
   }
-  const ApiStatus refusal = RefusalFor(kind);
-  std::string description = absl::StrCat("fails with ", refusal.code());
-  if (kind == ChoiceKind::kLostAnswer) {
-    link.Serve(id);
-    description = "is carried out, but its answer is lost";
-  } else if (kind == ChoiceKind::kTimeout) {
-    description = "times out, and is not carried out";
+  if (kind == ChoiceKind::kWebhookDown) {
+    // It counts only if the request has a webhook.
+    world.webhooks()->set_down(
+        [&] { world.RecordFault(fault, "no webhook answers", call.request); });
+    Response response = link.Serve(id);
+    world.webhooks()->set_down(nullptr);
+    return response;
   }
-  if (call.outside) {
-    // It is no request, so the fault names it in words.
-    world.RecordFault(fault,
-                      absl::StrCat("its call to ", call.outside->service, ", ",
-                                   call.outside->name, ", ", description),
-                      call.outside->caller, {}, refusal.code());
+  const Failing failing = FailingOf(kind, !IsRead(call.request.verb));
+  if (failing.carried_out) link.Serve(id);
+  Record(world, fault, call, failing.description, failing.answer.code());
+  call.breakage = failing.breakage;
+  if (failing.answer.code() == TimedOut().code())
+    world.AdvanceTo(world.now() + kTimeout);
+  if (kind == ChoiceKind::kOutage)
+    link.faults().outage_until = world.now() + world.fault_times().outage;
+  if (kind == ChoiceKind::kLateWrite) {
+    Request request = call.request;
+    request.caller = link.log().Identified(request.caller);
+    link.faults().late_writes.push_back(
+        {world.now() + world.fault_times().late_write, std::move(request)});
+  }
+  return Response::Refusal(failing.answer);
+}
+
+std::optional<Response> RefuseUnderLastingFault(World& world, ProcessLink& link,
+                                                CallId id) {
+  const ProcessLink::ParkedCall& call = link.calls().at(id);
+  FaultState& faults = link.faults();
+  ChoiceKind kind = ChoiceKind::kOutage;
+  Failing failing;
+  if (world.now() < faults.outage_until && !call.outside &&
+      call.key.resource != kOutsideStorage) {
+    failing = {FailingOf(kind, false).answer,
+               "fails with 503, as the outage goes on"};
+  } else if (world.now() < faults.discovery_until && faults.discovery &&
+             faults.catalog &&
+             call.key.resource == faults.discovery->resource) {
+    kind = ChoiceKind::kLateCrd;
+    failing = {ApiStatus::NoSuchResource(),
+               "fails with 404, as its CRD is not established yet"};
   } else {
-    world.RecordFault(fault, description, call.request, refusal.code());
+    return std::nullopt;
   }
-  if (refusal.reason() == "Timeout") world.AdvanceTo(world.now() + kTimeout);
-  return Response::Refusal(refusal);
+  Record(world, {kind}, call, failing.description, failing.answer.code());
+  // Each takes longer, so that a client which retries at once is soon through.
+  world.AdvanceTo(world.now() + std::min(++faults.refusals, 50) *
+                                    world.fault_times().outage / 1000);
+  return Response::Refusal(failing.answer);
+}
+
+bool LandLateWrites(World& world, FaultState& faults) {
+  std::vector<FaultState::LateWrite>& writes = faults.late_writes;
+  bool landed = false;
+  for (; !writes.empty() && writes.front().due <= world.now(); landed = true) {
+    const Request request = std::move(writes.front().request);
+    writes.erase(writes.begin());
+    world.RecordFault({ChoiceKind::kLateWrite}, "it lands now", request);
+    world.Handle(request);
+  }
+  return landed;
 }
 
 }  // namespace reckon::sim

@@ -8,7 +8,9 @@
 #include "engine/actor_names.h"
 #include "sim/run/built_ins.h"
 #include "sim/run/clock.h"
+#include "sim/run/cluster_faults.h"
 #include "sim/run/deferred_objects.h"
+#include "sim/run/pace.h"
 #include "sim/run/process_faults.h"
 #include "sim/run/process_set.h"
 #include "sim/run/ready.h"
@@ -29,8 +31,10 @@ constexpr absl::Duration kQuietAfterRestart = absl::Seconds(5);
 constexpr uint64_t kMostActionsOnOldView = 40;
 constexpr absl::Duration kTimeOnOldView = absl::Seconds(1);
 
-// Later rounds of polling only repeat these, so no fault is spent on them.
-constexpr int kRoundsWithFaults = 3;
+// Retries after an outage may be as far apart as it was long, twice over.
+constexpr absl::Duration kQuietAfterOutage = absl::Minutes(5);
+
+enum class Settled { kAtRest, kNever, kRunIsOver };
 
 class Scheduler {
  public:
@@ -41,21 +45,37 @@ class Scheduler {
         processes_(world, driver),
         built_ins_(world),
         script_(world),
-        clock_(world, processes_, built_ins_, script_) {}
+        pace_(world),
+        clock_(world, processes_, built_ins_, script_, pace_) {}
 
   void Play() {
     PlaceDeferredObjects(world_, [&] { processes_.Shutdown(); });
-    if (world_.options().steps_first) script_.TakeAllRequests();
+    if (world_.options().variation.steps_first) script_.TakeAllRequests();
     processes_.RestartAll();
     NoteOutsideChange();
-    while (Settle(world_.scenario().quiet) && !script_.done()) {
-      AfterAction(script_.Take(/*early=*/false));
+    Settled settled = SettleStep();
+    // A loop of the controller's own must not hide the steps after it.
+    for (; !script_.done() &&
+           (settled == Settled::kAtRest ||
+            (settled == Settled::kNever &&
+             (world_.choices().empty() || world_.plan().most_actions > 0)));
+         settled = SettleStep()) {
+      const Action step = script_.NextAction();
+      const std::vector<ChoiceKind> legal = script_.LegalFaults();
+      const std::optional<ChoiceKind> fault = chooser_->Fail(step, legal);
+      RECKON_CHECK(!fault || absl::c_linear_search(legal, *fault));
+      TakeStep(
+          step, /*early=*/false,
+          fault ? std::make_optional(Choice{*fault, step.id}) : std::nullopt);
+      AfterAction(step);
     }
-    if (!world_.over()) {
+    if (settled == Settled::kAtRest) {
       // The clock has stopped at the last timer within the quiet period.
-      Mark(proto::Step::AT_REST,
-           clock_.quiet_timer().since() + world_.scenario().quiet);
-      if (!processes_.IsReconciling()) Probe();
+      Mark(proto::Step::AT_REST, world_.plan().timetable.empty()
+                                     ? clock_.quiet_timer().since() + Quiet()
+                                     : world_.now());
+      if (!processes_.IsReconciling() && world_.options().variation.probes)
+        Probe();
     }
     processes_.Shutdown();
   }
@@ -70,6 +90,43 @@ class Scheduler {
     world_.Record(event, {.actor = kSimulatorActor});
   }
 
+  absl::Duration Quiet() const {
+    const absl::Duration quiet =
+        world_.options().variation.quiet.value_or(world_.scenario().quiet);
+    return after_outage_ ? std::max(quiet, kQuietAfterOutage) : quiet;
+  }
+
+  Settled SettleStep() {
+    pace_.BeginStep();
+    const Settled settled = Settle();
+    if (settled == Settled::kAtRest) {
+      pace_.EndStep(script_.WaitsUntil() || script_.HasWaited()
+                        ? world_.now()
+                        : clock_.quiet_timer().since() + Quiet());
+    }
+    world_.set_winding_down(false);
+    never_rested_ = settled == Settled::kNever;
+    return settled;
+  }
+
+  void TakeStep(const Action& step, bool early,
+                const std::optional<Choice>& fault) {
+    processes_.EndDiscoveryFaults();
+    Observing(step, [&] { script_.Take(early, fault); });
+    if (early) pace_.BeginStep();
+  }
+
+  void Observing(const Action& action, absl::FunctionRef<void()> release) {
+    const std::vector<Effect>& effects = world_.trace().effects;
+    const size_t before = effects.size();
+    const uint64_t calls = world_.webhooks()->calls();
+    release();
+    chooser_->Observe(
+        action, {std::any_of(effects.begin() + before, effects.end(),
+                             [](const Effect& each) { return each.material; }),
+                 world_.webhooks()->calls() != calls});
+  }
+
   void Probe() {
     const size_t choices = world_.choices().size();
     chooser_ = &no_choices_;
@@ -79,12 +136,12 @@ class Scheduler {
     processes_.NoteDisturbance();  // By slow requests.
     for (ProcessLink& link : processes_.links()) link.Resync();
     NoteOutsideChange();
-    if (Settle(world_.scenario().quiet)) {
+    if (Settle() == Settled::kAtRest) {
       phase_ = Phase::kRestart;
       Mark(proto::Step::RESTART);
       processes_.RestartAll();
       NoteOutsideChange();
-      Settle(kQuietAfterRestart);
+      Settle();
     }
     RECKON_CHECK(world_.choices().size() == choices);
   }
@@ -93,12 +150,17 @@ class Scheduler {
   void NoteOutsideChange() {
     undisturbed_since_ = world_.released();
     clock_.quiet_timer().Reset(world_.now());
+    world_.ForgetRepeats();
   }
 
-  // Releases actions until the user's next step is due. False if the run ended.
-  bool Settle(absl::Duration quiet) {
+  // Releases actions until the user's next step is due.
+  Settled Settle() {
     while (!world_.over()) {
+      const absl::Duration quiet =
+          phase_ == Phase::kRestart ? kQuietAfterRestart : Quiet();
       std::vector<Ready> ready = Gather();
+      if (ready.empty() && phase_ == Phase::kScenario && !script_.WaitsUntil())
+        pace_.NoteIdle();
       std::optional<absl::Time> tick = TickOnOldView(quiet, ready);
       if (tick) {
         ready.clear();
@@ -111,19 +173,19 @@ class Scheduler {
           continue;
         }
         RECKON_CHECK(IsIdle());
-        return true;
+        return Settled::kAtRest;
       }
       if (world_.released() - undisturbed_since_ > MostActions()) {
         Mark(proto::Step::NEVER_RESTS);
-        break;
+        return Settled::kNever;
       }
       if (tick) ready.push_back({&TimePassing()});
       const Ready next = Choose(ready);
       const Action action = *next.action;
-      Release(next, tick);
+      Observing(action, [&] { Release(next, tick); });
       AfterAction(action);
     }
-    return false;
+    return Settled::kRunIsOver;
   }
 
   Action& TimePassing() {
@@ -141,6 +203,10 @@ class Scheduler {
       objects_ = world_.stage().deferred.size();
       world_.trace().start.ForAll([&](auto&, auto&) { ++objects_; });
     }
+    if (phase_ == Phase::kScenario && world_.plan().most_actions > 0)
+      return world_.plan().most_actions;
+    // A loop that has been found need not be confirmed at each step.
+    if (never_rested_) return real_time_ ? 200 : 1'000;
     // Each action of a real process costs real time.
     if (real_time_) return 2'000 + 50 * objects_;
     // A probe should take no longer than the whole scenario did.
@@ -239,7 +305,7 @@ class Scheduler {
         return next.link->Answer(next.call, {});
       case Action::Type::kStart:
         caught_up_at_ = world_.released();
-        return processes_.Launch(std::string(next.action->id.process));
+        return Start(*next.action);
       case Action::Type::kBuiltIn:
         return built_ins_.Run(next.action->id);
       case Action::Type::kClock:
@@ -251,27 +317,46 @@ class Scheduler {
     // Work that time brings on during a wait is not a failure to settle.
     if (script_.WaitsUntil()) undisturbed_since_ = world_.released();
     clock_.Tick(*tick);
+    world_.set_winding_down(pace_.IsWindingDown());
+  }
+
+  void Start(const Action& start) {
+    const std::string name = start.id.process;
+    std::vector<Choice> legal;
+    const std::optional<Choice> fault = chooser_->BeforeStart(start, [&] {
+      legal.clear();
+      ListStartFaults(world_, start, processes_.starts().at(name).program,
+                      legal);
+      return legal = Allowed(std::move(legal));
+    });
+    RECKON_CHECK(!fault || absl::c_linear_search(legal, *fault));
+    if (fault) StrikeStart(world_, processes_, *fault);
+    processes_.Launch(name);
   }
 
   void Serve(ProcessLink& link, CallId id) {
     const ProcessLink::ParkedCall& call = link.calls().at(id);
     world_.AdvanceTo(world_.now() + (phase_ == Phase::kResync ? kSlowRequestTime
                                                               : kRequestTime));
-    std::optional<ChoiceKind> fault;
-    if (!link.program().trusted &&
-        clock_.quiet_timer().rounds() <= kRoundsWithFaults) {
+    const size_t departures = world_.trace().departures.size();
+    std::optional<Response> response =
+        RefuseUnderLastingFault(world_, link, id);
+    if (!response && !link.program().trusted) {
       const std::vector<ChoiceKind> legal = LegalFaults(world_, call);
-      fault = chooser_->Fail(call.action, legal);
-      RECKON_CHECK(!fault || absl::c_linear_search(legal, *fault));
+      if (const std::optional<ChoiceKind> fault =
+              chooser_->Fail(call.action, legal)) {
+        RECKON_CHECK(absl::c_linear_search(legal, *fault));
+        response = ServeWithFault(world_, link, id, *fault);
+        after_outage_ |= fault == ChoiceKind::kOutage && !real_time_;
+      }
     }
-    const Response response =
-        fault ? ServeWithFault(world_, link, id, *fault) : link.Serve(id);
-    if (fault) {
+    if (!response) response = link.Serve(id);
+    if (world_.trace().departures.size() != departures) {
       processes_.NoteDisturbance();
       NoteOutsideChange();
     }
     link.watches().Poll();
-    link.Answer(id, response);
+    link.Answer(id, *response);
   }
 
   // Spreads what an action did, and lets faults and early steps follow it.
@@ -286,7 +371,10 @@ class Scheduler {
       RECKON_CHECK(absl::c_linear_search(legal, *choice));
       if (choice->kind == ChoiceKind::kEarlyStep) {
         world_.choices().push_back(*choice);
-        last = script_.Take(/*early=*/true);
+        last = script_.NextAction();
+        TakeStep(last, /*early=*/true, std::nullopt);
+      } else if (choice->process.empty()) {
+        StrikeCluster(world_, *choice);
       } else {
         StrikeProcess(world_, processes_, *choice);
       }
@@ -296,10 +384,18 @@ class Scheduler {
 
   // Queues watch events, fires the timers that are due, and clears up exits.
   void Propagate() {
+    if (processes_.FireAlarms()) NoteOutsideChange();
     const std::vector<Effect>& effects = world_.trace().effects;
     for (; effects_seen_ < effects.size(); ++effects_seen_) {
       if (!effects[effects_seen_].material) continue;
+      // A schedule's cycles are not a failure to settle either.
+      if (pace_.NoteChange(world_.now() - clock_.quiet_timer().since()) &&
+          (pace_.punctual() ||
+           world_.options().variation.cycles_of_a_schedule > 0)) {
+        undisturbed_since_ = world_.released();
+      }
       clock_.quiet_timer().Reset(world_.now());
+      world_.ForgetRepeats();
       tasks_retried_ = false;
     }
     for (ProcessLink& link : processes_.links()) link.watches().Poll();
@@ -322,8 +418,8 @@ class Scheduler {
 
   std::vector<Choice> LegalChoicesAfter(const Action& last) {
     std::vector<Choice> legal;
-    if (clock_.quiet_timer().rounds() > kRoundsWithFaults) return legal;
     ListProcessFaults(world_, processes_, last, legal);
+    ListClusterFaults(world_, last, legal);
     // No controller can notice a child that comes and goes unseen.
     const std::optional<ObjectKey> target = script_.EarlyTarget();
     if (target && processes_.AllKnowOf(*target)) {
@@ -331,10 +427,14 @@ class Scheduler {
                        .at = last.id,
                        .amount = script_.number()});
     }
-    std::erase_if(legal, [&](const Choice& choice) {
-      return !world_.scenario().Allows(choice.kind);
+    return Allowed(std::move(legal));
+  }
+
+  std::vector<Choice> Allowed(std::vector<Choice> choices) const {
+    std::erase_if(choices, [&](const Choice& choice) {
+      return !world_.Allows(choice.kind);
     });
-    return legal;
+    return choices;
   }
 
   World& world_;
@@ -344,6 +444,7 @@ class Scheduler {
   ProcessSet processes_;
   BuiltIns built_ins_;
   Script script_;
+  Pace pace_;
   Clock clock_;
 
   Phase phase_ = Phase::kScenario;
@@ -355,6 +456,8 @@ class Scheduler {
   uint64_t undisturbed_since_ = 0;
   uint64_t caught_up_at_ = 0;
   bool tasks_retried_ = false;
+  bool after_outage_ = false;
+  bool never_rested_ = false;  // At the last step.
 };
 
 }  // namespace

@@ -33,14 +33,15 @@ const ActionId kFirstWrite = {.verb = ActionId::Verb::kPatch,
 class SchedulerTest : public ::testing::Test {
  protected:
   const World& PlayWith(Chooser& chooser) {
-    world_ = std::make_unique<World>(*stage_, Plan(), RunOptions());
-    Play(*world_, Applying(), chooser);
+    world_ = std::make_unique<World>(*stage_, driver_, Plan(), RunOptions());
+    Play(*world_, driver_, chooser);
     return *world_;
   }
 
  private:
   std::unique_ptr<Stage> stage_ =
       Stage::Prepare(WidgetScenario(kResize)).value();
+  const Controllers driver_ = Applying();
   std::unique_ptr<World> world_;
 };
 

@@ -1,5 +1,7 @@
 #include "sim/run/script.h"
 
+#include <algorithm>
+
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
 
@@ -40,6 +42,13 @@ Value Placed(const World& world, const Value& object) {
 }
 
 }  // namespace
+
+Script::Script(World& world)
+    : world_(world),
+      end_(world.scenario().steps.size() -
+           std::min<size_t>(world.plan().steps_left_out,
+                            world.scenario().steps.size())),
+      last_step_(world.now()) {}
 
 std::optional<absl::Time> Script::WaitsUntil() const {
   if (done() || step().kind != Step::Kind::kWait) return std::nullopt;
@@ -87,25 +96,58 @@ ApiStatus Script::Send(const Step& step) {
   return status;
 }
 
-Action Script::Take(bool early) {
+Action Script::NextAction() {
+  return world_.NewAction(
+      Action::Type::kStep, kUserActor,
+      {.verb = ActionId::Verb::kStep, .occurrence = number()}, std::nullopt);
+}
+
+std::vector<ChoiceKind> Script::LegalFaults() const {
+  // Any other webhook only makes the user try again.
+  bool may_be_skipped = false;
+  for (const char* resource :
+       {"mutatingwebhookconfigurations.admissionregistration.k8s.io",
+        "validatingwebhookconfigurations.admissionregistration.k8s.io"}) {
+    world_.engine().state().ForEach(
+        resource, "", [&](const Value& configuration) {
+          for (const Value& webhook : configuration["webhooks"].items())
+            may_be_skipped |= webhook["failurePolicy"] == "Ignore";
+        });
+  }
+  if (!may_be_skipped || !step().is_request() ||
+      !world_.Allows(ChoiceKind::kWebhookDown))
+    return {};
+  return {ChoiceKind::kWebhookDown};
+}
+
+void Script::Take(bool early, const std::optional<Choice>& webhook_down) {
   proto::Event event;
   event.mutable_step()->set_number(number());
   event.mutable_step()->set_description(step().ToString());
   event.mutable_step()->set_early(early);
   world_.Record(event, {.actor = kUserActor});
-  Action action = world_.NewAction(
-      Action::Type::kStep, kUserActor,
-      {.verb = ActionId::Verb::kStep, .occurrence = number()}, std::nullopt);
-  world_.step_answers().push_back(step().is_request() ? Send(step())
-                                                      : ApiStatus());
+  ApiStatus answer;
+  if (webhook_down) {
+    world_.webhooks()->set_down([&] {
+      const Value object = Placed(world_, step().object);
+      world_.RecordFault(
+          *webhook_down, "no webhook answers",
+          {.actor = kUserActor, .origin = {Role::kUser}},
+          KindOf(world_, object)->KeyOf(NamespaceOf(object), NameOf(object)));
+    });
+    answer = Send(step());
+    world_.webhooks()->set_down(nullptr);
+  }
+  if (step().is_request() && (!webhook_down || !answer.ok()))
+    answer = Send(step());
+  world_.step_answers().push_back(answer);
   last_step_ = world_.now();
   ++next_;
-  return action;
 }
 
 void Script::TakeAllRequests() {
   const std::vector<Step>& steps = world_.scenario().steps;
-  size_t end = steps.size();
+  size_t end = end_;
   while (end > 0 && !steps[end - 1].is_request()) --end;
   while (next_ < end) {
     Take(/*early=*/false);

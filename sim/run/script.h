@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "sim/run/world.h"
 
@@ -12,9 +13,9 @@ namespace reckon::sim {
 
 class Script {
  public:
-  explicit Script(World& world) : world_(world), last_step_(world.now()) {}
+  explicit Script(World& world);
 
-  bool done() const { return next_ == world_.scenario().steps.size(); }
+  bool done() const { return next_ == end_; }
   // Counts from 1.
   size_t number() const { return next_ + 1; }
   // Set while the next step is a wait.
@@ -26,8 +27,12 @@ class Script {
   // free to make.
   std::optional<ObjectKey> EarlyTarget() const;
 
-  // Takes the next step, and gives its action.
-  Action Take(bool early);
+  // The next step, as an action.
+  Action NextAction();
+  // The faults that its request may meet.
+  std::vector<ChoiceKind> LegalFaults() const;
+  // Takes it. If the webhooks are down and it is refused, the user tries again.
+  void Take(bool early, const std::optional<Choice>& webhook_down = {});
   // Takes the steps up to the last request at once.
   void TakeAllRequests();
 
@@ -36,6 +41,7 @@ class Script {
   ApiStatus Send(const Step& step);
 
   World& world_;
+  const size_t end_;
   size_t next_ = 0;
   absl::Time last_step_;
 };

@@ -19,13 +19,22 @@ void StoreChoice(const Choice& choice, proto::Choice& message) {
 void StorePlan(const Plan& plan, proto::RunStart& message) {
   message.set_seed(plan.seed);
   message.set_identity_seed(plan.identity_seed);
+  message.set_steps_left_out(plan.steps_left_out);
+  message.set_most_actions(plan.most_actions);
+  for (const absl::Duration time : plan.timetable)
+    message.add_timetable_micros(absl::ToInt64Microseconds(time));
   for (const Choice& choice : plan.choices) {
     StoreChoice(choice, *message.add_choices());
   }
 }
 
 absl::StatusOr<Plan> LoadPlan(const proto::RunStart& message) {
-  Plan plan = {message.seed(), message.identity_seed()};
+  Plan plan = {.seed = message.seed(),
+               .identity_seed = message.identity_seed(),
+               .steps_left_out = message.steps_left_out(),
+               .most_actions = message.most_actions()};
+  for (const int64_t time : message.timetable_micros())
+    plan.timetable.push_back(absl::Microseconds(time));
   for (const proto::Choice& choice : message.choices()) {
     const std::optional<ChoiceKind> kind = ParseChoiceKind(choice.kind());
     if (!kind) {

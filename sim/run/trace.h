@@ -76,6 +76,8 @@ struct ReconcileRecord {
   absl::Time ended;  // With `outcome`.
   std::vector<Read> reads;
   uint64_t requests = 0;
+  // Whether a fault or a conflict failed one of them.
+  bool met_failure = false;
   std::optional<ReconcileOutcome> outcome;
 };
 
@@ -85,6 +87,9 @@ struct StepRecord {
   absl::Time time;
   bool early = false;
   State before;
+  std::set<uint64_t> running;  // As in Trace.
+  // Whether the system would not settle before it.
+  bool after_loop = false;
   // Of its requests, if it made any.
   ObjectKey key;
   bool accepted = false;
@@ -96,7 +101,14 @@ struct StepRecord {
 struct Departure {
   ChoiceKind kind = ChoiceKind::kLag;
   uint64_t sequence = 0;
+  absl::Time time;
   ObjectKey key;  // Of the request or the object that a fault struck.
+};
+
+// The point at which the scheduler gave up waiting for the system to settle.
+struct Loop {
+  Phase phase = Phase::kScenario;
+  uint64_t sequence = 0;
 };
 
 struct Panic {
@@ -118,27 +130,35 @@ struct Trace {
   std::vector<Effect> effects;
   std::vector<ReconcileRecord> reconciles;
   std::vector<StepRecord> steps;
+  std::vector<Loop> loops;
+  // What controllers have read or watched.
+  std::set<std::string> resources_read;
+  // Whether a controller has reconciled, written or called a service, or a
+  // webhook has changed or refused anything.
+  bool acted = false;
 
   State start;
   // Before the probes. Absent if the run never got there.
   std::optional<State> at_rest;
   absl::Time rested;
+  uint64_t rest_sequence = 0;
   // The instances that were running when the scenario ended, at rest or not.
   std::set<uint64_t> running;
   std::shared_ptr<const Catalog> catalog;
 
-  // Either of these ends a run.
+  // It ends a run.
   std::optional<Panic> panic;
-  bool restless = false;
 };
 
 // The dropped fields that the kind does not have.
 std::vector<std::string> UnknownFields(const Trace& trace,
                                        const Exchange& exchange);
 
+inline constexpr char kLeases[] = "leases.coordination.k8s.io";
+
 // Whether objects of this resource only record that something happened.
 inline bool IsBookkeeping(absl::string_view resource) {
-  return resource == "events" || resource == "leases.coordination.k8s.io";
+  return resource == "events" || resource == kLeases;
 }
 
 }  // namespace reckon::sim

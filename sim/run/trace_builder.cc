@@ -18,13 +18,13 @@ absl::Time TimeOf(const proto::Event& event) {
   return absl::FromUnixMicros(event.time_micros());
 }
 
-bool IsMaterial(const Change& change, absl::Span<const std::string> ignored) {
+bool IsMaterial(const Change& change, const IgnoredFields& ignored) {
   if (IsBookkeeping(change.key.resource)) return false;
   if (change.type != Change::Type::kModified) return true;
   for (const FieldChange& field :
        ChangedFields(change.previous, change.object)) {
     if (!(IsTimestamp(field.before) && IsTimestamp(field.after)) &&
-        !IsUnder(field.path, ignored)) {
+        !ignored.Covers(change.object, field.path)) {
       return true;
     }
   }
@@ -34,7 +34,7 @@ bool IsMaterial(const Change& change, absl::Span<const std::string> ignored) {
 }  // namespace
 
 TraceBuilder::TraceBuilder(State start, CatalogCache catalogs,
-                           std::vector<std::string> ignored_fields)
+                           IgnoredFields ignored_fields)
     : state_(std::move(start)),
       catalogs_(std::move(catalogs)),
       ignored_fields_(std::move(ignored_fields)) {
@@ -78,9 +78,15 @@ absl::Status TraceBuilder::Add(const proto::Event& event) {
   } else if (event.has_fault()) {
     AddFault(event);
   } else if (const auto kind = ParseChoiceKind(event.choice().kind())) {
-    trace_.departures.push_back({*kind, event.sequence()});
+    trace_.departures.push_back({*kind, event.sequence(), TimeOf(event)});
   }
   if (asks_to_write && author.actor == kUserActor) UpdateStep();
+  if (author.is_controller() && event.has_read())
+    trace_.resources_read.insert(event.key().resource());
+  trace_.acted |= !event.ask().webhooks().empty() ||
+                  (author.is_controller() &&
+                   (event.has_reconcile_start() || event.has_outside_call() ||
+                    (asks_to_write && event.key().resource() != kLeases)));
   AddToReconcile(event, author);
   return absl::OkStatus();
 }
@@ -130,13 +136,18 @@ void TraceBuilder::AddStep(const proto::Event& event) {
   switch (step.kind()) {
     case proto::Step::USER:
       trace_.steps.push_back(
-          {event.sequence(), TimeOf(event), step.early(), state_});
+          {event.sequence(), TimeOf(event), step.early(), state_,
+           trace_.running,
+           !trace_.loops.empty() &&
+               trace_.loops.back().sequence + 1 == event.sequence()});
       if (step.early()) {
-        trace_.departures.push_back({ChoiceKind::kEarlyStep, event.sequence()});
+        trace_.departures.push_back(
+            {ChoiceKind::kEarlyStep, event.sequence(), TimeOf(event)});
       }
       break;
     case proto::Step::AT_REST:
       trace_.at_rest = state_;
+      trace_.rest_sequence = event.sequence();
       trace_.rested = std::max(TimeOf(event),
                                absl::FromUnixMicros(step.quiet_until_micros()));
       break;
@@ -147,7 +158,7 @@ void TraceBuilder::AddStep(const proto::Event& event) {
       phase_ = Phase::kRestart;
       break;
     case proto::Step::NEVER_RESTS:
-      trace_.restless = true;
+      trace_.loops.push_back({phase_, event.sequence()});
       break;
     default:
       break;
@@ -183,7 +194,7 @@ void TraceBuilder::AddFault(const proto::Event& event) {
   const std::optional<ChoiceKind> kind = ParseChoiceKind(event.fault().kind());
   if (!kind) return;
   trace_.departures.push_back(
-      {*kind, event.sequence(), ToObjectKey(event.key())});
+      {*kind, event.sequence(), TimeOf(event), ToObjectKey(event.key())});
   if (kind == ChoiceKind::kCrash || kind == ChoiceKind::kStaleRestart) {
     trace_.running.erase(event.origin().instance());
   }
@@ -210,12 +221,15 @@ void TraceBuilder::AddToReconcile(const proto::Event& event,
     reconcile.reads.push_back(
         {ToObjectKey(event.key()), event.read().as_of(), event.sequence()});
   }
+  reconcile.met_failure |= event.fault().code() != 0 ||
+                           event.refusal().reason() == "Conflict" ||
+                           event.refusal().code() >= 500;
   reconcile.requests +=
       (event.has_ask() && !event.read().cached()) || event.has_outside_call();
 }
 
 absl::StatusOr<Trace> TraceFromLog(const EventLog& log,
-                                   std::vector<std::string> ignored_fields) {
+                                   IgnoredFields ignored_fields) {
   uint64_t start = 0;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
     if (event.has_run_start()) start = event.sequence();

@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/catalog_cache.h"
 #include "log/event_log.h"
+#include "sim/run/ignored_fields.h"
 #include "sim/run/trace.h"
 
 namespace reckon::sim {
@@ -21,7 +21,7 @@ class TraceBuilder {
   // `start` is the cluster before the first event. `catalogs` may have compiled
   // its CRDs already. Changes under `ignored_fields` are not material.
   TraceBuilder(State start, CatalogCache catalogs,
-               std::vector<std::string> ignored_fields);
+               IgnoredFields ignored_fields);
 
   // An error is a write that does not fit the state.
   absl::Status Add(const proto::Event& event);
@@ -41,7 +41,7 @@ class TraceBuilder {
   Trace trace_;
   State state_;
   CatalogCache catalogs_;
-  std::vector<std::string> ignored_fields_;
+  IgnoredFields ignored_fields_;
   Phase phase_ = Phase::kScenario;
   std::set<std::string> processes_;
   // Where the latest request's effects begin.
@@ -49,8 +49,8 @@ class TraceBuilder {
 };
 
 // The trace of the log's simulated run, or of the whole log if it holds none.
-absl::StatusOr<Trace> TraceFromLog(
-    const EventLog& log, std::vector<std::string> ignored_fields = {});
+absl::StatusOr<Trace> TraceFromLog(const EventLog& log,
+                                   IgnoredFields ignored_fields = {});
 
 }  // namespace reckon::sim
 

@@ -33,11 +33,18 @@ bool IsConvertedByScheme(const Value& definition) {
 }
 
 absl::StatusOr<Value> UnservedWebhooks::Call(const WebhookCall& call) {
+  if (down_) {
+    if (const auto tell = std::exchange(on_call_while_down_, nullptr)) tell();
+    return absl::UnavailableError("connect: connection refused");
+  }
   absl::StatusOr<Value> answer = programs_ != nullptr
                                      ? programs_->Call(call)
                                      : absl::UnimplementedError("");
   const bool has_none = absl::IsUnimplemented(answer.status());
-  if (!has_none && !absl::IsNotFound(answer.status())) return answer;
+  if (!has_none && !absl::IsNotFound(answer.status())) {
+    ++calls_;
+    return answer;
+  }
   const Value& config = call.client_config;
   if (IsOfScheme(config)) {
     return absl::NotFoundError(

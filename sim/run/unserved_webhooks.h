@@ -4,6 +4,7 @@
 #ifndef RECKON_SIM_RUN_UNSERVED_WEBHOOKS_H_
 #define RECKON_SIM_RUN_UNSERVED_WEBHOOKS_H_
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
@@ -30,6 +31,13 @@ class UnservedWebhooks final : public WebhookCaller {
   // It answers NotFound if there is no handler for the path, and Unimplemented
   // if there is none for any. May be null.
   void set_programs(WebhookCaller* programs) { programs_ = programs; }
+  // While it is set, no call gets through, and it is told of the first.
+  void set_down(std::function<void()> on_call) {
+    on_call_while_down_ = std::move(on_call);
+    down_ = on_call_while_down_ != nullptr;
+  }
+  // How many calls programs have answered.
+  uint64_t calls() const { return calls_; }
   void set_seeding(bool seeding) { seeding_ = seeding; }
 
   absl::StatusOr<Value> Call(const WebhookCall& call) override;
@@ -38,6 +46,9 @@ class UnservedWebhooks final : public WebhookCaller {
   const std::function<void(std::string)> note_;
   WebhookCaller* programs_ = nullptr;
   bool seeding_ = false;
+  bool down_ = false;
+  std::function<void()> on_call_while_down_;
+  uint64_t calls_ = 0;
 };
 
 }  // namespace reckon::sim

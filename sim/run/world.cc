@@ -62,16 +62,19 @@ class World::TracedLog final : public MemoryLog {
   bool stopped_ = false;
 };
 
-World::World(Stage& stage, const Plan& plan, RunOptions options)
+World::World(Stage& stage, const Driver& driver, Plan plan, RunOptions options)
     : stage_(stage),
+      driver_(driver),
+      plan_(std::move(plan)),
+      fault_times_(FaultTimes::For(driver.real_time())),
       options_(std::move(options)),
       log_(std::make_unique<TracedLog>(stage.log.Fork(), options_)),
-      environment_(StableHash(plan.identity_seed, "identities")),
+      environment_(StableHash(plan_.identity_seed, "identities")),
       engine_(stage.engine->Fork(*log_, environment_)),
-      shuffles_(StableHash(plan.identity_seed, "shuffles")),
+      shuffles_(StableHash(plan_.identity_seed, "shuffles")),
       webhooks_(
           [&stage](std::string note) { stage.AddNote(std::move(note)); }) {
-  for (int count = 0; count < options_.perturbation; ++count) {
+  for (int count = 0; count < options_.variation.perturbation; ++count) {
     AdvanceTo(now() + absl::Hours(24 * 400 + 7) + absl::Seconds(797));
     const Type lease = {"coordination.k8s.io/v1", "Lease"};
     Note(engine_
@@ -82,11 +85,11 @@ World::World(Stage& stage, const Plan& plan, RunOptions options)
   engine_->SetObserver(
       [this](const Change& change) { environment_.Observe(change); });
   log_->StartTrace(TraceBuilder(engine_->state(), engine_->catalog_cache(),
-                                scenario().ignored_fields));
+                                IgnoredFields(scenario())));
 
   proto::Event event;
   event.mutable_run_start()->set_scenario(stage.scenario_json);
-  StorePlan(plan, *event.mutable_run_start());
+  StorePlan(plan_, *event.mutable_run_start());
   Record(event, {.actor = kSimulatorActor});
 }
 
@@ -99,15 +102,31 @@ const Trace& World::trace() const { return log_->trace(); }
 bool World::stopped() const { return log_->stopped(); }
 
 bool World::over() const {
-  return !status_.ok() || stopped() || trace().panic || trace().restless;
+  return !status_.ok() || stopped() || trace().panic ||
+         (options_.variation.cycles_of_a_schedule > 0 &&
+          period_survey_.period != absl::ZeroDuration());
+}
+
+bool World::Allows(ChoiceKind kind) const {
+  // An outage and the retries after it would outlast a step of a timetable.
+  return scenario().Allows(kind) && driver_.Handles(kind) &&
+         (kind != ChoiceKind::kOutage || plan_.timetable.empty());
 }
 
 Action World::NewAction(Action::Type type, std::string lane, ActionId id,
                         std::optional<ChoiceKind> hold) {
-  if (id.occurrence == 0) id.occurrence = ++occurrences_[id];
-  if (hold && !scenario().Allows(*hold)) hold.reset();
+  // The first repeat may be the first retry.
+  constexpr int kRepeatsWithFaults = 2;
+  bool routine = winding_down_ || IsBookkeeping(id.key.resource);
+  if (id.occurrence == 0) {
+    Occurrences& seen = occurrences_[id];
+    if (std::exchange(seen.epoch, epoch_) != epoch_) seen.in_epoch = 0;
+    id.occurrence = ++seen.all;
+    routine |= ++seen.in_epoch > kRepeatsWithFaults;
+  }
+  if (hold && (winding_down_ || !Allows(*hold))) hold.reset();
   return {type,    std::move(id), std::move(lane), hold,
-          NewId(), now(),         released_};
+          routine, NewId(),       now(),           released_};
 }
 
 bool World::BeginTurn() {
@@ -174,14 +193,14 @@ void World::RecordRead(const Request& request, uint64_t as_of, uint64_t count,
 
 void World::RecordFault(const Choice& fault, absl::string_view description,
                         const Caller& victim, const ObjectKey& key, int code) {
-  choices_.push_back(fault);
+  if (!fault.at.empty()) choices_.push_back(fault);
   proto::Event event = FaultEvent(fault.kind, description, code);
   Record(event, victim, key);
 }
 
 void World::RecordFault(const Choice& fault, absl::string_view description,
                         const Request& request, int code) {
-  choices_.push_back(fault);
+  if (!fault.at.empty()) choices_.push_back(fault);
   proto::Event event = FaultEvent(fault.kind, description, code);
   SetAsk(request, *event.mutable_ask());
   Record(event, request.caller, KeyOf(request));

@@ -15,7 +15,9 @@
 #include "engine/engine.h"
 #include "log/memory_log.h"
 #include "sim/client/virtual_environment.h"
+#include "sim/driver.h"
 #include "sim/run/action.h"
+#include "sim/run/fault_times.h"
 #include "sim/run/stage.h"
 #include "sim/run/trace.h"
 #include "sim/run/unserved_webhooks.h"
@@ -29,6 +31,22 @@ struct FatalTurn {
   std::string what;  // "never returned", "died of SIGSEGV".
 };
 
+// How a run that only serves as a reference differs from the others.
+struct Variation {
+  // Whether the user does everything before any controller starts.
+  bool steps_first = false;
+  // If not 0, moves the clock and the resourceVersions, to show what depends on
+  // them.
+  int perturbation = 0;
+  // Replaces the scenario's quiet period.
+  std::optional<absl::Duration> quiet;
+  // If not 0, the run ends once a step has had this many cycles: see Pace.
+  int cycles_of_a_schedule = 0;
+  // Whether the run is to find the times of a timetable.
+  bool makes_timetable = false;
+  bool probes = true;
+};
+
 struct RunOptions {
   // Sees each event of the run as it is appended. If it returns false, the run
   // ends once the current action has.
@@ -38,21 +56,31 @@ struct RunOptions {
   std::function<void(uint64_t turn)> on_turn;
   // A turn that is known to kill the run: it is reported and not taken.
   std::optional<FatalTurn> fatal;
-  // Whether the user does everything before any controller starts.
-  bool steps_first = false;
-  // If not 0, moves the clock and the resourceVersions, to show what depends on
-  // them.
-  int perturbation = 0;
+  Variation variation;
+  // See Wire::WaitsLonger.
+  bool waits_longer = false;
+};
+
+// What a run with `cycles_of_a_schedule` or `makes_timetable` has found.
+struct PeriodSurvey {
+  // The time between the last two cycles; 0 if the controller has no schedule.
+  absl::Duration period;
+  std::vector<absl::Duration> timetable;
 };
 
 class World {
  public:
   // Logs the start of a run with this plan.
-  World(Stage& stage, const Plan& plan, RunOptions options);
+  World(Stage& stage, const Driver& driver, Plan plan, RunOptions options);
   ~World();
 
   const Scenario& scenario() const { return stage_.scenario; }
   Stage& stage() { return stage_; }
+  const Plan& plan() const { return plan_; }
+  const FaultTimes& fault_times() const { return fault_times_; }
+  // Whether the scenario, the driver and the plan all have room for this fault.
+  bool Allows(ChoiceKind kind) const;
+  PeriodSurvey& period_survey() { return period_survey_; }
   const RunOptions& options() const { return options_; }
   Engine& engine() { return *engine_; }
   const Engine& engine() const { return *engine_; }
@@ -81,6 +109,10 @@ class World {
   // Numbers the occurrence of `id`.
   Action NewAction(Action::Type type, std::string lane, ActionId id,
                    std::optional<ChoiceKind> hold);
+  // Something has changed, so no action is a repeat of an earlier one.
+  void ForgetRepeats() { ++epoch_; }
+  // While set, new actions are routine, and cannot be held.
+  void set_winding_down(bool winding_down) { winding_down_ = winding_down; }
   uint64_t released() const { return released_; }
   void CountRelease() { ++released_; }
   // Whether the next turn may be taken.
@@ -106,7 +138,8 @@ class World {
                   const ObjectKey& key = {});
   void RecordRead(const Request& request, uint64_t as_of, uint64_t count,
                   bool cached);
-  // These also add to the choices. `code` is what the victim is answered.
+  // These also add to the choices, unless the fault names no action because it
+  // only goes on from an earlier one. `code` is what the victim is answered.
   void RecordFault(const Choice& fault, absl::string_view description,
                    const Caller& victim, const ObjectKey& key, int code = 0);
   void RecordFault(const Choice& fault, absl::string_view description,
@@ -114,8 +147,16 @@ class World {
 
  private:
   class TracedLog;
+  struct Occurrences {
+    uint64_t all = 0;
+    uint64_t epoch = 0;
+    int in_epoch = 0;
+  };
 
   Stage& stage_;
+  const Driver& driver_;
+  const Plan plan_;
+  const FaultTimes fault_times_;
   const RunOptions options_;
   std::unique_ptr<TracedLog> log_;
   VirtualEnvironment environment_;
@@ -126,7 +167,10 @@ class World {
   std::vector<Choice> choices_;
   std::vector<ApiStatus> step_answers_;
   absl::Status status_;
-  std::map<ActionId, uint64_t> occurrences_;
+  PeriodSurvey period_survey_;
+  std::map<ActionId, Occurrences> occurrences_;
+  uint64_t epoch_ = 0;
+  bool winding_down_ = false;
   uint64_t ids_ = 0;
   uint64_t instances_ = 0;
   uint64_t released_ = 0;

@@ -65,6 +65,12 @@ absl::StatusOr<SearchJob> ReadSearchFlags(
   RECKON_RETURN_IF_ERROR(ReadSearchOptions(
       &SearchOption::flag, [&](const char* name) { return values[name]; },
       job.options));
+  const bool saves = !job.log.empty() || !job.logs.empty();
+  if (!saves && !values["--keep"].empty())
+    return absl::InvalidArgumentError(
+        "--keep needs --log or --logs, to say where");
+  if (saves && job.options.seeds == 1 && !job.options.keep_seed)
+    job.options.keep_seed = job.options.first_seed;
   return job;
 }
 

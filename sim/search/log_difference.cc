@@ -15,7 +15,7 @@
 #include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/json.h"
-#include "sim/checks/end_state.h"
+#include "sim/checks/comparison.h"
 #include "sim/run/field_changes.h"
 #include "sim/run/trace_builder.h"
 
@@ -82,8 +82,8 @@ std::string FieldLine(const Told& then, const Told& now) {
   // Times follow from whatever else differs, and another name from all the
   // rest.
   const auto rank = [](const FieldChange& field) {
-    if (field.path == "metadata.name") return 0;
-    return IsTimestamp(field.after) || field.path == "metadata.uid" ? 2 : 1;
+    if (field.field == "metadata.name") return 0;
+    return IsTimestamp(field.after) || field.field == "metadata.uid" ? 2 : 1;
   };
   const FieldChange& field = *std::min_element(
       fields.begin(), fields.end(),
@@ -92,7 +92,7 @@ std::string FieldLine(const Told& then, const Told& now) {
     return Brief(Json(WithoutMarkerNumbers(ToJson(value))));
   };
   return "\n  field:      " +
-         Printable(absl::StrCat(WithoutMarkerNumbers(field.path), " was ",
+         Printable(absl::StrCat(WithoutMarkerNumbers(field.field), " was ",
                                 brief(field.before), ", and is now ",
                                 brief(field.after)));
 }
@@ -103,6 +103,7 @@ Value ComparableEvent(proto::Event event) {
   // How the conflict fault touches an object is not the controller's doing.
   if (event.actor() == kBystanderActor) return EventOutline(event);
   event.clear_origin();
+  if (event.has_lifecycle()) event.mutable_lifecycle()->clear_stack();
   if (event.has_step()) event.mutable_step()->clear_quiet_until_micros();
   if (event.has_run_start()) event.mutable_run_start()->Clear();
   if (!event.has_ask()) return CanonicalEvent(event);
@@ -155,10 +156,16 @@ absl::StatusOr<std::optional<std::string>> DifferenceAtRest(
   RECKON_ASSIGN_OR_RETURN(const Trace then, TraceFromLog(recorded));
   RECKON_ASSIGN_OR_RETURN(const Trace now, TraceFromLog(replayed));
   if (!then.at_rest || !now.at_rest) return std::nullopt;
-  const std::vector<StateDifference> differences =
-      Differences(now, then, scenario, {});
+  const Noise noise;
+  const IgnoredFields ignored(scenario);
+  const RunView ours(scenario, now, noise, ignored);
+  const RunView theirs(scenario, then, noise, ignored);
+  const Comparison runs = {ours, ours.rests().back(), theirs,
+                           theirs.rests().back()};
+  const std::vector<StateDifference> differences = runs.Differences();
   if (differences.empty()) return "";
-  return Printable(FindingFor(differences[0], now, "", "in the log").message);
+  return Printable(
+      runs.FindingFor(differences[0], Check::kEnd, "in the log").message);
 }
 
 }  // namespace reckon::sim

@@ -48,9 +48,18 @@ constexpr SearchOption kOptions[] = {
        return SetCount(text, options.first_seed);
      }},
     {"stopAtFirst", "RECKON_STOP_AT_FIRST", "--stop-at-first", nullptr,
-     "Stop at the first finding",
+     "Stop at the first failure",
      [](Text text, SearchOptions& options) {
        return SetSwitch(text, options.stop_at_first);
+     }},
+    {"strict", "RECKON_STRICT", "--strict", nullptr, "Fail on a warning too",
+     [](Text text, SearchOptions& options) {
+       return SetSwitch(text, options.strict);
+     }},
+    {"keep", "RECKON_KEEP", "--keep", "SEED",
+     "Save this seed's log too, even if it passes",
+     [](Text text, SearchOptions& options) {
+       return SetCount(text, options.keep_seed.emplace());
      }},
     {"workers", "RECKON_WORKERS", "--workers", "N",
      "How many run at once; one a core by default",
@@ -102,7 +111,10 @@ absl::Status ReadSearchVariables(SearchOptions& options) {
   if (Variable("RECKON_SEED").empty()) return absl::OkStatus();
   options.seeds = 1;
   options.shard = {};
-  return ReadVariable("RECKON_SEED", SetCount<uint64_t>, options.first_seed);
+  RECKON_RETURN_IF_ERROR(
+      ReadVariable("RECKON_SEED", SetCount<uint64_t>, options.first_seed));
+  options.keep_seed = options.first_seed;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ReplayVariables> ReadReplayVariables(ReplayVariables replay) {

@@ -32,7 +32,8 @@ absl::Status ReadSearchOptions(
     const char* SearchOption::* name,
     const std::function<std::string(const char*)>& text_of,
     SearchOptions& options);
-// From the environment. RECKON_SEED stands for a budget of that one seed.
+// From the environment. RECKON_SEED stands for a budget of that one seed, whose
+// log is kept.
 absl::Status ReadSearchVariables(SearchOptions& options);
 
 // What the environment asks of a replay.

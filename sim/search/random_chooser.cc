@@ -13,29 +13,32 @@ namespace {
 class RandomChooser : public Chooser {
  public:
   RandomChooser(uint64_t seed, const RunShape& shape)
-      : random_(seed),
-        length_(shape.length + 1),
-        step_length_(length_ / (shape.steps + 1) + 1),
+      : shape_(shape),
+        random_(seed),
+        length_(shape.positions.back() + 1),
         early_percent_(50 * random_.Below(3)) {
     uint64_t point = 0;
-    for (int left = shape.faults.empty() ? 0 : random_.Below(5); left > 0;
-         --left) {
+    for (int left = random_.Below(5); left > 0; --left) {
+      const SingleFault& fault = shape.DrawFault(random_);
+      const ChoiceKind kind = fault.choices[0].kind;
       // Faults often do their harm together.
       point = point != 0 && Percent(50) ? point + random_.Below(10)
-                                        : random_.Below(length_);
-      faults_.emplace(point, shape.faults[random_.Below(shape.faults.size())]);
+                                        : fault.position;
+      if (!IsHold(kind) && kind != ChoiceKind::kEarlyStep)
+        faults_.emplace(point, kind);
     }
-    PlanNextStep();
+    PlanNextStep(0);
   }
 
   size_t Pick(absl::Span<const Action* const> ready) final {
-    ++now_;
-    return Calm() ? 0 : Order(ready);
+    now_ += !ready.front()->routine;
+    return Calm() || ready.front()->routine ? 0 : Order(ready);
   }
 
   std::optional<ChoiceKind> Fail(const Action& request,
                                  absl::Span<const ChoiceKind> legal) final {
-    for (auto fault = faults_.begin(); IsDue(fault); ++fault) {
+    for (auto fault = faults_.begin(); !request.routine && IsDue(fault);
+         ++fault) {
       const ChoiceKind kind = fault->second;
       if (std::find(legal.begin(), legal.end(), kind) == legal.end()) continue;
       faults_.erase(fault);
@@ -48,8 +51,9 @@ class RandomChooser : public Chooser {
                                Options options) final {
     if (last.type == Action::Type::kStep && last.id != last_step_) {
       last_step_ = last.id;
-      PlanNextStep();
+      PlanNextStep(last.id.occurrence);
     }
+    if (last.routine) return std::nullopt;
     for (auto fault = faults_.begin(); IsDue(fault); ++fault) {
       if (FailsRequest(fault->second)) continue;
       if (std::optional<Choice> choice = Draw(options(), fault->second)) {
@@ -66,6 +70,7 @@ class RandomChooser : public Chooser {
 
   bool Percent(uint64_t chance) { return random_.Below(100) < chance; }
 
+  const RunShape& shape_;
   Random random_;
   const uint64_t length_;
   uint64_t now_ = 0;  // In actions.
@@ -78,10 +83,19 @@ class RandomChooser : public Chooser {
     return fault != faults_.end() && fault->first <= now_ && !Calm();
   }
 
-  void PlanNextStep() {
+  // `taken` steps have been.
+  void PlanNextStep(size_t taken) {
     step_at_.reset();
-    if (!Percent(early_percent_)) return;
-    step_at_ = now_ + random_.Below(Percent(30) ? 4 : 2 * step_length_);
+    if (taken >= shape_.positions.size() || !Percent(early_percent_)) return;
+    const size_t start = taken == 0 ? 0 : shape_.positions[taken - 1];
+    const SingleFault& likely = shape_.DrawFault(random_);
+    step_at_ =
+        now_ +
+        (likely.steps == taken
+             ? likely.position - start
+             : random_.Below(Percent(30)
+                                 ? 4
+                                 : 2 * (shape_.positions[taken] - start) + 1));
   }
 
   std::optional<Choice> Draw(std::vector<Choice> options, ChoiceKind kind) {
@@ -91,7 +105,6 @@ class RandomChooser : public Chooser {
     return options[random_.Below(options.size())];
   }
 
-  const uint64_t step_length_;
   const uint64_t early_percent_;
   Faults faults_;  // By the action from which each is due.
   std::optional<uint64_t> step_at_;
@@ -131,7 +144,8 @@ class PriorityChooser final : public RandomChooser {
   PriorityChooser(uint64_t seed, const RunShape& shape)
       : RandomChooser(seed, shape) {
     for (int left = random_.Below(4); left > 0; --left) {
-      change_points_.insert(random_.Below(length_));
+      change_points_.insert(Percent(50) ? shape.DrawFault(random_).position
+                                        : random_.Below(length_));
     }
   }
 

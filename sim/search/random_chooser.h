@@ -5,22 +5,15 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "sim/run/chooser.h"
+#include "sim/search/run_shape.h"
 
 namespace reckon::sim {
 
-// What the plain run showed of a scenario.
-struct RunShape {
-  uint64_t length = 0;             // In actions.
-  uint64_t steps = 0;              // The user's.
-  std::vector<ChoiceKind> faults;  // That could strike somewhere.
-};
-
 // Each seed picks its own mix: a few faults, how soon the user's steps come,
 // and an order, from scattered delays or from priorities (PCT). After a while
-// it makes no more choices, so that the system must settle.
+// it makes no more choices, so that the system must settle. `shape` must have
+// faults, and outlive the chooser.
 std::unique_ptr<Chooser> NewRandomChooser(uint64_t seed, const RunShape& shape);
 
 }  // namespace reckon::sim

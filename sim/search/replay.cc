@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "engine/history/history.h"
 #include "inspect/story.h"
@@ -11,6 +12,7 @@
 #include "sim/run/stage.h"
 #include "sim/run/stored_plan.h"
 #include "sim/search/log_difference.h"
+#include "sim/search/nearby.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
@@ -75,12 +77,7 @@ absl::Status CompareOutcomes(const EventLog& log, const Recording& recording,
                              const Run& run, Replayed& replayed) {
   const Findings& findings = replayed.findings;
   replayed.same_verdict =
-      recording.findings.empty()
-          ? findings.empty()
-          : std::any_of(findings.begin(), findings.end(),
-                        [&](const Finding& each) {
-                          return each.name == recording.findings.front();
-                        });
+      recording.findings.empty() ? findings.empty() : replayed.recurs;
   if (recording.stand_ins) {
     replayed.harmless = replayed.same_verdict;
     return absl::OkStatus();
@@ -93,6 +90,18 @@ absl::Status CompareOutcomes(const EventLog& log, const Recording& recording,
   replayed.harmless =
       replayed.same_verdict && (at_rest ? at_rest->empty() : !findings.empty());
   return absl::OkStatus();
+}
+
+// `own` is the name of the log's first finding, if it has one.
+void TakeFindings(const std::string& own, const Run& run, Replayed& replayed) {
+  const Finding* again = own.empty() ? nullptr : Recurrence(own, run.findings);
+  replayed.recurs = again != nullptr && again->level != Level::kNote;
+  for (const Finding& each : run.findings) {
+    if (each.level != Level::kNote)
+      replayed.findings.insert(
+          &each == again ? replayed.findings.begin() : replayed.findings.end(),
+          each);
+  }
 }
 
 absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
@@ -110,9 +119,9 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
     return tracker.Follow(event);
   }};
   RECKON_ASSIGN_OR_RETURN(
-      const Run run, options.on_stop
-                         ? simulator.RunPlan(recording.plan, tracked)
-                         : simulator.RunPlanSafely(recording.plan, tracked));
+      Run run, options.on_stop
+                   ? simulator.RunPlan(recording.plan, tracked)
+                   : simulator.RunPlanSafely(recording.plan, tracked));
 
   Replayed replayed = {.logged = log.head(), .stand_ins = recording.stand_ins};
   uint64_t last =
@@ -126,15 +135,30 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
   if (tracker.ended_at() != 0) {
     if (difference == 0) last = options.stop_at;
   } else if (difference == 0 || options.tries_past_difference > 0) {
-    replayed.findings = run.findings;
-    std::erase_if(replayed.findings,
-                  [](const Finding& each) { return each.advice; });
     replayed.unfired = Unfired(recording.plan.choices, run.choices());
+    const std::string own =
+        recording.findings.empty() ? "" : recording.findings.front();
+    if (options.guided && !own.empty() && !replayed.unfired.empty() &&
+        Recurrence(own, run.findings) == nullptr) {
+      RECKON_ASSIGN_OR_RETURN(
+          Nearby nearby,
+          SearchNearby(simulator, recording.plan, replayed.unfired, own));
+      replayed.nearby = nearby.schedules;
+      if (nearby.run) run = *std::move(nearby.run);
+      last = run.log().head();
+    }
+    TakeFindings(own, run, replayed);
+    replayed.went_on = recording.findings.empty() &&
+                       run.log().head() - replayed.findings.size() > log.head();
     if (difference != 0) {
       RECKON_RETURN_IF_ERROR(CompareOutcomes(log, recording, run, replayed));
     }
   }
-  RECKON_ASSIGN_OR_RETURN(replayed.log, CopyOf(run.log(), last));
+  RECKON_ASSIGN_OR_RETURN(
+      replayed.log,
+      replayed.findings.empty()
+          ? CopyOf(run.log(), last)
+          : WithLeadingFinding(run.log(), replayed.findings.front()));
   RECKON_ASSIGN_OR_RETURN(const Moment moment,
                           MomentAtEvent(replayed.log, last));
   replayed.state = moment.state;
@@ -149,6 +173,33 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
 }
 
 }  // namespace
+
+bool Replayed::fails() const {
+  return recurs || nearby == 0 ||
+         absl::c_any_of(findings, [](const Finding& each) {
+           return each.level == Level::kFailure;
+         });
+}
+
+absl::StatusOr<MemoryLog> WithLeadingFinding(const EventLog& log,
+                                             const Finding& lead) {
+  MemoryLog copy;
+  std::vector<proto::Event> verdict;
+  absl::Status copied;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    if (!event.has_finding()) return (copied = copy.Append({&event, 1})).ok();
+    const proto::Finding& found = event.finding();
+    const bool leads =
+        found.name() == lead.name && found.message() == lead.message;
+    verdict.insert(leads ? verdict.begin() : verdict.end(), event);
+    return true;
+  }));
+  RECKON_RETURN_IF_ERROR(copied);
+  for (size_t index = 0; index < verdict.size(); ++index)
+    verdict[index].set_sequence(copy.head() + 1 + index);
+  RECKON_RETURN_IF_ERROR(copy.Append(verdict));
+  return copy;
+}
 
 std::vector<Choice> Unfired(std::vector<Choice> planned,
                             const std::vector<Choice>& made) {
@@ -224,7 +275,7 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
   }));
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
-      Simulator::Create(scenario, driver, {recording.plan.identity_seed}));
+      Simulator::Create(scenario, driver, SimulatorOptionsFor(recording.plan)));
   for (int tries = 1;; ++tries) {
     RECKON_ASSIGN_OR_RETURN(
         Replayed replayed,

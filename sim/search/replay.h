@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/state.h"
 #include "log/memory_log.h"
-#include "sim/checks/check.h"
+#include "sim/checks/finding.h"
 #include "sim/driver.h"
 #include "sim/run/action_names.h"
 #include "sim/scenario.h"
@@ -39,7 +40,8 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log);
 struct ReplayOptions {
   // Strict replay ends at the first event that differs, and carries on past the
   // end of a fork. Guided replay makes the same choices wherever their actions
-  // still come, and carries on past any difference.
+  // still come, carries on past any difference, and tries a fault that no
+  // longer fires nearby.
   bool guided = false;
   // For controllers whose own order of work the simulator does not hold. Unless
   // 0, a strict replay notes its first difference and carries on by the log's
@@ -57,6 +59,9 @@ struct ReplayOptions {
 
 // All of it but the log and the state has the values of Secrets hidden.
 struct Replayed {
+  // Whether it has a failure or the log's own finding, or tested nothing.
+  bool fails() const;
+
   // The new run's, up to where it ended.
   MemoryLog log;
   State state;
@@ -73,7 +78,15 @@ struct Replayed {
   bool harmless = false;
   // The choices whose actions never came.
   std::vector<Choice> unfired;
-  // None if the run was cut short.
+  // Set if that made a guided replay search nearby: how many schedules it
+  // tried. If one shows the finding, the log, the findings and the story are
+  // its own.
+  std::optional<uint64_t> nearby;
+  // Whether the log's first finding came again.
+  bool recurs = false;
+  // Whether it went on past the end of a fork.
+  bool went_on = false;
+  // The log's own first. None if the run was cut short.
   Findings findings;
   std::string story;
   // As in Recording. A strict replay then compares no values.
@@ -89,6 +102,11 @@ absl::StatusOr<Replayed> ReplayLog(const EventLog& log, const Scenario& given,
 // The planned choices that a run did not make.
 std::vector<Choice> Unfired(std::vector<Choice> planned,
                             const std::vector<Choice>& made);
+
+// A copy of a run's log with this finding first, since that is the one which
+// its story, its page and its replay are about.
+absl::StatusOr<MemoryLog> WithLeadingFinding(const EventLog& log,
+                                             const Finding& lead);
 
 // The events of a log up to `last`.
 absl::StatusOr<MemoryLog> CopyOf(const EventLog& log, uint64_t last);

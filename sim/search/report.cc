@@ -1,21 +1,18 @@
 #include "sim/search/report.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
-#include <memory>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "absl/time/clock.h"
 #include "model/base/printable.h"
 
 namespace reckon::sim {
 namespace {
+
+// The text has this many of each list. The JSON has all.
+constexpr size_t kMostLines = 8;
 
 std::string Count(uint64_t count, absl::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
@@ -31,24 +28,24 @@ std::string Indented(absl::string_view lines) {
 }
 
 std::string Headline(const Finding& finding) {
-  return Printable(
-             absl::StrCat("FOUND ", finding.name, ": ", finding.message)) +
+  return Printable(absl::StrCat(
+             finding.level == Level::kFailure ? "FOUND " : "WARNING ",
+             finding.name, ": ", finding.message)) +
          "\n";
 }
 
 std::string FailureText(const Failure& failure) {
   std::string text = Headline(failure.finding);
+  if (failure.story.empty() && failure.waivers.empty()) return text;
   if (failure.choices_before_shrinking == 0) {
-    absl::StrAppend(&text, "  seed ", failure.seed,
-                    ": the plain order, with no fault\n");
+    absl::StrAppend(&text, "  seed ", failure.seed, ": with no fault\n");
   } else {
     absl::StrAppend(&text, "  seed ", failure.seed, ": ",
                     Count(failure.choices.size(), "departure"),
-                    " from the plain order");
-    if (failure.choices.size() < failure.choices_before_shrinking) {
+                    " from the fault-free run");
+    if (failure.choices.size() < failure.choices_before_shrinking)
       absl::StrAppend(&text, ", shrunk from ",
                       failure.choices_before_shrinking);
-    }
     absl::StrAppend(&text, "; ", Count(failure.schedules, "schedule"),
                     " showed it\n");
   }
@@ -59,7 +56,54 @@ std::string FailureText(const Failure& failure) {
         "controller depends on something\n  that the simulator does not "
         "hold, such as a global, an address or the wall clock\n");
   }
-  return absl::StrCat(text, "\n", Indented(failure.story));
+  absl::StrAppend(&text, "\n", Indented(failure.story), "\n");
+  for (const Finding& symptom : failure.symptoms) {
+    absl::StrAppend(
+        &text, "  also:   ",
+        Printable(absl::StrCat(symptom.name, ": ", symptom.message)), "\n");
+  }
+  return absl::StrCat(text, "  waive:  [",
+                      Printable(absl::StrJoin(WaiversOf(failure), ", ")),
+                      "]\n");
+}
+
+std::string Lines(absl::string_view label,
+                  const std::vector<std::string>& lines) {
+  std::string text;
+  for (size_t index = 0; index < std::min(lines.size(), kMostLines); ++index)
+    absl::StrAppend(&text, label, ": ", Printable(lines[index]), "\n");
+  if (lines.size() > kMostLines)
+    absl::StrAppend(&text, label, ": and ", lines.size() - kMostLines,
+                    " more, which the JSON report lists\n");
+  return text;
+}
+
+std::string CoverageText(const Coverage& coverage) {
+  if (coverage.steps.empty()) return "";
+  const Coverage::Count total = coverage.Total();
+  std::string text = absl::StrCat(
+      "tried: ", total.tried, " of ", Count(total.possible, "single fault"),
+      ", and ", Count(coverage.combinations, "combination"), "\n");
+  for (size_t step = 0; step < coverage.steps.size(); ++step) {
+    const Coverage::Count& count = coverage.steps[step];
+    if (count.possible == 0) continue;
+    absl::StrAppend(
+        &text, "  ", count.tried, " of ", count.possible,
+        step == 0 ? " at the " : absl::StrCat(" in step ", step, ", "),
+        Printable(count.description), "\n");
+  }
+  std::vector<std::string> skipped;
+  for (const auto& [skip, runs] : coverage.skipped) {
+    skipped.push_back(absl::StrCat(
+        kCheckNames[skip.check], skip.object.empty() ? "" : " for ",
+        skip.object, ", in ", Count(runs, "run"), ": ", skip.reason));
+  }
+  absl::StrAppend(&text, Lines("skipped", skipped));
+  if (!coverage.noise.empty()) {
+    absl::StrAppend(&text, "noise, which is not compared: ",
+                    Printable(absl::StrJoin(coverage.noise, "; ")), "\n");
+  }
+  return text + Lines("matched nothing", coverage.unmatched);
 }
 
 std::string Xml(absl::string_view text) {
@@ -67,126 +111,125 @@ std::string Xml(absl::string_view text) {
       text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 
-class ProgressLine {
- public:
-  ~ProgressLine() { std::fputs("\r\033[K", stderr); }
-
-  void Show(const Report& report) {
-    const absl::Time now = absl::Now();
-    if (now - shown_ < absl::Milliseconds(100)) return;
-    shown_ = now;
-    std::fputs(absl::StrCat("\r\033[K", Count(report.schedules, "schedule"),
-                            ", ", Count(report.failures.size(), "finding"))
-                   .c_str(),
-               stderr);
+std::string SummaryText(const Report& report) {
+  const size_t findings = report.failures.size() + report.warnings.size();
+  std::string text =
+      absl::StrCat(Printable(report.scenario), ": ",
+                   findings == 0 ? "no findings" : Count(findings, "finding"),
+                   " in ", Count(report.schedules, "schedule"));
+  if (!report.warnings.empty()) {
+    absl::StrAppend(&text, ": ", Count(report.failures.size(), "failure"),
+                    " and ", Count(report.warnings.size(), "warning"),
+                    report.strict ? ", which fail a strict search" : "");
   }
-
- private:
-  absl::Time shown_ = absl::InfinitePast();
-};
-
-}  // namespace
-
-std::string ReportText(const Report& report, const HowToReplay& how) {
-  std::string text;
-  for (const Failure& failure : report.failures) {
-    absl::StrAppend(&text, FailureText(failure), "\n");
-    if (how) absl::StrAppend(&text, Indented(how(failure)), "\n");
-  }
-  absl::StrAppend(&text, Printable(report.scenario), ": ",
-                  report.failures.empty()
-                      ? "no findings"
-                      : Count(report.failures.size(), "finding"),
-                  " in ", Count(report.schedules, "schedule"),
-                  report.interruption.empty() ? "" : " (INTERRUPTED)", "\n");
+  absl::StrAppend(&text, report.interruption.empty() ? "" : " (INTERRUPTED)",
+                  "\n");
   std::vector<std::string> fired;
-  for (const auto& [kind, count] : report.fired) {
+  for (const auto& [kind, count] : report.fired)
     fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
-  }
-  if (!fired.empty()) {
+  if (!fired.empty())
     absl::StrAppend(&text, "fired: ", absl::StrJoin(fired, ", "), "\n");
+  absl::StrAppend(&text, CoverageText(report.coverage));
+  if (report.kept && !report.kept->log_path.empty()) {
+    absl::StrAppend(&text, "log of seed ", report.kept->seed, ": ",
+                    Printable(report.kept->log_path), "\n");
   }
-  for (const std::string& note : report.notes) {
+  for (const std::string& note : report.notes)
     absl::StrAppend(&text, "note: ", Printable(note), "\n");
-  }
   return text;
 }
 
-Value ReportJson(const Report& report) {
-  Value fired = Value::Object();
-  for (const ChoiceKind kind : AllChoiceKinds()) {
-    const auto found = report.fired.find(kind);
-    fired = fired.With(ChoiceKindName(kind),
-                       found == report.fired.end() ? 0 : found->second);
+}  // namespace
+
+std::vector<std::string> WaiversOf(const Failure& failure) {
+  std::vector<std::string> waivers;
+  waivers.reserve(failure.waivers.size());
+  for (const Waiver& waiver : failure.waivers)
+    waivers.push_back(waiver.ToString());
+  return waivers;
+}
+
+std::string ReportText(const Report& report, const HowToReplay& how) {
+  std::string text;
+  for (const Failure* each : report.findings()) {
+    absl::StrAppend(&text, FailureText(*each),
+                    how && !each->waivers.empty() ? Indented(how(*each)) : "",
+                    "\n");
   }
-  std::vector<Value> findings;
-  for (const Failure& failure : report.failures) {
-    findings.push_back(
-        Value::Object({{"name", failure.finding.name},
-                       {"message", failure.finding.message},
-                       {"event", failure.finding.sequence},
-                       {"seed", failure.seed},
-                       {"schedules", failure.schedules},
-                       {"choices", ChoicesToValue(failure.choices)},
-                       {"reproduced", failure.reproduced},
-                       {"story", failure.story},
-                       {"log", failure.log_path}}));
-  }
-  return Value::Object({{"scenario", report.scenario},
-                        {"schedules", report.schedules},
-                        {"interrupted", !report.interruption.empty()},
-                        {"fired", fired},
-                        {"findings", Value::Array(std::move(findings))},
-                        {"notes", Value::Strings(report.notes)}});
+  return text + SummaryText(report);
 }
 
 std::string ReportJunit(const Report& report) {
   const std::string suite = Xml(Printable(report.scenario));
-  const bool unfinished =
-      report.failures.empty() && !report.interruption.empty();
+  const size_t failures =
+      report.failures.size() + (report.strict ? report.warnings.size() : 0);
+  const bool unfinished = failures == 0 && !report.interruption.empty();
   std::string xml = absl::StrCat(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
       "name=\"",
-      suite, "\" tests=\"", std::max<size_t>(report.failures.size(), 1),
-      "\" failures=\"", report.failures.size(), "\" errors=\"",
-      unfinished ? 1 : 0, "\">\n");
-  for (const Failure& failure : report.failures) {
+      suite, "\" tests=\"", report.findings().size() + (failures == 0 ? 1 : 0),
+      "\" failures=\"", failures, "\" errors=\"", unfinished ? 1 : 0, "\">\n");
+  const auto open_case = [&](absl::string_view name) {
     absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
-                    Xml(Printable(failure.finding.name)),
-                    "\"><failure message=\"",
-                    Xml(Printable(failure.finding.message)), "\">",
-                    Xml(FailureText(failure)), "</failure></testcase>\n");
+                    Xml(Printable(name)), "\">");
+  };
+  for (const Failure* each : report.findings()) {
+    const Finding& finding = each->finding;
+    if (finding.level == Level::kFailure || report.strict) {
+      open_case(finding.name);
+      absl::StrAppend(&xml, "<failure message=\"",
+                      Xml(Printable(finding.message)), "\">",
+                      Xml(FailureText(*each)), "</failure><system-out>",
+                      Xml(SummaryText(report)), "</system-out></testcase>\n");
+    } else {
+      open_case("warning " + finding.name);
+      absl::StrAppend(&xml, "<system-out>", Xml(FailureText(*each)),
+                      "</system-out></testcase>\n");
+    }
   }
-  if (report.failures.empty()) {
-    absl::StrAppend(
-        &xml, "<testcase classname=\"", suite, "\" name=\"search\">",
-        unfinished ? "<error message=\"interrupted\"/>" : "", "<system-out>",
-        Xml(ReportText(report)), "</system-out></testcase>\n");
+  if (failures == 0) {
+    open_case("search");
+    absl::StrAppend(&xml, unfinished ? "<error message=\"interrupted\"/>" : "",
+                    "<system-out>", Xml(SummaryText(report)),
+                    "</system-out></testcase>\n");
   }
   return xml + "</testsuite>\n</testsuites>\n";
 }
 
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   std::string text;
-  if (!replayed.findings.empty()) {
-    text = Headline(replayed.findings.front());
+  for (const Finding& finding : replayed.findings) {
+    // The story is about the first.
+    absl::StrAppend(&text, text.empty()
+                               ? Headline(finding) + Indented(replayed.story)
+                               : "also: " + Headline(finding));
   }
-  absl::StrAppend(&text, Indented(replayed.story));
-  for (const Choice& choice : replayed.unfired) {
+  if (replayed.findings.empty()) text = Indented(replayed.story);
+  for (const Choice& choice : replayed.unfired)
     absl::StrAppend(&text, "never fired: ", Printable(choice.ToString()), "\n");
-  }
   const uint64_t events = replayed.log.head();
-  if (!replayed.divergence.empty()) {
+  if (replayed.nearby) {
+    absl::StrAppend(
+        &text,
+        "the log's fault no longer fires, so it was tried at the actions most "
+        "like its own: ",
+        *replayed.nearby == 0 ? "there are none, so this replay tests nothing"
+        : replayed.recurs
+            ? "it still fails there, as above"
+            : absl::StrCat("none of ", Count(*replayed.nearby, "schedule"),
+                           " shows the finding"),
+        "\n");
+  } else if (!replayed.divergence.empty()) {
     absl::StrAppend(&text, replayed.divergence, "\n");
   } else if (events == options.stop_at) {
     absl::StrAppend(&text, "stopped at @", events, ", rv ",
                     replayed.state.resource_version(), "\n");
-  } else if (!options.guided && events <= replayed.logged) {
-    absl::StrAppend(&text, "replayed: all ", events,
-                    " events are as in the log",
-                    replayed.stand_ins ? ", but for their values, since it "
-                                         "holds stand-ins for Secrets\n"
-                                       : "\n");
+  } else if (!options.guided && !replayed.went_on) {
+    absl::StrAppend(
+        &text, "replayed: all ", replayed.logged, " events are as in the log",
+        replayed.stand_ins
+            ? ", but for their values, since it holds stand-ins for Secrets\n"
+            : "\n");
   } else {
     absl::StrAppend(
         &text, "replayed ",
@@ -194,16 +237,12 @@ std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
                        : absl::StrCat("the log's ", replayed.logged,
                                       " events, and went on "),
         options.guided ? "with the log's choices: " : "with its choices: ",
-        replayed.findings.empty() ? "no findings" : "it still fails", "\n");
+        replayed.findings.empty() ? "no findings"
+        : replayed.fails()        ? "it still fails"
+                                  : "only warnings",
+        "\n");
   }
   return text;
-}
-
-std::function<void(const Report&)> TerminalProgress() {
-  if (isatty(STDERR_FILENO) == 0) return nullptr;
-  return [line = std::make_shared<ProgressLine>()](const Report& report) {
-    line->Show(report);
-  };
 }
 
 }  // namespace reckon::sim

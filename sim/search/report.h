@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "model/value.h"
 #include "sim/search/replay.h"
@@ -17,7 +18,10 @@ using HowToReplay = std::function<std::string(const Failure&)>;
 
 std::string ReportText(const Report& report, const HowToReplay& how = nullptr);
 Value ReportJson(const Report& report);
-// One test case for each failure, or one that passes.
+Value FindingJson(const Finding& finding);
+// As items of a scenario's `waive`.
+std::vector<std::string> WaiversOf(const Failure& failure);
+// A test case for each finding, and one for the search if none fails.
 std::string ReportJunit(const Report& report);
 
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options);

@@ -4,38 +4,33 @@
 
 #include "absl/strings/str_cat.h"
 #include "inspect/story.h"
+#include "sim/search/nearby.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
-namespace {
-
-// Null unless the run has the first finding of the recording.
-const Finding* Recurrence(const Recording& recording, const Run& run) {
-  if (recording.findings.empty()) return nullptr;
-  const auto found = std::find_if(
-      run.findings.begin(), run.findings.end(),
-      [&](const Finding& each) { return each.name == recording.findings[0]; });
-  return found == run.findings.end() ? nullptr : &*found;
-}
-
-}  // namespace
 
 absl::StatusOr<Retried> Retry(
     const Recording& recording, const Driver& driver, int tries,
     const std::function<void(const std::string&)>& tell) {
-  RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<Simulator> simulator,
-                          Simulator::Create(recording.scenario, driver,
-                                            {recording.plan.identity_seed}));
+  RECKON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Simulator> simulator,
+      Simulator::Create(recording.scenario, driver,
+                        SimulatorOptionsFor(recording.plan)));
   Retried retried = {.finding = recording.shown_finding};
   if (recording.stand_ins) {
     tell(
         "note: the log's Secrets hold stand-ins, so a controller that parses "
         "a key or a certificate may go another way");
   }
+  const std::string own =
+      recording.findings.empty() ? "" : recording.findings[0];
+  // Of the try that made the most.
+  std::vector<Choice> unfired = recording.plan.choices;
   for (int number = 1; number <= tries; ++number) {
     RECKON_ASSIGN_OR_RETURN(const Run run,
                             simulator->RunPlanSafely(recording.plan));
-    const Finding* again = Recurrence(recording, run);
+    const Finding* again =
+        own.empty() ? nullptr : Recurrence(own, run.findings);
     const Finding* finding = again != nullptr ? again : run.failure();
     const RunMask mask = simulator->MaskFor({&run.log()});
     Finding told = finding != nullptr ? *finding : Finding();
@@ -48,6 +43,9 @@ absl::StatusOr<Retried> Retry(
       mask.Hide(choice);
       tell("  never fired: " + choice.ToString());
     }
+    if (auto missed = Unfired(recording.plan.choices, run.choices());
+        missed.size() < unfired.size())
+      unfired = missed;
     const bool first_again = again != nullptr && ++retried.reproduced == 1;
     const bool first_failure = finding != nullptr && ++retried.failed == 1;
     if (number > 1 && !first_again && !first_failure) continue;
@@ -55,6 +53,21 @@ absl::StatusOr<Retried> Retry(
     RECKON_ASSIGN_OR_RETURN(retried.story,
                             TellStory(run.log(), *run.trace().catalog));
   }
+  if (unfired.empty() || own.empty() || retried.reproduced > 0) return retried;
+  RECKON_ASSIGN_OR_RETURN(
+      const Nearby nearby,
+      SearchNearby(*simulator, recording.plan, unfired, own));
+  retried.nearby = nearby.schedules;
+  tell(absl::StrCat("the log's fault no longer fires, so it was tried at the ",
+                    nearby.schedules, " actions most like its own: ",
+                    nearby.run ? "it still fails" : "none shows the finding"));
+  if (!nearby.run) return retried;
+  ++retried.failed;
+  RECKON_ASSIGN_OR_RETURN(
+      retried.log, WithLeadingFinding(nearby.run->log(),
+                                      *Recurrence(own, nearby.run->findings)));
+  RECKON_ASSIGN_OR_RETURN(retried.story,
+                          TellStory(retried.log, *nearby.run->trace().catalog));
   return retried;
 }
 

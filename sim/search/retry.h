@@ -4,6 +4,7 @@
 #define RECKON_SIM_SEARCH_RETRY_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -15,9 +16,12 @@ namespace reckon::sim {
 struct Retried {
   // The name of the log's first finding, with Secrets hidden.
   std::string finding;
-  // How many tries gave the log's first finding, and how many gave any.
+  // How many tries gave the log's first finding, and how many gave that or
+  // any failure.
   int reproduced = 0;
   int failed = 0;
+  // As in Replayed. It is set if no try made all of the choices.
+  std::optional<uint64_t> nearby;
   // Of the first try that came closest to the log's.
   MemoryLog log;
   std::string story;

@@ -68,47 +68,123 @@ Choice ToChoice(const Value& value) {
           value.item(4).copy_string(),       ToCount(value.item(5))};
 }
 
+Value FromText(const std::string& text) { return text; }
+std::string ToText(const Value& value) { return value.copy_string(); }
+
+Value FromDuration(absl::Duration duration) {
+  return absl::ToInt64Nanoseconds(duration);
+}
+absl::Duration ToDuration(const Value& value) {
+  return absl::Nanoseconds(value.as_int());
+}
+
+Value FromPlan(const Plan& plan) {
+  return Value::Array({FromCount(plan.seed), FromCount(plan.identity_seed),
+                       FromList(plan.choices, FromChoice), plan.steps_left_out,
+                       FromList(plan.timetable, FromDuration),
+                       FromCount(plan.most_actions)});
+}
+Plan ToPlan(const Value& value) {
+  return {ToCount(value.item(0)),
+          ToCount(value.item(1)),
+          ToList(value.item(2), ToChoice),
+          static_cast<uint32_t>(value.item(3).as_int()),
+          ToList(value.item(4), ToDuration),
+          ToCount(value.item(5))};
+}
+
+Value FromVariation(const Variation& variation) {
+  return Value::Array(
+      {variation.steps_first, variation.perturbation,
+       variation.quiet ? FromDuration(*variation.quiet) : Value(),
+       variation.cycles_of_a_schedule, variation.makes_timetable,
+       variation.probes});
+}
+Variation ToVariation(const Value& value) {
+  return {value.item(0).as_bool(),
+          static_cast<int>(value.item(1).as_int()),
+          value.item(2).is_null()
+              ? std::nullopt
+              : std::make_optional(ToDuration(value.item(2))),
+          static_cast<int>(value.item(3).as_int()),
+          value.item(4).as_bool(),
+          value.item(5).as_bool()};
+}
+
+Value FromStep(const KeyedPath::Step& step) {
+  return Value::Array({step.name, step.index ? Value(*step.index) : Value(),
+                       step.label, step.is_text});
+}
+KeyedPath::Step ToStep(const Value& value) {
+  return {ToText(value.item(0)),
+          value.item(1).is_null()
+              ? std::nullopt
+              : std::make_optional<size_t>(ToCount(value.item(1))),
+          ToText(value.item(2)), value.item(3).as_bool()};
+}
+
 Value FromFinding(const Finding& finding) {
-  return Value::Object({{"name", finding.name}, {"message", finding.message}});
+  return Value::Array(
+      {finding.name, finding.message, FromKey(finding.key),
+       FromCount(finding.sequence), FromEnum(finding.level),
+       FromEnum(finding.check), FromCount(finding.judged_at), finding.kind,
+       FromKey(finding.identity), FromKey(finding.parent),
+       FromList(finding.path.steps, FromStep), finding.field, finding.actor});
 }
 Finding ToFinding(const Value& value) {
-  return {value["name"].copy_string(), value["message"].copy_string()};
+  return {ToText(value.item(0)),
+          ToText(value.item(1)),
+          ToKey(value.item(2)),
+          ToCount(value.item(3)),
+          ToEnum<Level>(value.item(4)),
+          ToEnum<Check>(value.item(5)),
+          ToCount(value.item(6)),
+          ToText(value.item(7)),
+          ToKey(value.item(8)),
+          ToKey(value.item(9)),
+          {ToList(value.item(10), ToStep)},
+          ToText(value.item(11)),
+          ToText(value.item(12))};
+}
+
+Value FromSkip(const Skip& skip) {
+  return Value::Array({FromEnum(skip.check), skip.object, skip.reason});
+}
+Skip ToSkip(const Value& value) {
+  return {ToEnum<Check>(value.item(0)), ToText(value.item(1)),
+          ToText(value.item(2))};
 }
 
 }  // namespace
 
 std::string RunSpec::Serialize() const {
-  return ToJson(Value::Object({{"kind", FromEnum(kind)},
-                               {"seed", FromCount(plan.seed)},
-                               {"identitySeed", FromCount(plan.identity_seed)},
-                               {"choices", FromList(plan.choices, FromChoice)},
-                               {"stepsFirst", steps_first},
-                               {"perturbation", perturbation}}));
+  return ToJson(
+      Value::Array({FromEnum(kind), FromPlan(plan), FromVariation(variation)}));
 }
 
 RunSpec RunSpec::Parse(const std::string& bytes) {
   const Value value = Json(bytes);
-  return {.kind = ToEnum<Kind>(value["kind"]),
-          .plan = {.seed = ToCount(value["seed"]),
-                   .identity_seed = ToCount(value["identitySeed"]),
-                   .choices = ToList(value["choices"], ToChoice)},
-          .steps_first = value["stepsFirst"].as_bool(),
-          .perturbation = static_cast<int>(value["perturbation"].as_int())};
+  return {ToEnum<Kind>(value.item(0)), ToPlan(value.item(1)),
+          ToVariation(value.item(2))};
 }
 
 std::string RunSummary::Serialize() const {
-  return ToJson(Value::Object({{"error", error},
-                               {"fired", FromList(fired, FromEnum<ChoiceKind>)},
-                               {"findings", FromList(findings, FromFinding)},
-                               {"choices", FromList(choices, FromChoice)}}));
+  return ToJson(Value::Array({error, FromList(fired, FromEnum<ChoiceKind>),
+                              FromList(findings, FromFinding), FromPlan(plan),
+                              FromList(skipped, FromSkip),
+                              FromList(used_waivers, FromCount),
+                              FromList(matched_paths, FromText)}));
 }
 
 RunSummary RunSummary::Parse(const std::string& bytes) {
   const Value value = Json(bytes);
-  return {.error = value["error"].copy_string(),
-          .fired = ToList(value["fired"], ToEnum<ChoiceKind>),
-          .findings = ToList(value["findings"], ToFinding),
-          .choices = ToList(value["choices"], ToChoice)};
+  return {ToText(value.item(0)),
+          ToList(value.item(1), ToEnum<ChoiceKind>),
+          ToList(value.item(2), ToFinding),
+          ToPlan(value.item(3)),
+          ToList(value.item(4), ToSkip),
+          ToList(value.item(5), ToCount),
+          ToList(value.item(6), ToText)};
 }
 
 }  // namespace reckon::sim

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/checks/check.h"
+#include "sim/checks/finding.h"
 #include "sim/choice.h"
 #include "sim/run/world.h"
 
@@ -29,9 +29,7 @@ struct RunSpec {
 
   Kind kind = Kind::kSeed;
   Plan plan;
-  // As in RunOptions.
-  bool steps_first = false;
-  int perturbation = 0;
+  Variation variation;
 };
 
 struct RunSummary {
@@ -44,8 +42,13 @@ struct RunSummary {
   std::vector<ChoiceKind> fired;
   // Their messages have Secrets hidden.
   Findings findings;
-  // The choices themselves, if there are findings.
-  std::vector<Choice> choices;
+  // With the choices themselves. Set only if there are findings.
+  Plan plan;
+  std::vector<Skip> skipped;
+  // As in Run.
+  std::vector<size_t> used_waivers;
+  // Those of Simulator::unmatched_paths that this run has something at.
+  std::vector<std::string> matched_paths;
   // Set by the executor. The runs that were submitted after this may be lost.
   bool worker_died = false;
   // If a controller killed the worker or hung it.

@@ -23,7 +23,13 @@ void RunMask::Hide(std::string& text) const { text = mask_.HideIn(text); }
 void RunMask::Hide(Finding& finding) const {
   // It may hold a field's path, and so a key or a list's item.
   finding.name = mask_.HideIn(finding.name, TextRole::kName);
+  finding.field = mask_.HideIn(finding.field, TextRole::kName);
   Hide(finding.message);
+}
+
+void RunMask::Hide(Waiver& waiver) const {
+  waiver.finding = mask_.HideIn(waiver.finding, TextRole::kName);
+  waiver.field = mask_.HideIn(waiver.field, TextRole::kName);
 }
 
 void RunMask::Hide(Choice& choice) const {

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "engine/secrets/mask.h"
 #include "log/event_log.h"
-#include "sim/checks/check.h"
+#include "sim/checks/finding.h"
 #include "sim/choice.h"
 #include "sim/scenario.h"
 
@@ -25,6 +25,7 @@ class RunMask {
 
   void Hide(std::string& text) const;
   void Hide(Finding& finding) const;
+  void Hide(Waiver& waiver) const;
   void Hide(Choice& choice) const;
   template <typename Item>
   void Hide(std::vector<Item>& items) const {

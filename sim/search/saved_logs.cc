@@ -19,6 +19,17 @@ bool IsPlain(char letter) {
   return absl::ascii_isalnum(letter) || absl::StrContains("._-", letter);
 }
 
+absl::Status SaveAtFreeName(
+    const std::string& path,
+    absl::FunctionRef<absl::Status(const std::string&)> save) {
+  const absl::string_view stem =
+      absl::StripSuffix(absl::StripSuffix(path, "/"), ".log");
+  absl::Status saved = save(path);
+  for (int copy = 2; absl::IsAlreadyExists(saved); ++copy)
+    saved = save(absl::StrCat(stem, "-", copy, ".log"));
+  return saved;
+}
+
 }  // namespace
 
 absl::Status SaveLog(Failure& failure, const std::string& path) {
@@ -30,26 +41,30 @@ absl::Status SaveLog(Failure& failure, const std::string& path) {
 }
 
 absl::Status SaveLogAtFreeName(Failure& failure, const std::string& path) {
-  const absl::string_view stem =
-      absl::StripSuffix(absl::StripSuffix(path, "/"), ".log");
-  absl::Status saved = SaveLog(failure, path);
-  for (int copy = 2; absl::IsAlreadyExists(saved); ++copy) {
-    saved = SaveLog(failure, absl::StrCat(stem, "-", copy, ".log"));
-  }
-  return saved;
+  return SaveAtFreeName(
+      path, [&](const std::string& name) { return SaveLog(failure, name); });
+}
+
+absl::Status SaveLogAtFreeName(KeptLog& kept, const std::string& path) {
+  return SaveAtFreeName(path, [&](const std::string& name) {
+    RECKON_RETURN_IF_ERROR(WriteNewLog(kept.log, nullptr, name));
+    kept.log_path = name;
+    return absl::OkStatus();
+  });
 }
 
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem) {
   std::string name(stem);
   std::replace_if(name.begin(), name.end(), std::not_fn(IsPlain), '_');
-  for (Failure& failure : report.failures) {
-    if (!failure.log_path.empty()) continue;
-    RECKON_RETURN_IF_ERROR(SaveLogAtFreeName(
-        failure,
-        absl::StrCat(directory, "/", name, "-seed-", failure.seed, ".log")));
-  }
-  return absl::OkStatus();
+  const auto save = [&](auto& holder) {
+    if (!holder.log_path.empty()) return absl::OkStatus();
+    return SaveLogAtFreeName(
+        holder,
+        absl::StrCat(directory, "/", name, "-seed-", holder.seed, ".log"));
+  };
+  for (Failure* each : report.findings()) RECKON_RETURN_IF_ERROR(save(*each));
+  return report.kept ? save(*report.kept) : absl::OkStatus();
 }
 
 std::string ShellWord(absl::string_view text) {

@@ -16,8 +16,9 @@ absl::Status SaveLog(Failure& failure, const std::string& path);
 
 // The same, but what is at `path` already is kept, and the log gets a number.
 absl::Status SaveLogAtFreeName(Failure& failure, const std::string& path);
+absl::Status SaveLogAtFreeName(KeptLog& kept, const std::string& path);
 
-// Saves in that way each log that is not saved yet, as
+// Saves in that way each log of the report that is not saved yet, as
 // `directory`/`stem`-seed-N.log.
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem);

@@ -1,14 +1,18 @@
 #include "sim/search/search.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
-#include "inspect/story.h"
+#include "sim/search/causes.h"
+#include "sim/search/confirmation.h"
+#include "sim/search/coverage_counter.h"
+#include "sim/search/explain.h"
 #include "sim/search/replay.h"
-#include "sim/search/shrink.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
@@ -26,62 +30,61 @@ std::string InterruptionNote(const Report& report) {
                             "that show these");
 }
 
-void HideSecrets(const Simulator& simulator, Report& report) {
-  std::vector<const EventLog*> logs;
-  for (const Failure& failure : report.failures) logs.push_back(&failure.log);
-  report.mask = std::make_shared<const RunMask>(simulator.MaskFor(logs));
-  for (Failure& failure : report.failures) {
-    report.mask->Hide(failure.finding);
-    report.mask->Hide(failure.choices);
+template <typename Item, typename List>
+std::vector<Item*> Joined(List& first, List& second) {
+  std::vector<Item*> items;
+  for (List* list : {&first, &second}) {
+    for (Item& item : *list) items.push_back(&item);
   }
-  report.mask->Hide(report.notes);
+  return items;
 }
 
-bool FailsAs(const absl::StatusOr<Run>& run, const std::string& name) {
-  return run.ok() && run->failure() != nullptr && run->failure()->name == name;
+void HideSecrets(const Simulator& simulator, Report& report) {
+  std::vector<const EventLog*> logs;
+  for (const Failure* each : report.findings()) logs.push_back(&each->log);
+  report.mask = std::make_shared<const RunMask>(simulator.MaskFor(logs));
+  for (Failure* each : report.findings()) {
+    report.mask->Hide(each->finding);
+    report.mask->Hide(each->symptoms);
+    report.mask->Hide(each->waivers);
+    report.mask->Hide(each->choices);
+  }
+  report.mask->Hide(report.coverage.noise);
+  report.mask->Hide(report.coverage.unmatched);
+  report.mask->Hide(report.notes);
 }
 
 class Searcher {
  public:
-  Searcher(Simulator& simulator, const SearchOptions& options)
-      : simulator_(simulator), options_(options) {
+  Searcher(Simulator& simulator, Confirmation& confirmation,
+           const SearchOptions& options)
+      : simulator_(simulator),
+        confirmation_(confirmation),
+        options_(options),
+        coverage_(simulator) {
     report_.scenario = simulator.scenario().name;
     report_.notes = simulator.scenario().notes;
+    report_.strict = options.strict;
   }
 
   absl::StatusOr<Report> Search() {
-    const Run& plain = simulator_.plain();
-    for (const Finding& finding : plain.findings) {
-      if (finding.advice) {
-        report_.notes.push_back(
-            absl::StrCat(finding.name, ": ", finding.message));
-      }
-    }
-    if (plain.failure() != nullptr) {
+    AddFaultFree(simulator_.plain().plan(), simulator_.plain().findings);
+    RECKON_RETURN_IF_ERROR(ProbeEachRest());
+    if (simulator_.can_search() && !HasEnough()) {
+      RECKON_RETURN_IF_ERROR(RunSeeds());
+    } else {
       report_.schedules = 1;
-      report_.failures.push_back({.schedules = 1});
-      RECKON_RETURN_IF_ERROR(Illustrate(plain, report_.failures.back()));
-      return std::move(report_);
     }
-    RECKON_RETURN_IF_ERROR(RunSeeds());
-    for (Failure& failure : report_.failures) {
-      if (failure.story.empty()) RECKON_RETURN_IF_ERROR(Explain(failure));
-    }
-    MergeCauses();
-    if (!report_.interruption.empty()) {
-      report_.notes.push_back(InterruptionNote(report_));
-    } else if (plain.trace().reconciles.empty() &&
-               std::none_of(plain.trace().exchanges.begin(),
-                            plain.trace().exchanges.end(),
-                            [](const Exchange& each) {
-                              return each.author.is_controller();
-                            })) {
-      report_.notes.emplace_back(
-          "this search tested nothing: no controller ever reconciled");
-    } else if (report_.fired.empty()) {
-      report_.notes.emplace_back(
-          "this search tested only the plain order: no fault fired");
-    }
+    report_.failures.clear();
+    RECKON_RETURN_IF_ERROR(Explain(
+        causes_, simulator_, options_, [&] { return MayShrink(); }, report_));
+    if (fatal_) report_.failures.push_back(*std::move(fatal_));
+    if (report_.schedules == 0 && report_.interruption.empty())
+      RECKON_RETURN_IF_ERROR(ReportNoSchedules());
+    RECKON_RETURN_IF_ERROR(KeepLog());
+    report_.coverage = coverage_.Result();
+    AddNotes();
+    HideSecrets(simulator_, report_);
     return std::move(report_);
   }
 
@@ -99,6 +102,58 @@ class Searcher {
 
   bool MayShrink() { return !Interrupted() || absl::Now() < shrink_until_; }
 
+  bool HasEnough() const {
+    return options_.stop_at_first &&
+           absl::c_any_of(causes_.all(), [&](const Cause& each) {
+             return options_.strict || each.finding.level == Level::kFailure;
+           });
+  }
+
+  std::unique_ptr<Executor> NewExecutor() {
+    return simulator_.NewExecutor(
+        options_.workers > 0 ? options_.workers : AvailableCores(),
+        [&] { return Interrupted(); });
+  }
+
+  void AddFaultFree(const Plan& plan, const Findings& findings) {
+    causes_.AddFaultFree(plan, findings);
+    for (const Finding& finding : findings) {
+      if (finding.level == Level::kNote && noted_.insert(finding.name).second) {
+        report_.notes.push_back(
+            absl::StrCat(finding.name, ": ", finding.message));
+      }
+    }
+  }
+
+  absl::Status ProbeEachRest() {
+    std::unique_ptr<Executor> executor = NewExecutor();
+    for (const Plan& plan : simulator_.shorter_plans()) {
+      if (HasEnough() || Interrupted()) break;
+      RECKON_ASSIGN_OR_RETURN(std::optional<RunSummary> summary,
+                              executor->Execute({RunSpec::Kind::kPlan, plan}));
+      if (!summary || (!summary->error.empty() && Interrupted())) break;
+      if (summary->fatal) return ReportFatal(plan, *summary->fatal);
+      if (!summary->error.empty()) return absl::InternalError(summary->error);
+      coverage_.Add(std::nullopt, *summary);
+      Findings confirmed;
+      for (const Finding& finding : summary->findings) {
+        // The whole run has judged that point already, but for the probes.
+        if (causes_.IsKnown(finding)) continue;
+        RECKON_ASSIGN_OR_RETURN(const bool is_real, Confirms(plan, finding));
+        if (is_real) confirmed.push_back(finding);
+      }
+      AddFaultFree(plan, confirmed);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> Confirms(const Plan& plan, const Finding& finding) {
+    const absl::StatusOr<bool> confirmed =
+        confirmation_.Confirms(plan, finding);
+    // What was found before an interruption is told as it is.
+    return !confirmed.ok() && Interrupted() ? true : confirmed;
+  }
+
   absl::Status RunSeeds() {
     const auto [index, stride] = options_.shard;
     const uint64_t skipped =
@@ -110,9 +165,7 @@ class Searcher {
       return options_.first_seed + skipped + job * stride;
     };
     const absl::Time deadline = absl::Now() + options_.time;
-    const std::unique_ptr<Executor> executor = simulator_.NewExecutor(
-        options_.workers > 0 ? options_.workers : AvailableCores(),
-        [&] { return Interrupted(); });
+    const std::unique_ptr<Executor> executor = NewExecutor();
     uint64_t submitted = 0;
     for (uint64_t job = 0; job < jobs; ++job) {
       while (submitted < jobs && submitted - job < executor->capacity() &&
@@ -124,139 +177,167 @@ class Searcher {
       const std::optional<RunSummary> summary = executor->Next();
       // The interruption itself may have ended the run with an error.
       if (!summary || (!summary->error.empty() && Interrupted())) continue;
-      if (summary->fatal) return ReportFatal(seed_of(job), *summary->fatal);
+      if (summary->fatal) {
+        ++report_.schedules;
+        RECKON_ASSIGN_OR_RETURN(
+            const Run found,
+            simulator_.RunSeed(seed_of(job), {.fatal = summary->fatal}));
+        report_.notes.push_back(absl::StrCat("the search ended at seed ",
+                                             seed_of(job), ", whose worker ",
+                                             summary->fatal->what));
+        return ReportFatal(found.plan(), *summary->fatal);
+      }
       RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
       if (options_.on_progress) options_.on_progress(report_);
-      if (absl::Now() >= deadline ||
-          (options_.stop_at_first && !report_.failures.empty()))
-        break;
+      if (absl::Now() >= deadline || HasEnough()) break;
     }
     return absl::OkStatus();
   }
 
   absl::Status Count(uint64_t seed, const RunSummary& summary) {
-    if (!summary.error.empty()) {
+    if (!summary.error.empty())
       return absl::InternalError(
           absl::StrCat("seed ", seed, ": ", summary.error));
-    }
     ++report_.schedules;
     for (const ChoiceKind kind : summary.fired) ++report_.fired[kind];
-    if (summary.findings.empty()) return absl::OkStatus();
-    for (Failure& failure : report_.failures) {
-      if (summary.findings[0].name != failure.finding.name) continue;
-      ++failure.schedules;
+    coverage_.Add(seed, summary);
+    if (const Finding* lead = causes_.LeadOf(summary.findings)) {
+      RECKON_ASSIGN_OR_RETURN(
+          const bool is_real,
+          causes_.IsNew(*lead) ? Confirms(summary.plan, *lead) : true);
+      if (is_real) causes_.Add(summary.plan, *lead);
+    }
+    // For SearchOptions::on_progress, which sees them before they are
+    // explained.
+    const auto is_failure = [](const Cause& each) {
+      return each.finding.level == Level::kFailure;
+    };
+    if (static_cast<size_t>(absl::c_count_if(causes_.all(), is_failure)) ==
+        report_.failures.size())
       return absl::OkStatus();
+    report_.failures.clear();
+    for (const Cause& cause : causes_.all()) {
+      if (is_failure(cause))
+        report_.failures.push_back(
+            {.finding = cause.finding, .seed = cause.plan.seed});
     }
-    report_.failures.push_back(
-        {.finding = summary.findings[0],
-         .seed = seed,
-         .schedules = 1,
-         .choices = summary.choices,
-         .choices_before_shrinking = summary.choices.size()});
     return absl::OkStatus();
   }
 
-  // Reports a seed that killed or hung its worker, as it is: each try at
+  // Reports a run that killed or hung its worker, as it is: each try at
   // shrinking it would cost another.
-  absl::Status ReportFatal(uint64_t seed, const FatalTurn& turn) {
-    const RunOptions fatal = {.fatal = turn};
-    RECKON_ASSIGN_OR_RETURN(const Run found, simulator_.RunSeed(seed, fatal));
-    Failure failure = {.seed = seed,
-                       .schedules = 1,
-                       .choices = found.choices(),
-                       .choices_before_shrinking = found.choices().size()};
+  absl::Status ReportFatal(const Plan& plan, const FatalTurn& turn) {
     RECKON_ASSIGN_OR_RETURN(const Run run,
-                            simulator_.RunPlan(PlanOf(failure), fatal));
-    RECKON_RETURN_IF_ERROR(Illustrate(run, failure));
-    ++report_.schedules;
-    report_.failures.push_back(std::move(failure));
-    report_.notes.push_back(absl::StrCat("the search ended at seed ", seed,
-                                         ", whose worker ", turn.what));
+                            simulator_.RunPlan(plan, {.fatal = turn}));
+    // A waiver may accept it.
+    if (run.failure() == nullptr || fatal_) return absl::OkStatus();
+    fatal_ = {.finding = *run.failure(),
+              .seed = plan.seed,
+              .schedules = 1,
+              .choices = plan.choices,
+              .choices_before_shrinking = plan.choices.size(),
+              .waivers = {Cause{*run.failure()}.ToWaiver()}};
+    return Illustrate(run, simulator_, *fatal_);
+  }
+
+  absl::Status ReportNoSchedules() {
+    Failure& failure = report_.failures.emplace_back(Failure{
+        .finding = Finding::Of(
+            Check::kUntested, {"no-schedules"},
+            options_.seeds == 0
+                ? "this search tested nothing: its budget is 0 schedules"
+                : "this search tested nothing: its shard has none of the "
+                  "seeds")});
+    RECKON_ASSIGN_OR_RETURN(
+        failure.log,
+        CopyOf(simulator_.plain().log(), simulator_.plain().log().head()));
     return absl::OkStatus();
   }
 
-  Plan PlanOf(const Failure& failure) const {
-    return {failure.seed, simulator_.options().identity_seed, failure.choices};
-  }
-
-  // Shrinks in a worker, since a new order may be fatal, and tells the story.
-  absl::Status Explain(Failure& failure) {
-    const std::string name = failure.finding.name;
-    std::unique_ptr<Executor> executor =
-        simulator_.NewExecutor(1, [&] { return !MayShrink(); });
-    int runs = 0;
-    bool worker_died = false;
-    failure.choices =
-        Shrink(failure.choices, [&](const std::vector<Choice>& choices) {
-          if (++runs > options_.shrink_runs || worker_died || !MayShrink())
-            return false;
-          Plan plan = PlanOf(failure);
-          plan.choices = choices;
-          const std::optional<RunSummary> summary =
-              executor->Execute({RunSpec::Kind::kPlan, plan})
-                  .value_or(std::nullopt);
-          worker_died = !summary || summary->worker_died;
-          return summary && !summary->findings.empty() &&
-                 summary->findings[0].name == name;
-        });
-    executor.reset();
-    absl::StatusOr<Run> run = simulator_.RunPlanSafely(PlanOf(failure));
-    for (int tries = 1;
-         !FailsAs(run, name) &&
-         (absl::IsCancelled(run.status()) || tries < options_.tries);
-         ++tries) {
-      run = simulator_.RunPlanSafely(PlanOf(failure));
-    }
-    RECKON_RETURN_IF_ERROR(run.status());
-    failure.reproduced = FailsAs(run, name);
-    return Illustrate(*run, failure);
-  }
-
-  absl::Status Illustrate(const Run& run, Failure& failure) const {
-    if (failure.reproduced && run.failure() != nullptr) {
-      failure.finding = *run.failure();
-    }
-    RECKON_ASSIGN_OR_RETURN(failure.story,
-                            TellStory(run.log(), *run.trace().catalog));
-    RECKON_ASSIGN_OR_RETURN(failure.log, CopyOf(run.log(), run.log().head()));
-    if (run.choices().empty()) return absl::OkStatus();
-    const EventLog& plain = simulator_.plain().log();
-    RECKON_ASSIGN_OR_RETURN(failure.fault_free, CopyOf(plain, plain.head()));
+  absl::Status KeepLog() {
+    if (!options_.keep_seed || fatal_ || Interrupted()) return absl::OkStatus();
+    RECKON_ASSIGN_OR_RETURN(const Run run,
+                            simulator_.RunSeedSafely(*options_.keep_seed));
+    report_.kept.emplace().seed = *options_.keep_seed;
+    RECKON_ASSIGN_OR_RETURN(report_.kept->log,
+                            CopyOf(run.log(), run.log().head()));
     return absl::OkStatus();
   }
 
-  // A failure whose shrunk run also shows another's finding has the same cause.
-  void MergeCauses() {
-    std::vector<Failure> causes;
-    for (Failure& failure : report_.failures) {
-      const auto same =
-          std::find_if(causes.begin(), causes.end(), [&](const Failure& cause) {
-            return ShowsFinding(cause.log, failure.finding.name) ||
-                   ShowsFinding(failure.log, cause.finding.name);
-          });
-      if (same == causes.end()) {
-        causes.push_back(std::move(failure));
-      } else {
-        same->schedules += failure.schedules;
-      }
+  void AddNotes() {
+    std::vector<std::string>& notes = report_.notes;
+    for (std::string& note : confirmation_.Notes())
+      notes.push_back(std::move(note));
+    if (const absl::Duration period = simulator_.baseline().period();
+        period != absl::ZeroDuration()) {
+      notes.push_back(absl::StrCat(
+          "the controller acts on a schedule, about every ",
+          absl::FormatDuration(
+              absl::Trunc(period + absl::Milliseconds(500), absl::Seconds(1))),
+          ", so runs are compared at fixed times and not at rest"));
     }
-    report_.failures = std::move(causes);
-  }
-
-  static bool ShowsFinding(const EventLog& log, const std::string& name) {
-    const absl::StatusOr<Recording> recording = ReadRecording(log);
-    return recording.ok() && std::count(recording->findings.begin(),
-                                        recording->findings.end(), name) > 0;
+    const Coverage::Count total = report_.coverage.Total();
+    if (!report_.interruption.empty()) {
+      notes.push_back(InterruptionNote(report_));
+    } else if (!simulator_.can_search()) {
+      notes.emplace_back(
+          "no fault was tried, since the controller cannot run at all");
+    } else if (report_.schedules == 0 || HasEnough()) {
+      return;
+    } else if (report_.fired.empty()) {
+      notes.emplace_back(
+          "this search tested only the fault-free run: no fault fired");
+    } else if (options_.shard.count == 1 &&
+               simulator_.SeedsForAllSingleFaults() >
+                   options_.first_seed + report_.schedules) {
+      notes.push_back(absl::StrCat(
+          total.possible - total.tried,
+          " single faults were not tried; a budget of ",
+          simulator_.SeedsForAllSingleFaults(), " schedules tries all"));
+    }
   }
 
   Simulator& simulator_;
+  Confirmation& confirmation_;
   const SearchOptions& options_;
+  Causes causes_;
+  CoverageCounter coverage_;
+  std::optional<Failure> fatal_;
+  std::set<std::string> noted_;
   Report report_;
   // Once the search is interrupted.
   absl::Time shrink_until_;
 };
 
+absl::StatusOr<Report> SearchWith(const Scenario& scenario,
+                                  const Driver& driver,
+                                  const SearchOptions& options) {
+  RECKON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Simulator> simulator,
+      Simulator::Create(scenario, driver, {.patience = options.patience}));
+  Confirmation confirmation(*simulator, options.tries);
+  RECKON_ASSIGN_OR_RETURN(const bool confirmed,
+                          confirmation.ConfirmsFaultFree());
+  if (confirmed) return Searcher(*simulator, confirmation, options).Search();
+  // The fault-free run itself was cut short, so no run can be compared with it.
+  RECKON_ASSIGN_OR_RETURN(
+      Report report,
+      Searcher(confirmation.patient(), confirmation, options).Search());
+  report.notes.emplace_back(
+      "the controller acts after --quiet has passed, so every run waited "
+      "longer; raise --quiet");
+  return report;
+}
+
 }  // namespace
+
+std::vector<Failure*> Report::findings() {
+  return Joined<Failure>(failures, warnings);
+}
+
+std::vector<const Failure*> Report::findings() const {
+  return Joined<const Failure>(failures, warnings);
+}
 
 absl::StatusOr<Shard> Shard::Parse(absl::string_view text) {
   const std::pair<absl::string_view, absl::string_view> parts =
@@ -283,15 +364,8 @@ absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
     return !none.interruption.empty();
   };
   if (!interrupted()) {
-    const absl::StatusOr<std::unique_ptr<Simulator>> simulator =
-        Simulator::Create(scenario, driver, {.patience = options.patience});
-    if (simulator.ok()) {
-      absl::StatusOr<Report> report = Searcher(**simulator, options).Search();
-      if (report.ok()) HideSecrets(**simulator, *report);
-      return report;
-    }
-    if (!absl::IsCancelled(simulator.status()) || !interrupted())
-      return simulator.status();
+    absl::StatusOr<Report> report = SearchWith(scenario, driver, options);
+    if (!absl::IsCancelled(report.status()) || !interrupted()) return report;
   }
   none.notes.push_back(InterruptionNote(none));
   none.mask = std::make_shared<const RunMask>(RunMask(scenario, {}));

@@ -8,6 +8,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,10 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "log/memory_log.h"
-#include "sim/checks/check.h"
+#include "sim/checks/finding.h"
 #include "sim/driver.h"
 #include "sim/scenario.h"
+#include "sim/search/coverage.h"
 #include "sim/search/run_mask.h"
 
 namespace reckon::sim {
@@ -31,6 +33,7 @@ struct Shard {
   uint64_t count = 1;
 };
 
+// A finding as a report tells it: a failure, or a warning.
 struct Failure {
   Finding finding;
   // The first seed that showed it, and how many did.
@@ -39,25 +42,48 @@ struct Failure {
   // The choices of that seed that matter, and how many it made.
   std::vector<Choice> choices;
   size_t choices_before_shrinking = 0;
+  // Together they accept it, and no finding on another object, field or actor.
+  std::vector<Waiver> waivers;
+  // Other findings that have the same cause.
+  Findings symptoms;
   // False if the same choices did not give the finding again, because the
   // controller is not deterministic.
   bool reproduced = true;
   std::string story;
   // Of the shrunk run.
   MemoryLog log;
-  // Of the plain order. Empty if that is the run that failed.
+  // Of the fault-free run. Empty if that is the run that failed.
   MemoryLog fault_free;
+  std::string log_path;  // Once it is saved.
+};
+
+// The log of a seed, whatever its verdict.
+struct KeptLog {
+  uint64_t seed = 0;
+  MemoryLog log;
   std::string log_path;  // Once it is saved.
 };
 
 // All of it but the logs has the values of Secrets hidden.
 struct Report {
+  bool passed() const {
+    return failures.empty() && (warnings.empty() || !strict) &&
+           interruption.empty();
+  }
+  // The failures, and then the warnings.
+  std::vector<Failure*> findings();
+  std::vector<const Failure*> findings() const;
+
   std::string scenario;
   uint64_t schedules = 0;
   // How often each kind of choice took effect.
   std::map<ChoiceKind, uint64_t> fired;
   // One for each cause, in order of seed.
   std::vector<Failure> failures;
+  std::vector<Failure> warnings;
+  bool strict = false;
+  Coverage coverage;
+  std::optional<KeptLog> kept;
   std::vector<std::string> notes;
   // What ended the search before its budget did, such as "SIGINT". If there is
   // such a thing, having no failures is not a pass.
@@ -71,7 +97,7 @@ struct SearchOptions {
   uint64_t first_seed = 0;
   uint64_t seeds = 1000;
   absl::Duration time = absl::InfiniteDuration();
-  bool stop_at_first = false;
+  bool stop_at_first = false;  // At the first finding that fails it.
   Shard shard;
   // 0 for one on each core. The report does not depend on it.
   int workers = 0;
@@ -86,11 +112,14 @@ struct SearchOptions {
   // Asked often, also in forks. Once it names a cause, no more seeds are tried,
   // and the failures so far get only a moment of shrinking.
   std::function<std::string()> interruption;
+  // Whether a warning fails it too.
+  bool strict = false;
+  // A seed whose log the report is to hold.
+  std::optional<uint64_t> keep_seed;
 };
 
 // Controllers run in forks of this process, so what they do to its memory is
-// lost. A failure of the plain order ends the search, since there is then no
-// run to compare with.
+// lost.
 absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
                               const SearchOptions& options = {});
 

@@ -38,9 +38,14 @@ absl::Status CheckOutputs(const SearchJob& job) {
 // Tries each output, whatever became of the one before.
 absl::Status SaveOutputs(const SearchJob& job, Report& report) {
   absl::Status saved;
-  if (!job.log.empty() && !report.failures.empty()) {
-    // Another shard may have taken the name meanwhile.
-    saved.Update(SaveLogAtFreeName(report.failures.front(), job.log));
+  // Another shard may have taken the name meanwhile.
+  if (!job.log.empty() && !report.findings().empty()) {
+    saved.Update(SaveLogAtFreeName(*report.findings().front(), job.log));
+  }
+  if (!job.log.empty() && report.kept &&
+      (report.findings().empty() ||
+       (job.logs.empty() && job.options.seeds != 1))) {
+    saved.Update(SaveLogAtFreeName(*report.kept, job.log));
   }
   if (!job.logs.empty())
     saved.Update(SaveLogs(report, job.logs, report.scenario));
@@ -50,7 +55,8 @@ absl::Status SaveOutputs(const SearchJob& job, Report& report) {
 
 int ExitStatusOf(const Report& report) {
   constexpr int kBySignal = 128;
-  if (!report.failures.empty()) return 1;
+  if (!report.failures.empty() || (report.strict && !report.warnings.empty()))
+    return 1;
   if (report.interruption.empty()) return 0;
   // Bazel ends a test that times out with SIGTERM.
   const int signal = StopSignals::Received();

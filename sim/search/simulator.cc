@@ -1,28 +1,28 @@
 #include "sim/search/simulator.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
-#include "sim/checks/end_state.h"
+#include "model/event_key.h"
+#include "sim/checks/waivers.h"
 #include "sim/run/scheduler.h"
-#include "sim/search/surveyor.h"
-#include "sim/search/worker_pool.h"
+#include "sim/search/random_chooser.h"
+#include "sim/search/steered_chooser.h"
 
 namespace reckon::sim {
 namespace {
 
-// After this many seeds, the rest of a long systematic pass takes every other
-// one, so that a small budget still reaches random schedules.
-constexpr uint64_t kSystematicFirst = 500;
-constexpr int kNoiseRuns = 2;
+constexpr uint64_t kSeedsPerCombination = 3;
 
 absl::Status CheckElection(const Scenario& scenario, const Driver& driver) {
   const std::vector<Program> programs = driver.programs();
   for (const std::string& name : scenario.election) {
-    if (std::none_of(programs.begin(), programs.end(),
-                     [&](const Program& each) { return each.name == name; })) {
+    if (absl::c_none_of(
+            programs, [&](const Program& each) { return each.name == name; })) {
       return absl::InvalidArgumentError(
           absl::StrCat("election: there is no process named \"", name, "\""));
     }
@@ -30,73 +30,44 @@ absl::Status CheckElection(const Scenario& scenario, const Driver& driver) {
   return absl::OkStatus();
 }
 
-// Whether the user's steps make sense with no controller running. A delete of
-// what a controller would have made does; a patch of it does not.
-bool IsFreshStart(const Scenario& scenario, const Trace& trace) {
-  if (!trace.at_rest || EndsFrozen(trace)) return false;
-  for (size_t index = 0; index < scenario.steps.size(); ++index) {
-    const Step& step = scenario.steps[index];
-    const StepRecord& taken = trace.steps[index];
-    if (step.orphans() ||
-        (!taken.accepted && step.is_request() &&
-         step.kind != Step::Kind::kDelete) ||
-        (step.kind == Step::Kind::kApply && IsDeleting(taken.result))) {
-      return false;
-    }
-  }
-  return true;
-}
-
-// Each single choice; and each crash again, with the process staying down while
-// the cluster moves on.
-std::vector<std::vector<Choice>> SystematicPlans(const Scenario& scenario,
-                                                 const Surveyor& surveyor) {
-  std::vector<std::vector<Choice>> plans;
-  for (const Choice& choice : surveyor.Choices()) {
-    plans.push_back({choice});
-    if (choice.kind == ChoiceKind::kCrash &&
-        scenario.Allows(ChoiceKind::kReorder)) {
-      plans.push_back({choice,
-                       {.kind = ChoiceKind::kReorder,
-                        .at = {.verb = ActionId::Verb::kStart,
-                               .process = choice.process,
-                               .occurrence = 2}}});
-    }
-  }
-  return plans;
-}
-
-RunShape RunShapeOf(const Scenario& scenario, const Surveyor& surveyor) {
-  std::set<ChoiceKind> faults;
-  for (const Choice& choice : surveyor.Choices()) {
-    if (!IsHold(choice.kind) && choice.kind != ChoiceKind::kEarlyStep) {
-      faults.insert(choice.kind);
-    }
-  }
-  return {
-      surveyor.length(), scenario.steps.size(), {faults.begin(), faults.end()}};
-}
-
 bool WritesSecret(const Trace& trace) {
-  return std::any_of(
-      trace.effects.begin(), trace.effects.end(),
-      [](const Effect& each) { return IsSecret(each.change.object); });
+  return absl::c_any_of(trace.effects, [](const Effect& each) {
+    return IsSecret(each.change.object);
+  });
+}
+
+proto::Event EventOf(const Finding& finding) {
+  proto::Event event;
+  if (finding.key != ObjectKey()) SetKey(finding.key, *event.mutable_key());
+  proto::Finding& message = *event.mutable_finding();
+  message.set_name(finding.name);
+  message.set_message(finding.message);
+  message.set_event(finding.sequence);
+  message.set_warning(finding.level == Level::kWarning);
+  message.set_judged_at(finding.judged_at);
+  return event;
 }
 
 }  // namespace
 
+Plan Run::plan() const {
+  Plan plan = world->plan();
+  plan.choices = choices();
+  return plan;
+}
+
 const Finding* Run::failure() const {
-  for (const Finding& finding : findings) {
-    if (!finding.advice) return &finding;
-  }
-  return nullptr;
+  return !findings.empty() && findings.front().level == Level::kFailure
+             ? &findings.front()
+             : nullptr;
 }
 
 absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
     Scenario scenario, const Driver& driver, SimulatorOptions options) {
   RECKON_RETURN_IF_ERROR(ValidateWaivers(scenario));
   RECKON_RETURN_IF_ERROR(CheckElection(scenario, driver));
-  std::unique_ptr<Simulator> simulator(new Simulator(driver, options));
+  std::unique_ptr<Simulator> simulator(
+      new Simulator(driver, std::move(options)));
   const absl::Status prepared = simulator->Prepare(scenario);
   if (prepared.ok()) return simulator;
   std::vector<const EventLog*> logs;
@@ -106,73 +77,32 @@ absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
 
 RunMask Simulator::MaskFor(std::vector<const EventLog*> logs) const {
   logs.push_back(&plain_.log());
-  if (fresh_) logs.push_back(&fresh_->log());
+  for (const Run& fresh : fresh_) logs.push_back(&fresh.log());
   return RunMask(scenario(), logs);
 }
 
-absl::Status Simulator::Prepare(Scenario scenario) {
-  RECKON_ASSIGN_OR_RETURN(assertions_, Assertions::Compile(scenario));
-  RECKON_ASSIGN_OR_RETURN(stage_, Stage::Prepare(std::move(scenario)));
+absl::Status Simulator::Prepare(Scenario given) {
+  RECKON_ASSIGN_OR_RETURN(assertions_, Assertions::Compile(given));
+  RECKON_ASSIGN_OR_RETURN(stage_, Stage::Prepare(std::move(given)));
+  RECKON_ASSIGN_OR_RETURN(baseline_, Baseline::Create(scenario()));
   RECKON_RETURN_IF_ERROR(RunReferences());
   RECKON_RETURN_IF_ERROR(Judge(plain_));
-  RECKON_RETURN_IF_ERROR(CheckSteps());
-  return absl::OkStatus();
+  unmatched_paths_ = baseline_->ignored().UsersPaths();
+  for (const std::string& path :
+       PathsMatchedBy(plain_.trace(), unmatched_paths_))
+    std::erase(unmatched_paths_, path);
+  return CheckSteps();
 }
 
-absl::Status Simulator::RunReferences() {
-  const auto play = [&](uint64_t identity_seed, RunOptions options,
-                        Chooser& chooser) -> absl::StatusOr<Run> {
-    const Plan plan = {.identity_seed = identity_seed};
-    RECKON_ASSIGN_OR_RETURN(
-        options.fatal,
-        FindFatalTurn({RunSpec::Kind::kReference, plan, options.steps_first,
-                       options.perturbation}));
-    return Play(plan, chooser, options);
-  };
-  Surveyor surveyor;
-  RECKON_ASSIGN_OR_RETURN(plain_, play(options_.identity_seed, {}, surveyor));
-  systematic_ = SystematicPlans(scenario(), surveyor);
-  shape_ = RunShapeOf(scenario(), surveyor);
-  if (!plain_.trace().at_rest || plain_.trace().panic) return absl::OkStatus();
-
-  Chooser none;
-  for (int count = 1; count <= kNoiseRuns; ++count) {
-    RECKON_ASSIGN_OR_RETURN(
-        const Run other,
-        play(options_.identity_seed + count, {.perturbation = count}, none));
-    if (!other.trace().at_rest) continue;
-    LearnNoise(plain_.trace(), other.trace(), scenario(), noise_);
-  }
-  RECKON_ASSIGN_OR_RETURN(
-      Run fresh, play(options_.identity_seed, {.steps_first = true}, none));
-  if (IsFreshStart(scenario(), fresh.trace())) fresh_ = std::move(fresh);
-  return absl::OkStatus();
-}
-
-absl::Status Simulator::CheckSteps() const {
-  // A finding says more about why a step was refused.
-  if (plain_.failure() != nullptr) return absl::OkStatus();
-  const Trace& trace = plain_.trace();
-  for (size_t index = 0; index < trace.steps.size(); ++index) {
-    std::string why(plain_.world->step_answers()[index].message());
-    // The server only warns of a patch's misspelt field, and drops it.
-    for (const Exchange& exchange : trace.exchanges) {
-      if (!why.empty() || exchange.author.actor != kUserActor ||
-          exchange.sequence < trace.steps[index].sequence ||
-          (index + 1 < trace.steps.size() &&
-           exchange.sequence > trace.steps[index + 1].sequence))
-        continue;
-      for (const std::string& path : UnknownFields(trace, exchange)) {
-        why = absl::StrCat("unknown field \"", path, "\"");
-      }
-    }
-    if (why.empty()) continue;
-    const Step& step = scenario().steps[index];
-    return absl::InvalidArgumentError(
-        absl::StrCat(step.place, "step ", index + 1, " (", step.ToString(),
-                     ") was refused: ", why));
-  }
-  return absl::OkStatus();
+std::vector<std::string> Simulator::PathsMatchedBy(
+    const Trace& trace, const std::vector<std::string>& paths) const {
+  std::vector<std::string> matched = paths;
+  std::erase_if(matched, [&](const std::string& path) {
+    return absl::c_none_of(trace.effects, [&](const Effect& effect) {
+      return baseline_->ignored().IsPresent(path, effect.change.object);
+    });
+  });
+  return matched;
 }
 
 std::unique_ptr<Executor> Simulator::NewExecutor(int workers,
@@ -186,21 +116,22 @@ std::unique_ptr<Executor> Simulator::NewExecutor(int workers,
 
 RunSummary Simulator::Summarize(const RunSpec& spec,
                                 const ProgressCallback& progress) {
-  const RunOptions options = {.on_turn = progress,
-                              .steps_first = spec.steps_first,
-                              .perturbation = spec.perturbation};
-  Chooser none;
+  const RunOptions options = {.on_turn = progress, .variation = spec.variation};
+  GuidedChooser chooser(spec.plan.choices);
   const absl::StatusOr<Run> run =
       spec.kind == RunSpec::Kind::kSeed   ? RunSeed(spec.plan.seed, options)
       : spec.kind == RunSpec::Kind::kPlan ? RunPlan(spec.plan, options)
-                                          : Play(spec.plan, none, options);
+                                          : Play(spec.plan, chooser, options);
   if (!run.ok()) return {.error = std::string(run.status().message())};
-  RunSummary summary;
+  RunSummary summary = {
+      .findings = run->findings,
+      .skipped = {run->skipped.begin(), run->skipped.end()},
+      .used_waivers = {run->used_waivers.begin(), run->used_waivers.end()},
+      .matched_paths = PathsMatchedBy(run->trace(), unmatched_paths_)};
   for (const Choice& choice : run->choices())
     summary.fired.push_back(choice.kind);
-  if (run->failure() == nullptr) return summary;
-  summary.choices = run->choices();
-  summary.findings = {*run->failure()};
+  if (summary.findings.empty()) return summary;
+  summary.plan = run->plan();
   // A message is told if its finding does not come again, and by then this
   // run's own Secrets are gone.
   if (WritesSecret(run->trace())) {
@@ -224,7 +155,9 @@ absl::StatusOr<std::optional<FatalTurn>> Simulator::FindFatalTurn(
 
 absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
                                     RunOptions options) {
-  Run run = {std::make_unique<World>(*stage_, plan, std::move(options))};
+  options.waits_longer = options_.waits_longer;
+  Run run = {
+      std::make_unique<World>(*stage_, driver_, plan, std::move(options))};
   driver_.BeginRun(plan.seed, run.world->now());
   sim::Play(*run.world, driver_, chooser);
   absl::Status ended = driver_.EndRun();
@@ -237,31 +170,57 @@ absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
 absl::Status Simulator::Judge(Run& run) const {
   World& world = *run.world;
   if (world.stopped()) return absl::OkStatus();
-  assertions_.Check(scenario(), run.trace(), world.engine(), run.findings);
-  RunChecks({scenario(), run.trace(), plain_.trace(),
-             fresh_ ? &fresh_->trace() : nullptr, noise_},
-            run.findings);
+  const RunView view(scenario(), run.trace(), baseline_->noise(),
+                     baseline_->ignored());
+  CheckResults results =
+      RunChecks({view, *baseline_, assertions_, world.engine()});
+  run.used_waivers = RemoveWaived(scenario(), run.trace().departures.empty(),
+                                  results.findings);
+  run.findings = std::move(results.findings);
+  run.skipped = std::move(results.skipped);
   for (const Finding& finding : run.findings) {
-    if (finding.advice) continue;
-    proto::Event event;
-    event.mutable_finding()->set_name(finding.name);
-    event.mutable_finding()->set_message(finding.message);
-    event.mutable_finding()->set_event(finding.sequence);
-    world.Record(event, {.actor = kSimulatorActor}, finding.key);
+    if (finding.level == Level::kNote) continue;
+    proto::Event event = EventOf(finding);
+    world.Record(event, {.actor = kSimulatorActor});
   }
   return world.status();
 }
 
+std::optional<size_t> Simulator::SingleFaultOf(uint64_t seed) const {
+  const uint64_t place = seed - seed / kSeedsPerCombination;
+  if (seed % kSeedsPerCombination == 0 || place > shape_.faults.size())
+    return std::nullopt;
+  return place - 1;
+}
+
+uint64_t Simulator::SeedsForAllSingleFaults() const {
+  const uint64_t count = shape_.faults.size();
+  return count == 0 ? 1 : count + (count - 1) / (kSeedsPerCombination - 1) + 1;
+}
+
+absl::StatusOr<Run> Simulator::RunSeedSafely(uint64_t seed) {
+  RECKON_ASSIGN_OR_RETURN(const std::optional<FatalTurn> fatal,
+                          FindFatalTurn({.plan = {.seed = seed}}));
+  RECKON_ASSIGN_OR_RETURN(const Run run, RunSeed(seed, {.fatal = fatal}));
+  return RunPlan(run.plan(), {.fatal = fatal});
+}
+
 absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
-  Plan plan = {seed, options_.identity_seed};
-  if (seed == 0) return RunPlan(plan, std::move(options));
-  const uint64_t late = seed - std::min(seed, kSystematicFirst);
-  const uint64_t place = seed - late + late / 2;
-  if (late % 2 == 0 && place <= systematic_.size()) {
-    plan.choices = systematic_[place - 1];
+  Plan plan = base_plan_;
+  plan.seed = seed;
+  if (const std::optional<size_t> single = SingleFaultOf(seed))
+    plan.choices = shape_.faults[*single].choices;
+  if (seed == 0 || !plan.choices.empty() || shape_.faults.empty())
     return RunPlan(plan, std::move(options));
+  Random random(seed);
+  // The probes must also meet what faults leave behind before the last step.
+  if (!shorter_plans_.empty() && random.Below(6) == 0) {
+    plan.steps_left_out =
+        shorter_plans_[random.Below(shorter_plans_.size())].steps_left_out;
   }
-  const std::unique_ptr<Chooser> chooser = NewRandomChooser(seed, shape_);
+  const std::unique_ptr<Chooser> chooser =
+      random.Below(3) == 0 ? NewRandomChooser(random.Next(), shape_)
+                           : NewSteeredChooser(random.Next(), shape_);
   RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, *chooser, std::move(options)));
   RECKON_RETURN_IF_ERROR(Judge(run));
   return run;
@@ -279,6 +238,14 @@ absl::StatusOr<Run> Simulator::RunPlanSafely(const Plan& plan,
   RECKON_ASSIGN_OR_RETURN(options.fatal,
                           FindFatalTurn({RunSpec::Kind::kPlan, plan}));
   return RunPlan(plan, std::move(options));
+}
+
+absl::StatusOr<std::vector<SingleFault>> Simulator::FaultsAfter(
+    const Plan& plan) {
+  if (plan.choices.empty()) return shape_.faults;
+  Surveyor surveyor(plan.choices);
+  RECKON_ASSIGN_OR_RETURN(const Run run, RunReference(plan, {}, surveyor));
+  return RankSingleFaults(scenario(), run.trace(), surveyor.actions());
 }
 
 }  // namespace reckon::sim

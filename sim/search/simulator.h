@@ -3,40 +3,58 @@
 #ifndef RECKON_SIM_SEARCH_SIMULATOR_H_
 #define RECKON_SIM_SEARCH_SIMULATOR_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "sim/checks/assertions.h"
 #include "sim/checks/check.h"
 #include "sim/driver.h"
 #include "sim/run/world.h"
 #include "sim/search/executor.h"
-#include "sim/search/random_chooser.h"
 #include "sim/search/run_mask.h"
+#include "sim/search/run_shape.h"
 
 namespace reckon::sim {
 
 // It must not outlive its simulator.
 struct Run {
   const std::vector<Choice>& choices() const { return world->choices(); }
+  // With the choices that took effect, so that it gives this run again.
+  Plan plan() const;
   const Trace& trace() const { return world->trace(); }
-  // It ends with the findings.
+  // It ends with the failures and the warnings.
   const EventLog& log() const { return world->log(); }
-  // The most telling finding that is not mere advice; null if there is none.
+  // The most telling failure; null if there is none.
   const Finding* failure() const;
 
   std::unique_ptr<World> world;
+  // Without those that are waived.
   Findings findings;
+  std::set<Skip> skipped;
+  // Places in the scenario's list.
+  std::set<size_t> used_waivers;
 };
 
 struct SimulatorOptions {
   uint64_t identity_seed = 0;
   // How long a controller's code may run, in real time, between two calls.
   absl::Duration patience = absl::Seconds(20);
+  // For a replay, its log's: see Plan. Otherwise one is made if need be.
+  std::optional<std::vector<absl::Duration>> timetable;
+  // See Wire::WaitsLonger.
+  bool waits_longer = false;
 };
+
+// Those with which a logged plan was made.
+inline SimulatorOptions SimulatorOptionsFor(const Plan& plan) {
+  return {.identity_seed = plan.identity_seed, .timetable = plan.timetable};
+}
 
 class Simulator {
  public:
@@ -48,18 +66,41 @@ class Simulator {
   const Scenario& scenario() const { return stage_->scenario; }
   const SimulatorOptions& options() const { return options_; }
   const Driver& driver() const { return driver_; }
-  // The run in the plain order.
+  // The fault-free run.
   const Run& plain() const { return plain_; }
+  const Baseline& baseline() const { return *baseline_; }
+  // False if the controller cannot run at all, so that no fault is worth
+  // trying.
+  bool can_search() const { return can_search_; }
+  const std::vector<SingleFault>& single_faults() const {
+    return shape_.faults;
+  }
+  // The fault-free run, ended at each earlier point of rest so that it is
+  // probed there.
+  const std::vector<Plan>& shorter_plans() const { return shorter_plans_; }
+  // The user's paths to ignore that the fault-free run has nothing at.
+  const std::vector<std::string>& unmatched_paths() const {
+    return unmatched_paths_;
+  }
   // For text that may quote these logs, or a run that they are compared with.
   RunMask MaskFor(std::vector<const EventLog*> logs) const;
 
-  // Seed 0 is the plain order. The next ones each make one choice on it, and
-  // the rest are random. Only RunPlan logs the choices.
+  // Seed 0 is the fault-free run. Of the others, two in three are single faults
+  // while those last, and the rest are combinations. Only RunPlan logs the
+  // choices.
   absl::StatusOr<Run> RunSeed(uint64_t seed, RunOptions options = {});
+  // The place of a seed's fault among the single ones, if it is one.
+  std::optional<size_t> SingleFaultOf(uint64_t seed) const;
+  // The budget, from seed 0, that tries every one.
+  uint64_t SeedsForAllSingleFaults() const;
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options = {});
   // Tries the run in a child process first. If a controller kills that or hangs
   // it, the run here ends just before, with a finding.
   absl::StatusOr<Run> RunPlanSafely(const Plan& plan, RunOptions options = {});
+  // The same for a seed, with its choices in its log.
+  absl::StatusOr<Run> RunSeedSafely(uint64_t seed);
+  // The single faults that could be added to a plan, in their order.
+  absl::StatusOr<std::vector<SingleFault>> FaultsAfter(const Plan& plan);
 
   // Makes runs of this simulator as it is now: in forks, if the driver allows.
   std::unique_ptr<Executor> NewExecutor(int workers,
@@ -67,27 +108,42 @@ class Simulator {
 
  private:
   Simulator(const Driver& driver, SimulatorOptions options)
-      : driver_(driver), options_(options) {}
+      : driver_(driver), options_(std::move(options)) {}
+
+  // In references.cc.
+  absl::Status RunReferences();
+  absl::Status RunFaultFree();
+  // Sets the timetable and gives the period, if the controller has a schedule.
+  absl::StatusOr<absl::Duration> FindSchedule();
+  void AllowForFaultFreeFindings();
+  absl::Status RunAtEachRest();
+  absl::StatusOr<Run> RunReference(const Plan& plan, Variation variation,
+                                   Chooser& chooser);
+  absl::Status CheckSteps() const;
 
   absl::Status Prepare(Scenario scenario);
-  absl::Status RunReferences();
-  absl::Status CheckSteps() const;
   RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
   // The turn at which a controller kills or hangs the run, if it does.
   absl::StatusOr<std::optional<FatalTurn>> FindFatalTurn(const RunSpec& spec);
   absl::StatusOr<Run> Play(const Plan& plan, Chooser& chooser,
                            RunOptions options);
   absl::Status Judge(Run& run) const;
+  std::vector<std::string> PathsMatchedBy(
+      const Trace& trace, const std::vector<std::string>& paths) const;
 
   const Driver& driver_;
   const SimulatorOptions options_;
   std::unique_ptr<Stage> stage_;
   Assertions assertions_;
+  // What every plan of this scenario has.
+  Plan base_plan_;
   Run plain_;
-  std::optional<Run> fresh_;
-  Noise noise_;
-  std::vector<std::vector<Choice>> systematic_;
+  std::vector<Run> fresh_;
+  std::unique_ptr<Baseline> baseline_;
   RunShape shape_;
+  std::vector<Plan> shorter_plans_;
+  std::vector<std::string> unmatched_paths_;
+  bool can_search_ = true;
 };
 
 }  // namespace reckon::sim

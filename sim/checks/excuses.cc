@@ -1,0 +1,101 @@
+#include "sim/checks/excuses.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "model/object.h"
+#include "sim/checks/history.h"
+
+namespace reckon::sim {
+
+void Excuses::AddFrozen(const Baseline& baseline, const RunView& run,
+                        const Rest& rest) {
+  const Trace& trace = run.trace();
+  for (size_t index = 0; index < rest.steps; ++index) {
+    const ObjectKey& key = trace.steps[index].key;
+    const Value& object = rest.state->Get(key);
+    if (IsDeleting(object)) {
+      reasons_.emplace(key, NameIn(trace, key) + " is left terminating");
+    } else if (baseline.IsPaused(object)) {
+      reasons_.emplace(key, NameIn(trace, key) + " is paused");
+    }
+  }
+}
+
+void Excuses::AddOrphaning(const Scenario& scenario, const RunView& run,
+                           const Rest& rest) {
+  for (size_t index = 0; index < rest.steps; ++index) {
+    const ObjectKey& key = run.trace().steps[index].key;
+    if (scenario.steps[index].orphans()) {
+      reasons_.emplace(key, NameIn(run.trace(), key) +
+                                " was deleted without its dependents");
+    }
+  }
+}
+
+void Excuses::AddDivergent(const Scenario& scenario, const Comparison& runs) {
+  const Trace& ours = runs.ours.trace();
+  const Trace& theirs = runs.theirs.trace();
+  for (size_t index = 0;
+       index < std::min(runs.our_rest.steps, runs.their_rest.steps); ++index) {
+    const StepRecord& one = ours.steps[index];
+    const StepRecord& other = theirs.steps[index];
+    // An object that is deleted before a controller has made it is gone all the
+    // same.
+    if (scenario.steps[index].kind == Step::Kind::kDelete) continue;
+    if (one.accepted == other.accepted && one.created == other.created &&
+        IsDeleting(one.result) == IsDeleting(other.result))
+      continue;
+    const std::string reason = absl::StrCat(
+        "step ", index + 1,
+        " met another object than in the run that this is compared with");
+    AddFamily(runs.ours, one.key, reason);
+    AddFamily(runs.theirs, other.key, reason);
+  }
+  for (const Departure& departure : ours.departures) {
+    if (departure.kind != ChoiceKind::kWebhookDown) continue;
+    const auto write =
+        std::find_if(ours.exchanges.begin(), ours.exchanges.end(),
+                     [&](const Exchange& each) {
+                       return each.sequence > departure.sequence;
+                     });
+    if (write != ours.exchanges.end() && write->ok()) {
+      AddFamily(runs.ours, write->key,
+                "a webhook that may be ignored was down");
+    }
+  }
+}
+
+void Excuses::AddFamily(const RunView& run, const ObjectKey& key,
+                        const std::string& reason) {
+  reasons_.emplace(key, reason);
+  for (const ObjectKey& ancestor : run.AncestorsOf(key))
+    reasons_.emplace(ancestor, reason);
+}
+
+std::string Excuses::ReasonFor(const RunView& run, const ObjectKey& key) const {
+  if (reasons_.empty()) return "";
+  std::vector<ObjectKey> line = run.AncestorsOf(key);
+  // If a driver marks no reconciles, an object with no owner may be for any
+  // that its controller reads.
+  const Effect* creation = run.CreationOf(key);
+  if (line.empty() && creation != nullptr && creation->author.is_controller()) {
+    for (const auto& [excused, reason] : reasons_) {
+      if (run.trace().resources_read.contains(excused.resource)) return reason;
+    }
+  }
+  line.push_back(key);
+  for (const ObjectKey& each : line) {
+    if (const auto found = reasons_.find(each); found != reasons_.end())
+      return found->second;
+  }
+  return "";
+}
+
+std::string Excuses::ReasonFor(const Comparison& runs,
+                               const StateDifference& difference) const {
+  const std::string reason = ReasonFor(runs.ours, difference.key);
+  return reason.empty() ? ReasonFor(runs.theirs, difference.their_key) : reason;
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,46 @@
+// In real time a driver only guesses that its process has finished, so a slow
+// controller looks like one that forgot something. A finding must therefore
+// come again with longer waits before it is told.
+
+#ifndef RECKON_SIM_SEARCH_CONFIRMATION_H_
+#define RECKON_SIM_SEARCH_CONFIRMATION_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "sim/search/causes.h"
+#include "sim/search/simulator.h"
+
+namespace reckon::sim {
+
+class Confirmation {
+ public:
+  // `simulator` must outlive this. A plan is run up to `tries` times.
+  Confirmation(const Simulator& simulator, int tries)
+      : simulator_(simulator), tries_(tries) {}
+
+  absl::StatusOr<bool> Confirms(const Plan& plan, const Finding& finding);
+  // Whether the fault-free run's findings all come again.
+  absl::StatusOr<bool> ConfirmsFaultFree();
+  // The simulator that waits longer, once either has returned false.
+  Simulator& patient() { return *patient_; }
+
+  // One for each finding that was never confirmed.
+  std::vector<std::string> Notes() const;
+
+ private:
+  bool IsInDoubt(const Finding& finding) const;
+  absl::Status Prepare();
+
+  const Simulator& simulator_;
+  const int tries_;
+  std::unique_ptr<Simulator> patient_;
+  std::map<CauseKey, int> refuted_;  // In how many runs.
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_CONFIRMATION_H_

@@ -1,0 +1,48 @@
+// What a search has tried, and what it has left unjudged.
+
+#ifndef RECKON_SIM_SEARCH_COVERAGE_H_
+#define RECKON_SIM_SEARCH_COVERAGE_H_
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/checks/finding.h"
+
+namespace reckon::sim {
+
+struct Coverage {
+  // Single faults that fired, of those that the fault-free run has room for.
+  struct Count {
+    std::string description;  // "start", "apply Widget a".
+    uint64_t tried = 0;
+    uint64_t possible = 0;
+  };
+
+  Count Total() const {
+    Count total;
+    for (const Count& step : steps) {
+      total.tried += step.tried;
+      total.possible += step.possible;
+    }
+    return total;
+  }
+
+  // Before the first step, and after each.
+  std::vector<Count> steps;
+  // The schedules that were no single fault.
+  uint64_t combinations = 0;
+  // In how many runs each was skipped.
+  std::map<Skip, uint64_t> skipped;
+  // What differs between fault-free runs, and so is not compared:
+  // "secrets data.password".
+  std::vector<std::string> noise;
+  // The parts of the scenario that matched nothing: "ignore status.pols".
+  std::vector<std::string> unmatched;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_COVERAGE_H_

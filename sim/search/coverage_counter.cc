@@ -1,0 +1,93 @@
+#include "sim/search/coverage_counter.h"
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+
+namespace reckon::sim {
+
+CoverageCounter::CoverageCounter(const Simulator& simulator)
+    : simulator_(simulator), used_waivers_(simulator.plain().used_waivers) {
+  coverage_.steps.push_back({"start"});
+  for (const Step& step : simulator.scenario().steps)
+    coverage_.steps.push_back({step.ToString()});
+  for (const SingleFault& fault : simulator.single_faults())
+    ++coverage_.steps[fault.steps].possible;
+  for (const Skip& skip : simulator.plain().skipped) AddSkip(skip);
+  const Noise& noise = simulator.baseline().noise();
+  for (const std::string& resource : noise.names)
+    coverage_.noise.push_back(resource + " metadata.name");
+  for (const auto& [place, extent] : noise.fields)
+    coverage_.noise.push_back(absl::StrCat(place.first, " ", place.second));
+}
+
+void CoverageCounter::AddSkip(const Skip& skip) {
+  // Past this many, a new one is told with the others that have its reason.
+  constexpr size_t kMostByObject = 100;
+  const bool has_room = coverage_.skipped.size() < kMostByObject ||
+                        coverage_.skipped.contains(skip);
+  ++coverage_
+        .skipped[has_room ? skip
+                          : Skip{skip.check, "other objects", skip.reason}];
+}
+
+void CoverageCounter::Add(std::optional<uint64_t> seed,
+                          const RunSummary& summary) {
+  used_waivers_.insert(summary.used_waivers.begin(),
+                       summary.used_waivers.end());
+  matched_paths_.insert(summary.matched_paths.begin(),
+                        summary.matched_paths.end());
+  if (seed == 0) return;
+  for (const Skip& skip : summary.skipped) AddSkip(skip);
+  if (!seed) return;
+  if (const std::optional<size_t> place = simulator_.SingleFaultOf(*seed)) {
+    const SingleFault& fault = simulator_.single_faults()[*place];
+    coverage_.steps[fault.steps].tried +=
+        absl::c_linear_search(summary.fired, fault.choices[0].kind);
+  } else {
+    coverage_.combinations += !summary.fired.empty();
+  }
+}
+
+Coverage CoverageCounter::Result() const {
+  Coverage coverage = coverage_;
+  const Scenario& scenario = simulator_.scenario();
+  for (size_t index = 0; index < scenario.waivers.size(); ++index) {
+    if (!used_waivers_.contains(index))
+      coverage.unmatched.push_back("waive " +
+                                   scenario.waivers[index].ToString());
+  }
+  for (const std::string& path : simulator_.unmatched_paths()) {
+    if (!matched_paths_.contains(path))
+      coverage.unmatched.push_back("ignore " + path);
+  }
+  const Run& plain = simulator_.plain();
+  const auto has_subjects = [&](const Assertion& assertion,
+                                const State& state) {
+    return HasSubjects(assertion, state, plain.world->engine());
+  };
+  for (const Assertion& invariant : scenario.invariants) {
+    if (invariant.each && !has_subjects(invariant, plain.trace().start) &&
+        absl::c_none_of(plain.trace().effects, [&](const Effect& effect) {
+          return has_subjects(invariant, effect.after);
+        })) {
+      coverage.unmatched.push_back(absl::StrCat("invariant ", invariant.name,
+                                                ": the fault-free run has no ",
+                                                invariant.each->kind));
+    }
+  }
+  for (const Assertion& expectation : scenario.expectations) {
+    if (!plain.trace().at_rest) {
+      coverage.unmatched.push_back(
+          absl::StrCat("expect ", expectation.name,
+                       ": the fault-free run does not end at rest"));
+    } else if (expectation.each &&
+               !has_subjects(expectation, *plain.trace().at_rest)) {
+      coverage.unmatched.push_back(
+          absl::StrCat("expect ", expectation.name, ": there is no ",
+                       expectation.each->kind, " at the end"));
+    }
+  }
+  return coverage;
+}
+
+}  // namespace reckon::sim

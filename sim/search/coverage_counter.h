@@ -1,0 +1,37 @@
+// Adds up a search's coverage from its runs.
+
+#ifndef RECKON_SIM_SEARCH_COVERAGE_COUNTER_H_
+#define RECKON_SIM_SEARCH_COVERAGE_COUNTER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "sim/search/coverage.h"
+#include "sim/search/simulator.h"
+
+namespace reckon::sim {
+
+class CoverageCounter {
+ public:
+  // The simulator must outlive this. Its fault-free run counts at once.
+  explicit CoverageCounter(const Simulator& simulator);
+
+  // `seed` is absent for a run that is no schedule of the search.
+  void Add(std::optional<uint64_t> seed, const RunSummary& summary);
+  Coverage Result() const;
+
+ private:
+  void AddSkip(const Skip& skip);
+
+  const Simulator& simulator_;
+  Coverage coverage_;
+  std::set<size_t> used_waivers_;
+  std::set<std::string> matched_paths_;
+};
+
+}  // namespace reckon::sim
+
+#endif  // RECKON_SIM_SEARCH_COVERAGE_COUNTER_H_

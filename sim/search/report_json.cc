@@ -1,0 +1,82 @@
+// The part of report.h that is for programs.
+
+#include <utility>
+#include <vector>
+
+#include "sim/search/report.h"
+
+namespace reckon::sim {
+namespace {
+
+Value CoverageJson(const Coverage& coverage) {
+  std::vector<Value> steps;
+  for (const Coverage::Count& step : coverage.steps) {
+    steps.push_back(Value::Object({{"step", steps.size()},
+                                   {"description", step.description},
+                                   {"tried", step.tried},
+                                   {"possible", step.possible}}));
+  }
+  std::vector<Value> skipped;
+  for (const auto& [skip, runs] : coverage.skipped) {
+    skipped.push_back(Value::Object({{"check", kCheckNames[skip.check]},
+                                     {"object", skip.object},
+                                     {"reason", skip.reason},
+                                     {"runs", runs}}));
+  }
+  return Value::Object({{"tried", coverage.Total().tried},
+                        {"possible", coverage.Total().possible},
+                        {"steps", Value::Array(std::move(steps))},
+                        {"combinations", coverage.combinations},
+                        {"skipped", Value::Array(std::move(skipped))},
+                        {"noise", Value::Strings(coverage.noise)},
+                        {"unmatched", Value::Strings(coverage.unmatched)}});
+}
+
+}  // namespace
+
+Value FindingJson(const Finding& finding) {
+  return Value::Object(
+      {{"name", finding.name},
+       {"level", kLevelNames[finding.level]},
+       {"message", finding.message},
+       {"event", finding.sequence},
+       {"kind", finding.kind},
+       {"object", State::PlaceOf(finding.key.ns, finding.key.name)},
+       {"field", finding.field},
+       {"actor", finding.actor}});
+}
+
+Value ReportJson(const Report& report) {
+  Value fired = Value::Object();
+  for (const ChoiceKind kind : AllChoiceKinds()) {
+    const auto found = report.fired.find(kind);
+    fired = fired.With(ChoiceKindName(kind),
+                       found == report.fired.end() ? 0 : found->second);
+  }
+  std::vector<Value> findings;
+  for (const Failure* each : report.findings()) {
+    std::vector<Value> symptoms;
+    for (const Finding& symptom : each->symptoms)
+      symptoms.push_back(FindingJson(symptom));
+    findings.push_back(FindingJson(each->finding)
+                           .With("seed", each->seed)
+                           .With("schedules", each->schedules)
+                           .With("choices", ChoicesToValue(each->choices))
+                           .With("reproduced", each->reproduced)
+                           .With("story", each->story)
+                           .With("also", Value::Array(std::move(symptoms)))
+                           .With("waivers", Value::Strings(WaiversOf(*each)))
+                           .With("log", each->log_path));
+  }
+  return Value::Object({{"scenario", report.scenario},
+                        {"passed", report.passed()},
+                        {"schedules", report.schedules},
+                        {"interrupted", !report.interruption.empty()},
+                        {"fired", fired},
+                        {"findings", Value::Array(std::move(findings))},
+                        {"coverage", CoverageJson(report.coverage)},
+                        {"keptLog", report.kept ? report.kept->log_path : ""},
+                        {"notes", Value::Strings(report.notes)}});
+}
+
+}  // namespace reckon::sim
