@@ -64,14 +64,23 @@ func (g goroutine) functions() []string {
 	return names
 }
 
-// callers names the functions on this goroutine's stack, the innermost first.
-func callers() []string {
+// callStack is this goroutine's, the innermost frame first.
+func callStack() []runtime.Frame {
 	var counters [128]uintptr
 	frames := runtime.CallersFrames(counters[:runtime.Callers(2, counters[:])])
-	var names []string
+	var stack []runtime.Frame
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
+		stack = append(stack, frame)
+	}
+	return stack
+}
+
+// callers names the functions on this goroutine's stack, the innermost first.
+func callers() []string {
+	var names []string
+	for _, frame := range callStack() {
 		names = append(names, frame.Function)
 	}
 	return names

@@ -2,7 +2,11 @@
 
 package reckonsim
 
-import "example.com/reckon/clients/go/internal/overlay"
+import (
+	"fmt"
+
+	"example.com/reckon/clients/go/internal/overlay"
+)
 
 // greeting is the first message to reckon.
 func (s *session) greeting() map[string]any {
@@ -23,6 +27,8 @@ func (s *session) greeting() map[string]any {
 		"protocol":     2,
 		"hiddenTimers": true,
 		"kustomizes":   true,
+		"handles":      []string{"sigterm", "failed-discovery"},
+		"strict":       test.Strict,
 		"programs":     programs,
 		"name":         s.name,
 		"scenario":     test.Scenario,
@@ -35,6 +41,12 @@ func (s *session) greeting() map[string]any {
 		"replay":       test.Replay,
 		"guided":       test.Guided,
 		"rerun":        s.rerun,
+	}
+	if test.Keep != nil {
+		greeting["keep"] = fmt.Sprint(*test.Keep) // As text, since the number 0 means none.
+	}
+	if test.Time != 0 {
+		greeting["time"] = fmt.Sprintf("%dns", test.Time)
 	}
 	if overlay.Active() {
 		greeting["likelyCauses"] = "state that outlives a run, as in a package's variables; real I/O; or a log made by a plain `go test`"

@@ -104,7 +104,7 @@ func (i *interruption) forward(reckon *os.Process) {
 	}
 }
 
-// finish stops catching signals. An interrupted search that found nothing has no result.
+// finish stops catching signals. An interrupted search that found no failure has no result.
 func (i *interruption) finish(report Report, err error) (Report, error) {
 	defer close(i.done)
 	if report.Interrupted && i.timedOut {
@@ -113,7 +113,7 @@ func (i *interruption) finish(report Report, err error) (Report, error) {
 	if i.caught.Load() != 0 || i.abandoned.Load() {
 		i.text = report.Text
 	}
-	if err == nil && report.Interrupted && len(report.Findings) == 0 {
+	if err == nil && report.Interrupted && len(report.Failures()) == 0 {
 		return report, fmt.Errorf("the search did not finish:\n%s", report.Text)
 	}
 	return report, err

@@ -113,7 +113,7 @@ func TestAManagerThatWasDelayedIsRestarted(t *testing.T) {
 
 func TestAManagerThatCanNeverRunAgainIsAFinding(t *testing.T) {
 	// After a lost answer, the Secret is there and the process stops at each start.
-	test := Test{ScenarioText: oneMap + "faults: [lost-answer]\nwaive: [RESYNC]", Seeds: 10, StopAtFirst: true, Setup: func(mgr ctrl.Manager) error {
+	test := Test{ScenarioText: oneMap + "faults: [lost-answer]\nwaive: [RESYNC, CHURN]", Seeds: 10, StopAtFirst: true, Setup: func(mgr ctrl.Manager) error {
 		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			lock := secret("lock")
 			if err := mgr.GetClient().Create(ctx, lock); err != nil {
@@ -223,7 +223,7 @@ func TestThePriorityQueueKeepsItsPriorities(t *testing.T) {
 }
 
 func TestControllersThatAreNotObservedAreNamed(t *testing.T) {
-	report := clean(t, Test{ScenarioText: oneMap, Seeds: 1, Setup: func(mgr ctrl.Manager) error {
+	report := explore(t, Test{ScenarioText: oneMap, Seeds: 1, Setup: func(mgr ctrl.Manager) error {
 		return builder.TypedControllerManagedBy[string](mgr).Named("by-name").
 			Watches(&corev1.ConfigMap{}, handlers.TypedFuncs[client.Object, string]{
 				CreateFunc: func(_ context.Context, e event.CreateEvent, q workqueue.TypedRateLimitingInterface[string]) {
@@ -234,7 +234,7 @@ func TestControllersThatAreNotObservedAreNamed(t *testing.T) {
 	}})
 	mustSay(t, report.Text, "note: the controller by-name has a request type of its own")
 
-	report = clean(t, Test{ScenarioText: oneMap, Seeds: 1, Setup: func(mgr ctrl.Manager) error {
+	report = explore(t, Test{ScenarioText: oneMap, Seeds: 1, Setup: func(mgr ctrl.Manager) error {
 		c, err := controller.NewUnmanaged("loose", controller.Options{SkipNameValidation: ptr.To(true), Reconciler: looseReconciler{mgr.GetClient()}})
 		if err != nil {
 			return err

@@ -19,9 +19,13 @@ import (
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
-// runManager always ends with an error, worded to follow the name of the process.
+// runManager gives nil after a graceful shutdown.
 func (p *process) runManager() error {
-	inner, err := ctrl.NewManager(p.config(), p.managerOptions())
+	var options ctrl.Options
+	if p.program.Options != nil {
+		options = p.program.Options()
+	}
+	inner, err := ctrl.NewManager(p.config(), p.simulated(options))
 	if err != nil {
 		return fmt.Errorf("cannot make a manager: %w", err)
 	}
@@ -31,24 +35,61 @@ func (p *process) runManager() error {
 	if p.program.webhooks {
 		inner.GetWebhookServer() // Starts it even if it has no handlers, to answer 404.
 	}
-	err = inner.Start(p.running)
+	if options.LeaderElection && !p.awaitEarlierReplicas() {
+		return nil
+	}
+	if err = p.startManager(inner); err == nil {
+		return nil
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.undefined) > 0 {
+	if len(p.undefined) > 0 && !p.discovers {
 		kinds := slices.Compact(slices.Sorted(slices.Values(p.undefined)))
 		return fmt.Errorf("watches %s, which no CRD in Manifests defines, and stopped: %w", strings.Join(kinds, " and "), err)
 	}
 	return fmt.Errorf("stopped with an error: %w", err)
 }
 
+// startManager holds back the end of the manager's context until its caches have filled. A real
+// manager heeds it no sooner, but spins meanwhile, and so would never be idle.
+func (p *process) startManager(inner ctrl.Manager) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(p.running, func() {
+		select {
+		case <-inner.Elected():
+			p.awaitIdle("", cancel)
+		case <-ctx.Done():
+		}
+	})()
+	return inner.Start(ctx)
+}
+
+// awaitEarlierReplicas stands in for leader election, whose renewals would fill every log. It is
+// false if this replica is stopped first.
+func (p *process) awaitEarlierReplicas() bool {
+	p.mu.Lock()
+	var earlier []*process
+	for id := range p.id {
+		if other := p.processes[id]; other != nil && other.program.name() == p.program.name() {
+			earlier = append(earlier, other)
+		}
+	}
+	p.mu.Unlock()
+	for _, other := range earlier {
+		select {
+		case <-other.alive.Done():
+		case <-p.running.Done():
+		}
+	}
+	return p.running.Err() == nil
+}
+
 // hasEventsAPI is true from controller-runtime 0.23.
 var _, hasEventsAPI = reflect.TypeFor[ctrl.Manager]().MethodByName("GetEventRecorder")
 
-func (p *process) managerOptions() ctrl.Options {
-	var options ctrl.Options
-	if p.program.Options != nil {
-		options = p.program.Options()
-	}
+// simulated fits the operator's options to the simulation.
+func (p *process) simulated(options ctrl.Options) ctrl.Options {
 	if p.program.Scheme != nil {
 		options.Scheme = p.program.Scheme
 	}

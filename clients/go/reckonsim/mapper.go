@@ -23,9 +23,10 @@ type sharedMapper struct {
 	requests atomic.Int64
 }
 
-func (s *session) newMapper(config *rest.Config, own *http.Client) (meta.RESTMapper, error) {
-	// It has looked for a kind that came later or never, and a new process must not know of that.
-	if s.kinds.requests.Load() > firstDiscovery {
+func (p *process) newMapper(config *rest.Config, own *http.Client) (meta.RESTMapper, error) {
+	s := p.session
+	// If it has looked for a kind that came later or never, a new process must not know of that.
+	if p.discovers || s.kinds.requests.Load() > firstDiscovery {
 		return apiutil.NewDynamicRESTMapper(config, own)
 	}
 	var err error

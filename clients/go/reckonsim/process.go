@@ -16,11 +16,15 @@ type process struct {
 	*run
 	id       int
 	program  program
-	alive    context.Context
-	fence    context.CancelFunc
-	running  context.Context
-	stop     context.CancelFunc
 	webhooks *webhookServer
+	// Whether its discovery may fail or lack a kind, so that it must read its own.
+	discovers bool
+	// Once alive has ended, nothing that the process does is heard.
+	alive context.Context
+	fence context.CancelFunc
+	// running is the operator's own context, which SIGTERM ends too.
+	running context.Context
+	stop    context.CancelFunc
 
 	// These are guarded by run.mu.
 	waiting    map[int64]chan command
@@ -35,9 +39,9 @@ type process struct {
 	hasController, hasUnobserved bool
 }
 
-func newProcess(r *run, id int, program program) *process {
+func newProcess(r *run, id int, program program, discovers bool) *process {
 	p := &process{
-		run: r, id: id, program: program, webhooks: newWebhookServer(),
+		run: r, id: id, program: program, discovers: discovers, webhooks: newWebhookServer(),
 		waiting: map[int64]chan command{}, streams: map[int64]*stream{},
 		reconciles: map[string]*reconciliation{}, events: map[string]sentEvent{},
 	}
@@ -46,8 +50,7 @@ func newProcess(r *run, id int, program program) *process {
 	return p
 }
 
-// kill fences the process before it stops the manager, which would spin if it still waited for
-// its caches.
+// kill fences the process first, so that nothing of its shutdown reaches the cluster.
 func (p *process) kill() {
 	p.fence()
 	synctest.Wait()
@@ -65,6 +68,8 @@ func (p *process) obey(next command) error {
 		p.spawn(p.main)
 	case "crash":
 		p.kill()
+	case "terminate":
+		p.stop()
 	case "depose":
 		// A manager that loses its lease returns at once, and its main exits.
 		p.tell(op{Op: "exit"})
@@ -91,11 +96,28 @@ func (p *process) obey(next command) error {
 // main leaves it to reckon whether an error is a finding: a process may rightly give up on a server
 // that fails or is slow, and its Pod is then restarted.
 func (p *process) main() {
-	if p.program.Main == nil {
-		p.tell(op{Op: "exit", Error: p.runManager().Error()})
-	} else if err := p.program.Main(p.running, p.config()); err != nil {
-		p.tell(op{Op: "exit", Error: "failed in Main: " + err.Error()})
+	if err := p.runProgram(); err != nil {
+		p.tell(op{Op: "exit", Error: err.Error()})
+		return
 	}
+	// A Main may leave its work to goroutines, and return at once.
+	<-p.running.Done()
+	p.awaitIdle("", func() {
+		// The reconciles that the shutdown has cut short are told first.
+		p.tell(op{lane: lastLane, Op: "exit"})
+		p.fence()
+	})
+}
+
+// runProgram words its error to follow the name of the process.
+func (p *process) runProgram() error {
+	if p.program.Main == nil {
+		return p.runManager()
+	}
+	if err := p.program.Main(p.running, p.config()); err != nil {
+		return fmt.Errorf("failed in Main: %w", err)
+	}
+	return nil
 }
 
 func (p *process) config() *rest.Config {
@@ -153,19 +175,4 @@ func (p *process) await(ctx context.Context, o op) (command, error) {
 		p.tell(op{lane: o.lane, Op: "cancel", ID: o.ID})
 		return command{}, ctx.Err()
 	}
-}
-
-// reportPanic, when deferred, makes a finding of a panic. The reconciliation may be nil.
-func (p *process) reportPanic(during *reconciliation) {
-	if problem := recover(); problem != nil {
-		p.tellPanic(during, problem)
-	}
-}
-
-// tellPanic names a function and no line, so that a log outlasts edits elsewhere in the file.
-func (p *process) tellPanic(during *reconciliation, problem any) {
-	stack := callers()
-	stack = stack[slices.Index(stack, "runtime.gopanic")+1:]
-	site := stack[max(0, slices.IndexFunc(stack, func(function string) bool { return !inRuntime(function) }))]
-	p.tell(during.mark(op{Op: "panic", Error: fmt.Sprintf("panic: %v, in %s", problem, shortName(site))}))
 }

@@ -40,6 +40,8 @@ type command struct {
 	Report  *Report     `json:"report"`
 
 	Directory string `json:"directory"`
+	Discover  bool   `json:"discover"`
+	Broken    string `json:"broken"`
 }
 
 type reply struct {
@@ -48,6 +50,9 @@ type reply struct {
 	Ask   *op      `json:"ask,omitempty"`
 	Notes []string `json:"notes,omitempty"`
 }
+
+// lastLane sorts after any other, since no name has this byte.
+const lastLane = "\xff"
 
 type op struct {
 	// Ops of one lane keep their order; lanes are sorted.
@@ -68,6 +73,7 @@ type op struct {
 	LabelSelector string      `json:"labelSelector,omitempty"`
 	Count         int         `json:"count,omitempty"`
 	Error         string      `json:"error,omitempty"`
+	Stack         string      `json:"stack,omitempty"`
 	Terminal      bool        `json:"terminal,omitempty"`
 	RequeueAfter  int64       `json:"requeueAfter,omitempty"`
 

@@ -56,12 +56,19 @@ type Test struct {
 	Operators []Operator
 
 	// Options gives the manager's cache, client, controller and logger options. It is called
-	// at each start. Listeners and leader election are turned off.
+	// at each start. Listeners are turned off. With LeaderElection no Lease is written, but a new
+	// replica waits for the old one to end.
 	Options func() ctrl.Options
 	// Seeds is how many schedules to try; 1,000 by default. RECKON_SEEDS overrides it.
 	Seeds int
-	// StopAtFirst ends the search at its first finding.
+	// Time ends the search after this long, in real time. Seeds then has no default.
+	Time time.Duration
+	// StopAtFirst ends the search at its first failure.
 	StopAtFirst bool
+	// Strict has a warning fail the test too. RECKON_STRICT overrides it.
+	Strict bool
+	// Keep is a seed whose log is saved even if it passes. RECKON_KEEP overrides it.
+	Keep *uint64
 	// Logs is the directory for the logs of findings; by default a new temporary one.
 	Logs string
 	// Replay is a finding's log, to run again in place of a search.
@@ -71,41 +78,6 @@ type Test struct {
 	// Patience is how long the operator may go, in real time, without falling idle; 20 s by
 	// default. It does not apply under a debugger.
 	Patience time.Duration
-}
-
-// Report is the result of a search or a replay.
-type Report struct {
-	// Text is all of it in words, with the story of each finding.
-	Text     string    `json:"-"`
-	Findings []Finding `json:"findings"`
-	// Schedules is how many a search tried.
-	Schedules int `json:"schedules"`
-	// Fired counts a search's faults by kind.
-	Fired map[string]int `json:"fired"`
-	// Divergence is the first difference between a strict replay and its log.
-	Divergence string `json:"divergence"`
-	// Harmless says that the replay differed, but came to the same finding and the same objects.
-	Harmless bool `json:"harmless"`
-	// Events is how many a replay logged.
-	Events int `json:"events"`
-	// Interrupted says that a signal, or the test's timeout, ended a search before its budget.
-	Interrupted bool `json:"interrupted"`
-	// Notes say what was left out or could not be seen.
-	Notes []string `json:"notes"`
-
-	passed bool
-}
-
-// Finding is one way in which the operator breaks.
-type Finding struct {
-	// Name starts with that of the check: "LEAK/configmaps".
-	Name    string `json:"name"`
-	Message string `json:"message"`
-	// Seed, Log and Reproduced are given only by a search.
-	Seed uint64 `json:"seed"`
-	Log  string `json:"log"`
-	// Reproduced says that a second run had the same events as the log, or differed harmlessly.
-	Reproduced bool `json:"reproduced"`
 }
 
 // T is a *testing.T, or Ginkgo's GinkgoT().
@@ -118,15 +90,18 @@ type T interface {
 	Log(args ...any)
 }
 
-// Run fails the test, with a story and the command that replays it, if anything is found.
+// Run fails the test, with a story and the command that replays it, if a failure is found.
+// A pass with warnings, or one that left something untested, is told even without -v.
 func (test Test) Run(t T) {
 	t.Helper()
 	report, err := test.Explore(t)
 	switch {
 	case err != nil:
 		t.Fatal(err)
-	case !report.passed:
+	case !report.Passed:
 		t.Fatal("\n" + report.Text)
+	case report.hasCaveats() && !showsLog(t):
+		announce(t.Name(), report.Text)
 	default:
 		t.Log(strings.TrimSpace(report.Text))
 	}
@@ -144,7 +119,7 @@ func (test Test) Explore(t T) (Report, error) {
 func (test Test) explore(t T) (Report, error) {
 	number := numberSearch(t)
 	if picked := os.Getenv(searchVariable); picked != "" && picked != strconv.Itoa(number) {
-		return Report{Text: fmt.Sprintf("search %d was skipped, as %s is %s", number, searchVariable, picked), passed: true}, nil
+		return Report{Text: fmt.Sprintf("search %d was skipped, as %s is %s", number, searchVariable, picked), Passed: true}, nil
 	}
 	programs, err := test.programs()
 	if err != nil {

@@ -155,9 +155,9 @@ func TestRequestsWithoutTheContextKeepTheirReconcile(t *testing.T) {
 }
 
 func TestCrashWhileAnIndexFills(t *testing.T) {
-	Test{ScenarioText: oneMap + "faults: [crash]", Seeds: 5, Setup: func(mgr ctrl.Manager) error {
+	with(onParents(oneMap+"faults: [crash]", 5, idle), func(mgr ctrl.Manager) error {
 		return mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.ConfigMap{}, "none", func(client.Object) []string { return nil })
-	}}.Run(t)
+	}).Run(t)
 }
 
 func TestPanicIsAFinding(t *testing.T) {

@@ -54,7 +54,7 @@ func TestAReplayCarriesOnPastAnotherOrder(t *testing.T) {
 func TestAReplaySaysIfTheFindingIsGone(t *testing.T) {
 	names := []string{"a", "b", "c"}
 	report := replayAfter(t, dropsAnError(&names), "END/secrets/missing", func() { names = []string{"c", "a"} })
-	if report.Harmless || report.passed || len(report.Findings) > 0 {
+	if report.Harmless || report.Passed || len(report.Findings) > 0 {
 		t.Errorf("got %+v", report)
 	}
 	mustSay(t, report.Text, "the same finding did not come again", "RECKON_GUIDED=1")

@@ -80,7 +80,7 @@ func (r *run) carryOut(next command) error {
 	if next.Do == "start" {
 		index := slices.IndexFunc(r.programs, func(each program) bool { return each.name() == next.Program })
 		r.mu.Lock()
-		r.processes[next.Process] = newProcess(r, next.Process, r.programs[index])
+		r.processes[next.Process] = newProcess(r, next.Process, r.programs[index], next.Discover)
 		r.mu.Unlock()
 	}
 	p := r.processes[next.Process]

@@ -148,7 +148,7 @@ func bucketsByCall(finalizerFirst bool) Test {
 }
 
 func TestWhatIsLeftInAServiceIsALeak(t *testing.T) {
-	find(t, bucketsByCall(false), "LEAK/outsideresources", "OutsideResource cloud.1 outlives ConfigMap default/a", "called cloud: CreateBucket")
+	find(t, bucketsByCall(false), "LEAK/outsideresources", "OutsideResource cloud.1 outlives ConfigMap default/a", "created OutsideResource cloud.1")
 	clean(t, bucketsByCall(true))
 }
 
@@ -171,8 +171,8 @@ func TestStateFromBeforeRunOutlivesACrashButNotARun(t *testing.T) {
 	test.Setup = with(test, func(ctrl.Manager) error { starts[len(starts)-1]++; return nil }).Setup
 	test.BeforeRun = func() { starts = append(starts, 0) }
 	clean(t, test)
-	// Four fault-free runs come first, and each run ends with a restart.
-	if want := []int{2, 2, 2, 2, 2, 3, 3}; !slices.Equal(starts, want) {
-		t.Errorf("got %v, want %v", starts, want)
+	// A schedule ends with a restart, and the last two have a crash as well.
+	if got, want := starts[len(starts)-3:], []int{2, 3, 3}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want it to end in %v", starts, want)
 	}
 }

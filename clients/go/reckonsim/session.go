@@ -52,7 +52,7 @@ func (s *session) converse(t *testing.T) (Report, error) {
 	case next.Report == nil:
 		return Report{}, errors.New(next.Error)
 	}
-	next.Report.Text, next.Report.passed = next.Text, next.OK
+	next.Report.Text, next.Report.Passed = next.Text, next.OK
 	return *next.Report, nil
 }
 

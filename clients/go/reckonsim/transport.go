@@ -3,16 +3,17 @@
 package reckonsim
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 var errCrashed = errors.New("the process has crashed")
@@ -47,9 +48,13 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 			}
 		}
 		answer, err = p.await(ctx, o)
+		if answer.Broken != "" {
+			err = connectionError(answer.Broken)
+		}
 		p.noteAnswer(current, o, answer)
 	} else {
 		// The REST mapper holds a mutex meanwhile, so nothing could be idle if this were parked.
+		o.Process = p.id
 		answer, err = p.link.ask(o)
 	}
 	if err != nil {
@@ -57,9 +62,17 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response := responseTo(request, answer)
 	if answer.Stream {
-		response.Body = p.openStream(ctx, answer.ID)
+		response.Body = p.openStream(ctx, answer.ID, o.lane)
 	}
 	return response, nil
+}
+
+// connectionError is what package net gives, since client-go retries by its errno and its text.
+func connectionError(how string) error {
+	if how == "refused" {
+		return &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+	}
+	return &net.OpError{Op: "read", Net: "tcp", Err: os.NewSyscallError("read", syscall.ECONNRESET)}
 }
 
 func responseTo(request *http.Request, answer command) *http.Response {
@@ -92,67 +105,10 @@ func (p *process) noteAnswer(current *reconciliation, request op, answer command
 	defer p.mu.Unlock()
 	current.requestError = ""
 	// A worker that waits for an object may well poll for it.
-	if answer.Status >= http.StatusBadRequest && (answer.Status != http.StatusNotFound || request.Method != http.MethodGet) {
+	polls := answer.Status == http.StatusNotFound && request.Method == http.MethodGet
+	if answer.Broken != "" {
+		current.requestError = fmt.Sprint(request.Method, " ", request.URL, ": ", connectionError(answer.Broken))
+	} else if answer.Status >= http.StatusBadRequest && !polls {
 		current.requestError = fmt.Sprint(request.Method, " ", request.URL, ": ", answer.Status, " ", http.StatusText(answer.Status))
 	}
-}
-
-// stream is the body of a watch. Unlike a socket's, its reader is idle while it waits.
-type stream struct {
-	*process
-	id    int64
-	open  context.Context
-	close context.CancelFunc
-	fed   chan struct{}
-	// These are guarded by run.mu.
-	unread bytes.Buffer
-	ended  bool
-}
-
-func (p *process) openStream(ctx context.Context, id int64) *stream {
-	s := &stream{process: p, id: id, fed: make(chan struct{}, 1)}
-	s.open, s.close = context.WithCancel(ctx)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.streams[id] = s
-	return s
-}
-
-func (s *stream) feed(event command) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unread.WriteString(event.Body)
-	s.ended = event.Last
-	select {
-	case s.fed <- struct{}{}:
-	default:
-	}
-}
-
-func (s *stream) Read(buffer []byte) (int, error) {
-	for {
-		s.mu.Lock()
-		count, err := s.unread.Read(buffer)
-		ended := s.ended
-		s.mu.Unlock()
-		if err == nil || ended {
-			return count, err
-		}
-		select {
-		case <-s.fed:
-		case <-s.open.Done():
-			return 0, s.open.Err()
-		case <-s.alive.Done():
-			return 0, errCrashed
-		}
-	}
-}
-
-func (s *stream) Close() error {
-	s.close()
-	s.mu.Lock()
-	delete(s.streams, s.id)
-	s.mu.Unlock()
-	s.tell(op{Op: "cancel", ID: s.id})
-	return nil
 }
