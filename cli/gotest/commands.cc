@@ -1,5 +1,7 @@
 #include "cli/gotest/commands.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -42,6 +44,19 @@ absl::StatusOr<Exit> PrintOverlay(const Arguments& arguments) {
   return Exit::kSuccess;
 }
 
+// Go drops all that a passing package prints, so reckonsim writes its warnings
+// to the go command's standard error. It opens that by name, since an inherited
+// descriptor would stay open in whatever a test leaves running.
+void OfferStandardError() {
+  struct stat file = {};
+  if (fstat(STDERR_FILENO, &file) != 0) return;
+  // Each opener of a file has its own offset, and would write over the others.
+  if (S_ISREG(file.st_mode))
+    fcntl(STDERR_FILENO, F_SETFL, fcntl(STDERR_FILENO, F_GETFL) | O_APPEND);
+  setenv("RECKON_NOTICES", absl::StrCat("/proc/", getpid(), "/fd/2").c_str(),
+         1);
+}
+
 // The go command takes this process's place, so it gets each signal, and its
 // exit status is reckon's.
 absl::Status BecomeGo(const std::string& go,
@@ -55,6 +70,7 @@ absl::Status BecomeGo(const std::string& go,
   }
   setenv("RECKON_BIN", self.c_str(), 1);
   setenv("RECKON_TEST", "1", 1);
+  OfferStandardError();
   std::signal(SIGXFSZ, SIG_DFL);  // main ignores it, which would be inherited.
   std::vector<const char*> argv = {go.c_str()};
   for (const std::string& word : words) argv.push_back(word.c_str());
