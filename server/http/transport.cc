@@ -116,6 +116,7 @@ class Session {
     const bool keep_open =
         !too_large && message.version() == 11 && message.keep_alive();
     HttpResponse response = handler_(request);
+    if (response.code == Transport::kResetConnection) return Reset();
     std::string().swap(request.body);
     // Only a read can be taken back.
     if (request.method == "GET" && !HasRoom(response.body.size())) {
@@ -157,6 +158,14 @@ class Session {
   bool HasRoom(size_t bytes) {
     const std::unique_ptr<Claim> claim = ClaimFor(bytes);
     return !claim || claim->had_room();
+  }
+
+  bool Reset() {
+    Socket& socket = connection_.socket().lowest_layer();
+    ErrorCode ignored;
+    socket.set_option(Socket::linger(true, 0), ignored);
+    socket.close(ignored);
+    return false;
   }
 
   bool Reject(int code, absl::string_view why) {

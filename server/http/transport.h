@@ -46,6 +46,9 @@ class Transport {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
 
+  // A handler gives this code to have the connection reset, with no answer.
+  static constexpr int kResetConnection = -1;
+
   // What SIGTERM and SIGINT do from here on.
   enum class Signals { kStopIt, kLeftAlone };
 
