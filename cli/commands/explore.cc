@@ -37,6 +37,8 @@ constexpr TimingFlag kTimingFlags[] = {
      "It has settled once nothing has changed for this long"},
     {"--backoff", &CommandTiming::backoff,
      "How long it may wait before it retries a failure"},
+    {"--confirm", &CommandTiming::confirm,
+     "--quiet for the run that confirms a finding (5 times it, at least 6s)"},
     {"--idle", &CommandTiming::idle,
      "The pause after which it gets the next event or answer"},
     {"--patience", &CommandTiming::patience,
@@ -49,7 +51,9 @@ std::vector<Parameter> WithCommand(std::vector<Parameter> parameters) {
     const absl::Duration usual = CommandTiming().*flag.field;
     parameters.push_back(
         {flag.name,
-         absl::StrCat(flag.help, " (", absl::FormatDuration(usual), ")"),
+         usual == absl::ZeroDuration()
+             ? flag.help
+             : absl::StrCat(flag.help, " (", absl::FormatDuration(usual), ")"),
          "TIME"});
   }
   parameters.push_back(
@@ -114,7 +118,7 @@ absl::StatusOr<Exit> Explore(const Arguments& arguments) {
                           sim::LoadScenario(path));
   WarnOfWaits(scenario);
   const CommandDriver driver(arguments.All(kTrailingCommand), timing);
-  const KeeperGuard keepers;
+  const SupervisorReaper supervisors;
   RECKON_ASSIGN_OR_RETURN(const int status,
                           sim::RunSearchJob(*job, scenario, path, driver,
                                             "reckon", TailOf(arguments)));

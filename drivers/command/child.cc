@@ -24,8 +24,10 @@
 namespace reckon {
 namespace {
 
-// In the keeper. It tells of the command's end there, and hears of its own.
-constexpr int kLifeline = 3;
+// The supervisor's end of a socket to reckon. It writes there how the command
+// ended. A message from reckon asks for SIGTERM, and a close for SIGKILL.
+constexpr int kControlSocket = 3;
+constexpr char kSupervisorName[] = "supervisor";
 
 absl::Status SystemError(absl::string_view what) {
   return absl::InternalError(absl::StrCat("cannot start the command: ", what,
@@ -73,7 +75,8 @@ std::vector<pid_t> ChildrenOf(const std::string& thread) {
 
 bool IsTreeWorking(pid_t root) {
   for (const std::string& thread : ThreadsOf(root)) {
-    // The state follows the name, which is in brackets and may hold any.
+    // The state follows the name, which is in brackets and may contain
+    // brackets.
     const std::string stat = ReadProc(thread + "/stat");
     const size_t name_end = stat.rfind(") ");
     if (name_end == std::string::npos) continue;
@@ -86,8 +89,8 @@ bool IsTreeWorking(pid_t root) {
   return false;
 }
 
-void Tell(const std::string& message) {
-  send(kLifeline, message.data(), message.size(), MSG_NOSIGNAL);
+void ReportEnd(const std::string& message) {
+  send(kControlSocket, message.data(), message.size(), MSG_NOSIGNAL);
 }
 
 [[noreturn]] void Execute(std::vector<std::string>& command,
@@ -110,17 +113,17 @@ void Tell(const std::string& message) {
   }
   words.push_back(nullptr);
   execvp(words[0], words.data());
-  Tell(absl::StrCat("could not be started: ", std::strerror(errno)));
+  ReportEnd(absl::StrCat("could not be started: ", std::strerror(errno)));
   _exit(EXIT_FAILURE);
 }
 
-// Gives how the command ended, or nothing if the lifeline was cut first.
+// Gives how the command ended, or nothing if reckon closed the socket first.
 std::string AwaitEnd(pid_t command) {
-  sigset_t deaths;
-  sigemptyset(&deaths);
-  sigaddset(&deaths, SIGCHLD);
-  pollfd news[] = {{.fd = kLifeline, .events = POLLIN},
-                   {.fd = signalfd(-1, &deaths, 0), .events = POLLIN}};
+  sigset_t exits;
+  sigemptyset(&exits);
+  sigaddset(&exits, SIGCHLD);
+  pollfd inputs[] = {{.fd = kControlSocket, .events = POLLIN},
+                     {.fd = signalfd(-1, &exits, 0), .events = POLLIN}};
   while (true) {
     int status = 0;
     for (pid_t dead; (dead = waitpid(-1, &status, WNOHANG)) > 0;) {
@@ -130,14 +133,16 @@ std::string AwaitEnd(pid_t command) {
                  : absl::StrCat("died of a signal: ",
                                 strsignal(WTERMSIG(status)));
     }
-    if (poll(news, std::size(news), -1) <= 0) continue;
-    if (news[0].revents != 0) return "";
-    ReadSome(news[1].fd);
+    if (poll(inputs, std::size(inputs), -1) <= 0) continue;
+    if (inputs[1].revents != 0) ReadSome(inputs[1].fd);
+    if (inputs[0].revents == 0) continue;
+    if (ReadSome(kControlSocket).empty()) return "";
+    kill(command, SIGTERM);
   }
 }
 
-// Each death hands the next generation to the keeper. Only its own children
-// are killed, since no other process can take their IDs meanwhile.
+// Kills only direct children, whose IDs cannot be reused before they are waited
+// for. The supervisor then adopts their children, which the next round kills.
 void KillDescendants() {
   constexpr useconds_t kPause = 500;
   for (pid_t dead = 0; dead >= 0; dead = waitpid(-1, nullptr, WNOHANG)) {
@@ -148,10 +153,11 @@ void KillDescendants() {
   }
 }
 
-[[noreturn]] void Keep(std::vector<std::string>& command,
-                       absl::string_view kubeconfig, int lifeline,
-                       int output) noexcept {
-  // What is aimed at reckon's name, group or terminal must miss the keeper.
+[[noreturn]] void Supervise(std::vector<std::string>& command,
+                            absl::string_view kubeconfig, int control,
+                            int output) noexcept {
+  // Signals sent to reckon by name, process group or terminal must not end the
+  // supervisor before it has cleaned up.
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
@@ -160,14 +166,14 @@ void KillDescendants() {
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  dup2(lifeline, kLifeline);
-  fcntl(kLifeline, F_SETFD, FD_CLOEXEC);
-  closefrom(kLifeline + 1);
+  dup2(control, kControlSocket);
+  fcntl(kControlSocket, F_SETFD, FD_CLOEXEC);
+  closefrom(kControlSocket + 1);
 
   // Written here, since the parent may be killed at any moment.
   const absl::StatusOr<PrivateHome> home = PrivateHome::Create(kubeconfig);
   if (!home.ok()) {
-    Tell(absl::StrCat("could not be started: ", home.status().message()));
+    ReportEnd(absl::StrCat("could not be started: ", home.status().message()));
     _exit(EXIT_FAILURE);
   }
   const pid_t child = fork();
@@ -177,19 +183,19 @@ void KillDescendants() {
                 : AwaitEnd(child);
   KillDescendants();
   home->Remove();
-  Tell(end);
+  ReportEnd(end);
   _exit(EXIT_SUCCESS);
 }
 
-// The keeper has its name from birth, so that KeeperGuard cannot miss one that
-// has yet to run.
-pid_t ForkKeeper() {
+// The name is set before the fork, so that SupervisorReaper recognises a
+// supervisor that has not run yet.
+pid_t ForkSupervisor() {
   char name[16] = {};
   prctl(PR_GET_NAME, name);
-  prctl(PR_SET_NAME, "keeper");
-  const pid_t keeper = fork();
-  if (keeper != 0) prctl(PR_SET_NAME, name);
-  return keeper;
+  prctl(PR_SET_NAME, kSupervisorName);
+  const pid_t supervisor = fork();
+  if (supervisor != 0) prctl(PR_SET_NAME, name);
+  return supervisor;
 }
 
 }  // namespace
@@ -199,54 +205,62 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(
   constexpr char kChildren[] = "/proc/thread-self/children";
   if (access(kChildren, R_OK) != 0) return SystemError(kChildren);
   std::unique_ptr<Child> child(new Child());
-  int lifeline[2];
+  int control[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0,
-                 lifeline) != 0) {
+                 control) != 0) {
     return SystemError("socketpair");
   }
-  child->lifeline_ = lifeline[0];
+  child->control_ = control[0];
   int output[2] = {-1, -1};
   absl::Status status =
       pipe2(output, O_CLOEXEC) == 0 ? absl::OkStatus() : SystemError("pipe");
   child->output_ = output[0];
   if (status.ok()) {
     fcntl(child->output_, F_SETFL, O_NONBLOCK);
-    child->keeper_ = ForkKeeper();
-    if (child->keeper_ == 0) Keep(command, kubeconfig, lifeline[1], output[1]);
-    if (child->keeper_ < 0) status = SystemError("fork");
+    child->supervisor_ = ForkSupervisor();
+    if (child->supervisor_ == 0)
+      Supervise(command, kubeconfig, control[1], output[1]);
+    if (child->supervisor_ < 0) status = SystemError("fork");
   }
-  close(lifeline[1]);
+  close(control[1]);
   close(output[1]);
   if (!status.ok()) return status;
   return child;
 }
 
 Child::~Child() {
-  close(lifeline_);
-  while (keeper_ > 0 && waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
+  close(control_);
+  while (supervisor_ > 0 && waitpid(supervisor_, nullptr, 0) < 0 &&
+         errno == EINTR) {
   }
   close(output_);
 }
 
-bool Child::IsWorking() const { return IsTreeWorking(keeper_); }
+void Child::Terminate() const {
+  constexpr char kAnyMessage = 0;
+  send(control_, &kAnyMessage, sizeof kAnyMessage, MSG_NOSIGNAL);
+}
+
+bool Child::IsWorking() const { return IsTreeWorking(supervisor_); }
 
 std::string Child::ReadOutput() { return ReadSome(output_); }
 
 std::optional<std::string> Child::End() {
-  pollfd news = {.fd = lifeline_, .events = POLLIN};
-  if (!end_ && poll(&news, 1, 0) > 0) {
-    end_ = ReadSome(lifeline_);
-    if (end_->empty()) end_ = "died with its keeper process";
+  pollfd inputs = {.fd = control_, .events = POLLIN};
+  if (!end_ && poll(&inputs, 1, 0) > 0) {
+    end_ = ReadSome(control_);
+    if (end_->empty()) end_ = "died with its supervisor process";
   }
   return end_;
 }
 
-KeeperGuard::KeeperGuard() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+SupervisorReaper::SupervisorReaper() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
-KeeperGuard::~KeeperGuard() {
-  // A child from before this program was executed may never end.
+SupervisorReaper::~SupervisorReaper() {
+  // Only supervisors: a child inherited across exec may never end.
   for (const pid_t child : ChildrenOf("/proc/thread-self")) {
-    if (ReadProc(absl::StrCat("/proc/", child, "/comm")) == "keeper\n") {
+    if (ReadProc(absl::StrCat("/proc/", child, "/comm")) ==
+        absl::StrCat(kSupervisorName, "\n")) {
       waitpid(child, nullptr, 0);
     }
   }

@@ -18,16 +18,20 @@ namespace reckon {
 // In a command's arguments, stands for the path of its kubeconfig.
 inline constexpr char kKubeconfigWord[] = "{kubeconfig}";
 
-// The command runs under a keeper: a process that adopts its orphans, and kills
-// them all once this object is destroyed or this process dies, by any signal.
+// The command runs under a supervisor: a process that adopts its orphans, and
+// kills them all once this object is destroyed or this process dies, by any
+// signal.
 class Child {
  public:
-  // It gets a PrivateHome with this kubeconfig, which the keeper removes.
+  // It gets a PrivateHome with this kubeconfig, which the supervisor removes.
   static absl::StatusOr<std::unique_ptr<Child>> Start(
       std::vector<std::string> command, absl::string_view kubeconfig);
   Child(const Child&) = delete;
   // Returns once all are dead.
   ~Child();
+
+  // Sends SIGTERM to the command alone, as a kubelet does.
+  void Terminate() const;
 
   // Whether any of their threads is running, or waits for a core or a disk.
   bool IsWorking() const;
@@ -39,19 +43,20 @@ class Child {
  private:
   Child() = default;
 
-  pid_t keeper_ = -1;
-  int lifeline_ = -1;
+  pid_t supervisor_ = -1;
+  int control_ = -1;  // A socket to the supervisor.
   int output_ = -1;
   std::optional<std::string> end_;
 };
 
-// Keepers whose parent is killed finish by themselves a moment later. While
-// this lives they become this process's children, and it then waits for them.
-class KeeperGuard {
+// When a worker is killed, its supervisors take a moment to clean up. While
+// this object lives this process adopts them, and its destructor waits for
+// them.
+class SupervisorReaper {
  public:
-  KeeperGuard();
-  KeeperGuard(const KeeperGuard&) = delete;
-  ~KeeperGuard();
+  SupervisorReaper();
+  SupervisorReaper(const SupervisorReaper&) = delete;
+  ~SupervisorReaper();
 };
 
 }  // namespace reckon

@@ -15,6 +15,9 @@ namespace reckon {
 
 // All in real time. docs/explore.md explains them.
 struct CommandTiming {
+  // For a run that confirms a finding.
+  CommandTiming Longer() const;
+
   // Without traffic or a running thread, after which the next action comes.
   absl::Duration idle = absl::Milliseconds(10);
   // Without a change, after which the system has settled.
@@ -23,6 +26,8 @@ struct CommandTiming {
   absl::Duration backoff = absl::Seconds(10);
   // To make a first request, and to become idle.
   absl::Duration patience = absl::Minutes(1);
+  // Replaces `quiet` in a run that confirms a finding. Zero for the default.
+  absl::Duration confirm;
 };
 
 // Its one program is named "controller".
@@ -34,11 +39,10 @@ class CommandDriver final : public sim::Driver {
   std::vector<sim::Program> programs() const override {
     return {{.name = "controller"}};
   }
-  // Not those that must reach inside a process.
+  // All but those that need access to the inside of a process.
   bool Handles(sim::ChoiceKind kind) const override {
     return kind != sim::ChoiceKind::kShuffle &&
-           kind != sim::ChoiceKind::kDepose &&
-           kind != sim::ChoiceKind::kOverlap && Driver::Handles(kind);
+           kind != sim::ChoiceKind::kDepose;
   }
   bool real_time() const override { return true; }
   std::unique_ptr<sim::Process> Start(const sim::Program& program,
@@ -47,6 +51,8 @@ class CommandDriver final : public sim::Driver {
  private:
   std::vector<std::string> command_;
   CommandTiming timing_;
+  // How many of its processes exist: two during a rollout.
+  mutable int replicas_ = 0;
 };
 
 }  // namespace reckon

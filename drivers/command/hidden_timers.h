@@ -1,4 +1,4 @@
-// A guess at how long a process whose timers cannot be seen may yet act.
+// Estimates how long to wait for a process whose timers reckon cannot see.
 
 #ifndef RECKON_DRIVERS_COMMAND_HIDDEN_TIMERS_H_
 #define RECKON_DRIVERS_COMMAND_HIDDEN_TIMERS_H_
@@ -19,10 +19,11 @@ class HiddenTimers {
   HiddenTimers(absl::Duration quiet, absl::Duration backoff)
       : quiet_(quiet), backoff_(backoff) {}
 
+  // `retry` names what has failed, and should be tried again.
   void Expect(const std::string& retry, absl::Time now);
   // Does nothing unless `retry` is expected.
   void Saw(const std::string& retry, absl::Time now);
-  // The process was at work for this time, which so was not quiet. Otherwise a
+  // Time in which the process was busy does not count as quiet. Otherwise a
   // slow start or a loaded machine would use the period up.
   void Worked(absl::Time from, absl::Time until);
 

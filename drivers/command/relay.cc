@@ -26,20 +26,20 @@ struct Relay::Exchange {
   Call call;
   std::optional<HttpResponse> answer;
 
-  // The rest is a watch's.
+  // Only for a watch.
   std::string unsent;
   bool has_events = false;
   bool ended = false;
   bool closed = false;
 };
 
-class Relay::Feed final : public BodyStream {
+class Relay::WatchBody final : public BodyStream {
  public:
-  explicit Feed(std::shared_ptr<Exchange> watch)
+  explicit WatchBody(std::shared_ptr<Exchange> watch)
       : watch_(std::move(watch)),
         deadline_(absl::Now() +
                   watch_->call.timeout.value_or(absl::InfiniteDuration())) {}
-  ~Feed() override { watch_->closed = true; }
+  ~WatchBody() override { watch_->closed = true; }
 
   Piece Next(absl::Time now) override {
     return {.bytes = std::exchange(watch_->unsent, {}),
@@ -72,14 +72,15 @@ HttpResponse Relay::Handle(const HttpRequest& http) {
   }
   contacted_ |= admitted;
   std::optional<Route> route = RouteOf(http);
-  if (!route) return documents_.Answer(http, wire_.Discover());
+  if (!route) return AnswerDiscovery(http);
   const auto exchange = std::make_shared<Exchange>();
   Call& call = exchange->call;
   call = DecodeCall(http, *std::move(route), wire_.AllKinds());
   if (!call.refusal.ok()) {
     return EncodeAnswer(call, Response::Refusal(call.refusal), wire_.Now());
   }
-  // The actor is the program, whose name would otherwise manage the fields.
+  // A real server takes the field manager from User-Agent. The engine's default
+  // would be the program's name.
   Request& request = call.request;
   if (request.options.field_manager.empty() &&
       request.patch_type != PatchType::kApply) {
@@ -91,9 +92,19 @@ HttpResponse Relay::Handle(const HttpRequest& http) {
   HttpResponse response = std::exchange(exchange->answer, std::nullopt)
                               .value_or(HttpResponse::Text(503, "stopped\n"));
   if (request.verb == Verb::kWatch && response.code == 200) {
-    response.stream = std::make_unique<Feed>(exchange);
+    response.stream = std::make_unique<WatchBody>(exchange);
   }
   return response;
+}
+
+HttpResponse Relay::AnswerDiscovery(const HttpRequest& http) {
+  discovery_was_faulty_ = wire_.DiscoveryIsFaulty();
+  if (wire_.FailsDiscovery()) {
+    return EncodeRefusal(
+        {503, "ServiceUnavailable",
+         "the server is currently unable to handle the request"});
+  }
+  return documents_.Answer(http, wire_.Discover());
 }
 
 std::vector<Request> Relay::Forward() {
@@ -121,6 +132,13 @@ Request Relay::Answer(sim::CallId call, const Response& response) {
     exchange->answer = EncodeAnswer(exchange->call, response, wire_.Now());
     open_.erase(call);
   }
+  transport_.Wake();
+  return exchange->call.request;
+}
+
+Request Relay::ResetConnection(sim::CallId call) {
+  const std::shared_ptr<Exchange> exchange = open_.extract(call).mapped();
+  exchange->answer = HttpResponse{.code = Transport::kResetConnection};
   transport_.Wake();
   return exchange->call.request;
 }

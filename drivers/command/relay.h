@@ -16,7 +16,8 @@
 
 namespace reckon {
 
-// Bytes move only during Pump, so the wire is used only then and in Forward.
+// It reads and writes sockets only during Serve, so the wire is used only then
+// and in Forward.
 class Relay {
  public:
   explicit Relay(sim::Wire& wire) : wire_(wire) {}
@@ -26,9 +27,11 @@ class Relay {
   // On a free port of this machine alone. Gives the text of a kubeconfig.
   absl::StatusOr<std::string> Listen();
   // Waits this long at most for traffic, and says whether there was any.
-  bool Pump(absl::Duration time) { return transport_.RunBriefly(time); }
+  bool Serve(absl::Duration time) { return transport_.RunBriefly(time); }
   // Whether any request has come with the kubeconfig's token.
   bool contacted() const { return contacted_; }
+  // Whether the last request for discovery came while a fault was on.
+  bool discovery_was_faulty() const { return discovery_was_faulty_; }
 
   // Parks the requests that have arrived, in an order that depends only on what
   // they ask, and gives them. Also tells of the watches that the client closed.
@@ -36,19 +39,22 @@ class Relay {
 
   // These give the request concerned.
   Request Answer(sim::CallId call, const Response& response);
+  Request ResetConnection(sim::CallId call);
   Request Deliver(sim::CallId watch, const WatchEvent& event);
   Request EndWatch(sim::CallId watch);
 
  private:
   struct Exchange;
-  class Feed;
+  class WatchBody;
 
   HttpResponse Handle(const HttpRequest& http);
+  HttpResponse AnswerDiscovery(const HttpRequest& http);
 
   sim::Wire& wire_;
   std::string token_;
   Documents documents_;
   bool contacted_ = false;
+  bool discovery_was_faulty_ = false;
   bool closing_ = false;
   std::vector<std::shared_ptr<Exchange>> arrived_;
   // Parked requests and open watches.

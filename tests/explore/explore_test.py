@@ -45,7 +45,9 @@ class ExploreTest(unittest.TestCase):
         return done.stdout + done.stderr
 
     def explore(self, status, flags, *command):
-        return self.reckon(status, f"explore s.yaml --quiet 100ms --json report.json {flags} --", *command)
+        return self.reckon(
+            status, f"explore s.yaml --quiet 100ms --confirm 200ms --json report.json {flags} --", *command
+        )
 
     def report(self):
         return json.loads((self.directory / "report.json").read_text())
@@ -66,7 +68,7 @@ class ExploreTest(unittest.TestCase):
     def test_finds_a_crash_between_two_writes_and_replays_it(self):
         output = self.explore(1, "--seeds 12 --stop-at-first --log race.log", *WITH_DAEMON, *TICKETS, "buggy")
         self.assertEqual(self.leftovers(), [])
-        self.assertIn("replay: reckon replay race.log --quiet 100ms -- sh -c '(setsid", output)
+        self.assertIn("replay: reckon replay race.log --quiet 100ms --confirm 200ms -- sh -c '(setsid", output)
         self.assertIn("  view:   reckon ui race.log\n", output)
         [finding] = self.report()["findings"]
         self.assertIn("/secrets/", finding["name"])
@@ -80,7 +82,7 @@ class ExploreTest(unittest.TestCase):
     def test_a_correct_controller_may_back_off_for_longer_than_the_quiet_period(self):
         faults = ["crash", "server-error", "lost-answer", "expire-watch"]
         self.allow(", ".join(faults))
-        self.explore(0, "--seeds 9 --workers 4 --backoff 3s", *TICKETS, "fixed")
+        self.explore(0, "--seeds 20 --workers 4 --backoff 3s", *TICKETS, "fixed")
         self.assertEqual([fault for fault in faults if not self.report()["fired"][fault]], [])
 
     def test_nothing_outlives_a_reckon_that_is_killed(self):
