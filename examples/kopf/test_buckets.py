@@ -33,5 +33,5 @@ def test_the_fixed_operator_survives(reckon_sim, cloud):
 def test_the_leak_is_found(reckon_sim, cloud):
     report = reckon_sim.search("bucket_buggy.py", "bucket.yaml", **cloud)
     print(report.text)
-    assert [finding.split("/")[0] for finding in report.findings] == ["LEAK"]
+    assert [failure.name.split("/")[0] for failure in report.failures] == ["LEAK"]
     assert "NOT REPLAYED" not in report.text

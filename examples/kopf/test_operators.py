@@ -15,5 +15,5 @@ def test_the_fixed_operator_survives(reckon_sim, name):
 def test_the_bug_is_found(reckon_sim, name, finding):
     report = reckon_sim.search(f"{name}_buggy.py", f"{name}.yaml")
     print(report.text)
-    assert report.findings == [finding]
+    assert [failure.name for failure in report.failures] == [finding]
     assert "NOT REPLAYED" not in report.text

@@ -125,8 +125,8 @@ def test_an_operator_whose_start_meets_a_fault_is_restarted(search):
         def answer(**_):
             return 42
     """
-    report = search(source, "status.answer == 42", {"faults": ["server-error"]}, seeds=4)
-    assert report.ok and report.details["fired"]["server-error"] == 3
+    report = search(source, "status.answer == 42", {"faults": ["server-error"]}, seeds=12)
+    assert report.ok and report.coverage.tried == report.coverage.possible >= report.coverage.steps[0].tried > 0
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_daemon_that_returns_may_leave_kopfs_finalizer_but_no_other(search):
     """
     assert search(source % "pass", scenario={"faults": ["crash", "lag"]}, seeds=12).ok
     held = search(source % "patch.metadata['finalizers'] = ['example.com/hold']")
-    assert held.findings == ["RESYNC/pages.example.com/metadata.finalizers"]
+    assert held.findings == ["RESYNC/pages.example.com/metadata.finalizers[]"]
 
 
 @pytest.mark.parametrize("decorator", ["daemon('pages')", "timer('pages', interval=10)"])
@@ -154,7 +154,7 @@ def test_a_handler_that_polls_settles_under_any_prefix_and_its_own_annotations_s
 )
 def test_a_handler_that_fails_for_good_is_noted(search, decorator, failure):
     report = search(f"@{decorator}\ndef hopeless(**_): raise {failure}('never works')")
-    assert report.ok
+    assert report.findings == (["UNTESTED/no-controller"] if "startup" in decorator else [])
     assert [note for note in report.details["notes"] if "hopeless" in note and "never works" in note]
 
 

@@ -103,7 +103,7 @@ def test_what_a_wrapped_call_leaves_behind_is_a_leak(search, monkeypatch, kind, 
     """
     scenario = {"steps": CREATE_AND_DELETE, "faults": ["lost-answer", "server-error"]}
     report = search(source, None, scenario, 25, services=[service], before_run=fake.reset)
-    assert [finding.split(".")[0] for finding in report.findings] == findings and "NOT REPLAYED" not in report.text
+    assert [each.name.split(".")[0] for each in report.failures] == findings and "NOT REPLAYED" not in report.text
 
 
 def test_a_wrapped_call_raises_the_fakes_errors_and_the_services_own(search, monkeypatch):

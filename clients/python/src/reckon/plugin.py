@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 _CLUSTER = pytest.StashKey[Cluster]()
 _DEADLINE = pytest.StashKey[float]()
+# A property of a test reaches the JUnit file and pytest-xdist's main process. Unlike a Python warning, it cannot be
+# filtered out or turned into an error.
+_REPORT_PROPERTY = "reckon report"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -53,7 +56,22 @@ def reckon_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPath
         deadline=lambda: request.node.stash.get(_DEADLINE, None),
         on_stop=lambda reason: setattr(request.session, "shouldstop", reason),
     )
-    return Simulator(request.path.parent, _new_directory(tmp_path_factory), rerun, interrupts)
+    return Simulator(
+        request.path.parent,
+        _new_directory(tmp_path_factory),
+        rerun,
+        interrupts,
+        show=lambda text: request.node.user_properties.append((_REPORT_PROPERTY, text)),
+    )
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """Shows the warnings of tests that passed, whose output pytest hides."""
+    for report in terminalreporter.getreports("passed"):
+        for name, text in report.user_properties:
+            if name == _REPORT_PROPERTY:
+                terminalreporter.section(f"reckon: {report.nodeid}", yellow=True)
+                terminalreporter.line(text)
 
 
 @pytest.hookimpl(optionalhook=True, tryfirst=True)

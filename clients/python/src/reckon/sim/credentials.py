@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import json
 import os
+import types
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,14 @@ def _configure_official(stack: contextlib.ExitStack, package: str, kubeconfig: P
     stack.enter_context(mock.patch(f"{package}.config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION", str(kubeconfig)))
 
 
+def _disable_discovery_cache(stack: contextlib.ExitStack, package: str, directory: Path) -> None:
+    """A DynamicClient keeps discovery in a temporary file, which a new container would not have."""
+    if _is_available(f"{package}.dynamic"):
+        module = importlib.import_module(f"{package}.dynamic.discovery")
+        stack.enter_context(mock.patch.object(module, "tempfile", types.SimpleNamespace(gettempdir=lambda: directory)))
+        stack.enter_context(mock.patch.object(module.Discoverer, "_write_cache"))
+
+
 @contextlib.contextmanager
 def configured(directory: Path) -> Iterator[None]:
     """Writes a kubeconfig into `directory`. It also keeps the operator's subprocesses from the user's own cluster."""
@@ -66,6 +75,7 @@ def configured(directory: Path) -> Iterator[None]:
         # Before the environment changes, since these packages keep what they find there when they are imported.
         for package in filter(_is_available, _OFFICIAL_CLIENTS):
             _configure_official(stack, package, kubeconfig)
+            _disable_discovery_cache(stack, package, directory)
         for package in filter(_is_available, ("pykube", "lightkube")):
             config = importlib.import_module(package).KubeConfig
             from_file = staticmethod(lambda *_, config=config, **__: config.from_file(kubeconfig))

@@ -101,6 +101,8 @@ class Driver:
             process.receive(command)
         elif verb == "webhook":
             process.reviews.put_nowait(command)
+        elif verb == "terminate":
+            process.terminate()
         elif verb == "depose":
             process.send({"op": "exit"})
         timer = process.run_until_idle()

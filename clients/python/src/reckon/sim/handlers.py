@@ -4,11 +4,14 @@ import asyncio
 import contextlib
 import contextvars
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
 from typing import Any
 from unittest import mock
 
+import aiohttp
 import kopf
+from kopf._cogs.clients.errors import APIError
 from kopf._core.actions import application, execution
 from kopf._core.engines import daemons
 from kopf._core.intents import causes, handlers
@@ -23,6 +26,7 @@ _STARTUP_RETRIES_TO_NOTE = 10
 _NEVER_IGNORED = (kopf.TemporaryError, kopf.PermanentError)
 
 _process_event = processing.process_resource_event
+_process_causes = processing.process_resource_causes
 _patch_object = application.patch_and_check
 _execute_handler = execution.execute_handler_once
 _invoke_handler = execution.invoke_handler
@@ -38,6 +42,8 @@ class _Cycle:
 
     task: object
     last: Reconcile | None = None
+    # kopf has skipped the handlers to repeat an earlier patch, and counts on the event that this will cause.
+    repeats_patch: bool = False
 
     def end_reconcile(self) -> None:
         if self.last:
@@ -66,19 +72,52 @@ async def _process_marked_event(**arguments: Any) -> str | None:
         cycle.end_reconcile()
 
 
+async def _process_watched_causes(**arguments: Any) -> Any:
+    repeats_patch = bool(arguments["patch"])
+    result = await _process_causes(**arguments)
+    if cycle := _own_cycle():
+        cycle.repeats_patch = repeats_patch and arguments["registry"]._changing.has_handlers(arguments["resource"])
+    return result
+
+
 async def _patch_and_end_reconcile(**arguments: Any) -> Any:
     """What follows in the cycle is a sleep until some handler's next retry."""
-    result = await _patch_object(**arguments)
-    if cycle := _own_cycle():
+    cycle = _own_cycle()
+    try:
+        version, remaining = await _patch_object(**arguments)
+    except (APIError, aiohttp.ClientError, TimeoutError) as error:
+        if cycle and cycle.last:
+            cycle.last.outcome = cycle.last.outcome or {"error": describe_error(error)}
+        if _is_transient(error):
+            _report_dropped_event(arguments, "its own patch failed at each of settings.networking.error_backoffs")
+        raise
+    if cycle:
         cycle.end_reconcile()
-    return result
+        if cycle.repeats_patch and version is None and not remaining:
+            _report_dropped_event(arguments, "it skipped the handlers to repeat a patch that was no longer needed")
+    return version, remaining
+
+
+def _is_transient(error: Exception) -> bool:
+    """A patch that the server rejects for its content is the operator's own mistake."""
+    return not isinstance(error, APIError) or error.status == HTTPStatus.TOO_MANY_REQUESTS or error.status >= 500
+
+
+def _report_dropped_event(arguments: Mapping[str, Any], why: str) -> None:
+    """kopf then leaves the object alone until it changes again. reckon makes warnings of the findings that follow."""
+    process = this_process()
+    reconcile = Reconcile("framework", _subject(arguments["resource"], arguments["body"]))
+    reconcile.outcome = {"error": f"kopf dropped an event: {why}"}
+    process.begin(reconcile)
+    process.end(reconcile)
 
 
 async def _execute_marked_handler(*, handler: Any, cause: Any, state: Any, **arguments: Any) -> execution.Outcome:
     if not hasattr(cause, "resource") or not marking.get():
         return await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
     process, task = this_process(), asyncio.current_task()
-    reconcile = Reconcile(str(handler.id), _subject(cause), intermittent=isinstance(handler, handlers.DaemonHandler))
+    subject = _subject(cause.resource, cause.body)
+    reconcile = Reconcile(str(handler.id), subject, intermittent=isinstance(handler, handlers.DaemonHandler))
     if _handling.get() is task:
         # A sub-handler works within its parent's reconcile, but the parent's outcome does not show its failure.
         outcome = await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
@@ -131,12 +170,12 @@ def _stop_daemon_unless_crashed(**arguments: Any) -> Any:
     return _stop_daemon(**arguments)
 
 
-def _subject(cause: Any) -> Message:
+def _subject(resource: Any, body: Any) -> Message:
     return {
-        "apiVersion": f"{cause.resource.group}/{cause.resource.version}".lstrip("/"),
-        "kind": cause.resource.kind,
-        "namespace": cause.body.metadata.namespace or "",
-        "name": cause.body.metadata.name,
+        "apiVersion": f"{resource.group}/{resource.version}".lstrip("/"),
+        "kind": resource.kind,
+        "namespace": body.metadata.namespace or "",
+        "name": body.metadata.name,
     }
 
 
@@ -153,6 +192,7 @@ def _describe(outcome: execution.Outcome) -> Message:
 def marked() -> Iterator[None]:
     with (
         mock.patch.object(processing, "process_resource_event", _process_marked_event),
+        mock.patch.object(processing, "process_resource_causes", _process_watched_causes),
         mock.patch.object(application, "patch_and_check", _patch_and_end_reconcile),
         mock.patch.object(execution, "execute_handler_once", _execute_marked_handler),
         mock.patch.object(execution, "invoke_handler", _invoke_watched_handler),

@@ -4,9 +4,11 @@ import asyncio
 import collections
 import contextvars
 import dataclasses
+import errno
 import itertools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reckon.cluster import ReckonError
@@ -67,6 +69,12 @@ class Call:
     def headers(self) -> dict[str, str]:
         return {name: ", ".join(values) for name, values in self.answer.get("headers", {}).items()}
 
+    @property
+    def connection_error(self) -> OSError | None:
+        """What a socket would raise, if a fault has broken the connection. The rest of the answer is then void."""
+        code = {"refused": errno.ECONNREFUSED, "reset": errno.ECONNRESET}.get(self.answer.get("broken", ""))
+        return OSError(code, os.strerror(code)) if code else None
+
     def receive(self, command: Message) -> None:
         self.answer = self.answer or command
         if body := command.get("body"):
@@ -108,6 +116,7 @@ class Process(threads.Threads):
         self.calls: dict[int, Call] = {}  # Those that are not complete.
         self.reviews: asyncio.Queue[Message] = asyncio.Queue()
         self.failure = ""  # Why the test cannot go on.
+        self.on_sigterm: Callable[[], None] | None = None
         self._number = start["process"]
         self._intermittent: list[Reconcile] = []  # Those that are open.
         self._ops: list[tuple[tuple[object, ...], Message]] = []
@@ -130,6 +139,13 @@ class Process(threads.Threads):
                 self.end(reconcile)
         ops, self._ops = self._ops, []
         return [op for _, op in sorted(ops, key=lambda entry: entry[0])]
+
+    def terminate(self) -> None:
+        """SIGTERM, which ends a process that has no handler for it yet."""
+        if self.on_sigterm:
+            self.on_sigterm()
+        else:
+            self.send({"op": "exit"})
 
     def note(self, predicate: str) -> None:
         """Adds a sentence about this program to the report."""

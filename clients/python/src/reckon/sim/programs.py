@@ -22,13 +22,14 @@ from kopf._core.engines.peering import Identity
 
 from reckon.cluster import ReckonError
 from reckon.manifests import as_argument
-from reckon.sim import bookkeeping, handlers, webhooks
+from reckon.sim import bookkeeping, handlers, shutdown, webhooks
 from reckon.sim.loop import Loop
 from reckon.sim.modules import Imports, ImportSwitch
 from reckon.sim.operator import Operator, as_label
 from reckon.sim.process import Message, Process, describe_error, this_thread
 from reckon.sim.routing import HOST, SERVER
 from reckon.sim.session import Session
+from reckon.sim.stack import stack_of
 
 _A_YEAR = 365 * 24 * 3600
 # Python's most. Its default follows the number of cores, which must not decide a schedule.
@@ -97,6 +98,7 @@ class Programs:
         self._imports = ImportSwitch()
         with contextlib.ExitStack() as stack:
             stack.enter_context(handlers.marked())
+            stack.enter_context(shutdown.handled())
             stack.enter_context(webhooks.in_fixed_order())
             stack.enter_context(mock.patch.object(logger, "propagate", verbose))
             stack.enter_context(mock.patch.object(logger, "handlers", [logging.NullHandler()]))
@@ -152,7 +154,7 @@ class Instance:
             if self._probing or self._answers_webhooks:
                 process.failure = f"cannot load {self._program.path}:\n{traceback.format_exc()}"
             else:  # It has loaded before, so a request of its may have met a fault.
-                process.send({"op": "exit", "error": f"cannot load: {describe_error(error)}"})
+                self._exit_with(f"cannot load: {describe_error(error)}", error)
             return
         kopf.on.startup(registry=self._registry)(self._fit_settings)
         try:
@@ -160,7 +162,10 @@ class Instance:
             process.send({"op": "exit"})
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             cause = f" ({error.__cause__!r})" if error.__cause__ else ""
-            process.send({"op": "exit", "error": f"kopf has stopped: {error!r}{cause}"})
+            self._exit_with(f"kopf has stopped: {error!r}{cause}", error)
+
+    def _exit_with(self, message: str, error: BaseException) -> None:
+        self._process.send({"op": "exit", "error": message, "stack": stack_of(error, self._program.path.parent)})
 
     async def _operate(self) -> None:
         while self._answers_webhooks and not self._registry._webhooks.get_all_handlers():

@@ -37,9 +37,12 @@ def request(method: str, url: str, headers: Mapping[str, str], body: str | bytes
     """Sends a request, and blocks until all of the answer is there.
 
     `url` is a path and query in the cluster, or a whole URL. This is all that another client's transport has to call.
+    It raises ConnectionRefusedError or ConnectionResetError if a fault breaks the connection.
     """
     call = send(method, url, headers, body)
     this_thread().wait(lambda: call.complete)
+    if error := call.connection_error:
+        raise error
     return Response(call.answer["status"], call.headers, b"".join(call.chunks))
 
 
@@ -47,6 +50,8 @@ async def request_async(method: str, url: str, headers: Mapping[str, str], body:
     """As `request`, for a client that awaits."""
     call = send(method, url, headers, body)
     await call.answered()
+    if error := call.connection_error:
+        raise error
     chunks = []
     while chunk := await call.next_chunk():
         chunks.append(chunk)

@@ -19,9 +19,13 @@ from reckon.sim.interrupts import Interrupts
 from reckon.sim.operator import Operator
 from reckon.sim.process import Message
 from reckon.sim.programs import Programs
+from reckon.sim.report import Report
 from reckon.sim.services import Service
 
-_SEARCH_VARIABLES = ("RECKON_SEEDS", "RECKON_SEED", "RECKON_SHARD", "RECKON_REPLAY", "RECKON_BREAK_AT")
+_DEFAULT_SEEDS = 200
+_SEARCH_VARIABLES = tuple(
+    f"RECKON_{name}" for name in ("SEEDS", "SEED", "FIRST_SEED", "TIME", "SHARD", "KEEP", "REPLAY", "BREAK_AT")
+)
 _LIKELY_CAUSES = """
 In Python, look for:
   - the order of a set: of strings (fix it with PYTHONHASHSEED=0) or of objects (sort it);
@@ -32,27 +36,20 @@ In Python, look for:
 
 
 @dataclasses.dataclass(frozen=True)
-class Report:
-    ok: bool
-    text: str
-    details: dict[str, Any]  # As `--json` writes it.
-
-    @property
-    def findings(self) -> list[str]:
-        return [finding["name"] for finding in self.details.get("findings", [])]
-
-
-@dataclasses.dataclass(frozen=True)
 class Simulator:
-    """Paths are relative to `directory`, `logs` gets the logs of findings, and `rerun` runs this test alone."""
+    """Paths are relative to `directory`, `logs` gets the logs of findings, and `rerun` runs this test alone.
+
+    `show` gets the text of a pass that the user must still read.
+    """
 
     directory: Path
     logs: Path
     rerun: str
     interrupts: Interrupts = dataclasses.field(default_factory=Interrupts)
+    show: Callable[[str], None] = lambda _: None
 
     def survives(self, operator: str | Path | Operator, scenario: str | Path, **options: Any) -> None:
-        """Fails the test, with the shrunk story, if `search` finds anything."""
+        """Fails the test, with the shrunk story, if `search` finds a failure, or with `strict` a warning."""
         __tracebackhide__ = True
         try:
             report = self.search(operator, scenario, **options)
@@ -61,6 +58,8 @@ class Simulator:
         if not report.ok:
             pytest.fail(report.text, pytrace=False)
         print(report.text)
+        if report.warnings or report.unfired or report.kept_log:
+            self.show(report.text)
 
     def search(
         self,
@@ -71,14 +70,17 @@ class Simulator:
         operators: Iterable[str | Path | Operator] = (),
         services: Iterable[Service] = (),
         before_run: Callable[[], object] = lambda: None,
-        seeds: int = 200,
+        seeds: int | None = None,
+        time: float | None = None,
         stop_at_first: bool = True,
+        strict: bool = False,
+        keep: int | None = None,
         replay: str | Path | None = None,
         guided: bool = False,
         patience: float = 60,
         **kopf_options: Any,
     ) -> Report:
-        """Tries `seeds` schedules, or replays a log. Raises ReckonError if there is no result."""
+        """Searches within `seeds` and `time`, or replays a log. Raises ReckonError if there is no result."""
         first, *others = (each if isinstance(each, Operator) else Operator(each) for each in (operator, *operators))
         first = dataclasses.replace(first, options={**first.options, **kopf_options})
         programs = Programs([first, *others], self.directory)
@@ -90,11 +92,18 @@ class Simulator:
             "scenario": str(self.directory / scenario),
             "files": [as_argument(each, self.directory) for each in files],
             "programs": programs.greeting(),
+            "handles": ["sigterm", "failed-discovery"],
             "outside": bool(services),
             "ignore": bookkeeping.DEFAULT_PATHS,
         }
+        if seeds is None and time is None:
+            seeds = _DEFAULT_SEEDS
         request = {
-            "seeds": seeds,
+            # As text, since reckon takes the number 0 for a field that is not set.
+            "seeds": "" if seeds is None else str(seeds),
+            "time": "" if time is None else f"{time:f}s",
+            "keep": "" if keep is None else str(keep),
+            "strict": strict,
             "stopAtFirst": stop_at_first,
             "logs": str(self.logs),
             "rerun": self.rerun,

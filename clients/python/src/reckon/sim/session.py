@@ -2,15 +2,19 @@
 
 import asyncio
 import json as jsonlib
+import types
 from collections.abc import AsyncIterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 import multidict
 import yarl
 
 from reckon.sim.process import Call, Process
-from reckon.sim.routing import SERVER
+from reckon.sim.routing import HOST, SERVER
+
+# What aiohttp's errors show of a connection. Its own class for that is private.
+_CONNECTION_KEY = types.SimpleNamespace(host=HOST, port=80, ssl=True)
 
 
 class Response:
@@ -73,6 +77,10 @@ class Session:
         call = self._process.request(method, url.removeprefix(SERVER), sent, body)
         async with asyncio.timeout(timeout.total) as limit:
             await call.answered()
+        if error := call.connection_error:
+            if isinstance(error, ConnectionRefusedError):
+                raise aiohttp.ClientConnectorError(cast(Any, _CONNECTION_KEY), error) from error
+            raise aiohttp.ClientOSError(*error.args) from error
         return Response(call, method, url, limit.when())
 
     async def close(self) -> None:

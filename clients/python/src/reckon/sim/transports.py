@@ -11,6 +11,7 @@ import importlib.util
 import io
 import ssl
 import types
+import urllib.error
 import urllib.request
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, cast
@@ -91,6 +92,14 @@ def _urllib3() -> list[_Replacement]:
         timeout = pool._get_timeout(options["timeout"])
         timeout.start_connect()
         body = _Body(call, timeout.read_timeout, lambda: urllib3.exceptions.ReadTimeoutError(pool, url, "timed out"))
+        if error := call.connection_error:
+            if not isinstance(error, ConnectionRefusedError):
+                raise error
+            # In place of the connection, whose repr may have an address that differs between runs.
+            name: Any = f"HTTPConnection(host={pool.host!r}, port={pool.port})"
+            raise urllib3.exceptions.NewConnectionError(
+                name, f"Failed to establish a new connection: {error}"
+            ) from error
         response = urllib3.HTTPResponse(
             cast(Any, body),
             call.headers,
@@ -115,6 +124,8 @@ def _urllib3() -> list[_Replacement]:
 def _urlopen(_: Thread, __: object, ___: object, request: urllib.request.Request, **____: object) -> object:
     call = routing.send(request.get_method(), request.full_url, dict(request.header_items()), _content(request.data))
     body = _Body(call, request.timeout, lambda: TimeoutError("timed out")).read()
+    if error := call.connection_error:
+        raise urllib.error.URLError(error) if isinstance(error, ConnectionRefusedError) else error
     socket = types.SimpleNamespace(makefile=lambda _: io.BytesIO(_head(call) + body))
     response: Any = http.client.HTTPResponse(cast(Any, socket), method=request.get_method())
     response.begin()
@@ -155,15 +166,21 @@ def _httpx(httpx: Any) -> list[_Replacement]:
         except TimeoutError:
             raise httpx.ReadTimeout("timed out") from None
 
+    def response(call: Call, stream: object) -> Any:
+        if error := call.connection_error:
+            kind = httpx.ConnectError if isinstance(error, ConnectionRefusedError) else httpx.ReadError
+            raise kind(str(error)) from error
+        return httpx.Response(call.answer["status"], headers=call.headers, stream=stream)
+
     def attempt(_: Thread, __: object, request: Any) -> Any:
         call = routing.send(request.method, str(request.url), request.headers, request.read())
         body = _Body(call, timeout_of(request), lambda: httpx.ReadTimeout("timed out"))
-        return httpx.Response(call.answer["status"], headers=call.headers, stream=Stream(body))
+        return response(call, Stream(body))
 
     async def attempt_async(_: Thread, __: object, request: Any) -> Any:
         call = routing.send(request.method, str(request.url), request.headers, await request.aread())
         await in_time(call.answered(), request)
-        return httpx.Response(call.answer["status"], headers=call.headers, stream=AsyncStream(call, request))
+        return response(call, AsyncStream(call, request))
 
     return [
         (httpx.HTTPTransport, "handle_request", attempt),
@@ -174,10 +191,11 @@ def _httpx(httpx: Any) -> list[_Replacement]:
 class _Connection(asyncio.Transport):
     """Feeds one answer to aiohttp's own parser. The request has gone already, so what aiohttp writes is dropped."""
 
-    def __init__(self, call: Call, protocol: asyncio.Protocol) -> None:
+    def __init__(self, call: Call, protocol: Any, key: Any) -> None:
         super().__init__()
         self._call = call
         self._protocol = protocol
+        self._key = key
         self._closing = False
         self._loop = asyncio.get_running_loop()
         self._feeding = self._loop.create_task(self._feed())
@@ -185,9 +203,15 @@ class _Connection(asyncio.Transport):
 
     async def _feed(self) -> None:
         await self._call.answered()
-        self._protocol.data_received(_head(self._call))
-        while not self._closing and (chunk := await self._call.next_chunk()):
-            self._protocol.data_received(chunk)
+        error = self._call.connection_error
+        if isinstance(error, ConnectionRefusedError):
+            self._protocol.set_exception(aiohttp.ClientConnectorError(self._key, error), error)
+        elif error:
+            self._protocol.set_exception(aiohttp.ClientOSError(*error.args), error)
+        else:
+            self._protocol.data_received(_head(self._call))
+            while not self._closing and (chunk := await self._call.next_chunk()):
+                self._protocol.data_received(chunk)
         self.close()
 
     def close(self) -> None:
@@ -214,7 +238,7 @@ async def _connect(_: Thread, connector: Any, request: Any, *__: object) -> asyn
         name: value for name, value in request.headers.items() if name != "Content-Encoding" or not request.compress
     }
     protocol: asyncio.Protocol = connector._factory()
-    _Connection(routing.send(request.method, str(request.url), headers, body), protocol)
+    _Connection(routing.send(request.method, str(request.url), headers, body), protocol, request.connection_key)
     return protocol
 
 
