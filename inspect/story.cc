@@ -196,6 +196,11 @@ class Teller {
         line->Raise(Weight::kDecisive);
       } else if (line->change && IsOnSubject(*line)) {
         const Change& change = *line->change;
+        // A fake service's resources are logged after the call that changed
+        // them.
+        if (const auto call = std::next(line);
+            call != lines_.rend() && call->event.has_outside_call())
+          call->Raise(Weight::kRelated);
         if (change.type != Change::Type::kModified ||
             IsDeleting(change.object) != IsDeleting(change.previous)) {
           line->Raise(++lifetime_writes_ <= 2 * kMostWrites
@@ -355,7 +360,11 @@ class Teller {
     std::vector<std::string> parts;
     for (const Line& line : lines_) {
       const proto::Event& event = line.event;
-      if (!line.is_departure() || line.weight == Weight::kUnrelated) continue;
+      // A late write is logged again when it lands, with no code.
+      const bool lands =
+          event.fault().kind() == "late-write" && event.fault().code() == 0;
+      if (!line.is_departure() || line.weight == Weight::kUnrelated || lands)
+        continue;
       parts.push_back(absl::StrCat(
           event.step().early() ? "early-step"
                                : event.fault().kind() + event.choice().kind(),

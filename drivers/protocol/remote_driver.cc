@@ -177,6 +177,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
                                    {"url", PathOf(call.client_config)},
                                    {"body", ToJson(call.review)}}));
   }
+  sim::Wire& wire() const { return wire_; }
   void Resync() override {
     Tell("resync", {}, {.reason = Wake::Reason::kResync});
   }
@@ -438,8 +439,12 @@ Value RemoteDriver::Conversation::Say(const Value& command, absl::Time now,
     if (!reply->Has("ask")) return *reply;
     const absl::StatusOr<HttpRequest> http =
         RequestFromMessage((*reply)["ask"]);
+    // A timer of any process may fire during a command.
+    const auto asker = processes.find((*reply)["ask"]["process"].as_int());
     channel_.Send(http.ok() && wire != nullptr
-                      ? Document(*http, *wire)
+                      ? Document(*http, asker == processes.end()
+                                            ? *wire
+                                            : asker->second->wire())
                       : MessageFromResponse(HttpResponse::Text(
                             503, "this cannot be answered now")));
   }

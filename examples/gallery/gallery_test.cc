@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
@@ -25,6 +26,38 @@ Scenario ScenarioOf(const Pair& pair) {
       .value();
 }
 
+Scenario WithoutNeedlessInvariants(const Pair& pair) {
+  Scenario scenario = ScenarioOf(pair);
+  // Only this one leaves no mark that a general check could see.
+  if (pair.make != FailedReadAsEmpty) scenario.invariants.clear();
+  return scenario;
+}
+
+// Each controller first makes 100 sound writes, and in the end the user deletes
+// what they made.
+Scenario Buried(Scenario scenario) {
+  const auto marked = [](const Value& object) {
+    return WithAnnotation(object, kMarksNotes, "yes");
+  };
+  for (Value& object : scenario.objects) object = marked(object);
+  for (int index = 0; index < 100; ++index) {
+    scenario.objects.push_back(
+        WithLabel(kConfigMap.New({"default", absl::StrCat("note-", index)}),
+                  "note", "unmarked"));
+  }
+  scenario.sources.clear();
+  std::map<std::string, Value> made;
+  for (Step& step : scenario.steps) {
+    const std::string name(NameOf(step.object));
+    if (step.kind == Step::Kind::kApply)
+      made[name] = step.object = marked(step.object);
+    if (step.kind == Step::Kind::kDelete) made.erase(name);
+  }
+  for (const auto& [name, object] : made)
+    scenario.steps.push_back(Step::Delete(object));
+  return scenario;
+}
+
 std::string Contents(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
@@ -46,14 +79,13 @@ class GalleryTest : public ::testing::TestWithParam<Pair> {};
 
 TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   const Pair& pair = GetParam();
-  Scenario scenario = ScenarioOf(pair);
-  // Only this one leaves no mark that a general check could see.
-  if (pair.make != FailedReadAsEmpty) scenario.invariants.clear();
-  absl::StatusOr<Report> report = Search(
-      scenario, pair.make(false), {.seeds = 1000, .stop_at_first = true});
+  const Scenario scenario = WithoutNeedlessInvariants(pair);
+  absl::StatusOr<Report> report =
+      Search(scenario, pair.make(false),
+             {.stop_at_first = true, .strict = pair.make == DefaultsFight});
   ASSERT_TRUE(report.ok()) << report.status();
-  ASSERT_EQ(report->failures.size(), 1) << ReportText(*report);
-  const Failure& failure = report->failures[0];
+  ASSERT_FALSE(report->findings().empty()) << ReportText(*report);
+  const Failure& failure = *report->findings()[0];
 
   std::vector<absl::string_view> kinds;
   for (const Choice& choice : failure.choices) {
@@ -69,8 +101,8 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   EXPECT_THAT(
       page.substr(row, page.find('\n', row) - row),
       ::testing::EndsWith(absl::StrCat(
-          "| `", check, "` | ", scenario.waivers.size(), " | ",
-          report->schedules, " | ", kinds.size(), kinds.empty() ? "" : ": ",
+          "| `", check, "` | ", kLevelNames[failure.finding.level], " | ",
+          failure.seed + 1, " | ", kinds.size(), kinds.empty() ? "" : ": ",
           absl::StrJoin(kinds, ", "), " |")));
   EXPECT_TRUE(failure.reproduced);
   EXPECT_THAT(failure.finding.name, ::testing::StartsWith(pair.check));
@@ -87,7 +119,31 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   EXPECT_TRUE(SurvivesReplay(failure.log_path, pair.make(true)));
 }
 
-TEST_P(GalleryTest, TheFixRaisesNoFinding) {
+TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
+  const Pair& pair = GetParam();
+  Scenario scenario = Buried(WithoutNeedlessInvariants(pair));
+  // What the fixed twin shows too, such as a leak after the added delete, is
+  // not the bug.
+  const Report fixed = Search(scenario, pair.make(true), {.seeds = 1}).value();
+  for (const Failure* each : fixed.findings()) {
+    scenario.waivers.insert(scenario.waivers.end(), each->waivers.begin(),
+                            each->waivers.end());
+  }
+  const bool warns = pair.make == DefaultsFight;
+  const Report report = Search(scenario, pair.make(false),
+                               {.stop_at_first = true, .strict = warns})
+                            .value();
+  const std::vector<Failure>& found = warns ? report.warnings : report.failures;
+  ASSERT_FALSE(found.empty()) << ReportText(report);
+  const Replayed cured =
+      ReplayLog(found[0].log, scenario, pair.make(true), {.guided = true})
+          .value();
+  EXPECT_FALSE(cured.recurs) << ReportText(report);
+  std::cout << "BURIED " << pair.name << " " << report.schedules << " "
+            << found[0].finding.name << "\n";
+}
+
+TEST_P(GalleryTest, TheFixRaisesNoFailure) {
   const Scenario scenario = ScenarioOf(GetParam());
   const Controllers fixed = GetParam().make(true);
   EXPECT_TRUE(Survives(scenario, fixed, {.seeds = kSeedsForFixed}));

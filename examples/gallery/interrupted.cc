@@ -223,6 +223,7 @@ Controllers DeposedLeader(bool fixed) {
                          const NamespacedName& name) -> Result {
           ApiStatusOr<Value> node = client.Get(kNode, name);
           if (!node.ok()) return IgnoreNotFound(node.status());
+          RECKON_RETURN_IF_ERROR(MarkNotes(client, *node));
           if (AnnotationsOf(*node).Has("range")) return {};
           if (!*next) {
             RECKON_ASSIGN_OR_RETURN(*next, FirstFreeRange(client));

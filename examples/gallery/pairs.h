@@ -8,6 +8,9 @@
 
 namespace reckon::sim::gallery {
 
+// On a reconciled object, this annotation puts sound writes before each bug.
+inline constexpr char kMarksNotes[] = "example.com/marks-notes";
+
 // interrupted.cc: work that a crash or an error cuts short.
 Controllers StandInProgress(bool fixed);
 Controllers ActionBeforePhase(bool fixed);

@@ -21,11 +21,23 @@ Value ClaimSpec(const Value& parent) {
 
 }  // namespace
 
+ApiStatus MarkNotes(const Client& client, const Value& object) {
+  if (!AnnotationsOf(object).Has(kMarksNotes)) return {};
+  RECKON_ASSIGN_OR_RETURN(std::vector<Value> notes,
+                          client.List(kConfigMap, {.labels = "note=unmarked"}));
+  for (Value& note : notes) {
+    RECKON_RETURN_IF_ERROR(
+        client.Patch(note, Patch::Merge(WithLabel({}, "note", "marked"))));
+  }
+  return {};
+}
+
 Reconciler WithCachedParent(ParentReconciler reconcile) {
   return
       [reconcile](const Client& client, const NamespacedName& name) -> Result {
         const ApiStatusOr<Value> parent = client.Get(kParent, name);
         if (!parent.ok()) return IgnoreNotFound(parent.status());
+        RECKON_RETURN_IF_ERROR(MarkNotes(client, *parent));
         return reconcile(client, *parent);
       };
 }
@@ -35,6 +47,7 @@ Reconciler WithLiveParent(ParentReconciler reconcile) {
       [reconcile](const Client& client, const NamespacedName& name) -> Result {
         const ApiStatusOr<Value> parent = client.Live().Get(kParent, name);
         if (!parent.ok()) return IgnoreNotFound(parent.status());
+        RECKON_RETURN_IF_ERROR(MarkNotes(client, *parent));
         return reconcile(client, *parent);
       };
 }

@@ -20,6 +20,10 @@ namespace reckon::sim::gallery {
 inline const Type kParent = {"example.com/v1", "Parent"};
 inline constexpr char kFinalizer[] = "example.com/cleanup";
 
+// If the object has the annotation kMarksNotes, makes one sound write to each
+// ConfigMap that has the label note=unmarked. Every controller does this first.
+ApiStatus MarkNotes(const Client& client, const Value& object);
+
 // Reconciles a parent that exists.
 using ParentReconciler = std::function<Result(const Client&, Value parent)>;
 Reconciler WithCachedParent(ParentReconciler reconcile);

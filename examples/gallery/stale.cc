@@ -24,6 +24,7 @@ ApiStatus RemoveSurplusClaims(const Client& client, const Value& parent) {
 Result LabelNode(const Client& client, const NamespacedName& name) {
   ApiStatusOr<Value> node = client.Get(kNode, name);
   if (!node.ok()) return IgnoreNotFound(node.status());
+  RECKON_RETURN_IF_ERROR(MarkNotes(client, *node));
   RECKON_ASSIGN_OR_RETURN(const std::vector<Value> rules, client.List(kParent));
   Value labels;
   for (const Value& rule : rules) labels = labels.With(NameOf(rule), "true");
@@ -54,6 +55,7 @@ class Expectations {
       unseen_.erase(name.name);
       return IgnoreNotFound(parent.status());
     }
+    RECKON_RETURN_IF_ERROR(MarkNotes(client, *parent));
     std::set<std::string>& unseen = unseen_[KeyOf(*parent)];
     if (!unseen.empty()) return {};
     for (int64_t ordinal = 0; ordinal < ReplicasOf(*parent); ++ordinal) {
@@ -168,6 +170,8 @@ Controllers UnseenCreate(bool fixed) {
               "generateName", absl::StrCat(NameOf(parent), "-"));
           RECKON_RETURN_IF_ERROR(client.Create(member));
         }
+        // A create that timed out may still land after its retry.
+        if (fixed && members.size() > 1) return Remove(client, members.back());
         return SaveStatus(client, parent, Value().With("started", true));
       }));
 }

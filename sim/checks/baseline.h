@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -29,6 +30,7 @@ class Baseline {
   // These are called in this order. `other` had other UIDs, times and
   // resourceVersions.
   void LearnNoise(const Trace& fault_free, const Trace& other);
+  void SetNoise(Noise noise) { noise_ = std::move(noise); }
   // `period` is 0 unless the controller acts on a schedule.
   void SetFaultFree(const Trace& trace, absl::Duration period);
   // The controllers started only after all of this run's requests.

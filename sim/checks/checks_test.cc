@@ -15,9 +15,10 @@ constexpr uint64_t kSeeds = 200;
 // The name of the first finding, or else nothing.
 std::string Found(const Scenario& scenario, const Controllers& controllers) {
   const absl::StatusOr<Report> report =
-      Search(scenario, controllers, {.seeds = kSeeds, .stop_at_first = true});
+      Search(scenario, controllers,
+             {.seeds = kSeeds, .stop_at_first = true, .strict = true});
   if (!report.ok()) return std::string(report.status().message());
-  return report->failures.empty() ? "" : report->failures[0].finding.name;
+  return report->findings().empty() ? "" : report->findings()[0]->finding.name;
 }
 
 ::testing::AssertionResult IsSound(const Scenario& scenario,
@@ -188,7 +189,7 @@ TEST(Lints, AMisspeltFieldIsDropped) {
   EXPECT_EQ(Found(WidgetScenario(), misspelt), "LINT/unknown-field");
 }
 
-TEST(Lints, AnUnreportedGenerationFailsIfTheSchemaHasTheField) {
+TEST(Lints, AnUnreportedGenerationWarnsIfTheSchemaHasTheField) {
   const auto silent = ForWidgets([](const Client& client, Value widget) {
     return SetStatus(client, widget, "phase", "Ready");
   });

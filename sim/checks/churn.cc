@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/object.h"
@@ -34,7 +35,8 @@ bool IsGoing(const Value& object) {
 }
 
 // Any controller with a cache makes these, and they do no harm once removed:
-// an object for a parent that has just gone, or for a spec in an old view.
+// an object for a parent that has just gone, for a spec in an old view, or by
+// each of two replicas.
 bool IsUnavoidable(const Prefix& prefix, const Effect& creation) {
   const Trace& trace = prefix.run.trace();
   const Change& change = creation.change;
@@ -47,6 +49,7 @@ bool IsUnavoidable(const Prefix& prefix, const Effect& creation) {
   }
   const ObjectKey* parent = ParentOf(trace, creation);
   return creation.author.origin.stale_view ||
+         Suffered(trace, ChoiceKind::kOverlap, change.sequence) ||
          (parent != nullptr && IsGoing(creation.after.Get(*parent)));
 }
 
@@ -67,6 +70,17 @@ std::set<absl::string_view> Excused(const Prefix& prefix) {
   return excused;
 }
 
+// Whether the user edits something both before that change and after it.
+bool IsBetweenEdits(const Prefix& prefix, const Effect& effect) {
+  bool before = false;
+  bool after = false;
+  for (const StepRecord& step : prefix.run.trace().steps) {
+    if (step.accepted && !step.created)
+      (step.sequence < effect.change.sequence ? before : after) = true;
+  }
+  return before && after;
+}
+
 Tallies Count(const Prefix& prefix,
               const std::set<absl::string_view>& excused) {
   Tallies tallies;
@@ -78,9 +92,12 @@ Tallies Count(const Prefix& prefix,
         excused.contains(UidOf(change.object)))
       continue;
     const ObjectKey identity = prefix.run.aliases().IdentityOf(change.key);
-    // What a fault takes away must be made again.
     if (effect.author.actor == kNodeActor) {
-      --tallies[{identity, false}].count;
+      // What a fault takes away is made again. Between two edits it may come
+      // back with a spec that it would have skipped, and be replaced once more.
+      const int replacements = IsBetweenEdits(prefix, effect) ? 1 : 0;
+      tallies[{identity, false}].count -= 1 + replacements;
+      tallies[{identity, true}].count -= replacements;
       continue;
     }
     Tally& tally = tallies[{identity, deletes}];
@@ -111,6 +128,21 @@ bool WasMadeLate(const Prefix& prefix, const ObjectKey& identity) {
                     each.sequence + 1 == effect.change.sequence;
            });
   });
+}
+
+// Whether it is made and removed before the user's first step, outside any
+// reconcile.
+bool IsPartOfStarting(const Prefix& prefix, const ObjectKey& identity) {
+  const Trace& trace = prefix.run.trace();
+  const Effect* last = nullptr;
+  for (const Effect& effect : trace.effects) {
+    if (effect.change.sequence < prefix.end &&
+        prefix.run.aliases().IdentityOf(effect.change.key) == identity)
+      last = &effect;
+  }
+  return last != nullptr && last->change.type == Change::Type::kDeleted &&
+         last->author.reconcile == 0 && !trace.steps.empty() &&
+         last->change.sequence < trace.steps.front().sequence;
 }
 
 // The identities of those that a run writes without end.
@@ -149,12 +181,14 @@ void Compare(const Baseline& baseline, const Prefix& ours, const Prefix& theirs,
   const Trace& trace = ours.run.trace();
   Tallies expected = Count(theirs, {});
   const Tallies tallies = Count(ours, Excused(ours));
-  // Deletes first: they are what loses data.
-  for (const bool deletes : {true, false}) {
+  for (const bool causes : {true, false}) {
     for (const auto& [what, tally] : tallies) {
-      const ObjectKey& identity = what.first;
+      const auto& [identity, deletes] = what;
       const std::string& resource = identity.resource;
-      if (what.second != deletes || tally.by_controller == nullptr ||
+      // A name is only free again after a delete. With invented names, the
+      // create comes first.
+      const bool is_cause = deletes != absl::StrContains(identity.name, '*');
+      if (is_cause != causes || tally.by_controller == nullptr ||
           tally.count <= expected[what].count)
         continue;
       const Change& change = tally.by_controller->change;
@@ -167,6 +201,9 @@ void Compare(const Baseline& baseline, const Prefix& ours, const Prefix& theirs,
         skip = "the fault-free run has as many, under other names";
       } else if (busy.contains(identity)) {
         skip = "it never comes to rest";
+      } else if (IsPartOfStarting(theirs, identity) &&
+                 tally.by_controller->author.reconcile == 0) {
+        skip = "each start of the process makes and removes it";
       } else if (WasMadeLate(ours, identity)) {
         skip = "a create landed after its timeout";
       } else if (baseline.DependsOnHistory({resource, ""}) &&

@@ -115,6 +115,15 @@ std::string FieldMessage(const FieldChange& change, const std::string& object,
     return absl::StrCat(subject, " has another value ", when, " than ",
                         other_run);
   }
+  if (!secret && change.field == change.resized_list + "[]" &&
+      (change.before.is_null() || change.after.is_null())) {
+    const bool has = change.before.is_null();
+    return absl::StrCat(change.resized_list, " of ", object,
+                        has ? " has an item " : " lacks an item ",
+                        Brief(has ? change.after : change.before), " ", when,
+                        has ? ", which it lacks " : ", which it has ",
+                        other_run);
+  }
   const auto shown = [&](const Value& value) {
     return secret && !value.is_null() ? "set" : Brief(value);
   };

@@ -79,6 +79,12 @@ class EndCheck {
     const std::vector<StateDifference> differences = runs_.Differences();
     if (differences.empty()) return;
     excuses_.AddDivergent(baseline_.scenario(), runs_);
+    // An evicted Pod comes back with the latest spec, out of its turn.
+    const Trace& trace = runs_.ours.trace();
+    if (may_miss_specs_ ||
+        Suffered(trace, ChoiceKind::kEvict, runs_.our_rest.sequence) ||
+        Suffered(trace, ChoiceKind::kLoseNode, runs_.our_rest.sequence))
+      excuses_.AddStalled(runs_, differences);
     if (may_miss_specs_) {
       excuses_.AddFrozen(baseline_, runs_.theirs, runs_.their_rest);
       excuses_.AddOrphaning(baseline_.scenario(), runs_.theirs,
@@ -187,6 +193,8 @@ class EndCheck {
     }
     if (difference.kind == Kind::kField && RecordsFailures(runs_, difference))
       return "the field may be a record of failures";
+    if (difference.kind == Kind::kField && MayBeFromSequence(runs_, difference))
+      return "each object has its own value there, which may come from a pool";
     return "";
   }
 

@@ -2,11 +2,29 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "model/object.h"
 #include "sim/checks/history.h"
 
 namespace reckon::sim {
+namespace {
+
+// Whether the kubelet or the scheduler has reported on a Pod of that parent's,
+// and it does not run.
+bool HasFailingPod(const RunView& run, const Rest& rest,
+                   const ObjectKey& parent) {
+  return absl::c_any_of(run.touched(), [&](const ObjectKey& key) {
+    if (key.resource != "pods") return false;
+    const Value& pod = rest.state->Get(key);
+    return !pod["status"]["conditions"].empty() &&
+           pod["status"]["phase"] != "Succeeded" &&
+           !ConditionHolds(pod, "Ready") &&
+           absl::c_linear_search(run.AncestorsOf(key), parent);
+  });
+}
+
+}  // namespace
 
 void Excuses::AddFrozen(const Baseline& baseline, const RunView& run,
                         const Rest& rest) {
@@ -62,6 +80,44 @@ void Excuses::AddDivergent(const Scenario& scenario, const Comparison& runs) {
     if (write != ours.exchanges.end() && write->ok()) {
       AddFamily(runs.ours, write->key,
                 "a webhook that may be ignored was down");
+    }
+  }
+}
+
+void Excuses::AddStalled(const Comparison& runs,
+                         const std::vector<StateDifference>& differences) {
+  const Trace& trace = runs.ours.trace();
+  for (size_t index = 0; index < runs.our_rest.steps; ++index) {
+    const StepRecord& step = trace.steps[index];
+    // Only an edit starts a rollout.
+    if (!step.accepted || step.created) continue;
+    const auto is_workload = [&](const StateDifference& each) {
+      return RunsPods(each.key.resource) &&
+             (absl::c_linear_search(runs.ours.AncestorsOf(each.key),
+                                    step.key) ||
+              absl::c_linear_search(runs.theirs.AncestorsOf(each.their_key),
+                                    step.key));
+    };
+    // One workload object is edited in one write, which nothing holds up.
+    const auto has_sibling = [&](const StateDifference& each) {
+      return each.key.resource == "pods" ||
+             absl::c_any_of(runs.ours.touched(), [&](const ObjectKey& key) {
+               return key != each.key && RunsPods(key.resource) &&
+                      !runs.ours.IsModelled(key) &&
+                      absl::c_linear_search(runs.ours.AncestorsOf(key),
+                                            step.key);
+             });
+    };
+    if (absl::c_any_of(differences,
+                       [&](const StateDifference& each) {
+                         return is_workload(each) && has_sibling(each);
+                       }) &&
+        HasFailingPod(runs.ours, runs.our_rest, step.key) &&
+        HasFailingPod(runs.theirs, runs.their_rest, step.key)) {
+      reasons_.emplace(
+          step.key,
+          absl::StrCat("a Pod that is not ready holds up the rollout of ",
+                       NameIn(trace, step.key)));
     }
   }
 }

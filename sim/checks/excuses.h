@@ -25,6 +25,10 @@ class Excuses {
   // Those for which a step went otherwise in the two runs, or a webhook was
   // skipped.
   void AddDivergent(const Scenario& scenario, const Comparison& runs);
+  // Those whose rollout a Pod that is not ready holds up in both runs, at
+  // different points.
+  void AddStalled(const Comparison& runs,
+                  const std::vector<StateDifference>& differences);
 
   // Why the object is excused; empty if it is not.
   std::string ReasonFor(const RunView& run, const ObjectKey& key) const;

@@ -25,11 +25,6 @@ using Kind = StateDifference::Kind;
 
 constexpr char kRecord[] = "it may be a record of what has happened";
 
-bool RunsPods(absl::string_view resource) {
-  return resource == "pods" || resource == "deployments.apps" ||
-         resource == "statefulsets.apps" || resource == "daemonsets.apps";
-}
-
 bool IsKeptAsRecord(absl::string_view resource) {
   return resource == "jobs.batch" || resource == "controllerrevisions.apps" ||
          resource == "replicasets.apps";
@@ -273,6 +268,7 @@ void Compare(const RunView& run, const Baseline& baseline,
     excuses.AddFrozen(baseline, run, rest);
     excuses.AddOrphaning(baseline.scenario(), run, rest);
     excuses.AddDivergent(baseline.scenario(), runs);
+    excuses.AddStalled(runs, differences);
     for (size_t index = 0; index < differences.size(); ++index) {
       const StateDifference& difference = differences[index];
       const ObjectKey& key = difference.key;

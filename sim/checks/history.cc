@@ -74,6 +74,11 @@ std::vector<const Effect*> EffectsInLoop(const Trace& trace, const Loop& loop) {
   return effects;
 }
 
+bool RunsPods(absl::string_view resource) {
+  return resource == "pods" || resource == "deployments.apps" ||
+         resource == "statefulsets.apps" || resource == "daemonsets.apps";
+}
+
 bool HoldsData(absl::string_view resource) {
   return resource == "persistentvolumeclaims" ||
          resource == "persistentvolumes" ||

@@ -38,6 +38,8 @@ std::vector<const Effect*> EffectsInLoop(const Trace& trace, const Loop& loop);
 // Whether deleting such an object loses data, so that operators keep them on
 // purpose.
 bool HoldsData(absl::string_view resource);
+// Whether it is a Pod, or keeps Pods running.
+bool RunsPods(absl::string_view resource);
 
 }  // namespace reckon::sim
 

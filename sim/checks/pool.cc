@@ -1,5 +1,6 @@
 #include "sim/checks/pool.h"
 
+#include <set>
 #include <string>
 #include <utility>
 
@@ -132,6 +133,29 @@ std::string TextOf(const Value& value) {
 }
 
 }  // namespace
+
+bool MayBeFromSequence(const Comparison& runs,
+                       const StateDifference& difference) {
+  const FieldChange& change = difference.change;
+  if (change.before.is_null() || change.after.is_null() ||
+      change.after.is_bool() ||
+      WasAskedFor(runs.theirs, runs.their_rest, difference.their_key,
+                  change.before) ||
+      CountHolders(runs.our_rest, difference.key, change, change.after) > 1)
+    return false;
+  std::set<ObjectKey> holders;
+  std::set<std::string> values;
+  for (const Effect& effect : runs.theirs.trace().effects) {
+    if (effect.change.key.resource != difference.key.resource) continue;
+    for (const FieldChange& each : runs.theirs.FieldsOf(effect)) {
+      if (each.field != change.field || each.after.is_null()) continue;
+      if (!holders.insert(effect.change.key).second ||
+          !values.insert(ToJson(each.after)).second)
+        return false;
+    }
+  }
+  return holders.size() > 1;
+}
 
 std::vector<bool> FromPool(const Comparison& runs,
                            const std::vector<StateDifference>& differences) {

@@ -16,6 +16,12 @@ namespace reckon::sim {
 std::vector<bool> FromPool(const Comparison& runs,
                            const std::vector<StateDifference>& differences);
 
+// Whether the field may come from a sequence that skips a value after a
+// failure: each object of the kind gets its own value there, once, that the
+// user did not ask for.
+bool MayBeFromSequence(const Comparison& runs,
+                       const StateDifference& difference);
+
 }  // namespace reckon::sim
 
 #endif  // RECKON_SIM_CHECKS_POOL_H_

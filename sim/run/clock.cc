@@ -93,6 +93,12 @@ absl::Time Clock::NextWatchDeadline() {
 // During a wait every timer is on time.
 absl::Time Clock::FiringTime(absl::Time due, absl::Time limit) {
   if (script_.WaitsUntil() || pace_.punctual()) return due;
+  // A leader whose renewal waits for 5 s gives up its Lease, by client-go's
+  // defaults.
+  constexpr absl::Duration kLongestDelayOfLeader = absl::Seconds(4);
+  const std::vector<Effect>& effects = world_.trace().effects;
+  if (!effects.empty() && effects.back().change.key.resource == kLeases)
+    limit = std::min(limit, due + kLongestDelayOfLeader);
   return quiet_timer_.FiringTime(due, world_.now(), limit,
                                  processes_.IsReconciling());
 }

@@ -102,6 +102,11 @@ void ProcessSet::ExpireLeases(uint64_t instance) {
     if (effect.change.key.resource == kLeases)
       last_writers[effect.change.key] = effect.author.origin.instance;
   }
+  // Some clients go by the holder, and some by the time alone.
+  const Value expired =
+      Value::Object({{"holderIdentity", ""},
+                     {"leaseDurationSeconds", 1},
+                     {"renewTime", "2000-01-01T00:00:00.000000Z"}});
   for (const auto& [key, writer] : last_writers) {
     if (writer != instance || world_.engine().state().Get(key).is_null())
       continue;
@@ -112,7 +117,7 @@ void ProcessSet::ExpireLeases(uint64_t instance) {
          .resource = "leases",
          .ns = key.ns,
          .name = key.name,
-         .body = Value().WithPath({"spec", "holderIdentity"}, ""),
+         .body = Value().With("spec", expired),
          .caller = {.actor = kSimulatorActor, .origin = {Role::kBuiltIn}}});
   }
 }

@@ -1,5 +1,8 @@
 #include "sim/search/confirmation.h"
 
+#include <bit>
+#include <utility>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "sim/search/explain.h"
@@ -17,26 +20,36 @@ absl::Status Confirmation::Prepare() {
   if (patient_) return absl::OkStatus();
   SimulatorOptions options = simulator_.options();
   options.waits_longer = true;
+  options.noise = simulator_.baseline().noise();
   RECKON_ASSIGN_OR_RETURN(
       patient_,
       Simulator::Create(simulator_.scenario(), simulator_.driver(), options));
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Confirmation::Confirms(const Plan& plan,
-                                            const Finding& finding) {
-  constexpr int kMostRefutations = 4;
-  if (!IsInDoubt(finding)) return true;
-  const CauseKey key = KeyOf(finding);
-  if (++refuted_[key] > kMostRefutations) return false;
+absl::StatusOr<Findings> Confirmation::Confirmed(const Plan& plan,
+                                                 const Finding& lead,
+                                                 const Findings& findings) {
+  if (!IsInDoubt(lead)) return findings;
+  const CauseKey key = KeyOf(lead);
+  // Each try takes long, so what keeps being refuted is tried ever more rarely.
+  const auto seen = static_cast<unsigned>(++refuted_[key]);
+  if (seen > 4 && !std::has_single_bit(seen)) return Findings();
   RECKON_RETURN_IF_ERROR(Prepare());
+  Findings others;
   for (int tries = 0; tries < tries_; ++tries) {
-    RECKON_ASSIGN_OR_RETURN(const Run run, patient_->RunPlan(plan));
-    if (FindLike(finding, run.findings) == nullptr) continue;
-    refuted_.erase(key);
-    return true;
+    RECKON_ASSIGN_OR_RETURN(Run run, patient_->RunPlan(plan));
+    if (FindLike(lead, run.findings) != nullptr) {
+      refuted_.erase(key);
+      return findings;
+    }
+    others = std::move(run.findings);
   }
-  return false;
+  // Only what both runs show can be shown again with the usual wait.
+  std::erase_if(others, [&](const Finding& each) {
+    return FindLike(each, findings) == nullptr;
+  });
+  return others;
 }
 
 absl::StatusOr<bool> Confirmation::ConfirmsFaultFree() {

@@ -22,10 +22,13 @@ class Confirmation {
   Confirmation(const Simulator& simulator, int tries)
       : simulator_(simulator), tries_(tries) {}
 
-  absl::StatusOr<bool> Confirms(const Plan& plan, const Finding& finding);
+  // What stands of a run whose findings are led by `lead`: all of them if that
+  // comes again, and otherwise what the longer run has.
+  absl::StatusOr<Findings> Confirmed(const Plan& plan, const Finding& lead,
+                                     const Findings& findings);
   // Whether the fault-free run's findings all come again.
   absl::StatusOr<bool> ConfirmsFaultFree();
-  // The simulator that waits longer, once either has returned false.
+  // The simulator that waits longer, once ConfirmsFaultFree has returned false.
   Simulator& patient() { return *patient_; }
 
   // One for each finding that was never confirmed.

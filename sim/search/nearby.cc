@@ -13,6 +13,14 @@ namespace {
 constexpr size_t kMostSchedules = 200;
 constexpr size_t kMostSchedulesInRealTime = 10;
 
+bool IsWrite(const ActionId& action) {
+  using Verb = ActionId::Verb;
+  constexpr Verb kWrites[] = {
+      Verb::kCreate, Verb::kUpdate,           Verb::kPatch,
+      Verb::kDelete, Verb::kDeleteCollection, Verb::kCall};
+  return absl::c_linear_search(kWrites, action.verb);
+}
+
 int Likeness(const Choice& one, const Choice& other) {
   const ActionId& a = one.at;
   const ActionId& b = other.at;
@@ -62,8 +70,10 @@ absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
   });
   RECKON_ASSIGN_OR_RETURN(std::vector<SingleFault> faults,
                           simulator.FaultsAfter(before));
-  std::erase_if(
-      faults, [&](const SingleFault& each) { return each.choices.size() > 1; });
+  std::erase_if(faults, [&](const SingleFault& each) {
+    return each.choices.size() > 1 ||
+           (IsWrite(lost.at) && !IsWrite(each.choices[0].at));
+  });
   // If nothing can meet that kind of fault any more, the others must do.
   if (absl::c_any_of(faults, [&](const SingleFault& each) {
         return each.choices[0].kind == lost.kind;

@@ -61,7 +61,9 @@ absl::Status Simulator::RunReferences() {
     RECKON_RETURN_IF_ERROR(RunFaultFree());
   AllowForFaultFreeFindings();
   Chooser none;
-  for (int count = 1; can_search_ && count <= kNoiseRuns; ++count) {
+  if (options_.noise) baseline_->SetNoise(*options_.noise);
+  for (int count = 1; can_search_ && !options_.noise && count <= kNoiseRuns;
+       ++count) {
     Plan plan = base_plan_;
     plan.identity_seed += count;
     RECKON_ASSIGN_OR_RETURN(

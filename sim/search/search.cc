@@ -139,19 +139,21 @@ class Searcher {
       for (const Finding& finding : summary->findings) {
         // The whole run has judged that point already, but for the probes.
         if (causes_.IsKnown(finding)) continue;
-        RECKON_ASSIGN_OR_RETURN(const bool is_real, Confirms(plan, finding));
-        if (is_real) confirmed.push_back(finding);
+        RECKON_ASSIGN_OR_RETURN(const Findings real,
+                                Confirmed(plan, finding, {finding}));
+        confirmed.insert(confirmed.end(), real.begin(), real.end());
       }
       AddFaultFree(plan, confirmed);
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<bool> Confirms(const Plan& plan, const Finding& finding) {
-    const absl::StatusOr<bool> confirmed =
-        confirmation_.Confirms(plan, finding);
+  absl::StatusOr<Findings> Confirmed(const Plan& plan, const Finding& lead,
+                                     const Findings& findings) {
+    absl::StatusOr<Findings> confirmed =
+        confirmation_.Confirmed(plan, lead, findings);
     // What was found before an interruption is told as it is.
-    return !confirmed.ok() && Interrupted() ? true : confirmed;
+    return !confirmed.ok() && Interrupted() ? findings : confirmed;
   }
 
   absl::Status RunSeeds() {
@@ -203,9 +205,12 @@ class Searcher {
     coverage_.Add(seed, summary);
     if (const Finding* lead = causes_.LeadOf(summary.findings)) {
       RECKON_ASSIGN_OR_RETURN(
-          const bool is_real,
-          causes_.IsNew(*lead) ? Confirms(summary.plan, *lead) : true);
-      if (is_real) causes_.Add(summary.plan, *lead);
+          const Findings real,
+          causes_.IsNew(*lead)
+              ? Confirmed(summary.plan, *lead, summary.findings)
+              : summary.findings);
+      if (const Finding* first = causes_.LeadOf(real))
+        causes_.Add(summary.plan, *first);
     }
     // For SearchOptions::on_progress, which sees them before they are
     // explained.

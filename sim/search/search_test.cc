@@ -124,7 +124,7 @@ TEST(Scheduler, EverySeedsChoicesGiveTheSameRunAgain) {
   };
   for (uint64_t seed = 5000; seed < 5100; ++seed) {
     const sim::Run run = simulator->RunSeed(seed).value();
-    const sim::Run again = simulator->RunPlan({seed, 0, run.choices()}).value();
+    const sim::Run again = simulator->RunPlan(run.plan()).value();
     ASSERT_TRUE(substance(run) == substance(again)) << "seed " << seed;
   }
 }
@@ -160,9 +160,19 @@ TEST(Search, EveryKindOfChoiceFires) {
       });
   const Report report =
       Search(WidgetScenario(absl::StrCat(kDelete, "election: [operator]")),
-             updating, {.seeds = 150})
+             updating, {.seeds = 300})
           .value();
-  EXPECT_EQ(report.fired.size(), AllChoiceKinds().size()) << ReportText(report);
+  std::vector<ChoiceKind> unfired(AllChoiceKinds().begin(),
+                                  AllChoiceKinds().end());
+  std::erase_if(unfired,
+                [&](ChoiceKind kind) { return report.fired.contains(kind); });
+  // These need what this controller lacks: sim/run/faults_test.cc and the
+  // drivers' suites have them.
+  EXPECT_THAT(unfired, ::testing::UnorderedElementsAre(
+                           ChoiceKind::kWebhookDown,
+                           ChoiceKind::kFailedDiscovery, ChoiceKind::kOverlap,
+                           ChoiceKind::kEvict, ChoiceKind::kLoseNode))
+      << ReportText(report);
 }
 
 TEST(Search, TheReportDoesNotDependOnTheWorkers) {

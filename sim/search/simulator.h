@@ -49,6 +49,8 @@ struct SimulatorOptions {
   std::optional<std::vector<absl::Duration>> timetable;
   // See Wire::WaitsLonger.
   bool waits_longer = false;
+  // If it is known, no runs are made to learn it.
+  std::optional<Noise> noise;
 };
 
 // Those with which a logged plan was made.

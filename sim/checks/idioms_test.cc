@@ -1,0 +1,268 @@
+// What correct operators do that a plain comparison of runs would take for a
+// bug. Beside each is a bug that looks like it, and must still be found.
+
+#include <gmock/gmock.h>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "sim/search/report.h"
+#include "sim/test_widgets.h"
+
+namespace reckon::sim {
+namespace {
+
+constexpr char kResizeAgain[] =
+    "- patch: {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, "
+    "spec: {size: 3}}\n";
+constexpr char kSecondWidget[] =
+    "- apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: b}, "
+    "spec: {size: 1}}\n";
+
+void ExpectOnlyTheBugFails(const std::string& finding, const Scenario& scenario,
+                           const std::function<Controllers(bool buggy)>& make) {
+  EXPECT_TRUE(Survives(scenario, make(false), {.seeds = 300}));
+  const Report report =
+      Search(scenario, make(true), {.stop_at_first = true}).value();
+  ASSERT_FALSE(report.failures.empty()) << ReportText(report);
+  EXPECT_EQ(report.failures[0].finding.name, finding) << ReportText(report);
+}
+
+Value Sized(const Value& object, const Value& widget) {
+  return object.WithPath({"data", "size"}, ToJson(widget["spec"]["size"]));
+}
+
+ApiStatus ApplyConfig(const Client& client, const Value& widget) {
+  Value config = Sized(ConfigOf(widget), widget);
+  return client.Apply(config);
+}
+
+ApiStatus SaveStatus(const Client& client, Value& widget,
+                     absl::string_view field, const Value& value) {
+  if (widget["status"][field] == value) return {};
+  widget = widget.WithPath({"status", field}, value);
+  return client.UpdateStatus(widget);
+}
+
+TEST(Idioms, KeepingRevisions) {
+  ExpectOnlyTheBugFails(
+      "END/configmaps/missing",
+      WidgetScenario(absl::StrCat(kResize, kResizeAgain)), [](bool buggy) {
+        return ForWidgets([buggy](const Client& client,
+                                  Value widget) -> Result {
+          Value revision =
+              WithMetadata(Sized(ConfigOf(widget), widget), "name",
+                           absl::StrCat("a-", GenerationOf(widget)));
+          const ApiStatus saved = IgnoreAlreadyExists(client.Create(revision));
+          return buggy ? ApiStatus() : saved;
+        });
+      });
+}
+
+TEST(Idioms, KeepingAHistoryList) {
+  ExpectOnlyTheBugFails(
+      "END/widgets.example.com/status.history[]",
+      WidgetScenario(absl::StrCat(kResize, kResizeAgain)), [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              const Value history = widget["status"]["history"];
+              const Value size = widget["spec"]["size"];
+              if (buggy ? widget["status"]["done"] != size
+                        : history.empty() ||
+                              history.item(history.size() - 1) != size)
+                RECKON_RETURN_IF_ERROR(SaveStatus(client, widget, "history",
+                                                  history.WithAppended(size)));
+              return SaveStatus(client, widget, "done", size);
+            },
+            {GenerationChanged});
+      });
+}
+
+TEST(Idioms, CountingFailures) {
+  ExpectOnlyTheBugFails(
+      "END/configmaps/data.size", WidgetScenario(kResize), [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              if (buggy && widget["status"]["failures"].as_int() > 0) return {};
+              const ApiStatus applied = ApplyConfig(client, widget);
+              if (applied.ok()) return {};
+              RECKON_RETURN_IF_ERROR(
+                  SaveStatus(client, widget, "failures",
+                             widget["status"]["failures"].as_int() + 1));
+              return applied;
+            });
+      });
+}
+
+TEST(Idioms, RetainingAClaim) {
+  ExpectOnlyTheBugFails("LEAK/configmaps", WidgetScenario(kDelete), [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      Value claim =
+          kPersistentVolumeClaim.New(NamespacedName::Of(widget))
+              .With(
+                  "spec",
+                  Json(
+                      R"({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})"));
+      RECKON_RETURN_IF_ERROR(IgnoreAlreadyExists(client.Create(claim)));
+      Value config =
+          buggy ? kConfigMap.New(NamespacedName::Of(widget)) : ConfigOf(widget);
+      return client.Apply(config);
+    });
+  });
+}
+
+TEST(Idioms, AdoptingAnObject) {
+  Scenario scenario = WidgetScenario(absl::StrCat(kResize, kDelete));
+  scenario.objects.push_back(kConfigMap.New({"default", "a"}));
+  ExpectOnlyTheBugFails("FRESH/configmaps/data.size", scenario, [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      Value config = kConfigMap.New(NamespacedName::Of(widget));
+      return CreateOrUpdate(client, config,
+                            [&](const Value& now) {
+                              return buggy && IsControlledBy(now, widget)
+                                         ? now
+                                         : Sized(WithController(now, widget),
+                                                 widget);
+                            })
+          .status();
+    });
+  });
+}
+
+TEST(Idioms, AllocatingFromAPool) {
+  ExpectOnlyTheBugFails("END/widgets.example.com/status.port",
+                        WidgetScenario(kSecondWidget), [](bool buggy) {
+                          return ForWidgets([buggy](const Client& cached,
+                                                    Value widget) -> Result {
+                            if (widget["status"].Has("port")) return {};
+                            RECKON_ASSIGN_OR_RETURN(
+                                const auto all,
+                                (buggy ? cached : cached.Live()).List(kWidget));
+                            std::set<int64_t> taken;
+                            for (const Value& each : all)
+                              taken.insert(each["status"]["port"].as_int());
+                            int64_t port = 30000;
+                            while (taken.contains(port)) ++port;
+                            return SaveStatus(cached, widget, "port", port);
+                          });
+                        });
+}
+
+TEST(Idioms, AllocatingFromASequenceThatSkips) {
+  ExpectOnlyTheBugFails(
+      "END/widgets.example.com/status.port", WidgetScenario(kSecondWidget),
+      [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              if (widget["status"].Has("port")) return {};
+              Value counter = kConfigMap.New({"default", "counter"});
+              const auto take = [&](const Value& now) {
+                return now.WithPath(
+                    {"data", "used"},
+                    absl::StrCat(now["data"]["used"].as_string(), "x"));
+              };
+              const ApiStatus taken =
+                  CreateOrUpdate(client.Live(), counter, take).status();
+              if (!buggy) RECKON_RETURN_IF_ERROR(taken);
+              return SaveStatus(
+                  client, widget, "port",
+                  30000 + std::max<int64_t>(
+                              1, counter["data"]["used"].as_string().size()));
+            });
+      });
+}
+
+TEST(Idioms, RunningOnASchedule) {
+  ExpectOnlyTheBugFails(
+      "CHURN/configmaps/created", WidgetScenario(), [](bool buggy) {
+        return ForWidgets([buggy](const Client& client,
+                                  Value widget) -> Result {
+          constexpr int64_t kPeriod = 300;
+          const int64_t now = absl::ToUnixSeconds(client.Now());
+          const int64_t turn = now / kPeriod;
+          if (widget["status"]["turn"].as_int() < turn) {
+            Value backup = WithMetadata(
+                ConfigOf(widget).WithoutPath({"metadata", "name"}),
+                buggy ? "generateName" : "name",
+                absl::StrCat("backup-", buggy ? "" : absl::StrCat(turn)));
+            backup = backup.WithPath({"data", "turn"}, absl::StrCat(turn));
+            RECKON_RETURN_IF_ERROR(IgnoreAlreadyExists(client.Create(backup)));
+            RECKON_RETURN_IF_ERROR(SaveStatus(client, widget, "turn", turn));
+          }
+          RECKON_ASSIGN_OR_RETURN(const auto backups,
+                                  client.List(kConfigMap, {.ns = "default"}));
+          for (const Value& each : backups) {
+            if (each["data"]["turn"].as_string() < absl::StrCat(turn - 2))
+              RECKON_RETURN_IF_ERROR(IgnoreNotFound(client.Delete(each)));
+          }
+          return Result::RequeueAfter(
+              absl::Seconds((turn + 1) * kPeriod - now));
+        });
+      });
+}
+
+TEST(Idioms, CopyingTheParentsAnnotations) {
+  const Scenario scenario = WidgetScenario(
+      "- patch: {apiVersion: example.com/v1, kind: Widget, metadata: {name: a, "
+      "annotations: {team: red}}}\n"
+      "- patch: {apiVersion: example.com/v1, kind: Widget, metadata: {name: a, "
+      "annotations: {team: blue}}}\n");
+  ExpectOnlyTheBugFails(
+      "FRESH/configmaps/metadata.annotations.team", scenario, [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              Value config = ConfigOf(widget);
+              return CreateOrUpdate(
+                         client, config,
+                         [&](const Value& now) {
+                           return buggy && !AnnotationsOf(now).empty()
+                                      ? now
+                                      : WithMetadata(now, "annotations",
+                                                     AnnotationsOf(widget));
+                         })
+                  .status();
+            });
+      });
+}
+
+TEST(Idioms, SendingAnEmptyValueThatHasADefault) {
+  ExpectOnlyTheBugFails(
+      "SETTLE/services/writes", WidgetScenario(), [](bool buggy) {
+        return ForWidgets([buggy](const Client& client,
+                                  Value widget) -> Result {
+          Value service =
+              WithController(kService.New(NamespacedName::Of(widget)), widget);
+          const auto done =
+              CreateOrUpdate(client.Live(), service, [&](const Value& now) {
+                const Value wanted =
+                    now.WithPath({"spec", "type"}, "")
+                        .WithPath({"spec", "ports"}, Json(R"([{"port": 80}])"));
+                return buggy ? WithAnnotation(
+                                   wanted, "edits",
+                                   absl::StrCat(
+                                       AnnotationsOf(now)["edits"].as_string(),
+                                       "x"))
+                             : wanted;
+              });
+          return done.ok() && buggy ? Result::RequeueAfter(absl::Seconds(1))
+                                    : Result(done.status());
+        });
+      });
+}
+
+TEST(Idioms, WritingTheGenerationAsText) {
+  ExpectOnlyTheBugFails(
+      "LINT/generation-behind", WidgetScenario(kResize), [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              return SaveStatus(client, widget, "observedGeneration",
+                                absl::StrCat(buggy ? 1 : GenerationOf(widget)));
+            });
+      });
+}
+
+}  // namespace
+}  // namespace reckon::sim

@@ -1,0 +1,169 @@
+// What the checks see before the end of a run, and how far an excuse reaches.
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "model/base/timestamp.h"
+#include "sim/search/report.h"
+#include "sim/test_widgets.h"
+
+namespace reckon::sim {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string Told(absl::string_view steps, const Controllers& controllers) {
+  return ReportText(Search(WidgetScenario(steps), controllers,
+                           {.seeds = 300, .stop_at_first = true})
+                        .value());
+}
+
+std::string Patched(absl::string_view name, absl::string_view spec) {
+  return absl::StrCat(
+      "- patch: {apiVersion: example.com/v1, kind: Widget, metadata: {name: ",
+      name, "}, spec: {", spec, "}}\n");
+}
+
+constexpr char kSecondWidget[] =
+    "- apply: {apiVersion: example.com/v1, kind: Widget, metadata: {name: b}, "
+    "spec: {size: 1}}\n";
+
+// It copies the size to that key of its child, once.
+Controllers NeverUpdating(const std::string& key = "size") {
+  return ForWidgets([key](const Client& client, Value widget) {
+    Value config = ConfigOf(widget).WithPath({"data", key},
+                                             ToJson(widget["spec"]["size"]));
+    return IgnoreAlreadyExists(client.Create(config));
+  });
+}
+
+Value PodOf(const Value& widget) {
+  return WithController(kPod.New(NamespacedName::Of(widget)), widget)
+      .With("spec", Json(R"({"containers": [{"name": "a", "image": "a"}]})"));
+}
+
+TEST(Rests, ADeleteAtTheEndErasesNoEvidence) {
+  EXPECT_THAT(Told(absl::StrCat(kResize, kDelete), NeverUpdating()),
+              HasSubstr("FOUND FRESH/configmaps/data.size: data.size of "
+                        "ConfigMap default/a is \"1\" after step 2"));
+  const auto growing = ForWidgets([](const Client& client, Value widget) {
+    return SetStatus(client, widget, "log",
+                     widget["status"]["log"].WithAppended(1));
+  });
+  EXPECT_THAT(Told(kDelete, growing),
+              HasSubstr("FOUND SETTLE/widgets.example.com/writes"));
+}
+
+TEST(Rests, AFieldsNameDoesNotExcuseIt) {
+  for (const char* key :
+       {"revision", "nodeName", "resourceVersion", "uid", "lastTime"}) {
+    EXPECT_THAT(Told(kResize, NeverUpdating(key)),
+                HasSubstr(absl::StrCat("FOUND FRESH/configmaps/data.", key)));
+  }
+}
+
+TEST(Rests, ATimestampThatOnlyOneRunHasCounts) {
+  const auto careless = ForWidgets([](const Client& client, Value widget) {
+    if (!widget["status"].Has("completionTime"))
+      static_cast<void>(SetStatus(client, widget, "completionTime",
+                                  FormatTimestamp(client.Now())));
+    return Result();
+  });
+  EXPECT_THAT(Told("", careless),
+              HasSubstr("FOUND END/widgets.example.com/status.completionTime"));
+}
+
+TEST(Rests, TheOrderOfArgumentsCounts) {
+  const auto sorting =
+      ForWidgets([](const Client& client, Value widget) -> Result {
+        Value pod = PodOf(widget);
+        const Value container = pod["spec"]["containers"].item(0).With(
+            "args", widget["spec"]["size"] == 1 ? Json(R"(["a", "b"])")
+                                                : Json(R"(["b", "a"])"));
+        pod = pod.WithPath({"spec", "containers"}, Value::Array({container}));
+        return IgnoreAlreadyExists(client.Create(pod));
+      });
+  EXPECT_THAT(Told(kResize, sorting),
+              HasSubstr("FOUND FRESH/pods/spec.containers[a].args"));
+}
+
+TEST(Rests, AReplacementThatWasLostIsFound) {
+  const auto restarting = [](bool buggy) {
+    return ForWidgets([buggy](const Client& cached, Value stale) -> Result {
+      const Client client = cached.Live();
+      RECKON_ASSIGN_OR_RETURN(Value widget,
+                              client.Get(kWidget, NamespacedName::Of(stale)));
+      Value pod = PodOf(widget);
+      const Value size = widget["spec"]["size"];
+      if (widget["status"]["size"] != size) {
+        if (buggy)
+          RECKON_RETURN_IF_ERROR(SetStatus(client, widget, "size", size));
+        RECKON_RETURN_IF_ERROR(IgnoreNotFound(client.Delete(pod)));
+        RECKON_RETURN_IF_ERROR(SetStatus(client, widget, "size", size));
+      }
+      return IgnoreAlreadyExists(client.Create(pod));
+    });
+  };
+  const std::string steps =
+      absl::StrCat(kResize, "faults: [crash, server-error]");
+  EXPECT_THAT(Told(steps, restarting(true)),
+              HasSubstr("FOUND END/pods/not-replaced: step 2 makes widget "
+                        "replace Pod default/a"));
+  EXPECT_THAT(Told(steps, restarting(false)), HasSubstr("no findings"));
+}
+
+TEST(Excuses, APausedObjectExcusesOnlyItself) {
+  const std::string paused =
+      absl::StrCat(kSecondWidget, Patched("b", "paused: true, size: 2"));
+  const std::string alone = Told(paused, NeverUpdating());
+  EXPECT_THAT(alone, HasSubstr("no findings"));
+  EXPECT_THAT(alone, HasSubstr("skipped: FRESH for ConfigMap default/b, in 1 "
+                               "run: Widget default/b is paused"));
+  EXPECT_THAT(Told(paused + kResize, NeverUpdating()),
+              HasSubstr("FOUND FRESH/configmaps/data.size: data.size of "
+                        "ConfigMap default/a"));
+}
+
+TEST(Excuses, AScenarioSaysWhatPausesAKindAndWhatVaries) {
+  const std::string frozen = Patched("a", "mode: Frozen, size: 2");
+  EXPECT_THAT(Told(frozen, NeverUpdating()), HasSubstr("FOUND FRESH"));
+  EXPECT_THAT(
+      Told(frozen + "kinds: [{apiVersion: example.com/v1, kind: Widget, "
+                    "paused: \"object.spec.?mode.orValue('') == 'Frozen'\"}]",
+           NeverUpdating()),
+      HasSubstr("no findings"));
+  EXPECT_THAT(
+      Told(
+          frozen +
+              "kinds: [{apiVersion: v1, kind: ConfigMap, varies: [data.size]}]",
+          NeverUpdating()),
+      HasSubstr("no findings"));
+  EXPECT_THAT(
+      Told(frozen +
+               "kinds: [{apiVersion: v1, kind: Secret, varies: [data.size]}]",
+           NeverUpdating()),
+      HasSubstr("FOUND FRESH"));
+}
+
+TEST(Excuses, AFailingPodDoesNotExcuseAWorkloadThatIsNeverUpdated) {
+  const auto once = ForWidgets([](const Client& client, Value widget) {
+    Value set =
+        WithController(kDeployment.New(NamespacedName::Of(widget)), widget)
+            .With(
+                "spec",
+                Json(
+                    R"({"selector": {"matchLabels": {"a": "a"}}, "template": {"metadata": {"labels": {"a": "a"}},
+                               "spec": {"containers": [{"name": "a", "image": "a"}]}}})")
+                    .With("replicas", widget["spec"]["size"]));
+    return IgnoreAlreadyExists(client.Create(set));
+  });
+  EXPECT_THAT(
+      Told(absl::StrCat(kResize, "workloads: {pods: [{outcome: crashLoop}]}"),
+           once),
+      HasSubstr("FOUND FRESH/deployments.apps/spec.replicas"));
+}
+
+}  // namespace
+}  // namespace reckon::sim
