@@ -20,11 +20,15 @@ func showsLog(t T) bool {
 
 // announce prints the report of a test that passes. A `go test` that is given packages drops their
 // output if they pass, so it goes past that where it can.
-func announce(name, report string) {
+func announce(name string, report Report) {
 	output := os.Stdout
 	if file, err := os.OpenFile(os.Getenv(noticesVariable), os.O_WRONLY|os.O_APPEND, 0); err == nil {
 		defer file.Close()
 		output = file
 	}
-	fmt.Fprintf(output, "reckon: %s passed, with this to note:\n    %s\n", name, strings.ReplaceAll(strings.TrimSpace(report), "\n", "\n    "))
+	verdict := "passed"
+	if len(report.Findings) > 0 {
+		verdict = "passed with WARNINGS"
+	}
+	fmt.Fprintf(output, "reckon: %s %s\n    %s\n", name, verdict, strings.ReplaceAll(strings.TrimSpace(report.Text), "\n", "\n    "))
 }

@@ -84,7 +84,7 @@ func TestSigtermCancelsAReconcileAndWaitsForIt(t *testing.T) {
 		}
 		return nil
 	})
-	mustReplayExactly(t, test, find(t, test, "EXPECT", "gets SIGTERM", "failed"))
+	mustReplayExactly(t, test, find(t, test, "EXPECT/made", "gets SIGTERM", "failed"))
 }
 
 func TestSigtermAtAnyPointEndsInAPromptExit(t *testing.T) {
@@ -144,9 +144,9 @@ func ifServed(fault string, absent func(error) bool) Test {
 }
 
 func TestDiscoveryMayFailOrLackAKind(t *testing.T) {
-	find(t, ifServed("failed-discovery", func(err error) bool { return err != nil }), "EXPECT", "503 from discovery")
+	find(t, ifServed("failed-discovery", func(err error) bool { return err != nil }), "EXPECT/made", "503 from discovery")
 	mustFire(t, clean(t, ifServed("failed-discovery", meta.IsNoMatchError)), "failed-discovery")
-	find(t, ifServed("late-crd", meta.IsNoMatchError), "EXPECT", "before the CRD gadgets.example.com")
+	find(t, ifServed("late-crd", meta.IsNoMatchError), "EXPECT/made", "before the CRD gadgets.example.com")
 	mustFire(t, clean(t, ifServed("late-crd", func(error) bool { return false })), "late-crd")
 }
 

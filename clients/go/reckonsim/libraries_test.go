@@ -122,14 +122,14 @@ func TestAManagerThatCanNeverRunAgainIsAFinding(t *testing.T) {
 			return mgr.GetClient().Delete(ctx, lock)
 		}))
 	}}
-	find(t, test, "PANIC", "lost-answer", "already exists")
+	find(t, test, "PANIC/operator", "lost-answer", "already exists")
 }
 
 func TestAMissingCRDIsNamed(t *testing.T) {
 	find(t, Test{ScenarioText: oneMap, Setup: func(mgr ctrl.Manager) error {
 		widget := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "example.com/v1", "kind": "Widget"}}
 		return ctrl.NewControllerManagedBy(mgr).For(widget).Complete(looseReconciler{})
-	}}, "PANIC", "operator watches Widget, which no CRD in Manifests defines")
+	}}, "PANIC/operator", "operator watches Widget, which no CRD in Manifests defines")
 }
 
 func TestAConflictLeavesNothingToCopy(t *testing.T) {

@@ -82,7 +82,7 @@ func TestAnInitialObjectIsDefaultedUnlessItIsFromADump(t *testing.T) {
 	test.Manifests = []string{project(t, webhookLayout)}
 	clean(t, test)
 	test.ScenarioText = fmt.Sprintf(scenario, "uid: u, resourceVersion: '7'")
-	find(t, test, "PANIC", "no default")
+	find(t, test, "PANIC/configmap", "no default")
 }
 
 func TestWebhooksArePassedOverIfNoneIsRegisteredButNotIfAPathIsWrong(t *testing.T) {

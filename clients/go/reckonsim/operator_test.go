@@ -42,7 +42,7 @@ func TestATrustedHelperSuffersNoFaults(t *testing.T) {
 	test.Operators = []Operator{{Name: "issuer", Trusted: true, Setup: careless("tls")}}
 	clean(t, test)
 	test.Operators[0].Trusted = false
-	find(t, test, "EXPECT", "issuer/configmap #", "FAULT")
+	find(t, test, "EXPECT/issued", "issuer/configmap #", "FAULT")
 }
 
 func TestOperatorsCrashApart(t *testing.T) {
@@ -192,13 +192,13 @@ func TestAClientGoController(t *testing.T) {
 	})
 	t.Run("has its panics found", func(t *testing.T) {
 		find(t, onWorker(oneMap, 1, true, func(context.Context, *worker, *corev1.ConfigMap) error { panic("oops") }),
-			"PANIC", "oops", "TestAClientGoController")
+			"PANIC/operator", "oops", "TestAClientGoController")
 	})
 	t.Run("is resynced", func(t *testing.T) {
 		find(t, onWorker(oneMap, 1, true, func(ctx context.Context, w *worker, _ *corev1.ConfigMap) error {
 			_, err := w.client.CoreV1().Secrets("default").Create(ctx, &corev1.Secret{ObjectMeta: generated}, metav1.CreateOptions{})
 			return err
-		}), "RESYNC", "after a resync")
+		}), "RESYNC/secrets/created", "after a resync")
 	})
 	t.Run("is searched and named if it is not observed", func(t *testing.T) {
 		find(t, onWorker(twoVersions, 100, false, childOf(generated, true)), "END/secrets/extra", "never called reckonsim.Observe")

@@ -49,7 +49,7 @@ func TestOverlayVariesMapOrder(t *testing.T) {
 		}
 		return ctrl.Result{}, nil
 	})
-	mustReplayExactly(t, test, find(t, test, "INVARIANT"))
+	mustReplayExactly(t, test, find(t, test, "INVARIANT/no Secrets"))
 }
 
 // The finding is in the first run, which alone fills the shared REST mapper.
@@ -81,5 +81,5 @@ func TestOverlayHoldsGoroutinesThatReadDiscovery(t *testing.T) {
 		}
 		return setUp(mgr)
 	}
-	mustReplayExactly(t, test, find(t, test, "INVARIANT"))
+	mustReplayExactly(t, test, find(t, test, "INVARIANT/no Secrets"))
 }

@@ -91,7 +91,7 @@ type T interface {
 }
 
 // Run fails the test, with a story and the command that replays it, if a failure is found.
-// A pass with warnings, or one that left something untested, is told even without -v.
+// A pass prints its warnings and what it tried, even without -v.
 func (test Test) Run(t T) {
 	t.Helper()
 	report, err := test.Explore(t)
@@ -100,10 +100,10 @@ func (test Test) Run(t T) {
 		t.Fatal(err)
 	case !report.Passed:
 		t.Fatal("\n" + report.Text)
-	case report.hasCaveats() && !showsLog(t):
-		announce(t.Name(), report.Text)
-	default:
+	case showsLog(t):
 		t.Log(strings.TrimSpace(report.Text))
+	default:
+		announce(t.Name(), report)
 	}
 }
 

@@ -62,8 +62,8 @@ func find(t *testing.T, test Test, name string, words ...string) Finding {
 	t.Helper()
 	test.Logs = t.TempDir()
 	report, err := test.Explore(t)
-	if err != nil || len(report.Findings) == 0 || !strings.HasPrefix(report.Findings[0].Name, name) {
-		t.Fatalf("want %s, got %v\n%s", name, err, report.Text)
+	if err != nil || len(report.Findings) == 0 || report.Findings[0].Name != name || report.Findings[0].Level != Failure {
+		t.Fatalf("want the failure %s, got %v\n%s", name, err, report.Text)
 	}
 	mustSay(t, report.Text, words...)
 	return report.Findings[0]
@@ -106,7 +106,7 @@ func TestCachedListsAreSortedUntilShuffled(t *testing.T) {
 		}
 		return createSecret(ctx, c, "first", maps.Items[0].Name+maps.Items[1].Name+maps.Items[2].Name)
 	})
-	if found := find(t, first, "END", "in any order"); !found.Reproduced || found.Seed == 0 {
+	if found := find(t, first, "END/secrets/data.content", "in any order"); !found.Reproduced || found.Seed == 0 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -125,7 +125,7 @@ func TestSimultaneousRequestsReplay(t *testing.T) {
 		runtime.GOMAXPROCS(4) // The order must not rest on there being one thread.
 		return setup(mgr)
 	}
-	test.Replay = find(t, test, "EXPECT", "RECKON_REPLAY=", "-run '^TestSimultaneousRequestsReplay$'").Log
+	test.Replay = find(t, test, "EXPECT/never", "RECKON_REPLAY=", "-run '^TestSimultaneousRequestsReplay$'").Log
 	for range 3 {
 		if report, err := test.Explore(t); err != nil || report.Divergence != "" || report.Events == 0 {
 			t.Fatalf("%v\n%s", err, report.Text)
@@ -139,7 +139,7 @@ func TestStateThatOutlivesARunIsNotCalledReplayed(t *testing.T) {
 		count++
 		return createSecret(ctx, c, fmt.Sprint("number-", count), "")
 	})
-	if find(t, test, "", "NOT REPLAYED", "number-", "likely cause").Reproduced {
+	if find(t, test, "EXPECT/never", "NOT REPLAYED", "number-", "likely cause").Reproduced {
 		t.Error("it was reported as reproduced")
 	}
 }
@@ -151,7 +151,7 @@ func TestRequestsWithoutTheContextKeepTheirReconcile(t *testing.T) {
 			return ctrl.Result{}, client.IgnoreNotFound(err)
 		}
 		return createSecret(context.TODO(), c, "orphan", "")
-	}), "LEAK", "orphan")
+	}), "LEAK/secrets", "orphan")
 }
 
 func TestCrashWhileAnIndexFills(t *testing.T) {
@@ -165,11 +165,11 @@ func TestPanicIsAFinding(t *testing.T) {
 		var absent map[string]int
 		absent["a"]++
 		return ctrl.Result{}, nil
-	}), "PANIC", "nil map", "TestPanicIsAFinding")
+	}), "PANIC/configmap", "nil map", "TestPanicIsAFinding")
 }
 
 func TestFailedSetupIsAFinding(t *testing.T) {
-	find(t, Test{ScenarioText: oneMap, Setup: func(ctrl.Manager) error { return errors.New("no licence") }}, "PANIC", "no licence")
+	find(t, Test{ScenarioText: oneMap, Setup: func(ctrl.Manager) error { return errors.New("no licence") }}, "PANIC/operator", "no licence")
 }
 
 func TestWebhookMayReadItsCache(t *testing.T) {

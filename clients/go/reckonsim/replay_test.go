@@ -79,7 +79,7 @@ func TestARealDifferenceNamesItsField(t *testing.T) {
 		child.Labels = map[string]string{"colour": colour}
 		return client.IgnoreAlreadyExists(c.Create(ctx, child))
 	})
-	report := replayAfter(t, test, "EXPECT", func() { colour = "blue" })
+	report := replayAfter(t, test, "EXPECT/never", func() { colour = "blue" })
 	if report.Harmless {
 		t.Error("it was called harmless")
 	}
@@ -110,12 +110,12 @@ func patchesWith(patches *[]jsonpatch.Operation) func(ctrl.Manager) error {
 func TestTheOrderOfAWebhooksPatchIsNoDifference(t *testing.T) {
 	patches := []jsonpatch.Operation{jsonpatch.NewOperation("add", "/data/x", "1"), jsonpatch.NewOperation("add", "/data/y", "2")}
 	test := with(onParents(twoVersions+mutatesMaps+alwaysFails, 1, idle), patchesWith(&patches))
-	if report := replayAfter(t, test, "EXPECT", func() { slices.Reverse(patches) }); report.Divergence != "" {
+	if report := replayAfter(t, test, "EXPECT/never", func() { slices.Reverse(patches) }); report.Divergence != "" {
 		t.Error(report.Text)
 	}
 	// Unless it decides what is stored.
 	patches[1].Path = patches[0].Path
-	mustSay(t, replayAfter(t, test, "EXPECT", func() { slices.Reverse(patches) }).Divergence, "data.y was")
+	mustSay(t, replayAfter(t, test, "EXPECT/never", func() { slices.Reverse(patches) }).Divergence, "data.y was")
 }
 
 func TestAnotherHostIsNoDifference(t *testing.T) {
@@ -126,10 +126,10 @@ func TestAnotherHostIsNoDifference(t *testing.T) {
 			Reason: reason, ReportingInstance: "operator-" + host, Source: corev1.EventSource{Host: host},
 		}))
 	})
-	if report := replayAfter(t, test, "EXPECT", func() { host = "runner-7" }); report.Divergence != "" {
+	if report := replayAfter(t, test, "EXPECT/never", func() { host = "runner-7" }); report.Divergence != "" {
 		t.Error(report.Text)
 	}
-	mustSay(t, replayAfter(t, test, "EXPECT", func() { reason = "Failed" }).Divergence, "reason was")
+	mustSay(t, replayAfter(t, test, "EXPECT/never", func() { reason = "Failed" }).Divergence, "reason was")
 }
 
 func TestAPanicInAWebhookIsAFinding(t *testing.T) {
@@ -142,7 +142,7 @@ func TestAPanicInAWebhookIsAFinding(t *testing.T) {
 
 func TestTheReplayCommandPicksOneOfATestsSearches(t *testing.T) {
 	clean(t, onParents(twoVersions, 1, idle))
-	found := find(t, onParents(oneMap+alwaysFails, 1, idle), "EXPECT", ".log RECKON_SEARCH=2 ")
+	found := find(t, onParents(oneMap+alwaysFails, 1, idle), "EXPECT/never", ".log RECKON_SEARCH=2 ")
 	t.Run("as printed", func(t *testing.T) {
 		t.Setenv("RECKON_REPLAY", found.Log)
 		t.Setenv("RECKON_SEARCH", "2")

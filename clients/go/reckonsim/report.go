@@ -128,9 +128,3 @@ func (r Report) Warnings() []Finding { return r.findingsOf(Warning) }
 func (r Report) findingsOf(level string) []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(each Finding) bool { return each.Level != level })
 }
-
-// hasCaveats says whether a pass has more to tell than that all was tried and nothing found.
-func (r Report) hasCaveats() bool {
-	return len(r.Findings) > 0 || len(r.Notes) > 0 || len(r.Unfired) > 0 || r.KeptLog != "" ||
-		r.Coverage.Tried < r.Coverage.Possible || len(r.Coverage.Skipped) > 0 || len(r.Coverage.Unmatched) > 0
-}

@@ -120,7 +120,7 @@ func TestARegressionTestFollowsItsFault(t *testing.T) {
 	test.Replay, test.Guided = find(t, test, "END/secrets/missing").Log, true
 	name = "after"
 	for _, drops = range []bool{true, false} {
-		if report := explore(t, test); report.Passed == drops || len(report.Unfired) != 1 || !report.hasCaveats() {
+		if report := explore(t, test); report.Passed == drops || len(report.Unfired) != 1 {
 			t.Errorf("got %+v", report)
 		}
 	}

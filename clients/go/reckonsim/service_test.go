@@ -94,7 +94,7 @@ func bucketsOverHTTP(looksFirst bool) Test {
 func TestAnHTTPServiceFailsLikeAnyRequest(t *testing.T) {
 	test := bucketsOverHTTP(false)
 	test.ScenarioText += "faults: [lost-answer]"
-	found := find(t, test, "END/outsideresources", "one too many", "called cloud: POST /owners/a: 200 OK",
+	found := find(t, test, "END/outsideresources.outside.reckon.dev/extra", "one too many", "called cloud: POST /owners/a: 200 OK",
 		"FAULT lost-answer: its call to cloud, POST /owners/a, is carried out")
 	if !found.Reproduced {
 		t.Error("it did not replay")
@@ -148,7 +148,7 @@ func bucketsByCall(finalizerFirst bool) Test {
 }
 
 func TestWhatIsLeftInAServiceIsALeak(t *testing.T) {
-	find(t, bucketsByCall(false), "LEAK/outsideresources", "OutsideResource cloud.1 outlives ConfigMap default/a", "created OutsideResource cloud.1")
+	find(t, bucketsByCall(false), "LEAK/outsideresources.outside.reckon.dev", "OutsideResource cloud.1 outlives ConfigMap default/a", "created OutsideResource cloud.1")
 	clean(t, bucketsByCall(true))
 }
 
@@ -162,7 +162,7 @@ func TestAHostThatIsNotFakedIsRefused(t *testing.T) {
 	find(t, onParents(oneMap, 1, func(context.Context, client.Client, *corev1.ConfigMap) error {
 		_, err := fetch(http.MethodGet, "https://forgotten.invalid/")
 		return err
-	}), "SETTLE", "forgotten.invalid:443 was dialled, and refused: fake it with a reckonsim.Service")
+	}), "SETTLE/configmap/errors", "forgotten.invalid:443 was dialled, and refused: fake it with a reckonsim.Service")
 }
 
 func TestStateFromBeforeRunOutlivesACrashButNotARun(t *testing.T) {

@@ -2,7 +2,6 @@ package pitfalls_test
 
 import (
 	"flag"
-	"strings"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -24,27 +23,27 @@ var replays = flag.Int("replays", 1, "how often to replay each finding")
 type reconciler interface{ SetupWithManager(ctrl.Manager) error }
 
 type pitfall struct {
-	name, scenario, check string
-	make                  func(mgr ctrl.Manager, fixed bool) reconciler
+	name, scenario, finding string
+	make                    func(mgr ctrl.Manager, fixed bool) reconciler
 }
 
 var all = []pitfall{
-	{"UnseenCreate", "unlabel", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"UnseenCreate", "unlabel", "END/pods/extra", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.UnseenCreate{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"OldSpec", "scale", "CHURN", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"OldSpec", "scale", "CHURN/pods/deleted", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.OldSpec{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"Tombstone", "lose_server", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"Tombstone", "lose_server", "END/pods/missing", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.Tombstone{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"StandIn", "upgrade", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"StandIn", "upgrade", "END/configmaps/data.image", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.StandIn{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"TimeoutAsSuccess", "create", "END", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"TimeoutAsSuccess", "create", "END/pods/missing", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.TimeoutAsSuccess{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"LateFinalizer", "delete", "LEAK", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"LateFinalizer", "delete", "LEAK/configmaps", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.LateFinalizer{Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), Fixed: fixed}
 	}},
 	{"SharedList", "other_finalizer", "LINT/foreign-finalizer", func(mgr ctrl.Manager, fixed bool) reconciler {
@@ -53,13 +52,13 @@ var all = []pitfall{
 	{"RebuiltChildren", "delete_foreground", "LINT/rebuilt-in-deletion", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.RebuiltChildren{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"ClockInStatus", "wait", "SETTLE", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"ClockInStatus", "wait", "SETTLE/websites.web.example.com/writes", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.ClockInStatus{Client: mgr.GetClient(), Fixed: fixed}
 	}},
 	{"DefaultsFight", "create", "LINT/futile-write", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.DefaultsFight{Client: mgr.GetClient(), Fixed: fixed}
 	}},
-	{"AdditionsOnly", "unlabel", "FRESH", func(mgr ctrl.Manager, fixed bool) reconciler {
+	{"AdditionsOnly", "unlabel", "FRESH/pods/metadata.labels.tier", func(mgr ctrl.Manager, fixed bool) reconciler {
 		return &pitfalls.AdditionsOnly{Client: mgr.GetClient(), Fixed: fixed}
 	}},
 	{"LostStatus", "create", "LINT/status-dropped", func(mgr ctrl.Manager, fixed bool) reconciler {
@@ -89,10 +88,15 @@ func TestFound(t *testing.T) {
 		t.Run(p.name, func(t *testing.T) {
 			test := p.test(false)
 			test.StopAtFirst, test.Logs = true, t.TempDir()
+			level := reckonsim.Failure
+			// It only wastes requests. A warning ends no search, and this one needs no fault.
+			if p.name == "DefaultsFight" {
+				level, test.Seeds = reckonsim.Warning, 1
+			}
 			report := explore(t, test)
 			t.Log("\n" + report.Text)
-			if len(report.Findings) == 0 || !strings.HasPrefix(report.Findings[0].Name, p.check) {
-				t.Fatalf("want a finding of %s", p.check)
+			if len(report.Findings) == 0 || report.Findings[0].Name != p.finding || report.Findings[0].Level != level {
+				t.Fatalf("want the %s %s", level, p.finding)
 			}
 			found := report.Findings[0]
 			test.Replay = found.Log
@@ -109,7 +113,9 @@ func TestFound(t *testing.T) {
 func TestFixed(t *testing.T) {
 	for _, p := range all {
 		t.Run(p.name, func(t *testing.T) {
-			p.test(true).Run(t)
+			test := p.test(true)
+			test.Strict = true
+			test.Run(t)
 		})
 	}
 }
