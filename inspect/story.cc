@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -163,6 +164,16 @@ class Teller {
            (!prefix.empty() && absl::StartsWith(name, prefix));
   }
 
+  // Whether it makes another of the finding's kind in its namespace, where
+  // there is one too many.
+  bool IsRivalOfSubject(const Line& line) const {
+    return finding_ && absl::EndsWith(finding_->finding().name(), "/extra") &&
+           IsControllers(line) && line.change->type == Change::Type::kAdded &&
+           line.event.key().resource() == finding_->key().resource() &&
+           line.event.key().namespace_name() ==
+               finding_->key().namespace_name();
+  }
+
   // What comes after the point that the check looked at may heal the finding.
   void CutAfterFinding() {
     const uint64_t judged_at = finding_ ? finding_->finding().judged_at() : 0;
@@ -211,6 +222,8 @@ class Teller {
                    recent-- > 0) {
           line->Raise(Weight::kRelated);
         }
+      } else if (line->change && IsRivalOfSubject(*line)) {
+        line->Raise(Weight::kRelated);
       } else if (focused_reconcile != 0 &&
                  event.reconcile() == focused_reconcile &&
                  !IsBookkeeping(event) &&

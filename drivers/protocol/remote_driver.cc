@@ -223,6 +223,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
       wire_.NoteStack(op["stack"].as_string());
       wire_.Panic(CallerOf(op), op["error"].as_string());
     } else if (kind == "exit" && op.Has("error")) {
+      wire_.NoteStack(op["stack"].as_string());
       wire_.GiveUp(op["error"].as_string());
     } else if (kind == "exit") {
       wire_.Exit();

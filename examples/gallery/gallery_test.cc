@@ -139,8 +139,8 @@ TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
       ReplayLog(found[0].log, scenario, pair.make(true), {.guided = true})
           .value();
   EXPECT_FALSE(cured.recurs) << ReportText(report);
-  std::cout << "BURIED " << pair.name << " " << report.schedules << " "
-            << found[0].finding.name << "\n";
+  // A tenth of the default budget.
+  EXPECT_LE(report.schedules, 100);
 }
 
 TEST_P(GalleryTest, TheFixRaisesNoFailure) {

@@ -14,9 +14,10 @@ using CheckFunction = void (*)(const Evidence&, CheckResults&);
 
 // Causes come before the effects that they may have.
 constexpr CheckFunction kRegistry[] = {
-    CheckPanic,  CheckAssertions, CheckLints,       CheckSettle, CheckStuck,
-    CheckLeak,   CheckEnd,        CheckLostChanges, CheckChurn,  CheckFresh,
-    CheckResync, CheckGaveUp,     CheckStatusLints, CheckTested};
+    CheckPanic,           CheckAssertions,  CheckLints, CheckSettle,
+    CheckStuck,           CheckLeak,        CheckEnd,   CheckLostChanges,
+    CheckStoppedSchedule, CheckChurn,       CheckFresh, CheckResync,
+    CheckGaveUp,          CheckStatusLints, CheckTested};
 
 void FillInSubject(const RunView& run, Finding& finding) {
   if (const Kind* kind = run.trace().catalog->FindStorage(finding.key.resource))
@@ -50,6 +51,15 @@ absl::string_view WhyFaultMayExcuse(const Evidence& evidence,
            "it in the scenario's `election`";
   if (finding.check == Check::kPanic || finding.check == Check::kInvariant)
     return "";
+  // A driver reports under this name what its framework has left undone. That
+  // is real, but no bug in the operator's own code.
+  constexpr char kFrameworkActor[] = "framework";
+  for (const ReconcileRecord& each : evidence.trace().reconciles) {
+    if (each.actor == kFrameworkActor && each.outcome &&
+        !each.outcome->error.empty() && !evidence.is_fault_free() &&
+        (finding.judged_at == 0 || each.sequence < finding.judged_at))
+      return each.outcome->error;
+  }
   if (suffered(ChoiceKind::kLateCrd))
     return "a CRD came after it started, which it may not mean to notice";
   const bool whole_object =

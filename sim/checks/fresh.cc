@@ -272,6 +272,10 @@ void Compare(const RunView& run, const Baseline& baseline,
     for (size_t index = 0; index < differences.size(); ++index) {
       const StateDifference& difference = differences[index];
       const ObjectKey& key = difference.key;
+      // LINT/generation-behind says that better.
+      if (difference.change.field == "status.observedGeneration" &&
+          difference.change.after == kBehind)
+        continue;
       // A StatefulSet keeps its claims by design.
       if (difference.kind == Kind::kExtra &&
           (difference.modelled || OutlivesParent(run, rest, key))) {

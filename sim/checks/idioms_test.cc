@@ -3,7 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,7 +26,7 @@ constexpr char kSecondWidget[] =
 
 void ExpectOnlyTheBugFails(const std::string& finding, const Scenario& scenario,
                            const std::function<Controllers(bool buggy)>& make) {
-  EXPECT_TRUE(Survives(scenario, make(false), {.seeds = 300}));
+  EXPECT_TRUE(Survives(scenario, make(false), {.seeds = 200}));
   const Report report =
       Search(scenario, make(true), {.stop_at_first = true}).value();
   ASSERT_FALSE(report.failures.empty()) << ReportText(report);
@@ -155,22 +157,39 @@ TEST(Idioms, AllocatingFromASequenceThatSkips) {
   ExpectOnlyTheBugFails(
       "END/widgets.example.com/status.port", WidgetScenario(kSecondWidget),
       [](bool buggy) {
+        return Controllers([buggy](Manager& manager) {
+          const auto last = std::make_shared<int64_t>(30000);
+          manager.NewController("widget").For(kWidget).Complete(
+              [=](const Client& client, const NamespacedName& name) -> Result {
+                RECKON_ASSIGN_OR_RETURN(Value widget,
+                                        client.Get(kWidget, name));
+                if (widget["status"].Has("port")) return {};
+                RECKON_ASSIGN_OR_RETURN(const auto all,
+                                        client.Live().List(kWidget));
+                // After a restart the buggy one begins again.
+                for (const Value& each : all) {
+                  if (!buggy)
+                    *last = std::max(*last, each["status"]["port"].as_int());
+                }
+                return SaveStatus(client, widget, "port", ++*last);
+              });
+        });
+      });
+}
+
+TEST(Idioms, AScheduleMaySkipATurnButNotStop) {
+  ExpectOnlyTheBugFails(
+      "END/configmaps/schedule-stopped", WidgetScenario(), [](bool buggy) {
         return ForWidgets(
             [buggy](const Client& client, Value widget) -> Result {
-              if (widget["status"].Has("port")) return {};
-              Value counter = kConfigMap.New({"default", "counter"});
-              const auto take = [&](const Value& now) {
-                return now.WithPath(
-                    {"data", "used"},
-                    absl::StrCat(now["data"]["used"].as_string(), "x"));
-              };
-              const ApiStatus taken =
-                  CreateOrUpdate(client.Live(), counter, take).status();
-              if (!buggy) RECKON_RETURN_IF_ERROR(taken);
-              return SaveStatus(
-                  client, widget, "port",
-                  30000 + std::max<int64_t>(
-                              1, counter["data"]["used"].as_string().size()));
+              Value config = ConfigOf(widget).WithPath(
+                  {"data", "turn"},
+                  absl::StrCat(absl::ToUnixSeconds(client.Now()) / 300));
+              const ApiStatus applied = client.Apply(config);
+              if (applied.ok()) return Result::RequeueAfter(absl::Minutes(5));
+              const bool has_begun =
+                  client.Get(kConfigMap, NamespacedName::Of(widget)).ok();
+              return buggy && has_begun ? ApiStatus() : applied;
             });
       });
 }

@@ -100,7 +100,7 @@ class NormalForm::Walk {
       if (value == generation || value == absl::StrCat(generation))
         return nullptr;
       // In a list it may be that of another object.
-      if (path_.steps.size() == 2) return "behind";
+      if (path_.steps.size() == 2) return kBehind;
     }
     if (IsTimestamp(value)) return kSomeTime;
     if (IsZero(value) && IsIn(path_, "status")) return nullptr;

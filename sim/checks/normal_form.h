@@ -15,6 +15,9 @@
 
 namespace reckon::sim {
 
+// Stands for an observedGeneration that is not the generation.
+inline constexpr char kBehind[] = "behind";
+
 // A resource and a short path, which is empty for its objects as a whole.
 using Place = std::pair<std::string, std::string>;
 

@@ -109,8 +109,16 @@ void CheckSettle(const Evidence& evidence, CheckResults& results) {
       absl::c_any_of(fault_free.trace().loops, [](const Loop& loop) {
         return loop.phase == Phase::kScenario;
       });
-  if (!trace.loops.empty() && !loops_anyway)
-    results.Add(FindingFor(evidence.run, trace.loops.front()));
+  if (!trace.loops.empty() && !loops_anyway) {
+    const Loop& loop = trace.loops.front();
+    if (loop.phase == Phase::kResync && EffectsInLoop(trace, loop).empty()) {
+      results.skipped.insert({Check::kResync, "",
+                              "its timers are always due while requests are "
+                              "slow, so no restart was tried"});
+    } else {
+      results.Add(FindingFor(evidence.run, loop));
+    }
+  }
   if (!trace.loops.empty() && trace.loops.front().phase == Phase::kScenario) {
     results.skipped.insert({Check::kEnd, "",
                             "the system does not come to rest, so only "

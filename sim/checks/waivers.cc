@@ -119,6 +119,13 @@ bool IsEchoOf(const Finding& cause, const Finding& other) {
   if (cause.level != other.level) return false;
   if (HaveOneSubject(cause, other)) return true;
   if (cause.check != other.check || cause.check == Check::kLint) return false;
+  // A parent's revisions or retained claims are one habit, however many there
+  // are.
+  if (cause.level == Level::kWarning &&
+      cause.key.resource == other.key.resource &&
+      cause.parent == other.parent && cause.parent != ObjectKey() &&
+      cause.key != cause.parent)
+    return true;
   // The parts of one item of a list come and go together.
   const size_t item = cause.field.rfind('[');
   if (cause.identity == other.identity && item != cause.field.npos &&

@@ -17,7 +17,7 @@ namespace reckon::sim {
 
 // What an action did.
 struct ActionOutcome {
-  bool changed = false;  // It changed something material.
+  bool changed = false;  // It changed more than an Event or a Lease.
   bool called_webhook = false;
 };
 

@@ -4,12 +4,25 @@
 
 #include "engine/actor_names.h"
 #include "sim/run/request_faults.h"
+#include "sim/run/touch.h"
 #include "sim/run/webhook_router.h"
 
 namespace reckon::sim {
 namespace {
 
 constexpr absl::Duration kRestartTime = absl::Seconds(1);
+
+// Ends a late-crd fault with a change to the CRD, for those that watch it.
+void Establish(World& world, FaultState& faults) {
+  faults.catalog = nullptr;
+  const std::string name = faults.discovery.value_or(Choice()).resource;
+  TouchObject(world,
+              {.group = "apiextensions.k8s.io",
+               .version = "v1",
+               .resource = "customresourcedefinitions",
+               .name = name},
+              {kDefinitions, "", name});
+}
 
 }  // namespace
 
@@ -135,15 +148,21 @@ std::optional<absl::Time> ProcessSet::NextAlarm() {
 
 bool ProcessSet::FireAlarms() {
   bool fired = alarm_ && *alarm_ <= world_.now();
-  for (auto& [name, faults] : faults_) fired |= LandLateWrites(world_, faults);
+  for (auto& [name, faults] : faults_) {
+    fired |= LandLateWrites(world_, faults);
+    if (faults.catalog && world_.now() >= faults.discovery_until)
+      Establish(world_, faults);
+  }
   for (ProcessLink& link : links_) fired |= link.FireAlarm();
   alarm_ = NextAlarm();
   return fired;
 }
 
 void ProcessSet::EndDiscoveryFaults() {
-  for (auto& [name, faults] : faults_)
+  for (auto& [name, faults] : faults_) {
     faults.discovery_until = absl::InfinitePast();
+    if (faults.catalog) Establish(world_, faults);
+  }
 }
 
 void ProcessSet::RemoveExited() {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/actor_names.h"
 #include "model/object.h"
 #include "sim/client/outside.h"
+#include "sim/run/touch.h"
 
 namespace reckon::sim {
 namespace {
@@ -25,37 +25,6 @@ bool DemandsCurrentVersion(const World& world,
       request.body[request.verb == Verb::kDelete ? "preconditions" : "metadata"]
                   ["resourceVersion"];
   return demanded == current["metadata"]["resourceVersion"];
-}
-
-// A real conflict has a real cause, which watchers see. So another client
-// claims a field in managedFields and gives it up again, which leaves nothing
-// that a controller could copy or act on.
-void CauseConflict(World& world, const ProcessLink::ParkedCall& call) {
-  const Request& victim = call.request;
-  const Value stored = world.engine().state().Get(call.key);
-  const Value& entries = stored["metadata"]["managedFields"];
-  const Value claim = Value::Object(
-      {{"manager", kBystanderActor},
-       {"operation", "Update"},
-       {"apiVersion", GroupVersion{victim.group, victim.version}.ToString()},
-       {"fieldsType", "FieldsV1"},
-       {"fieldsV1", Value().WithPath(
-                        {"f:metadata", "f:annotations", "f:reckon.dev/touched"},
-                        Value::Object())}});
-  // One empty entry is the API's way to ask for none.
-  const Value restored =
-      entries.empty() ? Value::Array({Value::Object()}) : entries;
-  for (const Value& value : {entries.WithAppended(claim), restored}) {
-    world.Handle(
-        {.verb = Verb::kPatch,
-         .group = victim.group,
-         .version = victim.version,
-         .resource = victim.resource,
-         .ns = victim.ns,
-         .name = victim.name,
-         .body = Value().WithPath({"metadata", "managedFields"}, value),
-         .caller = {.actor = kBystanderActor, .origin = {Role::kUser}}});
-  }
 }
 
 ApiStatus TimedOut() {
@@ -155,7 +124,8 @@ Response ServeWithFault(World& world, ProcessLink& link, CallId id,
   if (kind == ChoiceKind::kConflict) {
     world.RecordFault(fault, "another client writes the object first",
                       call.request);
-    CauseConflict(world, call);
+    // A real conflict has a real cause, which watchers see.
+    TouchObject(world, call.request, call.key);
     return link.Serve(id);
   }
   if (kind == ChoiceKind::kWebhookDown) {

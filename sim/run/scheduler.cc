@@ -123,7 +123,9 @@ class Scheduler {
     release();
     chooser_->Observe(
         action, {std::any_of(effects.begin() + before, effects.end(),
-                             [](const Effect& each) { return each.material; }),
+                             [](const Effect& each) {
+                               return !IsBookkeeping(each.change.key.resource);
+                             }),
                  world_.webhooks()->calls() != calls});
   }
 

@@ -99,6 +99,19 @@ TEST(Budget, EventsAreNotWorthAFault) {
   EXPECT_EQ(possible(20), possible(0));
 }
 
+TEST(Budget, ACrashFollowsAWriteThatIsIgnored) {
+  const auto marking =
+      ForWidgets([](const Client& client, Value widget) -> Result {
+        if (widget["status"]["seen"].as_bool()) return {};
+        RECKON_RETURN_IF_ERROR(SetStatus(client, widget, "seen", true));
+        return ApplyChild(client, widget);
+      });
+  EXPECT_EQ(Searched("ignore: [status]\nfaults: [crash]", marking, {.seeds = 6})
+                .failures.at(0)
+                .finding.name,
+            "END/configmaps/missing");
+}
+
 TEST(Coverage, WhatMatchedNothingIsListed) {
   const Report report = Searched(
       "waive: [LEAK/pods]\nignore: [status.pols, data.size]\n"
