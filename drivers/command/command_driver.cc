@@ -34,6 +34,7 @@ constexpr size_t kLastLines = 15;
 // Keys for HiddenTimers, beside those of RetryKey.
 constexpr char kFirstRequest[] = "first request";
 constexpr char kDiscovery[] = "discovery request";
+constexpr char kLeaseWrite[] = "write of a Lease";
 
 // The same for a request and its retries.
 std::string RetryKey(const Request& request) {
@@ -195,6 +196,18 @@ class CommandProcess final : public sim::Process {
     timers_.Expect(RetryKey(request), wire_.Now());
   }
 
+  void NoteRequest(const Request& request) {
+    timers_.Saw(RetryKey(request), idle_at_);
+    if (request.resource != "leases") {
+      timers_.Saw(kFirstRequest, idle_at_);
+    } else if (!IsRead(request.verb)) {
+      timers_.Saw(kLeaseWrite, idle_at_);
+    } else if (is_second_replica_ && request.verb == Verb::kGet) {
+      // It polls the Lease every few seconds until it can become the leader.
+      timers_.Expect(kLeaseWrite, idle_at_);
+    }
+  }
+
   // A client may sleep for long before it asks for discovery again.
   void NoteDiscovery() {
     if (!relay_.discovery_was_faulty())
@@ -260,11 +273,7 @@ class CommandProcess final : public sim::Process {
       wire_.Panic({.actor = name_},
                   "never paused in " + absl::FormatDuration(timing_.patience));
     } else {
-      for (const Request& request : relay_.Forward()) {
-        // A process that asks for a Lease may still wait to become the leader.
-        if (request.resource != "leases") timers_.Saw(kFirstRequest, idle_at_);
-        timers_.Saw(RetryKey(request), idle_at_);
-      }
+      for (const Request& request : relay_.Forward()) NoteRequest(request);
     }
   }
 

@@ -46,7 +46,9 @@ class SearchCase(unittest.TestCase):
         return done.stdout + done.stderr
 
     def explore(self, flags, *command):
-        return self.reckon(1, f"explore s.yaml --quiet 100ms {flags} --", *command or [*ONCE, "{kubeconfig}"])
+        return self.reckon(
+            1, f"explore s.yaml --quiet 100ms --stop-at-first {flags} --", *command or [*ONCE, "{kubeconfig}"]
+        )
 
 
 class OutputsTest(SearchCase):
