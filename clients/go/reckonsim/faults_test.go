@@ -207,7 +207,7 @@ func parseSize(text string) { resource.MustParse(text) }
 
 func TestAPanicsStackLeadsWithTheOperatorsFrames(t *testing.T) {
 	test := onParents(oneMap, 1, func(context.Context, client.Client, *corev1.ConfigMap) error {
-		slices.ContainsFunc([]string{"huge"}, func(text string) bool { parseSize(text); return false })
+		_ = slices.ContainsFunc([]string{"huge"}, func(text string) bool { parseSize(text); return false })
 		return nil
 	})
 	found := find(t, test, "PANIC/configmap", "in resource.MustParse")
