@@ -181,7 +181,7 @@ func TestTwoReplicasRunAtOnceUnlessTheyElectALeader(t *testing.T) {
 
 func TestAMainMayHoldARealLease(t *testing.T) {
 	var leaders replicas
-	test := onWorker(oneMap+wantsSecret+"quiet: 20s\nfaults: [overlap, sigterm]", 30, true, childOf(metav1.ObjectMeta{Name: "child"}, true))
+	test := onWorker(oneMap+wantsSecret+"quiet: 1m\nfaults: [overlap, sigterm]", 30, true, childOf(metav1.ObjectMeta{Name: "child"}, true))
 	work := test.Main
 	test.Main = func(ctx context.Context, config *rest.Config) error {
 		leaderelection.RunOrDie(ctx, leaderelection.LeaderElectionConfig{

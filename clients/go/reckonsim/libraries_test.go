@@ -113,7 +113,7 @@ func TestAManagerThatWasDelayedIsRestarted(t *testing.T) {
 
 func TestAManagerThatCanNeverRunAgainIsAFinding(t *testing.T) {
 	// After a lost answer, the Secret is there and the process stops at each start.
-	test := Test{ScenarioText: oneMap + "faults: [lost-answer]\nwaive: [RESYNC, CHURN]", Seeds: 10, StopAtFirst: true, Setup: func(mgr ctrl.Manager) error {
+	test := Test{ScenarioText: oneMap + "faults: [lost-answer]\nwaive: [RESYNC]", Seeds: 10, StopAtFirst: true, Setup: func(mgr ctrl.Manager) error {
 		return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			lock := secret("lock")
 			if err := mgr.GetClient().Create(ctx, lock); err != nil {
