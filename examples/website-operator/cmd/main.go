@@ -1,7 +1,7 @@
 // Command website-operator runs the Website controller and its webhooks.
 package main
 
-//go:generate go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.19.0 object crd:maxDescLen=0 webhook rbac:roleName=website-operator paths=../... output:crd:dir=../config/crd/bases output:webhook:dir=../config/webhook output:rbac:dir=../config/rbac
+//go:generate go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.19.0 object crd:maxDescLen=0 webhook rbac:roleName=website-operator paths=../api/... paths=../internal/... output:crd:dir=../config/crd/bases output:webhook:dir=../config/webhook output:rbac:dir=../config/rbac
 
 import (
 	"log"
