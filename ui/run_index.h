@@ -80,7 +80,7 @@ struct RunIndex {
   std::map<std::string, ObjectHistory, std::less<>> objects;  // By IdOf.
   uint64_t most_objects = 0;                                  // At one time.
   std::vector<Finding> findings;
-  // Of a simulated run: "seed 2: lag, crash", or "the plain order".
+  // Of a simulated run: "seed 2: lag, crash", or "no fault".
   std::string plan;
   std::vector<Checkpoint> checkpoints;
   uint64_t first_loaded = 0;

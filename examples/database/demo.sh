@@ -25,7 +25,7 @@ examples/database is an operator that runs a schema migration once for each
 Database and then starts its servers. Its scenario asserts nothing.
 TEXT
 
-say "1. In the plain order, as an ordinary test would run it, all is well"
+say "1. With no fault, as an ordinary test would run it, all is well"
 "$database" explore "$scenario" --controllers racy --seeds 1 | sed -n 1p
 
 say "2. Search up to $seeds seeds: other orders, lagging caches, failed requests, crashes"

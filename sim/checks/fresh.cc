@@ -11,7 +11,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
-#include "absl/strings/ascii.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
 #include "sim/checks/excuses.h"
@@ -34,12 +33,6 @@ bool PassesThrough(const KeyedPath& path, absl::string_view name) {
   return absl::c_any_of(path.steps, [&](const KeyedPath::Step& step) {
     return step.name == name;
   });
-}
-
-std::string WithoutDigits(const Value& value) {
-  std::string text = value.copy_string();
-  std::erase_if(text, absl::ascii_isdigit);
-  return text;
 }
 
 bool HasKey(const Value& value, absl::string_view key) {

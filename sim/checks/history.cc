@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "engine/catalog.h"
 #include "engine/owners.h"
@@ -72,6 +73,12 @@ std::vector<const Effect*> EffectsInLoop(const Trace& trace, const Loop& loop) {
       effects.push_back(&effect);
   }
   return effects;
+}
+
+std::string WithoutDigits(const Value& value) {
+  std::string text = value.copy_string();
+  std::erase_if(text, absl::ascii_isdigit);
+  return text;
 }
 
 bool RunsPods(absl::string_view resource) {

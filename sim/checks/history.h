@@ -38,6 +38,9 @@ std::vector<const Effect*> EffectsInLoop(const Trace& trace, const Loop& loop);
 // Whether deleting such an object loses data, so that operators keep them on
 // purpose.
 bool HoldsData(absl::string_view resource);
+// The same for values that are numbered alike, such as "db-1" and "db-2".
+std::string WithoutDigits(const Value& value);
+
 // Whether it is a Pod, or keeps Pods running.
 bool RunsPods(absl::string_view resource);
 

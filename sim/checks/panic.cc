@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "sim/checks/check.h"
 #include "sim/checks/history.h"
@@ -23,6 +24,15 @@ Finding FindingFor(const Trace& trace, const Panic& panic) {
   return finding;
 }
 
+// As a manager does whose caches never fill. Go's runtime names the panics that
+// no code asked for.
+bool GivesUpInOutage(const Trace& trace, const Panic& panic) {
+  return panic.key.name.empty() && !trace.departures.empty() &&
+         trace.departures.back().kind == ChoiceKind::kOutage &&
+         absl::StartsWith(panic.message, "panic: ") &&
+         !absl::StrContains(panic.message, "runtime error");
+}
+
 // A periodic reconcile that sleeps may be under way whenever the run ends. Its
 // earlier passes show how long it takes.
 bool IsOnTime(const Trace& trace, const ReconcileRecord& open) {
@@ -42,7 +52,9 @@ void CheckPanic(const Evidence& evidence, CheckResults& results) {
   constexpr uint64_t kEndlessRequests = 400;
   const Trace& trace = evidence.trace();
   if (trace.panic) {
-    results.Add(FindingFor(trace, *trace.panic));
+    Finding& finding = results.Add(FindingFor(trace, *trace.panic));
+    if (GivesUpInOutage(trace, *trace.panic))
+      finding.Soften("it may mean to exit and be restarted during an outage");
     return;
   }
   for (const ReconcileRecord& reconcile : trace.reconciles) {

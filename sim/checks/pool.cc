@@ -65,6 +65,19 @@ bool HadAnotherHolder(const RunView& run, const ObjectKey& key,
   });
 }
 
+bool HasHeld(const RunView& run, const ObjectKey& key,
+             const FieldChange& change, const Value& value) {
+  return !value.is_null() &&
+         absl::c_any_of(run.trace().effects, [&](const Effect& effect) {
+           return effect.change.key == key &&
+                  absl::c_any_of(
+                      run.FieldsOf(effect), [&](const FieldChange& each) {
+                        return each.field == change.field &&
+                               each.before == value && !each.after.is_null();
+                      });
+         });
+}
+
 int CountHolders(const Rest& rest, const ObjectKey& key,
                  const FieldChange& change, const Value& value) {
   const std::string family = FamilyOf(change.path);
@@ -79,6 +92,18 @@ int CountHolders(const Rest& rest, const ObjectKey& key,
     }
   });
   return holders;
+}
+
+// Whether no two ever hold the value at once, as they would a phase.
+bool IsExclusive(const RunView& run, const ObjectKey& key,
+                 const FieldChange& change, const Value& value) {
+  return absl::c_all_of(run.trace().effects, [&](const Effect& effect) {
+    return effect.change.key.resource != key.resource ||
+           absl::c_none_of(
+               run.FieldsOf(effect),
+               [&](const FieldChange& each) { return each.after == value; }) ||
+           CountHolders({.state = &effect.after}, key, change, value) <= 1;
+  });
 }
 
 // The normal form leaves out a zero in a status, which may be a pool's first
@@ -100,8 +125,20 @@ bool IsAllocatedField(const Comparison& runs,
   if (ours.is_null() &&
       CountHolders(runs.our_rest, difference.key, change, theirs) == 0)
     return false;
-  return (HadAnotherHolder(runs.ours, difference.key, change, theirs) ||
-          HadAnotherHolder(runs.theirs, difference.their_key, change, ours)) &&
+  // A value that the object has had itself is an old one, and no other's.
+  if (HasHeld(runs.theirs, difference.their_key, change, ours)) return false;
+  const bool were_swapped =
+      HadAnotherHolder(runs.theirs, difference.their_key, change, ours);
+  // Of two numbered values, the one may still have been taken when the other
+  // was given.
+  const bool was_taken =
+      (ours.is_null() || theirs.is_null() ||
+       WithoutDigits(ours) == WithoutDigits(theirs)) &&
+      (HadAnotherHolder(runs.ours, difference.key, change, theirs) ||
+       (!ours.is_null() &&
+        HadAnotherHolder(runs.theirs, difference.their_key, change, theirs)));
+  return (were_swapped || was_taken) &&
+         IsExclusive(runs.theirs, difference.their_key, change, theirs) &&
          CountHolders(runs.our_rest, difference.key, change, ours) <= 1 &&
          CountHolders(runs.their_rest, difference.their_key, change, theirs) <=
              1;

@@ -12,7 +12,7 @@ namespace reckon::sim {
 
 // For each difference, whether it only gives a holder another value of a pool.
 // It does if either run's value has had another holder in the other run, no two
-// hold one value, and the user did not ask for it.
+// ever hold one value, and the user did not ask for it.
 std::vector<bool> FromPool(const Comparison& runs,
                            const std::vector<StateDifference>& differences);
 

@@ -147,6 +147,21 @@ TEST(Excuses, AScenarioSaysWhatPausesAKindAndWhatVaries) {
       HasSubstr("FOUND FRESH"));
 }
 
+TEST(Excuses, APhaseThatTwoObjectsPassThroughIsNoPool) {
+  const auto careless =
+      ForWidgets([](const Client& client, Value widget) -> Result {
+        if (widget["status"].Has("phase")) return {};
+        RECKON_RETURN_IF_ERROR(SetStatus(client, widget, "phase", "Creating"));
+        const ApiStatus ready = SetStatus(client, widget, "phase", "Ready");
+        return NameOf(widget) == "b" ? ApiStatus() : ready;
+      });
+  const std::string steps = absl::StrCat(
+      kDelete, kSecondWidget, "faults: [server-error]\nwaive: [{object: a}]");
+  EXPECT_THAT(Told(steps, careless),
+              HasSubstr("FOUND END/widgets.example.com/status.phase: "
+                        "status.phase of Widget default/b"));
+}
+
 TEST(Excuses, AFailingPodDoesNotExcuseAWorkloadThatIsNeverUpdated) {
   const auto once = ForWidgets([](const Client& client, Value widget) {
     Value set =

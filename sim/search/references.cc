@@ -143,6 +143,10 @@ void Simulator::AllowForFaultFreeFindings() {
     base_plan_.most_actions = (driver_.real_time() ? 1 : 2) * longest + 100;
   }
   if (!trace.panic) return;
+  if (driver_.real_time() && trace.steps.empty() && !trace.at_rest) {
+    can_search_ = false;
+    return;
+  }
   if (!plain_.world->options().fatal) {
     can_search_ = absl::c_any_of(trace.reconciles,
                                  [](const ReconcileRecord& each) {

@@ -49,7 +49,7 @@ std::vector<proto::Event> EventsOf(const EventLog& log) {
   return events;
 }
 
-// When each reconcile of the plain run began, before the probes.
+// When each reconcile of the fault-free run began, before the probes.
 std::vector<absl::Time> ReconcileTimes(const Scenario& scenario,
                                        const Controllers& controllers) {
   const auto simulator = Simulator::Create(scenario, controllers).value();
@@ -212,7 +212,8 @@ TEST(Search, OneThatTestedNothingSaysSo) {
 }
 
 TEST(Search, AControllerThatIsNotDeterministicIsNamed) {
-  // The plain runs are made in this process, and the seeds in its children.
+  // The fault-free runs are made in this process, and the seeds in its
+  // children.
   const pid_t parent = getpid();
   const auto fickle = ForWidgets([parent](const Client& client, Value widget) {
     return SetStatus(client, widget, "home", getpid() == parent);

@@ -91,7 +91,7 @@ def why_version_moved(steps: list[Json], expected: Json, actual: Json) -> str | 
     history = json.dumps(steps)
     if all(text in history for text in ("/scale?", '"containerPort": 80', '"containerPort": 443')):
         return "a write to scale reorders the text of managedFields"
-    if expected["kind"] in ("Job", "PersistentVolumeClaim"):
+    if may_store_defaults(steps, expected, is_first_version=ours == 1):
         return "a write stores the defaults that a Job or a claim gained on being read"
     if "" in expected.get("data" if expected["kind"] == "Secret" else "binaryData", {}).values():
         return "a write stores null bytes again as empty ones"
@@ -99,6 +99,19 @@ def why_version_moved(steps: list[Json], expected: Json, actual: Json) -> str | 
     if step.get("type") == "apply" and "${group}" in step["PATCH"] and has_empty_value(step["body"]):
         return "repeating an apply of empty metadata to a custom object is a change"
     return None
+
+
+def may_store_defaults(steps: list[Json], stored: Json, is_first_version: bool) -> bool:
+    """Whether it has a default that is filled in on reading, which its create or a later write may have left out."""
+    if stored["kind"] == "Job":
+        field = "labels"
+        defaulted = stored["metadata"].get("labels") == stored["spec"]["template"]["metadata"].get("labels")
+    elif stored["kind"] == "PersistentVolumeClaim":
+        field = "status"
+        defaulted = stored["status"].get("phase") == "Pending"
+    else:
+        return False
+    return defaulted and (is_first_version or any("PUT" in step or field in json.dumps(step) for step in steps[1:-1]))
 
 
 def has_empty_value(value: Json) -> bool:
