@@ -2,11 +2,13 @@
 package check
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,6 +37,8 @@ type Bug struct {
 	Finding string
 	// Story is a pattern for the cause, in the report of its replay.
 	Story string
+	// Intended says that the operator means to do it, so that it must be no more than a warning.
+	Intended bool
 }
 
 // Finds fails unless a search finds the bug, finds nothing else but the other bugs, and each finding
@@ -50,10 +54,14 @@ func Finds(t *testing.T, test reckonsim.Test, bug Bug, others ...Bug) {
 	if !slices.ContainsFunc(report.Findings, func(found reckonsim.Finding) bool { return found.Name == bug.Finding }) {
 		t.Errorf("%s was not found", bug.Finding)
 	}
+	if budget := cmp.Or(os.Getenv("RECKON_SEEDS"), "1000"); strconv.Itoa(report.Schedules) != budget {
+		t.Errorf("the search ran %d of %s schedules", report.Schedules, budget)
+	}
 	for _, found := range report.Findings {
 		story := replayExactly(t, test, found.Log, found.Name)
 		if !slices.ContainsFunc(append(others, bug), func(known Bug) bool {
-			return known.Finding == found.Name && regexp.MustCompile(known.Story).MatchString(story)
+			return known.Finding == found.Name && known.Intended == (found.Level == reckonsim.Warning) &&
+				regexp.MustCompile(known.Story).MatchString(story)
 		}) {
 			t.Errorf("%s is not a known bug:\n%s", found.Name, story)
 		}

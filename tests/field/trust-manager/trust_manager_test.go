@@ -37,8 +37,9 @@ func TestTrustManager(t *testing.T) {
 		Finding: "END/configmaps/extra",
 		Story:   `(?s)patched Namespace shop.* FAULT [^\n]* ConfigMap shop/roots`,
 	}, check.Bug{
-		// CleanupTarget begins with an apply, which makes anew a target that a stale cache still lists.
-		Finding: "CHURN/configmaps/deleted",
-		Story:   `(?s)deleted ConfigMap shop/roots.* STALE.* created ConfigMap shop/roots`,
+		// mustBundleList ends the process if the cache of Bundles never fills.
+		Finding:  "PANIC/operator",
+		Story:    `(?s)FAULT outage.*mustBundleList`,
+		Intended: true,
 	})
 }
