@@ -13,6 +13,12 @@ async def call(method: str, url: str, **options: Any) -> Any:
         return await response.json()
 
 
+@kopf.on.startup()
+def outlast_outages(settings: kopf.OperatorSettings, **_: Any) -> None:
+    """By default kopf drops an event once its own patch has failed for a minute."""
+    settings.networking.error_backoffs = [1, 2, 5] + [10] * 360
+
+
 @kopf.on.create("example.com", "buckets")
 async def provision(uid: str, **_: Any) -> dict[str, str]:
     found = await call("GET", BUCKETS, params={"owner": uid})

@@ -17,6 +17,12 @@ async def apply(patch: Any, child: dict[str, Any]) -> None:
     await asyncio.to_thread(patch, name, namespace, child, **options)
 
 
+@kopf.on.startup()
+def outlast_outages(settings: kopf.OperatorSettings, **_: Any) -> None:
+    """By default kopf drops an event once its own patch has failed for a minute."""
+    settings.networking.error_backoffs = [1, 2, 5] + [10] * 360
+
+
 @kopf.on.create("example.com", "pages")
 @kopf.on.update("example.com", "pages")
 async def publish(name: str | None, spec: kopf.Spec, **_: Any) -> None:

@@ -7,6 +7,12 @@ from kubernetes import client, config
 
 
 @kopf.on.startup()
+def outlast_outages(settings: kopf.OperatorSettings, **_: Any) -> None:
+    """By default kopf drops an event once its own patch has failed for a minute."""
+    settings.networking.error_backoffs = [1, 2, 5] + [10] * 360
+
+
+@kopf.on.startup()
 def connect(**_: Any) -> None:
     config.load_incluster_config()
 
