@@ -1,7 +1,6 @@
 package idioms_test
 
 import (
-	"slices"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -77,10 +76,9 @@ func TestBuggy(t *testing.T) {
 				t.Fatal(err)
 			}
 			t.Log("\n" + report.Text)
-			if !slices.ContainsFunc(report.Failures(), func(found reckonsim.Finding) bool {
-				return found.Name == each.finding && found.Object == each.object && found.Reproduced
-			}) {
-				t.Errorf("want a failure that replays: %s, of %s", each.finding, each.object)
+			failures := report.Failures()
+			if len(failures) != 1 || failures[0].Name != each.finding || failures[0].Object != each.object || !failures[0].Reproduced {
+				t.Errorf("want one failure that replays: %s, of %s", each.finding, each.object)
 			}
 		})
 	}
