@@ -73,8 +73,9 @@ func TestABrokenConnectionIsTheErrorThatClientGoGives(t *testing.T) {
 }
 
 func TestSigtermCancelsAReconcileAndWaitsForIt(t *testing.T) {
-	// It takes any error for a lasting one, and says so with a context of its own.
-	test := onParents(oneMap+wantsSecret+"faults: [sigterm]", 30, func(ctx context.Context, c client.Client, parent *corev1.ConfigMap) error {
+	const neverFailed = "expect: [{name: never failed, rule: '!objects.exists(o, has(o.data) && has(o.data.failed))'}]\n"
+	// It takes a shutdown for a lasting error, and says so with a context of its own.
+	test := onParents(oneMap+neverFailed+"faults: [sigterm]", 30, func(ctx context.Context, c client.Client, parent *corev1.ConfigMap) error {
 		if parent.Data["failed"] != "" {
 			return nil
 		}
@@ -84,7 +85,7 @@ func TestSigtermCancelsAReconcileAndWaitsForIt(t *testing.T) {
 		}
 		return nil
 	})
-	mustReplayExactly(t, test, find(t, test, "EXPECT/made", "gets SIGTERM", "failed"))
+	mustReplayExactly(t, test, find(t, test, "EXPECT/never failed", "gets SIGTERM"))
 }
 
 func TestSigtermAtAnyPointEndsInAPromptExit(t *testing.T) {
