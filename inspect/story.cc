@@ -95,6 +95,7 @@ class Teller {
   std::string Tell() {
     CutAfterFinding();
     WeighSubject();
+    WeighUnansweredEdit();
     WeighDepartures();
     FindSwallowedErrors();
     WeighLastOutput();
@@ -145,6 +146,7 @@ class Teller {
   bool IsControllers(const Line& line) const {
     const proto::Event& event = line.event;
     return !IsBookkeeping(event) &&
+           event.origin().role() != proto::Origin::BUILT_IN &&
            (event.reconcile() != 0 || event.origin().instance() != 0 ||
             processes_.contains(event.actor()));
   }
@@ -201,7 +203,9 @@ class Teller {
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       const proto::Event& event = line->event;
       if (event.sequence() == Focus() ||
-          (event.has_step() && event.step().kind() != proto::Step::USER) ||
+          (event.has_step() &&
+           (event.step().kind() != proto::Step::USER ||
+            absl::StartsWith(event.step().description(), "wait"))) ||
           (line->is_write() && event.actor() == kUserActor &&
            event.has_ask())) {
         line->Raise(Weight::kDecisive);
@@ -234,6 +238,28 @@ class Teller {
                  (line->change || event.has_outside_call()) && !has_subject) {
         line->Raise(Weight::kRelated);
       }
+    }
+  }
+
+  // If nothing wrote the finding's object after the user's last edit, it
+  // matters whether a reconcile ran.
+  void WeighUnansweredEdit() {
+    const auto edit =
+        std::find_if(lines_.rbegin(), lines_.rend(), [](const Line& line) {
+          return line.change && line.event.actor() == kUserActor;
+        });
+    if (HasDepartures() || Focus() == 0 || edit == lines_.rend() ||
+        edit->event.sequence() < Focus())
+      return;
+    uint64_t reconcile = 0;
+    for (auto line = edit.base(); line != lines_.end(); ++line) {
+      const proto::Event& event = line->event;
+      if (reconcile == 0 && event.has_reconcile_start() &&
+          ToObjectKey(event.key()) == edit->change->key)
+        reconcile = event.reconcile();
+      if (reconcile != 0 && event.reconcile() == reconcile &&
+          (event.has_reconcile_start() || event.has_reconcile_end()))
+        line->Raise(Weight::kDecisive);
     }
   }
 
@@ -347,6 +373,9 @@ class Teller {
 
   // A stale read is told if a write that is told came of it.
   void WeighStaleReads() {
+    // FRESH compares two runs that have the same stale reads.
+    if (finding_ && absl::StartsWith(finding_->finding().name(), "FRESH"))
+      return;
     std::map<uint64_t, const Line*> later_write;  // By reconcile.
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       const uint64_t reconcile = line->event.reconcile();

@@ -52,7 +52,8 @@ constexpr Case kStory[] = {
     {R"(key { resource: "pods" namespace_name: "ns" } ask { verb: LIST label_selector: "a=b" } read { as_of: 6 count: 2 })",
      "listed pods in ns with labels a=b: 2 found, as of rv 6"},
     {"run_start { seed: 18446744073709551615 choices {} }",
-     "began a run: seed 18446744073709551615, departures from the plain order: "
+     "began a run: seed 18446744073709551615, departures from the fault-free "
+     "run: "
      "1"},
     {R"(step { number: 2 early: true description: "delete a" })",
      "step 2, before the system settled: delete a"},

@@ -14,10 +14,10 @@ using CheckFunction = void (*)(const Evidence&, CheckResults&);
 
 // Causes come before the effects that they may have.
 constexpr CheckFunction kRegistry[] = {
-    CheckPanic,           CheckAssertions,  CheckLints, CheckSettle,
-    CheckStuck,           CheckLeak,        CheckEnd,   CheckLostChanges,
-    CheckStoppedSchedule, CheckChurn,       CheckFresh, CheckResync,
-    CheckGaveUp,          CheckStatusLints, CheckTested};
+    CheckPanic,           CheckAssertions,   CheckLints,       CheckSettle,
+    CheckStuck,           CheckLeak,         CheckEnd,         CheckLostChanges,
+    CheckStoppedSchedule, CheckSecretCopies, CheckChurn,       CheckFresh,
+    CheckResync,          CheckGaveUp,       CheckStatusLints, CheckTested};
 
 void FillInSubject(const RunView& run, Finding& finding) {
   if (const Kind* kind = run.trace().catalog->FindStorage(finding.key.resource))

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "model/base/enum_table.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -57,6 +58,37 @@ void RemoveEqualPairs(std::vector<Entry>& ours, std::vector<Entry>& theirs) {
       return ToJson(a.form) < ToJson(b.form);
     });
   }
+}
+
+// Whether it comes or goes with an item that is known by a number, as a port
+// is.
+bool IsInNumberedItem(const FieldChange& change) {
+  return !change.resized_list.empty() &&
+         absl::c_any_of(change.path.steps, [](const KeyedPath::Step& step) {
+           return step.index && !step.name.empty() && step.label.empty();
+         });
+}
+
+// One such item in place of another is the same item with another number.
+std::vector<FieldChange> WithRenumberedItemsPaired(
+    std::vector<FieldChange> changes) {
+  std::map<std::string, std::vector<FieldChange*>> by_field;
+  for (FieldChange& change : changes) {
+    if (IsInNumberedItem(change)) by_field[change.field].push_back(&change);
+  }
+  for (const auto& [field, same] : by_field) {
+    if (same.size() != 2 ||
+        same[0]->after.is_null() == same[1]->after.is_null())
+      continue;
+    FieldChange& added = *same[same[0]->after.is_null() ? 1 : 0];
+    FieldChange& removed = *same[same[0]->after.is_null() ? 0 : 1];
+    added.before = std::exchange(removed.before, nullptr);
+    added.resized_list.clear();
+  }
+  std::erase_if(changes, [](const FieldChange& each) {
+    return !each.reordered && each.before == each.after;
+  });
+  return changes;
 }
 
 bool IsNumber(const Value& value, int64_t number) {
@@ -115,14 +147,16 @@ std::string FieldMessage(const FieldChange& change, const std::string& object,
     return absl::StrCat(subject, " has another value ", when, " than ",
                         other_run);
   }
-  if (!secret && change.field == change.resized_list + "[]" &&
-      (change.before.is_null() || change.after.is_null())) {
+  if (absl::string_view part = change.field;
+      !secret && absl::ConsumePrefix(&part, change.resized_list + "[]")) {
     const bool has = change.before.is_null();
-    return absl::StrCat(change.resized_list, " of ", object,
-                        has ? " has an item " : " lacks an item ",
-                        Brief(has ? change.after : change.before), " ", when,
-                        has ? ", which it lacks " : ", which it has ",
-                        other_run);
+    return absl::StrCat(
+        change.resized_list, " of ", object,
+        has ? " has an item " : " lacks an item ",
+        part.empty() ? ""
+                     : absl::StrCat("with ", absl::StripPrefix(part, "."), " "),
+        Brief(has ? change.after : change.before), " ", when,
+        has ? ", which it lacks " : ", which it has ", other_run);
   }
   const auto shown = [&](const Value& value) {
     return secret && !value.is_null() ? "set" : Brief(value);
@@ -164,9 +198,9 @@ std::vector<StateDifference> Comparison::Differences() const {
         differences.push_back(std::move(difference));
         continue;
       }
-      for (FieldChange& change :
-           ChangedFields(other[index].form, one[index].form,
-                         SchemaIn(ours.trace(), key))) {
+      for (FieldChange& change : WithRenumberedItemsPaired(
+               ChangedFields(other[index].form, one[index].form,
+                             SchemaIn(ours.trace(), key)))) {
         if (!Counts(*this, change)) continue;
         difference.change = std::move(change);
         differences.push_back(difference);
@@ -176,8 +210,9 @@ std::vector<StateDifference> Comparison::Differences() const {
   // What a model made, and a status, only echo what the controller did.
   static_assert(AreConsecutive({Kind::kExtra, Kind::kMissing, Kind::kField}));
   const auto rank = [](const StateDifference& each) {
-    return std::tuple(IsUnder(each.change.field, "status"), each.modelled,
-                      each.kind);
+    return std::tuple(
+        IsUnder(each.change.field, "status"), each.modelled, each.kind,
+        each.change.before == kSomeTime || each.change.after == kSomeTime);
   };
   absl::c_stable_sort(differences, [&](const auto& a, const auto& b) {
     return rank(a) < rank(b);

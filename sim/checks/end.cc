@@ -38,6 +38,8 @@ bool RecordsFailures(const Comparison& runs,
   if (!IsUnder(change.field, "status") &&
       !IsUnder(change.field, "metadata.annotations"))
     return false;
+  // A condition says how things are now.
+  if (IsUnder(change.field, "status.conditions")) return false;
   const Trace& trace = runs.theirs.trace();
   bool after_failure = false;
   for (const Effect& effect : trace.effects) {

@@ -235,6 +235,22 @@ bool OutlivesParent(const RunView& run, const Rest& rest,
   return parent != nullptr && rest.state->Get(*parent).is_null();
 }
 
+// Whether a field of a status counts or names those that are kept for its
+// object.
+bool TellsOfKept(const StateDifference& difference,
+                 const std::vector<ObjectKey>& kept) {
+  const FieldChange& change = difference.change;
+  if (!IsUnder(change.field, "status")) return false;
+  return absl::c_any_of(kept, [&](const ObjectKey& key) {
+    const auto alike = absl::c_count_if(kept, [&](const ObjectKey& each) {
+      return each.resource == key.resource;
+    });
+    return (change.after.is_int() &&
+            change.after.as_int() - change.before.as_int() == alike) ||
+           (change.before.is_null() && change.after == key.name);
+  });
+}
+
 // Gives `on_record` each difference that may be a record.
 void Compare(const RunView& run, const Baseline& baseline,
              CheckResults& results,
@@ -262,6 +278,13 @@ void Compare(const RunView& run, const Baseline& baseline,
     excuses.AddOrphaning(baseline.scenario(), run, rest);
     excuses.AddDivergent(baseline.scenario(), runs);
     excuses.AddStalled(runs, differences);
+    std::map<ObjectKey, std::vector<ObjectKey>> kept;  // By parent.
+    const auto note_kept = [&](const StateDifference& each) {
+      on_record(each);
+      if (each.kind != Kind::kExtra) return;
+      for (const ObjectKey& parent : run.AncestorsOf(each.key))
+        kept[parent].push_back(each.key);
+    };
     for (size_t index = 0; index < differences.size(); ++index) {
       const StateDifference& difference = differences[index];
       const ObjectKey& key = difference.key;
@@ -272,7 +295,7 @@ void Compare(const RunView& run, const Baseline& baseline,
       // A StatefulSet keeps its claims by design.
       if (difference.kind == Kind::kExtra &&
           (difference.modelled || OutlivesParent(run, rest, key))) {
-        if (HoldsData(key.resource)) on_record(difference);
+        if (HoldsData(key.resource)) note_kept(difference);
         continue;
       }
       const bool periodic = baseline.IsPeriodic(difference.place()) ||
@@ -292,13 +315,16 @@ void Compare(const RunView& run, const Baseline& baseline,
       const Place place = {key.resource, difference.change.resized_list.empty()
                                              ? difference.change.field
                                              : difference.change.resized_list};
-      absl::string_view reason = intent.Of(difference);
+      absl::string_view reason =
+          TellsOfKept(difference, kept[key])
+              ? "it may tell of the objects that are kept"
+              : intent.Of(difference);
       if (reason.empty() && intended.contains(place) &&
           (difference.kind != Kind::kMissing || intended.at(place) == kRecord))
         reason = intended.at(place);
       if (!reason.empty()) {
         intended.emplace(place, reason);
-        on_record(difference);
+        note_kept(difference);
       }
       Finding& finding = results.Add(runs.FindingFor(
           difference, Check::kFresh, "if only the latest specs are applied"));

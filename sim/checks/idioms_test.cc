@@ -153,6 +153,36 @@ TEST(Idioms, AllocatingFromAPool) {
                         });
 }
 
+TEST(Idioms, AllocatingAServicesPortFromAPool) {
+  ExpectOnlyTheBugFails(
+      "END/services/spec.ports[].port",
+      WidgetScenario(absl::StrCat(kSecondWidget, kDelete)), [](bool buggy) {
+        return ForWidgets([buggy](const Client& cached, Value stale) -> Result {
+          const Client client = cached.Live();
+          const ApiStatusOr<Value> widget =
+              client.Get(kWidget, NamespacedName::Of(stale));
+          if (!widget.ok()) return IgnoreNotFound(widget.status());
+          RECKON_ASSIGN_OR_RETURN(
+              const auto services,
+              (buggy ? cached : client).List(kService, {.labels = "pool"}));
+          std::set<int64_t> taken;
+          for (const Value& each : services) {
+            if (IsControlledBy(each, *widget)) return {};
+            taken.insert(each["spec"]["ports"].item(0)["port"].as_int());
+          }
+          int64_t port = 9000;
+          while (taken.contains(port)) ++port;
+          Value service =
+              WithLabel(WithController(
+                            kService.New(NamespacedName::Of(*widget)), *widget),
+                        "pool", "a")
+                  .WithPath({"spec", "ports"},
+                            Value::Array({Value().With("port", port)}));
+          return client.Create(service);
+        });
+      });
+}
+
 TEST(Idioms, AllocatingFromASequenceThatSkips) {
   ExpectOnlyTheBugFails(
       "END/widgets.example.com/status.port", WidgetScenario(kSecondWidget),

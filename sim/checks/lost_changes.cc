@@ -1,5 +1,5 @@
-// END: a step makes the fault-free run replace an object or stamp it anew, as
-// for a restart, and this run does not. The two states then look alike.
+// END: a step makes the fault-free run replace an object, stamp it anew, or run
+// one that then goes, and this run does not. The two states then look alike.
 
 #include <map>
 #include <set>
@@ -50,6 +50,13 @@ bool IsMadeAgain(const Span& span, const ObjectKey& identity) {
   });
 }
 
+bool IsEverMade(const Span& span, const ObjectKey& identity) {
+  return absl::c_any_of(span.run.trace().effects, [&](const Effect& effect) {
+    return span.Holds(effect) && effect.change.type == Change::Type::kAdded &&
+           span.run.aliases().IdentityOf(effect.change.key) == identity;
+  });
+}
+
 bool Changes(const Span& span, const ObjectKey& key, const std::string& field) {
   return absl::c_any_of(
       ChangedFields(span.from.state->Get(key), span.to.state->Get(key),
@@ -77,8 +84,17 @@ void CheckStep(const Baseline& baseline, const Span& ours, const Span& theirs,
     const Change& change = effect.change;
     if (!theirs.Holds(effect) || !effect.author.is_controller() ||
         IsBookkeeping(change.key.resource) ||
-        UidOf(theirs.from.state->Get(change.key)) != UidOf(change.object) ||
         baseline.IsPeriodic({change.key.resource, ""}))
+      continue;
+    if (change.type == Change::Type::kAdded &&
+        UidOf(theirs.to.state->Get(change.key)) != UidOf(change.object) &&
+        !IsEverMade(ours, theirs.run.aliases().IdentityOf(change.key))) {
+      Finding& finding = add(effect, change.key, "never-made", "create");
+      finding.identity = theirs.run.aliases().IdentityOf(change.key);
+      if (change.key.resource != "jobs.batch" && change.key.resource != "pods")
+        finding.Soften("it is soon removed, and may not always be needed");
+    }
+    if (UidOf(theirs.from.state->Get(change.key)) != UidOf(change.object))
       continue;
     if (BeginsDeletion(change)) {
       const ObjectKey identity = theirs.run.aliases().IdentityOf(change.key);

@@ -13,7 +13,6 @@
 namespace reckon::sim {
 namespace {
 
-constexpr char kSomeTime[] = "(a time)";
 constexpr char kVarying[] = "(a value that varies)";
 
 bool IsZero(const Value& value) {

@@ -15,6 +15,8 @@
 
 namespace reckon::sim {
 
+// Stands for any timestamp.
+inline constexpr char kSomeTime[] = "(a time)";
 // Stands for an observedGeneration that is not the generation.
 inline constexpr char kBehind[] = "behind";
 

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "model/base/timestamp.h"
 #include "sim/search/report.h"
@@ -112,6 +113,89 @@ TEST(Rests, AReplacementThatWasLostIsFound) {
               HasSubstr("FOUND END/pods/not-replaced: step 2 makes widget "
                         "replace Pod default/a"));
   EXPECT_THAT(Told(steps, restarting(false)), HasSubstr("no findings"));
+}
+
+TEST(Rests, AJobThatNeverRanIsFoundThoughItWouldBeGone) {
+  const auto migrating = [](bool buggy) {
+    return ForWidgets([buggy](const Client& cached, Value stale) -> Result {
+      const Client client = cached.Live();
+      RECKON_ASSIGN_OR_RETURN(Value widget,
+                              client.Get(kWidget, NamespacedName::Of(stale)));
+      if (widget["status"]["migrated"].as_bool()) return {};
+      Value job =
+          WithController(kJob.New(NamespacedName::Of(widget)), widget)
+              .With(
+                  "spec",
+                  Json(
+                      R"({"ttlSecondsAfterFinished": 60, "template": {"spec": {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}}})"));
+      if (buggy)
+        RECKON_RETURN_IF_ERROR(SetStatus(client, widget, "migrated", true));
+      RECKON_RETURN_IF_ERROR(IgnoreAlreadyExists(client.Create(job)));
+      return SetStatus(client, widget, "migrated", true);
+    });
+  };
+  const char* more = "workloads: {}\nfaults: [server-error]";
+  EXPECT_THAT(Told(more, migrating(true)),
+              HasSubstr("FOUND END/jobs.batch/never-made"));
+  EXPECT_THAT(Told(more, migrating(false)), HasSubstr("no findings"));
+}
+
+TEST(Rests, CopiesOfARandomPasswordMustAgree) {
+  const auto copying = [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      Value data = Value().With(
+          "password", absl::Base64Escape(absl::StrCat(
+                          "drawn-", absl::ToUnixMillis(client.Now()))));
+      for (const char* name : {"server", "client"}) {
+        Value secret = WithController(kSecret.New({"default", name}), widget)
+                           .With("data", data);
+        RECKON_RETURN_IF_ERROR(IgnoreAlreadyExists(client.Create(secret)));
+        RECKON_ASSIGN_OR_RETURN(secret,
+                                client.Live().Get(kSecret, {"default", name}));
+        if (!buggy) data = secret["data"];
+      }
+      return {};
+    });
+  };
+  EXPECT_THAT(Told("", copying(true)),
+              HasSubstr("FOUND END/secrets/data.password"));
+  EXPECT_THAT(Told("", copying(false)), HasSubstr("no findings"));
+}
+
+TEST(Rests, AConditionThatAFailureLeavesTrueIsNoRecord) {
+  const auto degraded =
+      ForWidgets([](const Client& client, Value widget) -> Result {
+        Value config = ConfigOf(widget);
+        const ApiStatus applied = client.Apply(config);
+        if (!applied.ok())
+          RECKON_RETURN_IF_ERROR(
+              SetStatus(client, widget, "conditions",
+                        Json(R"([{"type": "Degraded", "status": "True"}])")));
+        return applied;
+      });
+  EXPECT_THAT(
+      Told("", degraded),
+      HasSubstr("FOUND END/widgets.example.com/status.conditions[Degraded]"));
+}
+
+TEST(Excuses, AStatusMayCountWhatIsKept) {
+  const auto counting = [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      Value revision =
+          WithMetadata(ConfigOf(widget), "name",
+                       absl::StrCat("a-", widget["spec"]["size"].as_int()));
+      RECKON_RETURN_IF_ERROR(client.Apply(revision));
+      RECKON_ASSIGN_OR_RETURN(
+          const auto all, client.Live().List(kConfigMap, {.ns = "default"}));
+      if (buggy && widget["status"].Has("size")) return {};
+      return SetStatus(client, widget, buggy ? "size" : "kept",
+                       buggy ? widget["spec"]["size"] : Value(all.size()));
+    });
+  };
+  const std::string steps = absl::StrCat(kResize, "faults: []");
+  EXPECT_THAT(Told(steps, counting(false)), HasSubstr("0 failures"));
+  EXPECT_THAT(Told(steps, counting(true)),
+              HasSubstr("FOUND FRESH/widgets.example.com/status.size"));
 }
 
 TEST(Excuses, APausedObjectExcusesOnlyItself) {

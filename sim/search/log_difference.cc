@@ -103,6 +103,7 @@ Value ComparableEvent(proto::Event event) {
   // How the conflict fault touches an object is not the controller's doing.
   if (event.actor() == kBystanderActor) return EventOutline(event);
   event.clear_origin();
+  event.clear_setup();
   if (event.has_lifecycle()) event.mutable_lifecycle()->clear_stack();
   if (event.has_step()) event.mutable_step()->clear_quiet_until_micros();
   if (event.has_run_start()) event.mutable_run_start()->Clear();

@@ -57,6 +57,18 @@ class Tracker {
     return false;
   }
 
+  // Compares the events that loaded the scenario's objects, which `run` shares
+  // with every other.
+  absl::Status CompareStart(const EventLog& run) {
+    return run.Scan(1, [&](const proto::Event& event) {
+      const uint64_t sequence = event.sequence();
+      if (options_.guided || sequence >= recording_.start) return false;
+      if (Compared(event, recording_) != expected_[sequence - 1])
+        differs_at_ = sequence;
+      return differs_at_ == 0;
+    });
+  }
+
   // The first event that differs in a run that got as far as `head`, or 0.
   uint64_t Difference(uint64_t head) const {
     if (differs_at_ != 0 || ended_at_ != 0) return differs_at_;
@@ -115,6 +127,7 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
     from_start.stop_at = std::max(options.stop_at, recording.start);
   }
   Tracker tracker(from_start, expected, recording);
+  RECKON_RETURN_IF_ERROR(tracker.CompareStart(simulator.plain().log()));
   const RunOptions tracked = {.on_event = [&](const proto::Event& event) {
     return tracker.Follow(event);
   }};

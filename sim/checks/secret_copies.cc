@@ -1,0 +1,103 @@
+// END: two copies of a random value, such as a password or a CA, do not agree.
+// Each differs from run to run, so the comparison of states leaves both out.
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "sim/checks/check.h"
+#include "sim/checks/excuses.h"
+#include "sim/checks/history.h"
+
+namespace reckon::sim {
+namespace {
+
+struct RandomField {
+  ObjectKey key;
+  FieldChange leaf;
+};
+
+std::vector<RandomField> RandomFieldsAt(const RunView& run, const Rest& rest,
+                                        const Noise& noise) {
+  std::vector<RandomField> fields;
+  for (const ObjectKey& key : run.touched()) {
+    const auto first = noise.fields.lower_bound({key.resource, ""});
+    if (first == noise.fields.end() || first->first.first != key.resource)
+      continue;
+    for (FieldChange& leaf : ChangedFields(nullptr, rest.state->Get(key),
+                                           SchemaIn(run.trace(), key))) {
+      if (leaf.after.is_string() &&
+          noise.fields.contains({key.resource, leaf.field}))
+        fields.push_back({key, std::move(leaf)});
+    }
+  }
+  return fields;
+}
+
+bool IsCopy(const RandomField& secret, const RandomField& other) {
+  const absl::string_view text = other.leaf.after.as_string();
+  return secret.leaf.after == text ||
+         secret.leaf.after == absl::Base64Escape(text);
+}
+
+// Null if there is none.
+const RandomField* Find(const std::vector<RandomField>& fields,
+                        const RandomField& like) {
+  for (const RandomField& each : fields) {
+    if (each.key == like.key && each.leaf.field == like.leaf.field)
+      return &each;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void CheckSecretCopies(const Evidence& evidence, CheckResults& results) {
+  // Shorter ones may be equal by chance.
+  constexpr size_t kShortest = 8;
+  const Noise& noise = evidence.baseline.noise();
+  if (evidence.is_baseline() || noise.fields.empty()) return;
+  const RunView& fault_free = evidence.baseline.fault_free();
+  const Trace& trace = evidence.trace();
+  for (const Rest& rest : evidence.run.rests()) {
+    const Rest* same = fault_free.RestAfter(rest.steps);
+    if (same == nullptr) continue;
+    Excuses excuses;
+    excuses.AddFrozen(evidence.baseline, evidence.run, rest);
+    excuses.AddOrphaning(evidence.scenario(), evidence.run, rest);
+    const std::vector<RandomField> theirs =
+        RandomFieldsAt(fault_free, *same, noise);
+    const std::vector<RandomField> ours =
+        RandomFieldsAt(evidence.run, rest, noise);
+    for (const RandomField& secret : theirs) {
+      if (secret.key.resource != "secrets" ||
+          !IsUnder(secret.leaf.field, "data") ||
+          secret.leaf.after.as_string().size() < kShortest)
+        continue;
+      for (const RandomField& copy : theirs) {
+        if (!IsCopy(secret, copy) ||
+            (copy.key.resource == "secrets" && &copy <= &secret))
+          continue;
+        const RandomField* one = Find(ours, secret);
+        const RandomField* other = Find(ours, copy);
+        if (one == nullptr || other == nullptr || IsCopy(*one, *other) ||
+            !excuses.ReasonFor(evidence.run, copy.key).empty())
+          continue;
+        Finding& finding = results.Add(Finding::Of(
+            Check::kEnd, {copy.key.resource, copy.leaf.field},
+            absl::StrCat(copy.leaf.field, " of ", NameIn(trace, copy.key),
+                         " differs from ", secret.leaf.field, " of ",
+                         NameIn(trace, secret.key), " ",
+                         evidence.run.When(rest),
+                         ", but they are equal in the fault-free run"),
+            copy.key, LastWrite(trace, copy.key, rest.sequence)));
+        finding.judged_at = rest.sequence;
+        finding.path = copy.leaf.path;
+        finding.field = copy.leaf.field;
+      }
+    }
+  }
+}
+
+}  // namespace reckon::sim
