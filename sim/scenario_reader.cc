@@ -146,6 +146,15 @@ absl::StatusOr<Waiver> ParseWaiver(const Value& value,
   return waiver;
 }
 
+// An empty path would cover every field.
+absl::StatusOr<std::string> ParsePath(const Value& value,
+                                      absl::string_view where) {
+  RECKON_ASSIGN_OR_RETURN(std::string path, ParseText(value, where));
+  if (path.find_first_not_of(" .{}") == path.npos)
+    return Bad(where, "expected a path, such as status.polls");
+  return path;
+}
+
 absl::StatusOr<KindTraits> ParseKindTraits(const Value& value,
                                            absl::string_view where) {
   RECKON_RETURN_IF_ERROR(
@@ -160,7 +169,7 @@ absl::StatusOr<KindTraits> ParseKindTraits(const Value& value,
   }
   const std::string varies = absl::StrCat(where, ".varies");
   RECKON_RETURN_IF_ERROR(ParseList(Value().With(varies, value["varies"]),
-                                   varies, ParseText, traits.varies));
+                                   varies, ParsePath, traits.varies));
   return traits;
 }
 
@@ -191,7 +200,7 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "kinds", ParseKindTraits, scenario.kinds));
   RECKON_RETURN_IF_ERROR(
-      ParseList(value, "ignore", ParseText, scenario.ignored_fields));
+      ParseList(value, "ignore", ParsePath, scenario.ignored_fields));
   return ParseList(value, "election", ParseText, scenario.election);
 }
 

@@ -16,7 +16,7 @@ using CheckFunction = void (*)(const Evidence&, CheckResults&);
 constexpr CheckFunction kRegistry[] = {
     CheckPanic,           CheckAssertions,   CheckLints,       CheckSettle,
     CheckStuck,           CheckLeak,         CheckEnd,         CheckLostChanges,
-    CheckStoppedSchedule, CheckSecretCopies, CheckChurn,       CheckFresh,
+    CheckStoppedSchedule, CheckRandomValues, CheckChurn,       CheckFresh,
     CheckResync,          CheckGaveUp,       CheckStatusLints, CheckTested};
 
 void FillInSubject(const RunView& run, Finding& finding) {

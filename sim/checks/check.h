@@ -56,7 +56,7 @@ void CheckLeak(const Evidence& evidence, CheckResults& results);
 void CheckEnd(const Evidence& evidence, CheckResults& results);
 void CheckLostChanges(const Evidence& evidence, CheckResults& results);
 void CheckStoppedSchedule(const Evidence& evidence, CheckResults& results);
-void CheckSecretCopies(const Evidence& evidence, CheckResults& results);
+void CheckRandomValues(const Evidence& evidence, CheckResults& results);
 void CheckChurn(const Evidence& evidence, CheckResults& results);
 void CheckFresh(const Evidence& evidence, CheckResults& results);
 void CheckResync(const Evidence& evidence, CheckResults& results);

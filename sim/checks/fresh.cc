@@ -78,10 +78,12 @@ class Intent {
     }
     if (HoldsData(resource)) return "it may be kept for its data";
     if (IsKeptAsRecord(resource) || IsNew(difference.key)) return kRecord;
-    return !RunsPods(resource) && AnyAnswer([&](const Effect& effect) {
-      return effect.change.type == Change::Type::kAdded &&
-             effect.change.key.resource == resource;
-    })
+    return (resource == "configmaps" || resource == "secrets" ||
+            IsCustom(difference.key)) &&
+                   AnyAnswer([&](const Effect& effect) {
+                     return effect.change.type == Change::Type::kAdded &&
+                            effect.change.key.resource == resource;
+                   })
                ? kRecord
                : "";
   }

@@ -21,6 +21,9 @@ Finding FindingFor(const Trace& trace, const Panic& panic) {
           " ", panic.message),
       panic.key, panic.sequence);
   finding.actor = panic.actor;
+  // Its function tells it from others. A frame is "function (file:line)".
+  finding.field = panic.stack.substr(
+      0, std::min(panic.stack.find(" ("), panic.stack.find('\n')));
   return finding;
 }
 

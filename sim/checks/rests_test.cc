@@ -162,6 +162,38 @@ TEST(Rests, CopiesOfARandomPasswordMustAgree) {
   EXPECT_THAT(Told("", copying(false)), HasSubstr("no findings"));
 }
 
+TEST(Rests, ARandomPasswordMustNotBeDrawnAgain) {
+  const auto drawing = [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      const ApiStatus found =
+          client.Live().Get(kSecret, NamespacedName::Of(widget)).status();
+      if (found.ok() || (!buggy && !found.IsNotFound())) return found;
+      Value secret =
+          WithController(kSecret.New(NamespacedName::Of(widget)), widget)
+              .WithPath({"data", "password"},
+                        absl::Base64Escape(absl::StrCat(
+                            "drawn-", absl::ToUnixMillis(client.Now()))));
+      return client.Apply(secret);
+    });
+  };
+  EXPECT_THAT(Told(kResize, drawing(true)),
+              HasSubstr("widget overwrites data.password of Secret default/a"));
+  EXPECT_THAT(Told(kResize, drawing(false)), HasSubstr("no findings"));
+}
+
+TEST(Rests, AnOldAccountIsNoRecord) {
+  const auto leaving = ForWidgets([](const Client& client, Value widget) {
+    Value account = WithController(
+        Type{"v1", "ServiceAccount"}.New(
+            {"default",
+             absl::StrCat("user-", widget["spec"]["size"].as_int())}),
+        widget);
+    return client.Apply(account);
+  });
+  EXPECT_THAT(Told(kResize, leaving),
+              HasSubstr("FOUND FRESH/serviceaccounts/extra"));
+}
+
 TEST(Rests, AConditionThatAFailureLeavesTrueIsNoRecord) {
   const auto degraded =
       ForWidgets([](const Client& client, Value widget) -> Result {
@@ -224,6 +256,12 @@ TEST(Excuses, AScenarioSaysWhatPausesAKindAndWhatVaries) {
               "kinds: [{apiVersion: v1, kind: ConfigMap, varies: [data.size]}]",
           NeverUpdating()),
       HasSubstr("no findings"));
+  EXPECT_THAT(
+      Told("kinds: [{apiVersion: example.com/v1, kind: Widget, paused: "
+           "object.spec.typo, varies: [spec.tipo]}]",
+           NeverUpdating()),
+      ::testing::AllOf(HasSubstr("matched nothing: paused object.spec.typo"),
+                       HasSubstr("matched nothing: varies spec.tipo")));
   EXPECT_THAT(
       Told(frozen +
                "kinds: [{apiVersion: v1, kind: Secret, varies: [data.size]}]",

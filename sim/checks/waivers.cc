@@ -77,7 +77,7 @@ bool Accepts(const Waiver& waiver, const Finding& finding) {
           waiver.kind == finding.key.resource) &&
          (waiver.object.empty() || FitsObject(waiver.object, finding.key) ||
           FitsObject(waiver.object, finding.identity)) &&
-         (waiver.field.empty() ||
+         (waiver.field.empty() || waiver.field == finding.field ||
           (!finding.field.empty() &&
            FieldPattern(waiver.field).Covers(finding.path))) &&
          (waiver.actor.empty() || waiver.actor == finding.actor);

@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "engine/catalog.h"
 #include "engine/request.h"
+#include "model/action_id.h"
 #include "sim/choice.h"
 #include "sim/run/watches.h"
 
@@ -31,6 +32,11 @@ struct FaultState {
 
   // Until then every request fails.
   absl::Time outage_until = absl::InfinitePast();
+  // The request that it first failed, and how often its reconcile has sent that
+  // again.
+  ActionId outage_request;
+  uint64_t outage_reconcile = 0;
+  int outage_retries = 0;
   // How many an outage or a missing CRD has failed.
   int refusals = 0;
 

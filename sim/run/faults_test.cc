@@ -110,6 +110,20 @@ TEST(Faults, AnOutageOutlastsAFewRetries) {
   });
 }
 
+TEST(Faults, AnOutageEndsWhenAReconcileGivesUp) {
+  ExpectFaultShows("outage", "END/configmaps/missing", [](bool buggy) {
+    return ForWidgets([buggy](const Client& client, Value widget) -> Result {
+      if (widget["status"]["done"].as_bool()) return {};
+      Value child = ConfigOf(widget);
+      ApiStatus applied = client.Apply(child);
+      for (int tries = 0; tries < 5 && !applied.ok(); ++tries)
+        applied = client.Apply(child);
+      return buggy || applied.ok() ? SetStatus(client, widget, "done", true)
+                                   : applied;
+    });
+  });
+}
+
 TEST(Faults, ARefusedConnectionIsNoneOfTheErrorsThatWereExpected) {
   ExpectFaultShows(
       "refused-connection", "END/configmaps/missing", [](bool buggy) {

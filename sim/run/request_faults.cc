@@ -92,6 +92,21 @@ void Record(World& world, const Choice& fault,
                     call.outside->caller, {}, code);
 }
 
+// Whether a reconcile that has retried its request in vain goes on to another
+// write. An outage does most harm if it ends just then.
+bool HasGivenUp(FaultState& faults, const ProcessLink::ParkedCall& call) {
+  if (faults.outage_reconcile == 0 ||
+      call.request.caller.reconcile != faults.outage_reconcile ||
+      IsBookkeeping(call.key.resource))
+    return false;
+  const ActionId& first = faults.outage_request;
+  if (call.action.id.verb == first.verb && call.action.id.key == first.key) {
+    ++faults.outage_retries;
+    return false;
+  }
+  return faults.outage_retries > 0 && !IsRead(call.request.verb);
+}
+
 }  // namespace
 
 std::vector<ChoiceKind> LegalFaults(const World& world,
@@ -142,8 +157,13 @@ Response ServeWithFault(World& world, ProcessLink& link, CallId id,
   call.breakage = failing.breakage;
   if (failing.answer.code() == TimedOut().code())
     world.AdvanceTo(world.now() + kTimeout);
-  if (kind == ChoiceKind::kOutage)
-    link.faults().outage_until = world.now() + world.fault_times().outage;
+  if (kind == ChoiceKind::kOutage) {
+    FaultState& faults = link.faults();
+    faults.outage_until = world.now() + world.fault_times().outage;
+    faults.outage_request = call.action.id;
+    faults.outage_reconcile = call.request.caller.reconcile;
+    faults.outage_retries = 0;
+  }
   if (kind == ChoiceKind::kLateWrite) {
     Request request = call.request;
     request.caller = link.log().Identified(request.caller);
@@ -157,6 +177,8 @@ std::optional<Response> RefuseUnderLastingFault(World& world, ProcessLink& link,
                                                 CallId id) {
   const ProcessLink::ParkedCall& call = link.calls().at(id);
   FaultState& faults = link.faults();
+  if (world.now() < faults.outage_until && HasGivenUp(faults, call))
+    faults.outage_until = world.now();
   ChoiceKind kind = ChoiceKind::kOutage;
   Failing failing;
   if (world.now() < faults.outage_until && !call.outside &&

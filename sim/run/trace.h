@@ -116,6 +116,7 @@ struct Panic {
   ObjectKey key;
   std::string message;
   uint64_t sequence = 0;
+  std::string stack;  // Innermost frame first. Empty if the driver has none.
 };
 
 struct Trace {

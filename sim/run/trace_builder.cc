@@ -179,7 +179,7 @@ void TraceBuilder::AddLifecycle(const proto::Event& event) {
   const proto::Lifecycle& lifecycle = event.lifecycle();
   if (lifecycle.kind() == proto::Lifecycle::PANICKED && !trace_.panic) {
     trace_.panic = {event.actor(), ToObjectKey(event.key()),
-                    lifecycle.message(), event.sequence()};
+                    lifecycle.message(), event.sequence(), lifecycle.stack()};
   }
   if (phase_ != Phase::kScenario) return;
   if (lifecycle.kind() == proto::Lifecycle::STARTED) {

@@ -10,10 +10,9 @@
 namespace reckon::sim {
 namespace {
 
-// With * for the parent's name at its start or end, and for each number.
-std::string PatternOf(const Finding& finding) {
+// With * for each number, and for `parent` at its start or end.
+std::string PatternOf(const Finding& finding, const std::string& parent) {
   absl::string_view name = finding.identity.name;
-  const std::string& parent = finding.parent.name;
   if (!parent.empty() && name == parent) return "*";
   const bool starts =
       !parent.empty() && absl::ConsumePrefix(&name, parent + "-");
@@ -43,7 +42,8 @@ CauseKey KeyOf(const Finding& finding) {
   return {finding.name, finding.actor,
           asserted ? ""
                    : absl::StrCat(finding.identity.resource, " ",
-                                  PatternOf(finding), " ", finding.field)};
+                                  PatternOf(finding, finding.parent.name), " ",
+                                  finding.field)};
 }
 
 Waiver Cause::ToWaiver() const {
@@ -53,7 +53,9 @@ Waiver Cause::ToWaiver() const {
   } else if (!waiver.object.empty()) {
     waiver.object = State::PlaceOf(
         in_several_namespaces ? "*" : finding.identity.ns,
-        on_several_names ? PatternOf(finding) : finding.identity.name);
+        on_several_names
+            ? PatternOf(finding, for_several_parents ? finding.parent.name : "")
+            : finding.identity.name);
   }
   return waiver;
 }
@@ -95,6 +97,7 @@ void Causes::Add(const Plan& plan, const Finding& lead) {
   if (is_new) causes_.push_back({lead, plan});
   Cause& cause = causes_[place->second];
   cause.on_several_names |= lead.identity.name != cause.finding.identity.name;
+  cause.for_several_parents |= lead.parent.name != cause.finding.parent.name;
   cause.in_several_namespaces |= lead.identity.ns != cause.finding.identity.ns;
   ++cause.runs;
   if (!IsMoreSevere(lead, cause.finding)) return;

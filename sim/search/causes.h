@@ -30,6 +30,7 @@ struct Cause {
   Plan plan;
   uint64_t runs = 0;
   bool on_several_names = false;
+  bool for_several_parents = false;
   bool in_several_namespaces = false;
   // Whether a fault-free run of seed 0 has it.
   bool fault_free = false;

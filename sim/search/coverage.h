@@ -39,6 +39,8 @@ struct Coverage {
   // What differs between fault-free runs, and so is not compared:
   // "secrets data.password".
   std::vector<std::string> noise;
+  // The waivers that accepted a finding, and in how many runs.
+  std::map<std::string, uint64_t> waived;
   // The parts of the scenario that matched nothing: "ignore status.pols".
   std::vector<std::string> unmatched;
 };

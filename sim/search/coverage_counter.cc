@@ -6,7 +6,9 @@
 namespace reckon::sim {
 
 CoverageCounter::CoverageCounter(const Simulator& simulator)
-    : simulator_(simulator), used_waivers_(simulator.plain().used_waivers) {
+    : simulator_(simulator) {
+  for (const size_t index : simulator.plain().used_waivers)
+    ++used_waivers_[index];
   coverage_.steps.push_back({"start"});
   for (const Step& step : simulator.scenario().steps)
     coverage_.steps.push_back({step.ToString()});
@@ -32,11 +34,10 @@ void CoverageCounter::AddSkip(const Skip& skip) {
 
 void CoverageCounter::Add(std::optional<uint64_t> seed,
                           const RunSummary& summary) {
-  used_waivers_.insert(summary.used_waivers.begin(),
-                       summary.used_waivers.end());
   matched_paths_.insert(summary.matched_paths.begin(),
                         summary.matched_paths.end());
   if (seed == 0) return;
+  for (const size_t index : summary.used_waivers) ++used_waivers_[index];
   for (const Skip& skip : summary.skipped) AddSkip(skip);
   if (!seed) return;
   if (const std::optional<size_t> place = simulator_.SingleFaultOf(*seed)) {
@@ -52,15 +53,30 @@ Coverage CoverageCounter::Result() const {
   Coverage coverage = coverage_;
   const Scenario& scenario = simulator_.scenario();
   for (size_t index = 0; index < scenario.waivers.size(); ++index) {
-    if (!used_waivers_.contains(index))
-      coverage.unmatched.push_back("waive " +
-                                   scenario.waivers[index].ToString());
+    const std::string waiver = scenario.waivers[index].ToString();
+    if (used_waivers_.contains(index)) {
+      coverage.waived[waiver] = used_waivers_.at(index);
+    } else {
+      coverage.unmatched.push_back("waive " + waiver);
+    }
   }
   for (const std::string& path : simulator_.unmatched_paths()) {
-    if (!matched_paths_.contains(path))
-      coverage.unmatched.push_back("ignore " + path);
+    if (matched_paths_.contains(path)) continue;
+    coverage.unmatched.push_back(
+        (absl::c_linear_search(scenario.ignored_fields, path) ? "ignore "
+                                                              : "varies ") +
+        path);
   }
   const Run& plain = simulator_.plain();
+  for (const KindTraits& kind : scenario.kinds) {
+    if (!kind.paused.empty() &&
+        absl::c_none_of(plain.trace().effects, [&](const Effect& effect) {
+          return IsOfKind(effect.change.object, kind.type) &&
+                 simulator_.baseline().IsPaused(effect.change.object);
+        }))
+      coverage.unmatched.push_back(absl::StrCat(
+          "paused ", kind.paused, ": it is true of no ", kind.type.kind));
+  }
   const auto has_subjects = [&](const Assertion& assertion,
                                 const State& state) {
     return HasSubjects(assertion, state, plain.world->engine());

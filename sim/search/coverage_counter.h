@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -28,7 +29,7 @@ class CoverageCounter {
 
   const Simulator& simulator_;
   Coverage coverage_;
-  std::set<size_t> used_waivers_;
+  std::map<size_t, uint64_t> used_waivers_;  // In how many runs.
   std::set<std::string> matched_paths_;
 };
 

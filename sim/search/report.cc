@@ -103,7 +103,11 @@ std::string CoverageText(const Coverage& coverage) {
     absl::StrAppend(&text, "noise, which is not compared: ",
                     Printable(absl::StrJoin(coverage.noise, "; ")), "\n");
   }
-  return text + Lines("matched nothing", coverage.unmatched);
+  std::vector<std::string> waived;
+  for (const auto& [waiver, runs] : coverage.waived)
+    waived.push_back(absl::StrCat(waiver, ", in ", Count(runs, "run")));
+  return text + Lines("waived", waived) +
+         Lines("matched nothing", coverage.unmatched);
 }
 
 std::string Xml(absl::string_view text) {

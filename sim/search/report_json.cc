@@ -23,12 +23,16 @@ Value CoverageJson(const Coverage& coverage) {
                                      {"reason", skip.reason},
                                      {"runs", runs}}));
   }
+  std::vector<Value> waived;
+  for (const auto& [waiver, runs] : coverage.waived)
+    waived.push_back(Value::Object({{"waiver", waiver}, {"runs", runs}}));
   return Value::Object({{"tried", coverage.Total().tried},
                         {"possible", coverage.Total().possible},
                         {"steps", Value::Array(std::move(steps))},
                         {"combinations", coverage.combinations},
                         {"skipped", Value::Array(std::move(skipped))},
                         {"noise", Value::Strings(coverage.noise)},
+                        {"waived", Value::Array(std::move(waived))},
                         {"unmatched", Value::Strings(coverage.unmatched)}});
 }
 

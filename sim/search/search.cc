@@ -52,6 +52,11 @@ void HideSecrets(const Simulator& simulator, Report& report) {
   report.mask->Hide(report.coverage.noise);
   report.mask->Hide(report.coverage.unmatched);
   report.mask->Hide(report.notes);
+  for (const auto& [waiver, runs] : std::exchange(report.coverage.waived, {})) {
+    std::string hidden = waiver;
+    report.mask->Hide(hidden);
+    report.coverage.waived[hidden] += runs;
+  }
 }
 
 class Searcher {

@@ -468,6 +468,7 @@ TEST(Scenario, AMistakeIsNamed) {
        "expect[0].each: apiVersion not set"},
       {"steps: [{settle: , wait: 1s}]", "steps[0]: expected one of"},
       {"faults: [flood]", "unknown fault \"flood\""},
+      {"ignore: ['']", "ignore[0]: expected a path"},
       {"files: [absent.yaml]", "absent.yaml"},
       {"expect: [{name: a}]", "needs a name and a rule"},
       {"expect: [{name: a, rule: 'x +'}]", "assertion a: "},

@@ -68,7 +68,7 @@ struct Interests {
 
 // Nothing if the fault cannot matter there.
 std::optional<int> CostAt(const Choice& choice, const SurveyedAction& at,
-                          const Interests& interests) {
+                          const Interests& interests, bool before_write) {
   const int cost = CostOf(choice.kind);
   const Action::Type type = at.action.type;
   const bool writes = type == Action::Type::kRequest && Writes(at);
@@ -85,7 +85,10 @@ std::optional<int> CostAt(const Choice& choice, const SurveyedAction& at,
     case ChoiceKind::kOverlap:
       // Between two writes, a process can be stopped anywhere to the same
       // effect.
-      if (writes || type == Action::Type::kStep) return cost;
+      // But SIGTERM also cancels the write that is on its way.
+      if (writes || type == Action::Type::kStep ||
+          (before_write && choice.kind == ChoiceKind::kSigterm))
+        return cost;
       return only_if(at.settles || (type == Action::Type::kTurn &&
                                     choice.kind != ChoiceKind::kCrash),
                      2 * cost);
@@ -210,8 +213,13 @@ std::vector<SingleFault> RankSingleFaults(
   std::vector<Candidate> candidates;
   for (size_t position = 0; position < actions.size(); ++position) {
     const SurveyedAction& at = actions[position];
+    const bool before_write =
+        position + 1 < actions.size() &&
+        actions[position + 1].action.type == Action::Type::kRequest &&
+        Writes(actions[position + 1]);
     for (const Choice& choice : at.choices) {
-      if (const std::optional<int> cost = CostAt(choice, at, interests)) {
+      if (const std::optional<int> cost =
+              CostAt(choice, at, interests, before_write)) {
         AddCandidates(scenario, choice, {{{}, at.steps, position}, &at, *cost},
                       candidates);
       }

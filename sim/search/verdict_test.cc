@@ -216,6 +216,8 @@ TEST(Waivers, ThePrintedOneAcceptsItsFindingAndHidesNoOther) {
     const Report rest = Searched(absl::StrCat("waive: [", waivers(waived), "]"),
                                  twice, {.seeds = 300});
     ASSERT_EQ(rest.failures.size(), 1) << ReportText(rest);
+    EXPECT_THAT(ReportText(rest),
+                HasSubstr("waived: " + WaiversOf(both.failures[waived])[0]));
     EXPECT_EQ(rest.failures[0].finding.key,
               both.failures[1 - waived].finding.key);
   }

@@ -1,11 +1,14 @@
-// END: two copies of a random value, such as a password or a CA, do not agree.
-// Each differs from run to run, so the comparison of states leaves both out.
+// END: a Secret's random value, such as a password or a CA, is drawn again, or
+// two copies of it do not agree. It differs from run to run, so the comparison
+// of states leaves it out.
 
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "model/object.h"
 #include "sim/checks/check.h"
 #include "sim/checks/excuses.h"
 #include "sim/checks/history.h"
@@ -51,9 +54,47 @@ const RandomField* Find(const std::vector<RandomField>& fields,
   return nullptr;
 }
 
+bool IsEverChanged(const RunView& run, const RandomField& field) {
+  return absl::c_any_of(run.trace().effects, [&](const Effect& effect) {
+    return effect.change.key == field.key &&
+           absl::c_any_of(run.FieldsOf(effect), [&](const FieldChange& each) {
+             return each.field == field.leaf.field && !each.before.is_null() &&
+                    !each.after.is_null();
+           });
+  });
+}
+
+// Whatever was started with the value that stood at a rest is locked out by the
+// next.
+void CheckDrawnAgain(const Evidence& evidence, const Rest& rest,
+                     const RandomField& secret, CheckResults& results) {
+  if (IsEverChanged(evidence.baseline.fault_free(), secret)) return;
+  for (const Effect& effect : evidence.trace().effects) {
+    const Change& change = effect.change;
+    if (change.key != secret.key || change.sequence < rest.sequence ||
+        effect.phase != Phase::kScenario || !effect.author.is_controller() ||
+        UidOf(change.object) != UidOf(rest.state->Get(secret.key)))
+      continue;
+    for (const FieldChange& each : evidence.run.FieldsOf(effect)) {
+      if (each.field != secret.leaf.field || each.before.is_null()) continue;
+      Finding& finding = results.Add(Finding::Of(
+          Check::kEnd, {"secrets", each.field},
+          absl::StrCat(effect.author.actor, " overwrites ", each.field, " of ",
+                       NameIn(evidence.trace(), secret.key),
+                       ", which the fault-free run sets once and keeps"),
+          secret.key, change.sequence));
+      finding.actor = effect.author.actor;
+      finding.path = each.path;
+      finding.field = each.field;
+      finding.judged_at = change.sequence;
+      return;
+    }
+  }
+}
+
 }  // namespace
 
-void CheckSecretCopies(const Evidence& evidence, CheckResults& results) {
+void CheckRandomValues(const Evidence& evidence, CheckResults& results) {
   // Shorter ones may be equal by chance.
   constexpr size_t kShortest = 8;
   const Noise& noise = evidence.baseline.noise();
@@ -75,6 +116,7 @@ void CheckSecretCopies(const Evidence& evidence, CheckResults& results) {
           !IsUnder(secret.leaf.field, "data") ||
           secret.leaf.after.as_string().size() < kShortest)
         continue;
+      CheckDrawnAgain(evidence, rest, secret, results);
       for (const RandomField& copy : theirs) {
         if (!IsCopy(secret, copy) ||
             (copy.key.resource == "secrets" && &copy <= &secret))
