@@ -280,6 +280,7 @@ class Teller {
             last_fault != nullptr && event.has_fault() &&
             last_fault->event.fault().kind() == event.fault().kind() &&
             (event.fault().kind() == "outage" ||
+             (event.fault().kind() == "sigterm" && event.fault().code() != 0) ||
              event.fault().kind() == "late-crd");
         if (!goes_on) line.Raise(Weight::kDecisive);
         if (last_write != nullptr && !goes_on)

@@ -42,9 +42,16 @@ absl::string_view WhyKept(const Baseline& baseline, const Rest& rest,
                           const ObjectKey& parent) {
   const RunView& run = baseline.fault_free();
   const Rest* same = run.RestAfter(rest.steps);
-  if (same == nullptr || CountOf(run, *same->state, identity, key) == 0)
-    return "";
-  if (HoldsData(key.resource)) return "it may be kept for its data";
+  if (same == nullptr) return "";
+  // How many claims there are to keep depends on when the parent goes.
+  if (HoldsData(key.resource) &&
+      absl::c_any_of(run.touched(), [&](const ObjectKey& each) {
+        return each.resource == key.resource &&
+               !same->state->Get(each).is_null() &&
+               absl::c_linear_search(run.AncestorsOf(each), parent);
+      }))
+    return "it may be kept for its data";
+  if (CountOf(run, *same->state, identity, key) == 0) return "";
   for (const Effect& effect : run.trace().effects) {
     const ObjectKey* reconciled = ParentOf(run.trace(), effect);
     if (effect.change.type != Change::Type::kModified ||

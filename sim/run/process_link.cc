@@ -166,7 +166,23 @@ void ProcessLink::Depose() {
 void ProcessLink::Terminate() {
   disturbed_ = true;
   kill_at_ = world_.now() + world_.fault_times().grace;
+  signalled_ = true;
   Enter([&] { process_->Terminate(); });
+  signalled_ = false;
+}
+
+// A request that SIGTERM cancels never arrives. One that does is a lost answer.
+void ProcessLink::EndWatch(CallId id) {
+  watches_.streams().erase(id);
+  const auto parked = calls_.find(id);
+  if (!signalled_ || parked == calls_.end()) return;
+  constexpr int kClientClosedRequest = 499;
+  if (!IsRead(parked->second.request.verb)) {
+    world_.RecordFault({ChoiceKind::kSigterm},
+                       "is cancelled, and not carried out",
+                       parked->second.request, kClientClosedRequest);
+  }
+  calls_.erase(parked);
 }
 
 void ProcessLink::Replace() {

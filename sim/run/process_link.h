@@ -99,7 +99,7 @@ class ProcessLink final : private Wire {
   void NoteStack(absl::string_view stack) override { log_.set_stack(stack); }
   CallId Send(Request request) override;
   CallId SendWatch(Request request, absl::Duration timeout) override;
-  void EndWatch(CallId watch) override { watches_.streams().erase(watch); }
+  void EndWatch(CallId id) override;
   CallId CallOutside(OutsideCall call) override;
   CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;
   std::optional<uint64_t> ShuffleSeed() override;
@@ -148,6 +148,8 @@ class ProcessLink final : private Wire {
   std::map<CallId, absl::StatusOr<Value>> reviews_;
   std::optional<absl::Time> terminate_at_;
   std::optional<absl::Time> kill_at_;
+  // While the process takes in SIGTERM.
+  bool signalled_ = false;
   bool replaced_ = false;
   bool exited_ = false;
   bool disturbed_ = false;
