@@ -202,7 +202,11 @@ class Teller {
     int recent = kWritesToSubject;
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       const proto::Event& event = line->event;
-      if (event.sequence() == Focus() ||
+      const bool fails_with_focus =
+          focused_reconcile != 0 && event.reconcile() == focused_reconcile &&
+          !IsBookkeeping(event) &&
+          (event.has_refusal() || !event.reconcile_end().error().empty());
+      if (event.sequence() == Focus() || fails_with_focus ||
           (event.has_step() &&
            (event.step().kind() != proto::Step::USER ||
             absl::StartsWith(event.step().description(), "wait"))) ||
@@ -226,16 +230,9 @@ class Teller {
                    recent-- > 0) {
           line->Raise(Weight::kRelated);
         }
-      } else if (line->change && IsRivalOfSubject(*line)) {
-        line->Raise(Weight::kRelated);
-      } else if (focused_reconcile != 0 &&
-                 event.reconcile() == focused_reconcile &&
-                 !IsBookkeeping(event) &&
-                 (event.has_refusal() ||
-                  !event.reconcile_end().error().empty())) {
-        line->Raise(Weight::kDecisive);
-      } else if (IsControllers(*line) &&
-                 (line->change || event.has_outside_call()) && !has_subject) {
+      } else if ((line->change && IsRivalOfSubject(*line)) ||
+                 (IsControllers(*line) &&
+                  (line->change || event.has_outside_call()) && !has_subject)) {
         line->Raise(Weight::kRelated);
       }
     }

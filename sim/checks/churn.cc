@@ -194,6 +194,10 @@ void Compare(const Baseline& baseline, const Prefix& ours, const Prefix& theirs,
       const Change& change = tally.by_controller->change;
       const bool no_more_in_all = TotalOf(tallies, resource, deletes) <=
                                   TotalOf(expected, resource, deletes);
+      // A restart onto an old view passes through the earlier specs again.
+      const bool records_old_specs =
+          baseline.DependsOnHistory({resource, ""}) && !HoldsData(resource) &&
+          Suffered(trace, ChoiceKind::kStaleRestart, ours.end);
       std::string skip = excuses.ReasonFor(ours.run, change.key);
       if (no_more_in_all && expected[what].count == 0 &&
           (baseline.IsPeriodic({resource, ""}) ||
@@ -206,10 +210,8 @@ void Compare(const Baseline& baseline, const Prefix& ours, const Prefix& theirs,
         skip = "each start of the process makes and removes it";
       } else if (WasMadeLate(ours, identity)) {
         skip = "a create landed after its timeout";
-      } else if (baseline.DependsOnHistory({resource, ""}) &&
-                 !HoldsData(resource) &&
-                 Suffered(trace, ChoiceKind::kStaleRestart, ours.end) &&
-                 (!deletes || expected[what].count == 0) && tally.count == 1) {
+      } else if (records_old_specs && (!deletes || expected[what].count == 0) &&
+                 tally.count == 1) {
         skip = "it depends on which specs the controller has seen";
       }
       if (!skip.empty()) {
@@ -229,6 +231,9 @@ void Compare(const Baseline& baseline, const Prefix& ours, const Prefix& theirs,
                        Times(expected[what].count), " in the fault-free run"),
           change.key, change.sequence));
       finding.actor = tally.by_controller->author.actor;
+      if (records_old_specs && resource != "jobs.batch")
+        finding.Soften(
+            "it may be a record, and an old view shows other specs to record");
       if (!HoldsData(resource) && WasCollected(ours, change.key)) {
         finding.Soften(
             "a stale view gave it back to an earlier owner of the same name, "

@@ -64,6 +64,37 @@ TEST(Idioms, KeepingRevisions) {
       });
 }
 
+TEST(Idioms, KeepingOnlyTheLatestRevisions) {
+  const std::string steps = absl::StrCat(
+      kResize, kResizeAgain, kResize, "faults: [stale-restart, server-error]");
+  ExpectOnlyTheBugFails(
+      "END/configmaps/extra", WidgetScenario(steps), [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              const int64_t generation = GenerationOf(widget);
+              const auto revision = [&](int64_t number) {
+                return WithMetadata(ConfigOf(widget), "name",
+                                    absl::StrCat("a-", number));
+              };
+              Value latest = revision(generation);
+              RECKON_RETURN_IF_ERROR(
+                  IgnoreAlreadyExists(client.Create(latest)));
+              RECKON_ASSIGN_OR_RETURN(
+                  const auto all,
+                  client.Live().List(kConfigMap, {.ns = "default"}));
+              for (const Value& each : all) {
+                if (NameOf(each) == NameOf(latest) ||
+                    NameOf(each) == NameOf(revision(generation - 1)))
+                  continue;
+                const ApiStatus pruned = IgnoreNotFound(client.Delete(each));
+                if (!buggy) RECKON_RETURN_IF_ERROR(pruned);
+              }
+              return {};
+            },
+            {GenerationChanged});
+      });
+}
+
 TEST(Idioms, KeepingAHistoryList) {
   ExpectOnlyTheBugFails(
       "END/widgets.example.com/status.history[]",
