@@ -154,6 +154,16 @@ TEST_P(GalleryTest, TheFixRaisesNoFailure) {
                        {.first_seed = 1'000'000, .seeds = kSeedsForFixed}));
 }
 
+// Rare schedules, in which no controller could have done better.
+TEST(Gallery, AFixSurvivesALateCreateAndAnEvictionInARollout) {
+  Scenario late = ScenarioOf({"foreign_owner"});
+  late.faults = {{ChoiceKind::kLateWrite, ChoiceKind::kEarlyStep}};
+  EXPECT_TRUE(Survives(late, ForeignOwner(true), {.seeds = 300}));
+  Scenario evicted = ScenarioOf({"health_gate"});
+  evicted.faults = {{ChoiceKind::kCrash, ChoiceKind::kEvict}};
+  EXPECT_TRUE(Survives(evicted, HealthGate(true), {.seeds = 300}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Pairs, GalleryTest, ::testing::ValuesIn(kPairs),
                          [](const auto& info) { return info.param.name; });
 

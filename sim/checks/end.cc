@@ -81,11 +81,10 @@ class EndCheck {
     const std::vector<StateDifference> differences = runs_.Differences();
     if (differences.empty()) return;
     excuses_.AddDivergent(baseline_.scenario(), runs_);
+    excuses_.AddLateCreates(runs_.ours);
     // An evicted Pod comes back with the latest spec, out of its turn.
-    const Trace& trace = runs_.ours.trace();
     if (may_miss_specs_ ||
-        Suffered(trace, ChoiceKind::kEvict, runs_.our_rest.sequence) ||
-        Suffered(trace, ChoiceKind::kLoseNode, runs_.our_rest.sequence))
+        LostPods(runs_.ours.trace(), runs_.our_rest.sequence))
       excuses_.AddStalled(runs_, differences);
     if (may_miss_specs_) {
       excuses_.AddFrozen(baseline_, runs_.theirs, runs_.their_rest);

@@ -84,6 +84,23 @@ void Excuses::AddDivergent(const Scenario& scenario, const Comparison& runs) {
   }
 }
 
+void Excuses::AddLateCreates(const RunView& run) {
+  const Trace& trace = run.trace();
+  for (const Departure& departure : trace.departures) {
+    if (departure.kind != ChoiceKind::kLateWrite) continue;
+    for (const Effect& effect : trace.effects) {
+      const ObjectKey* parent = ParentOf(trace, effect);
+      if (effect.change.sequence != departure.sequence + 1 ||
+          effect.change.type != Change::Type::kAdded || parent == nullptr)
+        continue;
+      const Value& object = effect.after.Get(*parent);
+      if (object.is_null() || IsDeleting(object))
+        reasons_.emplace(effect.change.key,
+                         "its create landed after its parent's delete");
+    }
+  }
+}
+
 void Excuses::AddStalled(const Comparison& runs,
                          const std::vector<StateDifference>& differences) {
   const Trace& trace = runs.ours.trace();

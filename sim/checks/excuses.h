@@ -25,6 +25,9 @@ class Excuses {
   // Those for which a step went otherwise in the two runs, or a webhook was
   // skipped.
   void AddDivergent(const Scenario& scenario, const Comparison& runs);
+  // Those whose create timed out, and landed once their parent was being
+  // deleted. No controller can prevent that.
+  void AddLateCreates(const RunView& run);
   // Those whose rollout a Pod that is not ready holds up in both runs, at
   // different points.
   void AddStalled(const Comparison& runs,

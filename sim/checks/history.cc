@@ -81,6 +81,11 @@ std::string WithoutDigits(const Value& value) {
   return text;
 }
 
+bool LostPods(const Trace& trace, uint64_t before) {
+  return Suffered(trace, ChoiceKind::kEvict, before) ||
+         Suffered(trace, ChoiceKind::kLoseNode, before);
+}
+
 bool RunsPods(absl::string_view resource) {
   return resource == "pods" || resource == "deployments.apps" ||
          resource == "statefulsets.apps" || resource == "daemonsets.apps";

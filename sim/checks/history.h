@@ -32,6 +32,9 @@ bool BeginsDeletion(const Change& change);
 // Whether a departure of that kind came before that event.
 bool Suffered(const Trace& trace, ChoiceKind kind, uint64_t before);
 
+// Whether a fault took Pods away before that event.
+bool LostPods(const Trace& trace, uint64_t before);
+
 // The last writes before the scheduler gave up on a loop.
 std::vector<const Effect*> EffectsInLoop(const Trace& trace, const Loop& loop);
 

@@ -75,6 +75,7 @@ void CheckLeak(const Evidence& evidence, CheckResults& results) {
   for (const Rest& rest : evidence.run.rests()) {
     Excuses excuses;
     excuses.AddOrphaning(evidence.scenario(), evidence.run, rest);
+    excuses.AddLateCreates(evidence.run);
     for (const Effect& effect : trace.effects) {
       const Change& change = effect.change;
       const ObjectKey* parent = ParentOf(trace, effect);
@@ -89,15 +90,7 @@ void CheckLeak(const Evidence& evidence, CheckResults& results) {
           IsStillNeeded(evidence, rest, change.key))
         continue;
       const ObjectKey identity = evidence.run.aliases().IdentityOf(change.key);
-      const bool landed_late =
-          absl::c_any_of(trace.departures, [&](const Departure& each) {
-            return each.kind == ChoiceKind::kLateWrite &&
-                   each.sequence + 1 == change.sequence;
-          });
-      const std::string excuse =
-          landed_late && effect.after.Get(*parent).is_null()
-              ? "its create landed after its parent had gone"
-              : excuses.ReasonFor(evidence.run, change.key);
+      const std::string excuse = excuses.ReasonFor(evidence.run, change.key);
       if (!excuse.empty()) {
         results.skipped.insert({Check::kLeak, NameIn(trace, identity), excuse});
         continue;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
+#include "sim/checks/excuses.h"
 #include "sim/checks/history.h"
 
 namespace reckon::sim {
@@ -64,8 +65,8 @@ bool Changes(const Span& span, const ObjectKey& key, const std::string& field) {
       [&](const FieldChange& each) { return each.field == field; });
 }
 
-void CheckStep(const Baseline& baseline, const Span& ours, const Span& theirs,
-               CheckResults& results) {
+void CheckStep(const Baseline& baseline, const Excuses& excuses,
+               const Span& ours, const Span& theirs, CheckResults& results) {
   const Trace& trace = ours.run.trace();
   const auto add = [&](const Effect& lost, const ObjectKey& key,
                        absl::string_view cause,
@@ -86,6 +87,13 @@ void CheckStep(const Baseline& baseline, const Span& ours, const Span& theirs,
         IsBookkeeping(change.key.resource) ||
         baseline.IsPeriodic({change.key.resource, ""}))
       continue;
+    if (const std::string reason = excuses.ReasonFor(theirs.run, change.key);
+        !reason.empty()) {
+      results.skipped.insert(
+          {Check::kEnd,
+           NameIn(trace, theirs.run.aliases().IdentityOf(change.key)), reason});
+      continue;
+    }
     if (change.type == Change::Type::kAdded &&
         UidOf(theirs.to.state->Get(change.key)) != UidOf(change.object) &&
         !IsEverMade(ours, theirs.run.aliases().IdentityOf(change.key))) {
@@ -141,7 +149,12 @@ void CheckLostChanges(const Evidence& evidence, CheckResults& results) {
     if (from == nullptr || their_from == nullptr || their_to == nullptr ||
         Suffered(evidence.trace(), ChoiceKind::kWebhookDown, to.sequence))
       continue;
-    CheckStep(evidence.baseline, {evidence.run, *from, to},
+    Excuses excuses;
+    if (LostPods(evidence.trace(), to.sequence)) {
+      const Comparison runs = {evidence.run, to, fault_free, *their_to};
+      excuses.AddStalled(runs, runs.Differences());
+    }
+    CheckStep(evidence.baseline, excuses, {evidence.run, *from, to},
               {fault_free, *their_from, *their_to}, results);
   }
 }

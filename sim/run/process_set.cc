@@ -97,14 +97,14 @@ void ProcessSet::Launch(const std::string& name) {
 }
 
 void ProcessSet::Crash(const ProcessLink& link) {
-  const Program program = link.program();
-  const bool replaced = link.replaced();
+  std::optional<Program> restarted;
+  if (!link.replaced()) restarted = link.program();
   const uint64_t instance = link.log().self().origin.instance;
   links_.remove_if([&](const ProcessLink& each) { return &each == &link; });
   ExpireLeases(instance);
-  if (replaced) return;
+  if (!restarted) return;
   world_.AdvanceTo(world_.now() + kRestartTime);
-  QueueStart(program);
+  QueueStart(*restarted);
 }
 
 // In real time, waiting out a dead leader's Lease would take longer than a run.
