@@ -107,7 +107,10 @@ void CheckStep(const Baseline& baseline, const Excuses& excuses,
     if (BeginsDeletion(change)) {
       const ObjectKey identity = theirs.run.aliases().IdentityOf(change.key);
       if (const auto kept = Unreplaced(ours, identity);
-          kept && IsMadeAgain(theirs, identity))
+          kept && IsMadeAgain(theirs, identity) &&
+          // Otherwise it may already have been what the step asks for.
+          ours.run.NormalFormOf(*kept, ours.from)["spec"] ==
+              theirs.run.NormalFormOf(change.key, theirs.from)["spec"])
         add(effect, *kept, "not-replaced", "replace");
       continue;
     }
