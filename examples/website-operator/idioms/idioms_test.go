@@ -31,7 +31,7 @@ var all = []idiom{
 		func(base idioms.Base) reconciler { return &idioms.Revisions{Base: base} }},
 	{"History", "releases", "END/apps.idioms.example.com/status.history[].image", "default/shop",
 		func(base idioms.Base) reconciler { return &idioms.History{Base: base} }},
-	{"FailureCount", "upgrade", "END/deployments.apps/spec.template.spec.containers[app].image", "default/shop",
+	{"FailureCount", "upgrade", "END/deployments.apps/missing", "default/shop",
 		func(base idioms.Base) reconciler { return &idioms.FailureCount{Base: base} }},
 	{"RetainedClaim", "claims", "LEAK/persistentvolumeclaims", "default/preview-data",
 		func(base idioms.Base) reconciler { return &idioms.RetainedClaim{Base: base} }},
