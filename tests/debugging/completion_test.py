@@ -95,7 +95,8 @@ class CompletionTest(unittest.TestCase):
 
     def test_every_command_is_offered_and_has_examples(self):
         commands = [line.split()[0] for line in reckon("__complete", "").stdout.splitlines()[1:]]
-        self.assertEqual(sorted(commands), sorted(re.findall(r"^  ([a-z][a-z-]*)  ", reckon("--help").stdout, re.MULTILINE)))
+        listed = re.findall(r"^  ([a-z][a-z-]*)  ", reckon("--help").stdout, re.MULTILINE)
+        self.assertEqual(sorted(commands), sorted(listed))
         for command in commands:
             self.assertIn("Examples:", reckon(command, "--help").stdout)
 

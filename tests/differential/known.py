@@ -111,7 +111,8 @@ def may_store_defaults(steps: list[Json], stored: Json, is_first_version: bool) 
         defaulted = stored["status"].get("phase") == "Pending"
     else:
         return False
-    return defaulted and (is_first_version or any("PUT" in step or field in json.dumps(step) for step in steps[1:-1]))
+    left_out = any({"POST", "PUT", "DELETE"} & step.keys() or field in json.dumps(step) for step in steps[1:-1])
+    return defaulted and (is_first_version or left_out)
 
 
 def has_empty_value(value: Json) -> bool:
