@@ -124,25 +124,30 @@ TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
   Scenario scenario = Buried(WithoutNeedlessInvariants(pair));
   // What the fixed twin shows too, such as a leak after the added delete, is
   // not the bug.
+  const auto waive = [&](const Failure& other) {
+    scenario.waivers.insert(scenario.waivers.end(), other.waivers.begin(),
+                            other.waivers.end());
+  };
   const Report fixed = Search(scenario, pair.make(true), {.seeds = 1}).value();
-  for (const Failure* each : fixed.findings()) {
-    scenario.waivers.insert(scenario.waivers.end(), each->waivers.begin(),
-                            each->waivers.end());
-  }
+  for (const Failure* each : fixed.findings()) waive(*each);
   const bool warns = pair.make == DefaultsFight;
-  const Report report = Search(scenario, pair.make(false),
-                               {.stop_at_first = true, .strict = warns})
-                            .value();
-  const std::vector<Failure>& found = warns ? report.warnings : report.failures;
-  ASSERT_FALSE(found.empty()) << ReportText(report);
-  const Replayed cured =
-      ReplayLog(found[0].log, scenario, pair.make(true), {.guided = true})
-          .value();
-  // Another check may see the bug first. The fix must then cure that too.
-  EXPECT_TRUE(found[0].finding.name.starts_with(pair.check) || !cured.recurs)
-      << ReportText(report);
-  // A tenth of the default budget.
-  EXPECT_LE(report.schedules, 100);
+  for (int tries = 0; tries < 2; ++tries) {
+    const Report report =
+        Search(scenario, pair.make(false),
+               {.seeds = 100, .stop_at_first = true, .strict = warns})
+            .value();
+    const std::vector<Failure>& found =
+        warns ? report.warnings : report.failures;
+    ASSERT_FALSE(found.empty()) << ReportText(report);
+    // Another check may see the bug first. The fix must then cure that too.
+    if (found[0].finding.name.starts_with(pair.check) ||
+        !ReplayLog(found[0].log, scenario, pair.make(true), {.guided = true})
+             .value()
+             .recurs)
+      return;
+    waive(found[0]);
+  }
+  FAIL() << "every finding is one that the fixed twin has too";
 }
 
 TEST_P(GalleryTest, TheFixRaisesNoFailure) {

@@ -87,7 +87,7 @@ TEST(Idioms, KeepingOnlyTheLatestRevisions) {
                     NameOf(each) == NameOf(revision(generation - 1)))
                   continue;
                 const ApiStatus pruned = IgnoreNotFound(client.Delete(each));
-                if (!buggy) RECKON_RETURN_IF_ERROR(pruned);
+                if (!buggy && !pruned.ok()) return pruned;
               }
               return {};
             },
