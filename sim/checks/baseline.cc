@@ -105,9 +105,7 @@ void Baseline::SetFaultFree(const Trace& trace, absl::Duration period) {
 void Baseline::LearnPeriodic() {
   const Trace& trace = fault_free_->trace();
   for (const Rest& rest : fault_free_->rests()) {
-    const absl::Time end = rest.steps < trace.steps.size()
-                               ? trace.steps[rest.steps].time
-                               : trace.rested;
+    const absl::Time end = fault_free_->TimeOf(rest);
     const uint64_t step =
         rest.steps == 0 ? 0 : trace.steps[rest.steps - 1].sequence;
     const absl::Time start = rest.steps == 0 ? absl::InfinitePast()

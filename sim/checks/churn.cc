@@ -121,12 +121,8 @@ int TotalOf(const Tallies& tallies, const std::string& resource, bool deletes) {
 bool WasMadeLate(const Prefix& prefix, const ObjectKey& identity) {
   const Trace& trace = prefix.run.trace();
   return absl::c_any_of(trace.effects, [&](const Effect& effect) {
-    return effect.change.type == Change::Type::kAdded &&
-           prefix.run.aliases().IdentityOf(effect.change.key) == identity &&
-           absl::c_any_of(trace.departures, [&](const Departure& each) {
-             return each.kind == ChoiceKind::kLateWrite &&
-                    each.sequence + 1 == effect.change.sequence;
-           });
+    return IsLateCreate(trace, effect.change) &&
+           prefix.run.aliases().IdentityOf(effect.change.key) == identity;
   });
 }
 

@@ -19,8 +19,7 @@ bool HasFailingPod(const RunView& run, const Rest& rest,
     const Value& pod = rest.state->Get(key);
     return !pod["status"]["conditions"].empty() &&
            pod["status"]["phase"] != "Succeeded" &&
-           !ConditionHolds(pod, "Ready") &&
-           absl::c_linear_search(run.AncestorsOf(key), parent);
+           !ConditionHolds(pod, "Ready") && run.BelongsTo(key, parent);
   });
 }
 
@@ -86,18 +85,13 @@ void Excuses::AddDivergent(const Scenario& scenario, const Comparison& runs) {
 
 void Excuses::AddLateCreates(const RunView& run) {
   const Trace& trace = run.trace();
-  for (const Departure& departure : trace.departures) {
-    if (departure.kind != ChoiceKind::kLateWrite) continue;
-    for (const Effect& effect : trace.effects) {
-      const ObjectKey* parent = ParentOf(trace, effect);
-      if (effect.change.sequence != departure.sequence + 1 ||
-          effect.change.type != Change::Type::kAdded || parent == nullptr)
-        continue;
-      const Value& object = effect.after.Get(*parent);
-      if (object.is_null() || IsDeleting(object))
-        reasons_.emplace(effect.change.key,
-                         "its create landed after its parent's delete");
-    }
+  for (const Effect& effect : trace.effects) {
+    const ObjectKey* parent = ParentOf(trace, effect);
+    if (parent == nullptr || !IsLateCreate(trace, effect.change)) continue;
+    const Value& object = effect.after.Get(*parent);
+    if (object.is_null() || IsDeleting(object))
+      reasons_.emplace(effect.change.key,
+                       "its create landed after its parent's delete");
   }
 }
 
@@ -110,10 +104,8 @@ void Excuses::AddStalled(const Comparison& runs,
     if (!step.accepted || step.created) continue;
     const auto is_workload = [&](const StateDifference& each) {
       return RunsPods(each.key.resource) &&
-             (absl::c_linear_search(runs.ours.AncestorsOf(each.key),
-                                    step.key) ||
-              absl::c_linear_search(runs.theirs.AncestorsOf(each.their_key),
-                                    step.key));
+             (runs.ours.BelongsTo(each.key, step.key) ||
+              runs.theirs.BelongsTo(each.their_key, step.key));
     };
     // One workload object is edited in one write, which nothing holds up.
     const auto has_sibling = [&](const StateDifference& each) {
@@ -121,8 +113,7 @@ void Excuses::AddStalled(const Comparison& runs,
              absl::c_any_of(runs.ours.touched(), [&](const ObjectKey& key) {
                return key != each.key && RunsPods(key.resource) &&
                       !runs.ours.IsModelled(key) &&
-                      absl::c_linear_search(runs.ours.AncestorsOf(key),
-                                            step.key);
+                      runs.ours.BelongsTo(key, step.key);
              });
     };
     if (absl::c_any_of(differences,

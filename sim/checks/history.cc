@@ -81,6 +81,14 @@ std::string WithoutDigits(const Value& value) {
   return text;
 }
 
+bool IsLateCreate(const Trace& trace, const Change& change) {
+  return change.type == Change::Type::kAdded &&
+         absl::c_any_of(trace.departures, [&](const Departure& each) {
+           return each.kind == ChoiceKind::kLateWrite &&
+                  each.sequence + 1 == change.sequence;
+         });
+}
+
 bool LostPods(const Trace& trace, uint64_t before) {
   return Suffered(trace, ChoiceKind::kEvict, before) ||
          Suffered(trace, ChoiceKind::kLoseNode, before);

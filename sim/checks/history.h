@@ -32,6 +32,8 @@ bool BeginsDeletion(const Change& change);
 // Whether a departure of that kind came before that event.
 bool Suffered(const Trace& trace, ChoiceKind kind, uint64_t before);
 
+// Whether it is a create that landed after its timeout.
+bool IsLateCreate(const Trace& trace, const Change& change);
 // Whether a fault took Pods away before that event.
 bool LostPods(const Trace& trace, uint64_t before);
 

@@ -47,8 +47,7 @@ absl::string_view WhyKept(const Baseline& baseline, const Rest& rest,
   if (HoldsData(key.resource) &&
       absl::c_any_of(run.touched(), [&](const ObjectKey& each) {
         return each.resource == key.resource &&
-               !same->state->Get(each).is_null() &&
-               absl::c_linear_search(run.AncestorsOf(each), parent);
+               !same->state->Get(each).is_null() && run.BelongsTo(each, parent);
       }))
     return "it may be kept for its data";
   if (CountOf(run, *same->state, identity, key) == 0) return "";

@@ -57,9 +57,7 @@ class NormalForm::Walk {
  public:
   Walk(const NormalForm& form, const ObjectKey& key, const State& state)
       : form_(form), key_(key), state_(state), object_(state.Get(key)) {
-    const auto first = form.noise_.fields.lower_bound({key.resource, ""});
-    has_noise_ =
-        first != form.noise_.fields.end() && first->first.first == key.resource;
+    has_noise_ = form.noise_.HasFieldOf(key.resource);
   }
 
   Value Members(const Value& object, const Schema* schema) {

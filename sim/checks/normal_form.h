@@ -27,6 +27,11 @@ using Place = std::pair<std::string, std::string>;
 struct Noise {
   enum class Extent { kValue, kPresence };
 
+  bool HasFieldOf(const std::string& resource) const {
+    const auto first = fields.lower_bound({resource, ""});
+    return first != fields.end() && first->first.first == resource;
+  }
+
   std::map<Place, Extent> fields;
   std::set<std::string> names;  // Resources whose objects' names vary.
 };

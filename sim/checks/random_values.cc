@@ -25,9 +25,7 @@ std::vector<RandomField> RandomFieldsAt(const RunView& run, const Rest& rest,
                                         const Noise& noise) {
   std::vector<RandomField> fields;
   for (const ObjectKey& key : run.touched()) {
-    const auto first = noise.fields.lower_bound({key.resource, ""});
-    if (first == noise.fields.end() || first->first.first != key.resource)
-      continue;
+    if (!noise.HasFieldOf(key.resource)) continue;
     for (FieldChange& leaf : ChangedFields(nullptr, rest.state->Get(key),
                                            SchemaIn(run.trace(), key))) {
       if (leaf.after.is_string() &&
@@ -98,7 +96,7 @@ void CheckRandomValues(const Evidence& evidence, CheckResults& results) {
   // Shorter ones may be equal by chance.
   constexpr size_t kShortest = 8;
   const Noise& noise = evidence.baseline.noise();
-  if (evidence.is_baseline() || noise.fields.empty()) return;
+  if (evidence.is_baseline() || !noise.HasFieldOf("secrets")) return;
   const RunView& fault_free = evidence.baseline.fault_free();
   const Trace& trace = evidence.trace();
   for (const Rest& rest : evidence.run.rests()) {

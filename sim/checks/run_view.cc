@@ -92,6 +92,11 @@ std::string RunView::When(const Rest& rest) const {
                          : absl::StrCat("after step ", rest.steps);
 }
 
+absl::Time RunView::TimeOf(const Rest& rest) const {
+  return rest.steps < trace_.steps.size() ? trace_.steps[rest.steps].time
+                                          : trace_.rested;
+}
+
 const Effect* RunView::CreationOf(const ObjectKey& key) const {
   const auto found = creations_.find(key);
   return found == creations_.end() ? nullptr : found->second;
@@ -113,6 +118,10 @@ std::vector<ObjectKey> RunView::AncestorsOf(const ObjectKey& key) const {
   }
   line.erase(line.begin());
   return line;
+}
+
+bool RunView::BelongsTo(const ObjectKey& key, const ObjectKey& ancestor) const {
+  return absl::c_linear_search(AncestorsOf(key), ancestor);
 }
 
 const Value& RunView::NormalFormOf(const ObjectKey& key,

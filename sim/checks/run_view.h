@@ -49,6 +49,8 @@ class RunView {
   bool MayMissSpecs(const Rest& rest) const;
   // "at the end", "after step 2".
   std::string When(const Rest& rest) const;
+  // When the next step was taken, or the run came to its last rest.
+  absl::Time TimeOf(const Rest& rest) const;
 
   // The objects that the run wrote, but for Events and Leases.
   const std::set<ObjectKey>& touched() const { return touched_; }
@@ -59,6 +61,7 @@ class RunView {
   // The objects for which it was made or that have owned it, and theirs in
   // turn, nearest first.
   std::vector<ObjectKey> AncestorsOf(const ObjectKey& key) const;
+  bool BelongsTo(const ObjectKey& key, const ObjectKey& ancestor) const;
 
   // Of an object that exists at that rest.
   const Value& NormalFormOf(const ObjectKey& key, const Rest& rest) const;

@@ -18,11 +18,6 @@ namespace {
 // A resource that is written, and the object whose reconciles write it.
 using Work = std::pair<std::string, ObjectKey>;
 
-absl::Time TimeOf(const Trace& trace, const Rest& rest) {
-  return rest.steps < trace.steps.size() ? trace.steps[rest.steps].time
-                                         : trace.rested;
-}
-
 // The controllers' writes since the step before that rest.
 std::map<Work, std::vector<const Effect*>> WritesBefore(const Trace& trace,
                                                         const Rest& rest) {
@@ -78,11 +73,10 @@ void CheckStoppedSchedule(const Evidence& evidence, CheckResults& results) {
                          {evidence.run, rest, fault_free, *same});
     auto ours = WritesBefore(trace, rest);
     for (const auto& [work, theirs] : WritesBefore(fault_free.trace(), *same)) {
-      const absl::Duration gap =
-          std::max(baseline.period(),
-                   LongestGap(theirs, TimeOf(fault_free.trace(), *same)));
+      const absl::Duration gap = std::max(
+          baseline.period(), LongestGap(theirs, fault_free.TimeOf(*same)));
       // Timers drift, so two turns can be missing from a shorter span.
-      const absl::Time since = TimeOf(trace, rest) - gap * 5 / 2;
+      const absl::Time since = evidence.run.TimeOf(rest) - gap * 5 / 2;
       const bool recurs =
           theirs.back()->time - theirs.front()->time >= gap * 5 / 2;
       const std::vector<const Effect*>& writes = ours[work];
