@@ -2,13 +2,14 @@
 
 from reckon.sim.messages import Request, Response
 from reckon.sim.operator import Operator
-from reckon.sim.report import Coverage, Finding, Report, SkippedCheck, StepCoverage
+from reckon.sim.report import Coverage, FieldCoverage, Finding, Report, SkippedCheck, StepCoverage, VariantCoverage
 from reckon.sim.routing import request, request_async
 from reckon.sim.search import Simulator
 from reckon.sim.services import Service, ServiceError
 
 __all__ = [
     "Coverage",
+    "FieldCoverage",
     "Finding",
     "Operator",
     "Report",
@@ -19,6 +20,7 @@ __all__ = [
     "Simulator",
     "SkippedCheck",
     "StepCoverage",
+    "VariantCoverage",
     "request",
     "request_async",
 ]

@@ -18,6 +18,8 @@ class Finding:
     actor: str
     waivers: list[str]  # YAML for the scenario's `waive`, which accepts this finding and no other.
     also: list["Finding"]  # Other symptoms of the same cause.
+    variant: str  # The kind of variant of the scenario that shows it, such as "recreate".
+    scenario: str  # The smallest scenario that shows it, as YAML.
     seed: int | None
     log: Path | None
 
@@ -41,6 +43,25 @@ class SkippedCheck:
 
 
 @dataclasses.dataclass(frozen=True)
+class VariantCoverage:
+    """The variants of one kind that were derived from the scenario, and the schedules that ran them."""
+
+    kind: str
+    tried: int
+    possible: int
+    schedules: int
+
+
+@dataclasses.dataclass(frozen=True)
+class FieldCoverage:
+    """What came of editing one field of a custom resource."""
+
+    kind: str
+    field: str
+    outcome: Literal["effect", "no-effect", "refused", "untried"]
+
+
+@dataclasses.dataclass(frozen=True)
 class Coverage:
     """What a search tested. `tried` and `possible` count single faults."""
 
@@ -51,6 +72,10 @@ class Coverage:
     skipped: list[SkippedCheck]
     noise: list[str]  # Fields that differ between fault-free runs, and so are not compared.
     unmatched: list[str]  # Waivers, `ignore` paths and assertions that matched nothing.
+    variants: list[VariantCoverage]
+    fields: list[FieldCoverage]
+    service_accounts: list[str]  # Those that the operators ran as.
+    unused_permissions: list[str]  # What their roles grant, and no request needed.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,6 +115,13 @@ class Report:
             ],
             noise=given.get("noise", []),
             unmatched=given.get("unmatched", []),
+            variants=[
+                VariantCoverage(each["kind"], each["tried"], each["possible"], each["schedules"])
+                for each in given.get("variants", [])
+            ],
+            fields=[FieldCoverage(each["kind"], each["field"], each["outcome"]) for each in given.get("fields", [])],
+            service_accounts=given.get("serviceAccounts", []),
+            unused_permissions=given.get("unusedPermissions", []),
         )
 
     @property
@@ -111,6 +143,8 @@ def _finding(given: dict[str, Any]) -> Finding:
         **{name: given[name] for name in ("name", "level", "message", "kind", "object", "field", "actor")},
         waivers=given.get("waivers", []),
         also=[_finding(each) for each in given.get("also", [])],
+        variant=given.get("variant", ""),
+        scenario=given.get("scenario", ""),
         seed=given.get("seed"),
         log=_path(given.get("log")),
     )
