@@ -4,6 +4,7 @@ import dataclasses
 import sys
 import sysconfig
 import types
+from collections.abc import Set
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
@@ -15,9 +16,10 @@ def is_installed(file: str) -> bool:
 
 @dataclasses.dataclass
 class Imports:
-    """One process's `sys.path`, and its share of `sys.modules`."""
+    """One process's `sys.path`, and its share of `sys.modules`. `packages` are its own even if they are installed."""
 
     path: list[str]
+    packages: Set[str] = frozenset()
     modules: dict[str, types.ModuleType] = dataclasses.field(default_factory=dict)
 
 
@@ -40,10 +42,14 @@ class ImportSwitch:
             if parent in self._shared and parent in sys.modules:
                 setattr(sys.modules[parent], child, module)
 
+    def _is_library(self, name: str) -> bool:
+        file = getattr(sys.modules[name], "__file__", None) or ""
+        return is_installed(file) and name.partition(".")[0] not in self._current.packages
+
     def _take_modules(self) -> dict[str, types.ModuleType]:
         taken = {}
         for name in sys.modules.keys() - self._shared:
-            if self._current is self.original or is_installed(getattr(sys.modules[name], "__file__", None) or ""):
+            if self._current is self.original or self._is_library(name):
                 self._shared.add(name)
             else:
                 taken[name] = sys.modules.pop(name)

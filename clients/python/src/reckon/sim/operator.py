@@ -11,15 +11,19 @@ from reckon.manifests import Manifests
 
 @dataclasses.dataclass(frozen=True)
 class Operator:
-    """`path` is the file that `kopf run` would be given, and `options` go to `kopf.operator`.
+    """`path` is the file or files that `kopf run` would be given, and `modules` what it would get with `-m`.
+
+    `python_path` has the directories that it also imports from, and `options` go to `kopf.operator`.
 
     `name` is its process's in reports and scenarios. A `trusted` one is a stand-in for something else in the cluster:
     it suffers no faults and is not judged. `manifests` are initial objects, and it gets the webhook calls that they
     configure.
     """
 
-    path: str | Path
+    path: str | Path | Sequence[str | Path] = ()
     _: dataclasses.KW_ONLY
+    modules: Sequence[str] = ()
+    python_path: Sequence[str | Path] = ()
     name: str = ""
     trusted: bool = False
     manifests: Sequence[Manifests] = ()

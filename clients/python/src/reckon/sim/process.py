@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reckon.cluster import ReckonError
-from reckon.sim import threads
+from reckon.sim import permissions, threads
 
 if TYPE_CHECKING:
     from reckon.sim.services import Service
@@ -161,6 +161,8 @@ class Process(threads.Threads):
         op: Message = {"op": "request", "method": method.upper(), "url": url, "headers": dict(headers)}
         if body:
             op["body"] = body if isinstance(body, str) else body.decode()
+        if permissions.optional.get():
+            op["optional"] = True
         call = Call(self, current_reconcile.get())
         self.park(call, op)
         return call

@@ -4,9 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import logging
-import sys
 import traceback
-import types
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
@@ -22,13 +20,14 @@ from kopf._core.engines.peering import Identity
 
 from reckon.cluster import ReckonError
 from reckon.manifests import as_argument
-from reckon.sim import bookkeeping, handlers, shutdown, webhooks
+from reckon.sim import bookkeeping, handlers, permissions, shutdown, webhooks
 from reckon.sim.loop import Loop
 from reckon.sim.modules import Imports, ImportSwitch
 from reckon.sim.operator import Operator, as_label
 from reckon.sim.process import Message, Process, describe_error, this_thread
 from reckon.sim.routing import HOST, SERVER
 from reckon.sim.session import Session
+from reckon.sim.source import Source
 from reckon.sim.stack import stack_of
 
 _A_YEAR = 365 * 24 * 3600
@@ -45,20 +44,16 @@ class Settings:
 
 
 class _Program:
-    def __init__(self, operator: Operator, name: str, directory: Path) -> None:
+    def __init__(self, operator: Operator, directory: Path, *, first: bool) -> None:
         self.operator = operator
-        self.name = name
+        self.source = Source(operator, directory)
+        self.name = name = operator.name or ("operator" if first else self.source.name)
         self.webhooks_name = "webhooks" if name == "operator" else f"{name}-webhooks"
         self.host = f"{as_label(name)}.{HOST}"
-        self.path = directory / operator.path
         if isinstance(operator.manifests, str | Path | dict):
             raise ReckonError(f"the manifests of {name} must be a list of paths")
         self.manifests = [as_argument(each, directory) for each in operator.manifests]
         self.settings: Settings | None = None
-        try:
-            self.code = compile(self.path.read_bytes(), self.path, "exec")
-        except (OSError, SyntaxError) as error:
-            raise ReckonError(f"cannot load {operator.path}: {error}") from None
 
 
 class Programs:
@@ -66,10 +61,7 @@ class Programs:
 
     def __init__(self, operators: Sequence[Operator], directory: Path) -> None:
         self.probing = True
-        self._all = [
-            _Program(each, each.name or (Path(each.path).stem if index else "operator"), directory)
-            for index, each in enumerate(operators)
-        ]
+        self._all = [_Program(each, directory, first=index == 0) for index, each in enumerate(operators)]
         self._by_name = {name: each for each in self._all for name in (each.name, each.webhooks_name)}
         if len(self._by_name) < 2 * len(self._all) or len({each.host for each in self._all}) < len(self._all):
             names = ", ".join(each.name for each in self._all)
@@ -98,6 +90,7 @@ class Programs:
         self._imports = ImportSwitch()
         with contextlib.ExitStack() as stack:
             stack.enter_context(handlers.marked())
+            stack.enter_context(permissions.marked())
             stack.enter_context(shutdown.handled())
             stack.enter_context(webhooks.in_fixed_order())
             stack.enter_context(mock.patch.object(logger, "propagate", verbose))
@@ -126,7 +119,7 @@ class Instance:
         self._program = program
         self._process = process
         self._switch = switch
-        self._imports = Imports([str(program.path.parent), *switch.original.path])
+        self._imports = Imports([*map(str, program.source.search_path), *switch.original.path], program.source.packages)
         self._answers_webhooks = process.program == program.webhooks_name
         self._probing = probing and not self._answers_webhooks
         # Unlike kopf's default registry, this one has no handlers that look for a cluster.
@@ -147,12 +140,10 @@ class Instance:
             this_thread().wait(process.reviews.qsize)
             handlers.marking.set(False)
         try:
-            module = sys.modules["__reckon_operator__"] = types.ModuleType("__reckon_operator__")
-            module.__file__ = str(self._program.path)
-            exec(self._program.code, vars(module))
+            self._program.source.load()
         except (Exception, SystemExit) as error:
             if self._probing or self._answers_webhooks:
-                process.failure = f"cannot load {self._program.path}:\n{traceback.format_exc()}"
+                process.failure = f"cannot load {self._program.source}:\n{traceback.format_exc()}"
             else:  # It has loaded before, so a request of its may have met a fault.
                 self._exit_with(f"cannot load: {describe_error(error)}", error)
             return
@@ -165,7 +156,8 @@ class Instance:
             self._exit_with(f"kopf has stopped: {error!r}{cause}", error)
 
     def _exit_with(self, message: str, error: BaseException) -> None:
-        self._process.send({"op": "exit", "error": message, "stack": stack_of(error, self._program.path.parent)})
+        stack = stack_of(error, self._program.source.search_path)
+        self._process.send({"op": "exit", "error": message, "stack": stack})
 
     async def _operate(self) -> None:
         while self._answers_webhooks and not self._registry._webhooks.get_all_handlers():

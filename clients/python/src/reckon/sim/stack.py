@@ -3,12 +3,13 @@
 import os
 import sysconfig
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 
 _OWN_DIRECTORY = str(Path(__file__).parent) + os.sep
 
 
-def stack_of(error: BaseException, project: Path) -> str:
+def stack_of(error: BaseException, project: Sequence[Path]) -> str:
     """Where the first cause of `error` was raised, innermost frame first.
 
     It goes into the log, so it has no absolute path: a replay on another machine must give the same text.
@@ -24,9 +25,9 @@ def stack_of(error: BaseException, project: Path) -> str:
     )
 
 
-def _short_path(file: str, project: Path) -> str:
+def _short_path(file: str, project: Sequence[Path]) -> str:
     if "-packages/" in file:
         return file.rpartition("-packages/")[2]
     path = Path(file)
-    roots = (Path(sysconfig.get_path("stdlib")), project)
+    roots = (Path(sysconfig.get_path("stdlib")), *project)
     return next((str(path.relative_to(root)) for root in roots if path.is_relative_to(root)), path.name)
