@@ -49,6 +49,12 @@ def test_a_module_is_imported_anew_at_each_start(run, tmp_path, directory):
     assert "pages_operator" not in sys.modules
 
 
+def test_two_operators_may_wait_inside_an_import_of_the_same_name(search, write_operator):
+    write_operator("cache.py", "client.CoreV1Api().list_namespace()")
+    other = write_operator("other.py", "import cache")
+    assert search("import cache" + CHILD % "made", "status.made == 1", operators=[other], patience=5).ok
+
+
 @pytest.mark.parametrize(
     ("operator", "error"),
     [

@@ -1,12 +1,15 @@
 """Gives each process its own copy of the project's modules, though all run in one interpreter."""
 
 import dataclasses
+import importlib
 import sys
 import sysconfig
 import types
 from collections.abc import Set
+from typing import Any
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_IMPORT_SYSTEM: Any = importlib.import_module("importlib._bootstrap")
 
 
 def is_installed(file: str) -> bool:
@@ -21,13 +24,16 @@ class Imports:
     path: list[str]
     packages: Set[str] = frozenset()
     modules: dict[str, types.ModuleType] = dataclasses.field(default_factory=dict)
+    # Python locks a module's name while it imports it. A module may make a request meanwhile, and so let another
+    # process run, which imports its own copy.
+    locks: dict[str, object] = dataclasses.field(default_factory=dict)
 
 
 class ImportSwitch:
     """Libraries, and whatever the test has already imported, are shared."""
 
     def __init__(self) -> None:
-        self.original = self._current = Imports(sys.path)
+        self.original = self._current = Imports(sys.path, locks=_IMPORT_SYSTEM._module_locks)
         self._shared = set(sys.modules)
 
     def switch_to(self, imports: Imports) -> None:
@@ -36,6 +42,7 @@ class ImportSwitch:
         self._current.path, self._current.modules = sys.path, self._take_modules()
         self._current = imports
         sys.path = imports.path
+        _IMPORT_SYSTEM._module_locks = imports.locks
         sys.modules.update(imports.modules)
         for name, module in imports.modules.items():
             parent, _, child = name.rpartition(".")
