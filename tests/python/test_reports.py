@@ -95,6 +95,17 @@ def test_a_clean_pass_shows_nothing(run_pytest):
     passed.stdout.no_fnmatch_line("*reckon: *")
 
 
+def test_the_operators_output_shows_in_a_replay_and_not_in_a_search(search, capsys, caplog):
+    source = f"""{DUPLICATES}
+        print("printed")
+        __import__("logging").getLogger("pages").error("logged")
+    """
+    report = search(source, scenario=LOST_ANSWERS, seeds=4)
+    assert "printed" not in capsys.readouterr().out and "logged" not in caplog.text
+    search(source, scenario=LOST_ANSWERS, replay=log_of(report))
+    assert "printed" in capsys.readouterr().out and "logged" in caplog.text
+
+
 def test_a_regression_whose_fault_no_longer_fires_does_not_pass_unseen(search, run_pytest):
     replay = f"replay={log_of(search(DUPLICATES, scenario=LOST_ANSWERS, seeds=4))!r}, guided=True"
     renamed = run_pytest(DUPLICATES.replace("def made", "def renamed"), ["lost-answer"], replay)

@@ -62,6 +62,7 @@ def reckon_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPath
         rerun,
         interrupts,
         show=lambda text: request.node.user_properties.append((_REPORT_PROPERTY, text)),
+        quiet=request.config.getoption("capture") != "no",
     )
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from reckon.cluster import ReckonError
 from reckon.manifests import Manifests, as_argument
-from reckon.sim import bookkeeping, credentials, stdlib, transports
+from reckon.sim import bookkeeping, credentials, output, stdlib, transports
 from reckon.sim.driver import Driver
 from reckon.sim.interrupts import Interrupts
 from reckon.sim.operator import Operator
@@ -39,7 +39,8 @@ In Python, look for:
 class Simulator:
     """Paths are relative to `directory`, `logs` gets the logs of findings, and `rerun` runs this test alone.
 
-    `show` gets the text of a pass that the user must still read.
+    `show` gets the text of a pass that the user must still read. If `quiet`, the operators' own output shows only
+    in a replay.
     """
 
     directory: Path
@@ -47,6 +48,7 @@ class Simulator:
     rerun: str
     interrupts: Interrupts = dataclasses.field(default_factory=Interrupts)
     show: Callable[[str], None] = lambda _: None
+    quiet: bool = False
 
     def survives(self, operator: str | Path | Operator, scenario: str | Path, **options: Any) -> None:
         """Fails the test, with the shrunk story, if `search` finds a failure, or with `strict` a warning."""
@@ -114,6 +116,7 @@ class Simulator:
         environment = dict(os.environ)
         with (
             contextlib.nullcontext() if replaying else self.interrupts.caught(),
+            output.dropped() if self.quiet and not replaying else contextlib.nullcontext(),
             tempfile.TemporaryDirectory(prefix="reckon-") as scratch,
             credentials.configured(Path(scratch)),
             transports.carried(),
