@@ -87,6 +87,9 @@ struct Plan {
   std::vector<absl::Duration> timetable;
   // If not 0, a step that has not settled after this many actions never will.
   uint64_t most_actions = 0;
+  // If not 0, the run is of that variant of the scenario, counted from 1. A log
+  // has the variant's steps in place of this.
+  uint64_t variant = 0;
 };
 
 // For reports, with each action in words.

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,9 @@ class Wire {
   virtual CallId Send(Request request) = 0;
   // The same for a watch that the server is to end after `timeout`.
   virtual CallId SendWatch(Request request, absl::Duration timeout) = 0;
+  // The process can do without the answer to this parked request, so it is no
+  // failure if its roles do not allow it.
+  virtual void MarkOptional(CallId call) = 0;
   // The process has closed a watch, and wants no more of its events.
   virtual void EndWatch(CallId watch) = 0;
   // Parks the start of a reconcile, so that the scheduler can let more events
@@ -192,6 +196,8 @@ struct Program {
   // The webhook calls that are its own: Services as "namespace/name", and the
   // hosts of URLs.
   std::vector<std::string> services;
+  // The manifests that are its own, as Manifest::file has them.
+  std::set<std::string> files;
 };
 
 class Driver {

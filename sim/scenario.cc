@@ -3,26 +3,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/json.h"
-#include "model/meta/propagation.h"
 #include "model/object.h"
 
 namespace reckon::sim {
-
-bool Step::orphans() const {
-  return kPropagationNames.Find(propagation) == Propagation::kOrphan;
-}
-
-std::string Step::ToString() const {
-  std::string text(kStepNames[kind]);
-  if (kind == Kind::kWait) {
-    absl::StrAppend(&text, " ", absl::FormatDuration(duration));
-  } else if (is_request()) {
-    absl::StrAppend(&text, " ", object["kind"].as_string(), " ",
-                    NameOf(object));
-  }
-  if (!propagation.empty()) absl::StrAppend(&text, " (", propagation, ")");
-  return text;
-}
 
 Value Waiver::ToValue() const {
   Value value = Value::Object();

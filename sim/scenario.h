@@ -3,7 +3,7 @@
 #ifndef RECKON_SIM_SCENARIO_H_
 #define RECKON_SIM_SCENARIO_H_
 
-#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -16,66 +16,16 @@
 #include "absl/time/time.h"
 #include "engine/manifests/files.h"
 #include "engine/manifests/manifest.h"
-#include "model/base/enum_table.h"
 #include "model/value.h"
 #include "sim/choice.h"
 #include "sim/client/client.h"
+#include "sim/step.h"
 
 namespace reckon {
 class MemoryLog;
 }
 
 namespace reckon::sim {
-
-// In the fault-free run each request waits until the system has settled. A
-// search also lands it earlier, unless a Settle or a Wait comes before it.
-struct Step {
-  enum class Kind { kApply, kPatch, kDelete, kSettle, kWait };
-
-  // As `kubectl apply --server-side --force-conflicts`.
-  static Step Apply(Value object) { return {Kind::kApply, object}; }
-  // A merge patch that names its object. Status goes to its subresource.
-  static Step Patch(Value patch) { return {Kind::kPatch, patch}; }
-  static Step Delete(Value object, std::string propagation = "") {
-    return {Kind::kDelete, object, std::move(propagation)};
-  }
-  static Step Settle() { return {Kind::kSettle}; }
-  static Step Wait(absl::Duration duration) {
-    return {.kind = Kind::kWait, .duration = duration};
-  }
-
-  bool is_request() const {
-    return kind != Kind::kSettle && kind != Kind::kWait;
-  }
-  // Whether it deletes its object and keeps the dependents.
-  bool orphans() const;
-  // "apply Widget default/a", "wait 30s".
-  std::string ToString() const;
-
-  Kind kind = Kind::kSettle;
-  Value object;
-  std::string propagation;  // As it is sent; the server checks it.
-  absl::Duration duration;
-  std::string place;  // "scenario.yaml:12: ", or empty. It starts an error.
-};
-
-// As a scenario file spells them.
-inline constexpr auto kStepNames =
-    MakeEnumTable<Step::Kind>({{Step::Kind::kApply, "apply"},
-                               {Step::Kind::kPatch, "patch"},
-                               {Step::Kind::kDelete, "delete"},
-                               {Step::Kind::kSettle, "settle"},
-                               {Step::Kind::kWait, "wait"}});
-
-struct Assertion {
-  std::string name;
-  // In C++: the client reads the cluster at the moment that is checked.
-  std::function<bool(const Client&)> holds;
-  // Or in CEL, over `objects` and, with `each`, every `object` of that type.
-  std::string rule;
-  std::optional<Type> each;
-  std::string place;  // As a step's.
-};
 
 // Accepts the findings that fit each part which is set.
 struct Waiver {
@@ -139,6 +89,11 @@ struct Scenario {
   std::vector<KindTraits> kinds;
   // The kinds of choice that a search may make; by default, all.
   std::optional<std::set<ChoiceKind>> faults;
+  // The variants that a search may derive; by default, all.
+  std::optional<std::set<VariantKind>> variants;
+  // The ServiceAccount of each process, as "name" or "namespace/name". The key
+  // "" stands for any process. By default they are found among the objects.
+  std::optional<std::map<std::string, std::string>> service_accounts;
   // The processes that run under leader election, and can be deposed.
   std::vector<std::string> election;
   // Whether there is an outside service: see sim/client/outside.h.
@@ -148,6 +103,8 @@ struct Scenario {
   // The system has settled once nothing has changed for this long, or no timer
   // is due by then. The default outlasts the longest retry.
   absl::Duration quiet = absl::Minutes(20);
+  // The file as it was written, if there is one.
+  Value document;
   // Where `objects` were read, for errors.
   std::vector<Manifest> sources;
   // What loading it left out or changed. A search's report repeats them.
@@ -158,9 +115,20 @@ struct Scenario {
   bool Allows(ChoiceKind kind) const {
     return !faults || faults->contains(kind);
   }
+  bool Allows(VariantKind kind) const {
+    return !variants || variants->contains(kind);
+  }
+  // Whether a search has added steps to it.
+  bool is_derived() const { return FirstDerived(steps) < steps.size(); }
+  // Whether the state after that many steps is compared with that of the latest
+  // specs alone. A variant owes that only at its end, and not after drift.
+  bool NeedsFreshRun(size_t taken) const {
+    return !is_derived() || (taken == steps.size() &&
+                             steps[FirstDerived(steps)].derived != VariantKind::kDrift);
+  }
 };
 
-// docs/search.md gives the format. `files` are relative to `directory`.
+// docs/scenarios.md gives the format. `files` are relative to `directory`.
 absl::StatusOr<Scenario> ParseScenario(
     absl::string_view yaml, const std::string& directory = ".",
     const Kustomizer& kustomize = RunKustomize);
@@ -176,6 +144,11 @@ void AddFiles(const Reading& files, Scenario& scenario);
 
 // In the form of a file, with all objects inline and no C++ assertions.
 Value ScenarioToValue(const Scenario& scenario);
+// Its document with the steps that it has now, and without the kinds of
+// assertion that it no longer has.
+Value ScenarioAsWritten(const Scenario& scenario);
+// Such a document for people, with a line for each object.
+std::string ScenarioYaml(const Value& document);
 
 }  // namespace reckon::sim
 

@@ -1,5 +1,7 @@
 // Reads scenario files.
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -12,109 +14,21 @@
 #include "model/yaml/yaml.h"
 #include "sim/client/seed.h"
 #include "sim/scenario.h"
+#include "sim/scenario_fields.h"
+#include "sim/step_reader.h"
 
 namespace reckon::sim {
 namespace {
 
 namespace fs = std::filesystem;
 
-absl::Status Bad(absl::string_view where, absl::string_view why) {
-  return absl::InvalidArgumentError(absl::StrCat(where, ": ", why));
-}
-
-absl::Status CheckKeys(const Value& value, absl::string_view where,
-                       absl::Span<const absl::string_view> known) {
-  if (!value.is_object()) return Bad(where, "expected a mapping");
-  for (const Member& member : value.members()) {
-    if (std::find(known.begin(), known.end(), member.key()) == known.end()) {
-      return Bad(absl::StrCat(where, where.empty() ? "" : ".", member.key()),
-                 absl::StrCat("unknown key; the keys are ",
-                              absl::StrJoin(known, ", ")));
-    }
-  }
-  return absl::OkStatus();
-}
-
-// Appends `parse(item, where)` for each item of an optional list.
-template <typename Item, typename Parse>
-absl::Status ParseList(const Value& document, absl::string_view key,
-                       Parse parse, std::vector<Item>& items) {
-  const Value& list = document[key];
-  if (!list.is_null() && !list.is_array()) return Bad(key, "expected a list");
-  for (size_t index = 0; index < list.size(); ++index) {
-    RECKON_ASSIGN_OR_RETURN(
-        Item item, parse(list.item(index), absl::StrCat(key, "[", index, "]")));
-    items.push_back(std::move(item));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::string> ParseText(const Value& value,
-                                      absl::string_view where) {
-  if (!value.is_string()) return Bad(where, "expected a string");
-  return value.copy_string();
-}
-
-absl::StatusOr<absl::Duration> ParseDuration(const Value& value,
-                                             absl::string_view where) {
-  absl::Duration duration;
-  if (!absl::ParseDuration(value.as_string(), &duration) ||
-      duration <= absl::ZeroDuration() ||
-      duration == absl::InfiniteDuration()) {
-    return Bad(where, "expected a duration such as 30s or 1h");
-  }
-  return duration;
-}
-
-absl::StatusOr<Value> ParseObject(const Value& value, absl::string_view where) {
-  if (const std::string fault = FaultOfObject(value); !fault.empty())
-    return Bad(where, fault);
-  if (NameOf(value).empty()) return Bad(where, "metadata.name not set");
-  return value;
-}
-
-absl::StatusOr<Step> ParseStep(const Value& value, absl::string_view where) {
-  if (value == "settle") return Step::Settle();
-  RECKON_RETURN_IF_ERROR(
-      CheckKeys(value, where,
-                {"apply", "patch", "delete", "settle", "wait", "propagation"}));
-  const Value verbs =
-      value.Has("delete") ? value.Without("propagation") : value;
-  if (verbs.size() != 1 || verbs.Has("propagation")) {
-    return Bad(where, "expected one of apply, patch, delete, settle and wait");
-  }
-  if (value.Has("propagation") && !value["propagation"].is_string()) {
-    return Bad(absl::StrCat(where, ".propagation"),
-               "expected Background, Foreground or Orphan");
-  }
-  const Member& verb = verbs.members().front();
-  Step step = {.kind = kStepNames.Find(verb.key()).value(),
-               .propagation = value["propagation"].copy_string()};
-  if (step.is_request()) {
-    RECKON_ASSIGN_OR_RETURN(step.object, ParseObject(verb.value, where));
-  } else if (step.kind == Step::Kind::kWait) {
-    RECKON_ASSIGN_OR_RETURN(step.duration, ParseDuration(verb.value, where));
-  }
-  return step;
-}
-
-absl::StatusOr<Assertion> ParseAssertion(const Value& value,
-                                         absl::string_view where) {
-  RECKON_RETURN_IF_ERROR(CheckKeys(value, where, {"name", "rule", "each"}));
-  if (!value["name"].is_string() || !value["rule"].is_string()) {
-    return Bad(where, "an assertion needs a name and a rule");
-  }
-  Assertion assertion = {.name = value["name"].copy_string(),
-                         .rule = value["rule"].copy_string()};
-  if (value.Has("each")) {
-    RECKON_RETURN_IF_ERROR(CheckKeys(
-        value["each"], absl::StrCat(where, ".each"), {"apiVersion", "kind"}));
-    if (const std::string fault = FaultOfObject(value["each"]); !fault.empty())
-      return Bad(absl::StrCat(where, ".each"), fault);
-    assertion.each = Type::Of(value["each"]);
-  }
-  return assertion;
-}
+using fields::Bad;
+using fields::CheckKeys;
+using fields::ParseAssertion;
+using fields::ParseDuration;
+using fields::ParseList;
+using fields::ParseObject;
+using fields::ParseText;
 
 absl::StatusOr<ChoiceKind> ParseFault(const Value& value,
                                       absl::string_view where) {
@@ -173,6 +87,22 @@ absl::StatusOr<KindTraits> ParseKindTraits(const Value& value,
   return traits;
 }
 
+absl::StatusOr<std::map<std::string, std::string>> ParseAccounts(
+    const Value& value) {
+  std::map<std::string, std::string> accounts;
+  if (value == "none") return accounts;
+  const Value by_process = value.is_object() ? value : Value().With("", value);
+  for (const Member& member : by_process.members()) {
+    if (member.value.as_string().empty()) {
+      return Bad("serviceAccount",
+                 "expected a name, namespace/name or none, or such names by "
+                 "process");
+    }
+    accounts[member.name.copy_string()] = member.value.copy_string();
+  }
+  return accounts;
+}
+
 absl::Status ParseSettings(const Value& value, Scenario& scenario) {
   if (value.Has("name")) {
     RECKON_ASSIGN_OR_RETURN(scenario.name, ParseText(value["name"], "name"));
@@ -185,6 +115,16 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
     std::vector<ChoiceKind> faults;
     RECKON_RETURN_IF_ERROR(ParseList(value, "faults", ParseFault, faults));
     scenario.faults.emplace(faults.begin(), faults.end());
+  }
+  if (value.Has("variants")) {
+    std::vector<VariantKind> variants;
+    RECKON_RETURN_IF_ERROR(
+        ParseList(value, "variants", fields::ParseVariant, variants));
+    scenario.variants.emplace(variants.begin(), variants.end());
+  }
+  if (value.Has("serviceAccount")) {
+    RECKON_ASSIGN_OR_RETURN(scenario.service_accounts,
+                            ParseAccounts(value["serviceAccount"]));
   }
   if (value.Has("outside") && !value["outside"].is_bool()) {
     return Bad("outside", "expected true or false");
@@ -206,14 +146,15 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
 
 absl::StatusOr<Scenario> ScenarioOf(const Value& value,
                                     const std::string& directory,
-                                    const Kustomizer& kustomize) {
+                                    const Kustomizer& kustomize,
+                                    const std::vector<std::string>& places) {
   if (!value.is_object()) return Bad("scenario", "expected a mapping");
   RECKON_RETURN_IF_ERROR(
       CheckKeys(value, "",
                 {"name", "files", "objects", "steps", "invariants", "expect",
                  "waive", "ignore", "kinds", "faults", "election", "outside",
-                 "workloads", "quiet"}));
-  Scenario scenario;
+                 "workloads", "quiet", "variants", "serviceAccount"}));
+  Scenario scenario = {.document = value};
   RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "objects", ParseObject, scenario.objects));
@@ -223,7 +164,15 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
   RECKON_ASSIGN_OR_RETURN(const Reading files,
                           ReadFiles(value["files"], directory, kustomize));
   AddFiles(files, scenario);
-  RECKON_RETURN_IF_ERROR(ParseList(value, "steps", ParseStep, scenario.steps));
+  RECKON_ASSIGN_OR_RETURN(
+      scenario.steps,
+      ParseSteps(value["steps"], places,
+                 [&](const Value& path) -> absl::StatusOr<std::vector<Value>> {
+                   RECKON_ASSIGN_OR_RETURN(
+                       const Reading read,
+                       ReadFiles(Value::Array({path}), directory, kustomize));
+                   return ObjectsOf(read.manifests);
+                 }));
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "invariants", ParseAssertion, scenario.invariants));
   RECKON_RETURN_IF_ERROR(
@@ -240,7 +189,6 @@ void NotePlaces(const std::string& path, absl::string_view text,
     for (size_t i = 0; i < std::min(lines.size(), items.size()); ++i)
       items[i].place = absl::StrCat(path, ":", lines[i], ": ");
   };
-  note("steps", scenario.steps);
   note("invariants", scenario.invariants);
   note("expect", scenario.expectations);
   const std::vector<int>& lines = lines_under["objects"];
@@ -252,11 +200,22 @@ void NotePlaces(const std::string& path, absl::string_view text,
   }
 }
 
-}  // namespace
+// "step 3: wait: ..." for "steps[2].wait: ...", since reports count from 1.
+absl::Status CountingStepsFromOne(const absl::Status& error) {
+  static const LazyRE2 kIndex = {R"(((?:line \d+: )?)steps\[(\d+)\](?:\.|: ))"};
+  re2::StringPiece rest(error.message().data(), error.message().size());
+  std::string message;
+  std::string line;
+  for (size_t index = 0; RE2::Consume(&rest, *kIndex, &line, &index);)
+    absl::StrAppend(&message, line, "step ", index + 1, ": ");
+  return absl::Status(error.code(), message + std::string(rest));
+}
 
-absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
-                                       const std::string& directory,
-                                       const Kustomizer& kustomize) {
+// `path` is empty if the text is from no file.
+absl::StatusOr<Scenario> ReadScenario(absl::string_view yaml,
+                                      const std::string& directory,
+                                      const Kustomizer& kustomize,
+                                      const std::string& path) {
   RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
                           ParseYaml(yaml));
   if (documents.size() != 1) {
@@ -265,10 +224,24 @@ absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
   if (!documents[0].duplicate_keys.empty()) {
     return absl::InvalidArgumentError(documents[0].duplicate_keys[0]);
   }
+  std::vector<std::string> places;
+  if (!path.empty()) {
+    auto lines_under = LinesOfItems(yaml);
+    for (const int line : lines_under["steps"])
+      places.push_back(absl::StrCat(path, ":", line, ": "));
+  }
   absl::StatusOr<Scenario> scenario =
-      ScenarioOf(documents[0].value, directory, kustomize);
+      ScenarioOf(documents[0].value, directory, kustomize, places);
   if (scenario.ok()) return scenario;
-  return WithLineOfField(scenario.status(), yaml);
+  return CountingStepsFromOne(WithLineOfField(scenario.status(), yaml));
+}
+
+}  // namespace
+
+absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
+                                       const std::string& directory,
+                                       const Kustomizer& kustomize) {
+  return ReadScenario(yaml, directory, kustomize, "");
 }
 
 absl::StatusOr<Scenario> LoadScenario(const std::string& path,
@@ -276,7 +249,7 @@ absl::StatusOr<Scenario> LoadScenario(const std::string& path,
   const absl::StatusOr<std::string> text = ReadInput(path);
   if (!text.ok()) return Bad(path, text.status().message());
   absl::StatusOr<Scenario> scenario =
-      ParseScenario(*text, fs::path(path).parent_path().string(), kustomize);
+      ReadScenario(*text, fs::path(path).parent_path().string(), kustomize, path);
   if (!scenario.ok()) return Bad(path, scenario.status().message());
   NotePlaces(path, *text, *scenario);
   if (scenario->name == Scenario().name) {

@@ -13,9 +13,11 @@ namespace reckon::sim {
 
 inline const Type kWidget = {"example.com/v1", "Widget"};
 
-// The user creates Widget "a" with spec.size 1; `more` is further YAML.
+// The user creates Widget "a" with spec.size 1; `more` is further YAML. No
+// variants are derived, since these controllers are made for one case each.
 inline Scenario WidgetScenario(absl::string_view more = "") {
   return ParseScenario(absl::StrCat(R"(
+variants: []
 objects:
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition

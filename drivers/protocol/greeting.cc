@@ -70,6 +70,8 @@ absl::StatusOr<Setup> ReadGreeting(const Value& greeting, Channel& channel) {
     convertible.push_back(program["convertible"]);
     RECKON_ASSIGN_OR_RETURN(files.emplace_back(),
                             sim::ReadFiles(program["files"], "", kustomize));
+    for (const Manifest& each : files.back().manifests)
+      setup.programs.back().files.insert(each.file);
   }
   ClaimWebhooks(absl::MakeSpan(files), setup.programs);
   for (auto each = files.rbegin(); each != files.rend(); ++each) {

@@ -305,6 +305,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     const CallId id = request.verb == Verb::kWatch && call.timeout
                           ? wire_.SendWatch(request, *call.timeout)
                           : wire_.Send(request);
+    if (op["optional"].as_bool()) wire_.MarkOptional(id);
     calls_[id] = {op["id"], std::move(call)};
     return absl::OkStatus();
   }

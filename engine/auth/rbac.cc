@@ -202,20 +202,22 @@ ApiStatus AuthorizeAccess(const User& user, const Access& access,
       absl::StrCat(denial, missing.empty() ? "" : ": ", missing));
 }
 
-ApiStatus Authorize(const Request& request, const Policy& policy) {
-  const std::optional<User>& user = request.caller.user;
-  if (!user.has_value() || IsSuperuser(*user)) return {};
+Access AccessOf(const Request& request) {
   // A namespace counts as being inside itself.
   const bool is_namespace =
       request.group.empty() && request.resource == "namespaces";
-  return AuthorizeAccess(*user,
-                         {.verb = std::string(VerbName(request.verb)),
-                          .group = request.group,
-                          .resource = request.resource,
-                          .subresource = request.subresource,
-                          .ns = is_namespace ? request.name : request.ns,
-                          .name = SelectedName(request)},
-                         policy);
+  return {.verb = std::string(VerbName(request.verb)),
+          .group = request.group,
+          .resource = request.resource,
+          .subresource = request.subresource,
+          .ns = is_namespace ? request.name : request.ns,
+          .name = SelectedName(request)};
+}
+
+ApiStatus Authorize(const Request& request, const Policy& policy) {
+  const std::optional<User>& user = request.caller.user;
+  if (!user.has_value() || IsSuperuser(*user)) return {};
+  return AuthorizeAccess(*user, AccessOf(request), policy);
 }
 
 ApiStatus AuthorizePath(const User& user, absl::string_view verb,

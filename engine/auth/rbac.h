@@ -14,6 +14,9 @@ namespace reckon {
 
 inline constexpr char kRbacGroup[] = "rbac.authorization.k8s.io";
 
+// What the request needs.
+Access AccessOf(const Request& request);
+
 bool RuleAllows(const Value& rule, const Access& access);
 
 // Visits the rules of the role that a binding in `ns` refers to, those that it

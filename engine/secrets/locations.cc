@@ -67,6 +67,13 @@ class Mapper {
     if (location.root != Root::kSecret && IsWholeObject(value)) {
       return MapMembers(value, Location::Of(value));
     }
+    // A step names its Secret beside the patch.
+    if (location.root == Root::kScenario && value.Has("jsonPatch") &&
+        IsSecret(value["patch"].is_array() ? value["patch"].item(0)
+                                           : value["patch"])) {
+      return MapMembers(value.Without("jsonPatch"), location)
+          .With("jsonPatch", Map(value["jsonPatch"], {Root::kSecret}));
+    }
     if (location.root == Root::kSecret && HasFlattenedData(value) &&
         (location.pointer == "/metadata/labels" ||
          location.pointer == "/metadata/annotations")) {

@@ -14,10 +14,9 @@ using CheckFunction = void (*)(const Evidence&, CheckResults&);
 
 // Causes come before the effects that they may have.
 constexpr CheckFunction kRegistry[] = {
-    CheckPanic,           CheckAssertions,   CheckLints,       CheckSettle,
-    CheckStuck,           CheckLeak,         CheckEnd,         CheckLostChanges,
+    CheckForbidden, CheckPanic,           CheckAssertions,   CheckLints, CheckDrift, CheckSettle, CheckStuck,           CheckLeak,         CheckEnd,         CheckLostChanges,
     CheckStoppedSchedule, CheckRandomValues, CheckChurn,       CheckFresh,
-    CheckResync,          CheckGaveUp,       CheckStatusLints, CheckTested};
+    CheckResync,          CheckGaveUp,       CheckStatusLints, CheckNoEffect, CheckTested};
 
 void FillInSubject(const RunView& run, Finding& finding) {
   if (const Kind* kind = run.trace().catalog->FindStorage(finding.key.resource))
@@ -39,6 +38,7 @@ void FillInSubject(const RunView& run, Finding& finding) {
 // way, or are beyond what most operators guard against.
 absl::string_view WhyFaultMayExcuse(const Evidence& evidence,
                                     const Finding& finding) {
+  if (finding.check == Check::kForbidden) return "";
   const auto suffered = [&](ChoiceKind kind) {
     const bool asked_for = evidence.scenario().faults &&
                            evidence.scenario().faults->contains(kind);
@@ -81,6 +81,7 @@ CheckResults RunChecks(const Evidence& evidence) {
     FillInSubject(evidence.run, finding);
     finding.Soften(WhyFaultMayExcuse(evidence, finding));
   }
+  ApplyWhatIsOwed(evidence, findings);
   static_assert(
       AreConsecutive({Level::kFailure, Level::kWarning, Level::kNote}));
   absl::c_stable_sort(findings, [](const Finding& a, const Finding& b) {

@@ -10,10 +10,10 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/engine.h"
-#include "sim/checks/assertions.h"
 #include "sim/checks/baseline.h"
 #include "sim/checks/finding.h"
 #include "sim/checks/run_view.h"
+#include "sim/run/assertions.h"
 
 namespace reckon::sim {
 
@@ -47,6 +47,7 @@ struct CheckResults {
 CheckResults RunChecks(const Evidence& evidence);
 
 // The registry's entries.
+void CheckForbidden(const Evidence& evidence, CheckResults& results);
 void CheckPanic(const Evidence& evidence, CheckResults& results);
 void CheckAssertions(const Evidence& evidence, CheckResults& results);
 void CheckLints(const Evidence& evidence, CheckResults& results);
@@ -62,7 +63,14 @@ void CheckFresh(const Evidence& evidence, CheckResults& results);
 void CheckResync(const Evidence& evidence, CheckResults& results);
 void CheckGaveUp(const Evidence& evidence, CheckResults& results);
 void CheckStatusLints(const Evidence& evidence, CheckResults& results);
+void CheckDrift(const Evidence& evidence, CheckResults& results);
+void CheckNoEffect(const Evidence& evidence, CheckResults& results);
 void CheckTested(const Evidence& evidence, CheckResults& results);
+
+// Drops or softens what follows a derived step, by the kind of its variant.
+void ApplyWhatIsOwed(const Evidence& evidence, Findings& findings);
+// Drops what follows a forbidden request that is not waived.
+void RemoveEffectsOfDenial(CheckResults& results);
 
 // Tells the baseline where the controller keeps a record of its history. It
 // must have its fresh runs.

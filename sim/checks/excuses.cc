@@ -29,12 +29,13 @@ void Excuses::AddFrozen(const Baseline& baseline, const RunView& run,
                         const Rest& rest) {
   const Trace& trace = run.trace();
   for (size_t index = 0; index < rest.steps; ++index) {
-    const ObjectKey& key = trace.steps[index].key;
-    const Value& object = rest.state->Get(key);
-    if (IsDeleting(object)) {
-      reasons_.emplace(key, NameIn(trace, key) + " is left terminating");
-    } else if (baseline.IsPaused(object)) {
-      reasons_.emplace(key, NameIn(trace, key) + " is paused");
+    for (const ObjectKey& key : trace.steps[index].keys) {
+      const Value& object = rest.state->Get(key);
+      if (IsDeleting(object)) {
+        reasons_.emplace(key, NameIn(trace, key) + " is left terminating");
+      } else if (baseline.IsPaused(object)) {
+        reasons_.emplace(key, NameIn(trace, key) + " is paused");
+      }
     }
   }
 }
@@ -42,8 +43,8 @@ void Excuses::AddFrozen(const Baseline& baseline, const RunView& run,
 void Excuses::AddOrphaning(const Scenario& scenario, const RunView& run,
                            const Rest& rest) {
   for (size_t index = 0; index < rest.steps; ++index) {
-    const ObjectKey& key = run.trace().steps[index].key;
-    if (scenario.steps[index].orphans()) {
+    if (!scenario.steps[index].orphans()) continue;
+    for (const ObjectKey& key : run.trace().steps[index].keys) {
       reasons_.emplace(key, NameIn(run.trace(), key) +
                                 " was deleted without its dependents");
     }
@@ -59,7 +60,9 @@ void Excuses::AddDivergent(const Scenario& scenario, const Comparison& runs) {
     const StepRecord& other = theirs.steps[index];
     // An object that is deleted before a controller has made it is gone all the
     // same.
-    if (scenario.steps[index].kind == Step::Kind::kDelete) continue;
+    if (scenario.steps[index].kind == Step::Kind::kDelete ||
+        scenario.steps[index].kind == Step::Kind::kEvict)
+      continue;
     if (one.accepted == other.accepted && one.created == other.created &&
         IsDeleting(one.result) == IsDeleting(other.result))
       continue;

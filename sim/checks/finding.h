@@ -17,6 +17,7 @@
 namespace reckon::sim {
 
 enum class Check {
+  kForbidden,
   kPanic,
   kInvariant,
   kExpect,
@@ -28,11 +29,14 @@ enum class Check {
   kChurn,
   kFresh,
   kResync,
+  kDrift,
+  kNoEffect,
   kUntested
 };
 
 inline constexpr auto kCheckNames =
-    MakeEnumTable<Check>({{Check::kPanic, "PANIC"},
+    MakeEnumTable<Check>({{Check::kForbidden, "FORBIDDEN"},
+{Check::kPanic, "PANIC"},
                           {Check::kInvariant, "INVARIANT"},
                           {Check::kExpect, "EXPECT"},
                           {Check::kLint, "LINT"},
@@ -43,7 +47,9 @@ inline constexpr auto kCheckNames =
                           {Check::kChurn, "CHURN"},
                           {Check::kFresh, "FRESH"},
                           {Check::kResync, "RESYNC"},
-                          {Check::kUntested, "UNTESTED"}});
+                          {Check::kDrift, "DRIFT"},
+{Check::kNoEffect, "NO-EFFECT"},
+{Check::kUntested, "UNTESTED"}});
 
 enum class Level {
   // No correct controller does it.

@@ -79,7 +79,7 @@ class Intent {
     if (HoldsData(resource)) return "it may be kept for its data";
     if (IsKeptAsRecord(resource) || IsNew(difference.key)) return kRecord;
     return (resource == "configmaps" || resource == "secrets" ||
-            IsCustom(difference.key)) &&
+            IsCustom(trace_, difference.key)) &&
                    AnyAnswer([&](const Effect& effect) {
                      return effect.change.type == Change::Type::kAdded &&
                             effect.change.key.resource == resource;
@@ -178,7 +178,7 @@ class Intent {
                    each.change.resized_list == change.resized_list &&
                    each.change.before.is_null();
           });
-      return grew && has_extra && (may_hold_record || IsCustom(difference.key))
+      return grew && has_extra && (may_hold_record || IsCustom(trace_, difference.key))
                  ? kRecord
                  : "";
     }
@@ -206,11 +206,6 @@ class Intent {
                                              : IsNew(difference.key))
                ? kRecord
                : "";
-  }
-
-  bool IsCustom(const ObjectKey& key) const {
-    const Schema* schema = SchemaIn(trace_, key);
-    return schema != nullptr && !schema->source.is_null();
   }
 
   const Comparison& runs_;
@@ -260,7 +255,9 @@ void Compare(const RunView& run, const Baseline& baseline,
   // A record need not grow at every step.
   std::map<Place, absl::string_view> intended;
   for (const Rest& rest : run.rests()) {
-    if (!HasHistory(run.trace(), rest)) continue;
+    if (!HasHistory(run.trace(), rest) ||
+        !baseline.scenario().NeedsFreshRun(rest.steps))
+      continue;
     const RunView* fresh = baseline.FreshAfter(rest.steps);
     if (fresh == nullptr) {
       results.skipped.insert(

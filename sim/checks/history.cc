@@ -8,6 +8,7 @@
 #include "engine/catalog.h"
 #include "engine/owners.h"
 #include "model/object.h"
+#include "engine/actor_names.h"
 
 namespace reckon::sim {
 
@@ -22,6 +23,18 @@ std::string NameIn(const Trace& trace, const ObjectKey& key) {
 const Schema* SchemaIn(const Trace& trace, const ObjectKey& key) {
   const Kind* kind = trace.catalog->FindStorage(key.resource);
   return kind != nullptr ? kind->schema : nullptr;
+}
+
+bool IsCustom(const Trace& trace, const ObjectKey& key) {
+  const Kind* kind = trace.catalog->FindStorage(key.resource);
+  return kind != nullptr && kind->is_custom();
+}
+
+bool AnyText(const Value& value, absl::FunctionRef<bool(absl::string_view)> test) {
+  return (value.is_string() && test(value.as_string())) ||
+         absl::c_any_of(value.members(),
+                        [&](const Member& each) { return AnyText(each.value, test); }) ||
+         absl::c_any_of(value.items(), [&](const Value& each) { return AnyText(each, test); });
 }
 
 const Value& OwnerIn(const State& state, const Trace& trace,
@@ -50,6 +63,22 @@ uint64_t LastWrite(const Trace& trace, const ObjectKey& key, uint64_t before) {
     }
   }
   return sequence;
+}
+
+std::vector<const Exchange*> ExchangesOfStep(const Trace& trace, size_t index) {
+  std::vector<const Exchange*> found;
+  for (const Exchange& each : trace.exchanges) {
+    if (each.author.actor == kUserActor &&
+        each.sequence > trace.steps[index].sequence &&
+        each.sequence < EndOfStep(trace, index))
+      found.push_back(&each);
+  }
+  return found;
+}
+
+uint64_t EndOfStep(const Trace& trace, size_t index) {
+  if (index + 1 < trace.steps.size()) return trace.steps[index + 1].sequence;
+  return trace.at_rest ? trace.rest_sequence : UINT64_MAX;
 }
 
 bool BeginsDeletion(const Change& change) {

@@ -10,6 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "model/schema.h"
 #include "sim/run/trace.h"
+#include "absl/functional/function_ref.h"
 
 namespace reckon::sim {
 
@@ -17,6 +18,10 @@ namespace reckon::sim {
 std::string NameIn(const Trace& trace, const ObjectKey& key);
 // Null if the kind is gone.
 const Schema* SchemaIn(const Trace& trace, const ObjectKey& key);
+
+bool IsCustom(const Trace& trace, const ObjectKey& key);
+// Whether any string within the value passes the test.
+bool AnyText(const Value& value, absl::FunctionRef<bool(absl::string_view)> test);
 
 // That owner, or null if `state` holds none with its UID.
 const Value& OwnerIn(const State& state, const Trace& trace,
@@ -27,6 +32,12 @@ const ObjectKey* ParentOf(const Trace& trace, const Effect& effect);
 
 // The last write to an object before that event, or 0.
 uint64_t LastWrite(const Trace& trace, const ObjectKey& key, uint64_t before);
+
+// The user's requests in the step at that place.
+std::vector<const Exchange*> ExchangesOfStep(const Trace& trace, size_t index);
+// The event at which the step after that one was taken, or else the system came
+// to rest; UINT64_MAX if there is none.
+uint64_t EndOfStep(const Trace& trace, size_t index);
 
 bool BeginsDeletion(const Change& change);
 // Whether a departure of that kind came before that event.

@@ -19,8 +19,17 @@ bool IsBuiltIn(absl::string_view finalizer) {
 std::set<std::string> UsersFinalizers(const Evidence& evidence) {
   std::set<std::string> finalizers;
   for (const Step& step : evidence.scenario().steps) {
-    for (const Value& finalizer : FinalizersOf(step.object).items()) {
-      finalizers.insert(finalizer.copy_string());
+    for (const Value& object : step.objects()) {
+      for (const Value& finalizer : FinalizersOf(object).items())
+        finalizers.insert(finalizer.copy_string());
+    }
+    for (const Value& operation : step.json_patch.items()) {
+      const Value& value = operation["value"];
+      if (!IsWithin(operation["path"].as_string(), "/metadata/finalizers"))
+        continue;
+      finalizers.insert(value.copy_string());
+      for (const Value& each : value.items())
+        finalizers.insert(each.copy_string());
     }
   }
   for (const Trace* trace :

@@ -18,7 +18,7 @@ void CheckTested(const Evidence& evidence, CheckResults& results) {
         "Does the scenario make an object that it watches?"));
   }
   for (const Assertion& expectation : scenario.expectations) {
-    if (!trace.at_rest || !expectation.each ||
+    if (!trace.at_rest || !expectation.each || !expectation.only.name.empty() ||
         HasSubjects(expectation, *trace.at_rest, evidence.engine))
       continue;
     results.Add(

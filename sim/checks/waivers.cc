@@ -42,7 +42,7 @@ bool NamesOneBug(const Waiver& waiver) {
 // same object, or in what its parent and its siblings say of it.
 bool MayFollowFrom(const Finding& cause, const Finding& other) {
   if (other.check == Check::kPanic || other.check == Check::kInvariant ||
-      other.check == Check::kExpect || other.check == Check::kLint ||
+      other.check == Check::kExpect || other.check == Check::kLint || other.check == Check::kForbidden ||
       cause.check == Check::kLint)
     return false;
   const bool echoes = IsUnder(other.field, "status") ||
@@ -87,10 +87,20 @@ std::set<size_t> RemoveWaived(const Scenario& scenario, bool fault_free,
                               Findings& findings) {
   std::set<size_t> used;
   Findings causes;
+  // A copy of a parent has the same bugs under other names.
+  std::vector<Waiver> waivers = scenario.waivers;
+  if (absl::c_any_of(scenario.steps, [](const Step& step) {
+        return step.derived == VariantKind::kSecondParent ||
+               step.derived == VariantKind::kNamespace;
+      })) {
+    for (Waiver& waiver : waivers) {
+      if (!waiver.finding.empty()) waiver.object.clear();
+    }
+  }
   std::erase_if(findings, [&](const Finding& finding) {
     bool waived = false;
     for (size_t index = 0; index < scenario.waivers.size(); ++index) {
-      if (!Accepts(scenario.waivers[index], finding)) continue;
+      if (!Accepts(waivers[index], finding)) continue;
       waived = true;
       used.insert(index);
       if (NamesOneBug(scenario.waivers[index])) causes.push_back(finding);

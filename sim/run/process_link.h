@@ -30,6 +30,7 @@ class ProcessLink final : private Wire {
     absl::Duration watch_timeout = absl::InfiniteDuration();
     std::optional<OutsideCall> outside;
     bool served = false;
+    bool optional = false;
     std::optional<Breakage> breakage;
   };
 
@@ -99,6 +100,7 @@ class ProcessLink final : private Wire {
   void NoteStack(absl::string_view stack) override { log_.set_stack(stack); }
   CallId Send(Request request) override;
   CallId SendWatch(Request request, absl::Duration timeout) override;
+  void MarkOptional(CallId id) override { calls_.at(id).optional = true; }
   void EndWatch(CallId id) override;
   CallId CallOutside(OutsideCall call) override;
   CallId AwaitTurn(absl::string_view actor, const ObjectKey& key) override;

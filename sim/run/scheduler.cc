@@ -387,6 +387,7 @@ class Scheduler {
   // Queues watch events, fires the timers that are due, and clears up exits.
   void Propagate() {
     if (processes_.FireAlarms()) NoteOutsideChange();
+    script_.NoteChanges();
     const std::vector<Effect>& effects = world_.trace().effects;
     for (; effects_seen_ < effects.size(); ++effects_seen_) {
       if (!effects[effects_seen_].material) continue;
@@ -423,8 +424,10 @@ class Scheduler {
     ListProcessFaults(world_, processes_, last, legal);
     ListClusterFaults(world_, last, legal);
     // No controller can notice a child that comes and goes unseen.
-    const std::optional<ObjectKey> target = script_.EarlyTarget();
-    if (target && processes_.AllKnowOf(*target)) {
+    const std::vector<ObjectKey> targets = script_.EarlyTargets();
+    if (!targets.empty() && absl::c_all_of(targets, [&](const ObjectKey& key) {
+          return processes_.AllKnowOf(key);
+        })) {
       legal.push_back({.kind = ChoiceKind::kEarlyStep,
                        .at = last.id,
                        .amount = script_.number()});

@@ -2,56 +2,38 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
+#include "model/object.h"
+#include "sim/run/step_requests.h"
 
 namespace reckon::sim {
-namespace {
-
-class UserConnection final : public Connection {
- public:
-  explicit UserConnection(World& world) : world_(world) {}
-
-  std::shared_ptr<const Catalog> Discover() override {
-    return world_.engine().catalog();
-  }
-  Response Send(Request request) override {
-    request.caller = {.actor = kUserActor, .origin = {Role::kUser}};
-    return world_.Handle(request);
-  }
-  absl::Time Now() override { return world_.now(); }
-  void Sleep(absl::Duration duration) override {}
-
- private:
-  World& world_;
-};
-
-const Kind* KindOf(const World& world, const Value& object) {
-  return world.engine().catalog()->FindKind(object["apiVersion"].as_string(),
-                                            object["kind"].as_string());
-}
-
-// The step's object, in the default namespace if it needs one.
-Value Placed(const World& world, const Value& object) {
-  const Kind* kind = KindOf(world, object);
-  if (kind == nullptr || kind->namespaced != NamespaceOf(object).empty()) {
-    return object;
-  }
-  return WithMetadata(object, "namespace",
-                      kind->namespaced ? Value("default") : Value());
-}
-
-}  // namespace
 
 Script::Script(World& world)
     : world_(world),
       end_(world.scenario().steps.size() -
            std::min<size_t>(world.plan().steps_left_out,
                             world.scenario().steps.size())),
-      last_step_(world.now()) {}
+      last_step_(world.now()),
+      met_(IsMet(world.engine().state())) {}
+
+bool Script::IsMet(const State& state) const {
+  return !done() && step().kind == Step::Kind::kWaitFor &&
+         world_.stage().assertions.IsMet(step().condition, state,
+                                         world_.engine());
+}
+
+void Script::NoteChanges() {
+  const std::vector<Effect>& effects = world_.trace().effects;
+  for (; effects_seen_ < effects.size(); ++effects_seen_)
+    met_ = met_ || IsMet(effects[effects_seen_].after);
+}
 
 std::optional<absl::Time> Script::WaitsUntil() const {
-  if (done() || step().kind != Step::Kind::kWait) return std::nullopt;
+  if (done() || !(step().kind == Step::Kind::kWait ||
+                  (step().kind == Step::Kind::kWaitFor && !met_)))
+    return std::nullopt;
   return last_step_ + step().duration;
 }
 
@@ -60,40 +42,24 @@ bool Script::HasWaited() const {
          world_.scenario().steps[next_ - 1].kind == Step::Kind::kWait;
 }
 
-std::optional<ObjectKey> Script::EarlyTarget() const {
-  // What an orphaning delete leaves rightly depends on what has been made.
-  if (done() || !step().is_request() || step().orphans()) {
-    return std::nullopt;
-  }
-  const Value object = Placed(world_, step().object);
-  const Kind* kind = KindOf(world_, object);
-  if (kind == nullptr) return std::nullopt;
-  const ObjectKey key = kind->KeyOf(NamespaceOf(object), NameOf(object));
-  const Value& current = world_.engine().state().Get(key);
-  if (step().kind == Step::Kind::kApply ? IsDeleting(current)
-                                        : current.is_null()) {
-    return std::nullopt;
-  }
-  return key;
-}
-
-ApiStatus Script::Send(const Step& step) {
-  UserConnection connection(world_);
-  const Client client(connection);
-  Value object = Placed(world_, step.object);
-  ApiStatus status;
-  if (step.kind == Step::Kind::kApply) {
-    status = client.Apply(object, {.field_manager = kUserActor, .force = true});
-  } else if (step.kind == Step::Kind::kPatch) {
-    status = client.PatchWithStatus(
-        object, object.Without("apiVersion")
-                    .Without("kind")
-                    .WithoutPath({"metadata", "name"})
-                    .WithoutPath({"metadata", "namespace"}));
-  } else {
-    status = client.Delete(object, {.propagation = step.propagation});
-  }
-  return status;
+std::vector<ObjectKey> Script::EarlyTargets() const {
+  const size_t index = next_ + (met_ ? 1 : 0);
+  if (index >= end_) return {};
+  const Step& request = world_.scenario().steps[index];
+  // What an orphaning delete leaves, what a selector picks and what a webhook
+  // refuses rightly depend on how far the controller has got.
+  if (!request.is_request() || request.orphans() || request.refusal ||
+      !request.selector.empty() || request.kind == Step::Kind::kFail ||
+      request.kind == Step::Kind::kEvict)
+    return {};
+  std::vector<ObjectKey> keys = TargetsOf(world_, request);
+  const bool means_the_same = absl::c_none_of(keys, [&](const ObjectKey& key) {
+    const Value& current = world_.engine().state().Get(key);
+    return request.kind == Step::Kind::kApply ? IsDeleting(current)
+                                              : current.is_null();
+  });
+  if (!means_the_same) keys.clear();
+  return keys;
 }
 
 Action Script::NextAction() {
@@ -114,13 +80,15 @@ std::vector<ChoiceKind> Script::LegalFaults() const {
             may_be_skipped |= webhook["failurePolicy"] == "Ignore";
         });
   }
-  if (!may_be_skipped || !step().is_request() ||
-      !world_.Allows(ChoiceKind::kWebhookDown))
+  if (!may_be_skipped || step().refusal ||
+      !world_.Allows(ChoiceKind::kWebhookDown) ||
+      TargetsOf(world_, step()).size() != 1)
     return {};
   return {ChoiceKind::kWebhookDown};
 }
 
 void Script::Take(bool early, const std::optional<Choice>& webhook_down) {
+  const bool goes_on = early && met_;
   proto::Event event;
   event.mutable_step()->set_number(number());
   event.mutable_step()->set_description(step().ToString());
@@ -128,21 +96,22 @@ void Script::Take(bool early, const std::optional<Choice>& webhook_down) {
   world_.Record(event, {.actor = kUserActor});
   ApiStatus answer;
   if (webhook_down) {
+    const ObjectKey key = TargetsOf(world_, step()).front();
     world_.webhooks()->set_down([&] {
-      const Value object = Placed(world_, step().object);
-      world_.RecordFault(
-          *webhook_down, "no webhook answers",
-          {.actor = kUserActor, .origin = {Role::kUser}},
-          KindOf(world_, object)->KeyOf(NamespaceOf(object), NameOf(object)));
+      world_.RecordFault(*webhook_down, "no webhook answers",
+                         {.actor = kUserActor, .origin = {Role::kUser}}, key);
     });
-    answer = Send(step());
+    answer = SendStep(world_, step());
     world_.webhooks()->set_down(nullptr);
   }
   if (step().is_request() && (!webhook_down || !answer.ok()))
-    answer = Send(step());
+    answer = SendStep(world_, step());
   world_.step_answers().push_back(answer);
   last_step_ = world_.now();
   ++next_;
+  effects_seen_ = world_.trace().effects.size();
+  met_ = IsMet(world_.engine().state());
+  if (goes_on) Take(early);
 }
 
 void Script::TakeAllRequests() {

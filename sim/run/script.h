@@ -18,14 +18,13 @@ class Script {
   bool done() const { return next_ == end_; }
   // Counts from 1.
   size_t number() const { return next_ + 1; }
-  // Set while the next step is a wait.
+  // Set while the next step is a wait, or waits for a condition.
   std::optional<absl::Time> WaitsUntil() const;
   // Whether the next step follows a wait, and so needs no settling first.
   bool HasWaited() const;
-  // The object of the next step, if that is a request that would mean now what
-  // it means once the system has settled: the object is there to change, or
-  // free to make.
-  std::optional<ObjectKey> EarlyTarget() const;
+  // The objects of the next request, if that would mean now what it means once
+  // the system has settled: they are there to change, or free to make.
+  std::vector<ObjectKey> EarlyTargets() const;
 
   // The next step, as an action.
   Action NextAction();
@@ -35,15 +34,20 @@ class Script {
   void Take(bool early, const std::optional<Choice>& webhook_down = {});
   // Takes the steps up to the last request at once.
   void TakeAllRequests();
+  // Looks whether the condition that it waits for has come about.
+  void NoteChanges();
 
  private:
   const Step& step() const { return world_.scenario().steps[next_]; }
-  ApiStatus Send(const Step& step);
+  bool IsMet(const State& state) const;
 
   World& world_;
   const size_t end_;
   size_t next_ = 0;
   absl::Time last_step_;
+  // Of the next step's condition, at any time since the last step.
+  bool met_ = false;
+  size_t effects_seen_ = 0;
 };
 
 }  // namespace reckon::sim

@@ -15,6 +15,7 @@
 #include "sim/client/outside.h"
 #include "sim/client/seed.h"
 #include "sim/run/unserved_webhooks.h"
+#include "sim/run/accounts.h"
 
 namespace reckon::sim {
 namespace {
@@ -73,8 +74,11 @@ absl::Status StartFrom(const MemoryLog& recorded, Stage& stage) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(Scenario scenario) {
+absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
+    Scenario scenario, const std::vector<Program>& programs) {
   auto stage = std::make_unique<Stage>();
+  RECKON_ASSIGN_OR_RETURN(stage->assertions, Assertions::Compile(scenario));
+  RECKON_ASSIGN_OR_RETURN(scenario.service_accounts, FindAccounts(programs, scenario));
   RECKON_ASSIGN_OR_RETURN(stage->engine,
                           Engine::Open(stage->log, stage->environment));
   stage->engine->SetObserver(
@@ -85,8 +89,10 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(Scenario scenario) {
   if (scenario.outside) objects.push_back(OutsideDefinition());
   // The user's Services need their addresses as much as a dump's do.
   for (const Step& step : scenario.steps) {
-    const Value range = RangeNeededBy(*stage->engine, step.object);
-    if (!range.is_null()) objects.insert(objects.begin(), range);
+    for (const Value& object : step.objects()) {
+      const Value range = RangeNeededBy(*stage->engine, object);
+      if (!range.is_null()) objects.insert(objects.begin(), range);
+    }
   }
   RECKON_ASSIGN_OR_RETURN(
       Seeded seeded,
@@ -110,6 +116,17 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(Scenario scenario) {
   return stage;
 }
 
+absl::StatusOr<std::unique_ptr<Stage>> Stage::With(Scenario other) {
+  auto stage = std::make_unique<Stage>();
+  RECKON_ASSIGN_OR_RETURN(stage->assertions, Assertions::Compile(other));
+  stage->log = log.Fork();
+  stage->engine = engine->Fork(stage->log, stage->environment);
+  stage->deferred = deferred;
+  stage->scenario_json = ToJson(ScenarioToValue(other));
+  stage->scenario = std::move(other);
+  return stage;
+}
+
 void Stage::AddNote(std::string note) {
   std::vector<std::string>& notes = scenario.notes;
   if (std::find(notes.begin(), notes.end(), note) == notes.end()) {
@@ -121,6 +138,12 @@ absl::StatusOr<Scenario> ScenarioForReplay(Scenario scenario,
                                            const Scenario& recorded,
                                            const EventLog& log,
                                            uint64_t start) {
+  if (recorded.is_derived() && !scenario.is_derived()) {
+    scenario.steps = recorded.steps;
+    scenario.invariants.clear();
+    scenario.expectations.clear();
+  }
+  if (!recorded.service_accounts) scenario.service_accounts.emplace();
   std::map<Identity, Value> logged;
   for (const Value& object : recorded.objects) {
     logged[IdentityOf(object)] = object;

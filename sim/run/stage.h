@@ -13,16 +13,23 @@
 #include "log/memory_log.h"
 #include "sim/client/virtual_environment.h"
 #include "sim/scenario.h"
+#include "sim/run/assertions.h"
+#include "sim/driver.h"
 
 namespace reckon::sim {
 
 struct Stage {
-  static absl::StatusOr<std::unique_ptr<Stage>> Prepare(Scenario scenario);
+  static absl::StatusOr<std::unique_ptr<Stage>> Prepare(
+      Scenario scenario, const std::vector<Program>& programs = {});
+  // The same cluster, for a scenario that has the same objects.
+  absl::StatusOr<std::unique_ptr<Stage>> With(Scenario other);
 
   // Adds to the scenario's notes, unless they have it.
   void AddNote(std::string note);
 
+  // Its `service_accounts` are those that were found, by program.
   Scenario scenario;
+  Assertions assertions;
   std::string scenario_json;
   MemoryLog log;
   VirtualEnvironment environment{0};
@@ -34,7 +41,8 @@ struct Stage {
 // The scenario with which to replay a log whose run starts at event `start` and
 // holds `recorded`. If the initial objects are still the same, the replay
 // begins from the log's cluster, by whatever rules that was loaded. What a
-// chart draws at random is taken from the log too.
+// chart draws at random is taken from the log too, and so are the steps of a
+// variant.
 absl::StatusOr<Scenario> ScenarioForReplay(Scenario scenario,
                                            const Scenario& recorded,
                                            const EventLog& log, uint64_t start);

@@ -40,6 +40,7 @@ struct Exchange {
   // The paths that were sent and not stored.
   std::vector<std::string> dropped_fields;
   int refusal = 0;  // The HTTP status.
+  std::string message;  // Of a refusal.
   ObjectKey key;
   // As stored; null if there is none.
   Value before;
@@ -90,11 +91,13 @@ struct StepRecord {
   std::set<uint64_t> running;  // As in Trace.
   // Whether the system would not settle before it.
   bool after_loop = false;
-  // Of its requests, if it made any.
+  // The objects of its requests, if it made any, and whether all were new.
+  std::vector<ObjectKey> keys;
+  bool created = false;
+  // Of the last of them.
   ObjectKey key;
   bool accepted = false;
-  bool created = false;
-  Value result;  // The object after them.
+  Value result;  // The object after it.
 };
 
 // A choice that took effect.
@@ -108,6 +111,22 @@ struct Departure {
 // The point at which the scheduler gave up waiting for the system to settle.
 struct Loop {
   Phase phase = Phase::kScenario;
+  uint64_t sequence = 0;
+};
+
+// A request that its caller's roles do not allow.
+struct Denial {
+  std::string actor;
+  uint64_t reconcile = 0;
+  Verb verb = Verb::kGet;
+  ObjectKey key;
+  // As a Role names them.
+  std::string api_group;
+  std::string resource;
+  // Whether the caller can do without it.
+  bool tolerated = false;
+  // Whether a role allows the same in another namespace.
+  bool allowed_elsewhere = false;
   uint64_t sequence = 0;
 };
 
@@ -132,6 +151,9 @@ struct Trace {
   std::vector<ReconcileRecord> reconciles;
   std::vector<StepRecord> steps;
   std::vector<Loop> loops;
+  std::vector<Denial> denials;
+  // The events at which a controller called an outside service.
+  std::vector<uint64_t> outside_calls;
   // What controllers have read or watched.
   std::set<std::string> resources_read;
   // Whether a controller has reconciled, written or called a service, or a

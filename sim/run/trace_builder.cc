@@ -81,6 +81,15 @@ absl::Status TraceBuilder::Add(const proto::Event& event) {
     trace_.departures.push_back({*kind, event.sequence(), TimeOf(event)});
   }
   if (asks_to_write && author.actor == kUserActor) UpdateStep();
+  if (event.refusal().has_denial()) {
+    const proto::Denial& denial = event.refusal().denial();
+    trace_.denials.push_back({event.actor(), event.reconcile(), VerbOf(event.ask()),
+                              ToObjectKey(event.key()), denial.api_group(),
+                              denial.resource(), denial.tolerated(),
+                              denial.allowed_elsewhere(), event.sequence()});
+  }
+  if (event.has_outside_call() && author.is_controller())
+    trace_.outside_calls.push_back(event.sequence());
   if (author.is_controller() && event.has_read())
     trace_.resources_read.insert(event.key().resource());
   trace_.acted |= !event.ask().webhooks().empty() ||
@@ -106,6 +115,7 @@ void TraceBuilder::AddExchange(const proto::Event& event,
                               .dropped_fields = {ask.dropped_fields().begin(),
                                                  ask.dropped_fields().end()},
                               .refusal = event.refusal().code(),
+.message = event.refusal().message(),
                               .key = key,
                               .before = state_.Get(key),
                               .after = state_.Get(key),
@@ -169,9 +179,13 @@ void TraceBuilder::UpdateStep() {
   if (trace_.steps.empty()) return;
   const Exchange& exchange = trace_.exchanges.back();
   StepRecord& step = trace_.steps.back();
+  if (step.key != exchange.key) {
+    step.created = (step.keys.empty() || step.created) &&
+                   exchange.before.is_null() && exchange.changed;
+    step.keys.push_back(exchange.key);
+  }
   step.key = exchange.key;
   step.accepted = exchange.ok();
-  step.created |= exchange.before.is_null() && exchange.changed;
   step.result = exchange.after;
 }
 

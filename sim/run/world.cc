@@ -9,6 +9,9 @@
 #include "model/json.h"
 #include "sim/run/stored_plan.h"
 #include "sim/run/trace_builder.h"
+#include "engine/auth/auth.h"
+#include "engine/auth/rbac.h"
+#include "sim/client/outside.h"
 
 namespace reckon::sim {
 namespace {
@@ -150,6 +153,44 @@ ObjectKey World::KeyOf(const Request& request) const {
                    .copy_string();
   }
   return key;
+}
+
+ApiStatus World::Authorize(const std::string& program, Request& request,
+                           bool optional) {
+  const auto& accounts = scenario().service_accounts;
+  if (!accounts || !accounts->contains(program) || request.resource == kOutsidePlural)
+    return {};
+  const std::string& account = accounts->at(program);
+  const User& user = request.caller.user.emplace(UserOfAccount(account));
+  Access access = AccessOf(request);
+  Permission needed = {account, access.verb, access.group, access.FullResource()};
+  used_permissions_.insert(needed);
+  // The client lists where a server cannot stream.
+  if (request.options.send_initial_events.value_or(false)) {
+    needed.verb = VerbName(Verb::kList);
+    used_permissions_.insert(needed);
+  }
+  const Policy policy(engine_->state(), engine_->settings());
+  ApiStatus status = AuthorizeAccess(user, access, policy);
+  if (status.ok()) return status;
+  proto::Event event;
+  SetAsk(request, *event.mutable_ask());
+  event.mutable_ask()->set_user(user.name);
+  proto::Refusal& refusal = *event.mutable_refusal();
+  refusal.set_code(status.code());
+  refusal.set_reason(std::string(status.reason()));
+  refusal.set_message(std::string(status.message()));
+  proto::Denial& denial = *refusal.mutable_denial();
+  denial.set_api_group(access.group);
+  denial.set_resource(access.FullResource());
+  denial.set_tolerated(optional);
+  policy.state.ForEach("namespaces", "", [&](const Value& ns) {
+    access.ns = std::string(NameOf(ns));
+    if (!request.ns.empty() && FindGrant(user, access, policy))
+      denial.set_allowed_elsewhere(true);
+  });
+  Record(event, request.caller, KeyOf(request));
+  return status;
 }
 
 Response World::Handle(const Request& request, const State* view) {

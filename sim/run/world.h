@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@
 #include "sim/run/trace.h"
 #include "sim/run/unserved_webhooks.h"
 #include "sim/scenario.h"
+#include "sim/run/accounts.h"
 
 namespace reckon::sim {
 
@@ -130,6 +132,10 @@ class World {
 
   // The object or collection of a request.
   ObjectKey KeyOf(const Request& request) const;
+  // If the program has a ServiceAccount, makes that the request's user, and logs
+  // a refusal unless its roles allow the request.
+  ApiStatus Authorize(const std::string& program, Request& request, bool optional);
+  const std::set<Permission>& used_permissions() const { return used_permissions_; }
   // Answers any request but a watch, from `view` if there is one.
   Response Handle(const Request& request, const State* view = nullptr);
 
@@ -166,6 +172,7 @@ class World {
 
   std::vector<Choice> choices_;
   std::vector<ApiStatus> step_answers_;
+  std::set<Permission> used_permissions_;
   absl::Status status_;
   PeriodSurvey period_survey_;
   std::map<ActionId, Occurrences> occurrences_;

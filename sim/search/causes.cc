@@ -46,6 +46,14 @@ CauseKey KeyOf(const Finding& finding) {
                                   finding.field)};
 }
 
+const Finding* FindLike(const Finding& wanted, const Findings& findings) {
+  const auto found = absl::c_find_if(findings, [&](const Finding& each) {
+    return KeyOf(each) == KeyOf(wanted) &&
+           (each.level == Level::kFailure || each.level == wanted.level);
+  });
+  return found == findings.end() ? nullptr : &*found;
+}
+
 Waiver Cause::ToWaiver() const {
   Waiver waiver = WaiverFor(finding);
   if (finding.check == Check::kInvariant || finding.check == Check::kExpect) {
@@ -63,7 +71,7 @@ Waiver Cause::ToWaiver() const {
 void Causes::AddFaultFree(const Plan& plan, const Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.level == Level::kNote) continue;
-    Add(plan, finding);
+    Add(plan.seed, plan, finding);
     Cause& cause = causes_[places_.at(KeyOf(finding))];
     cause.fault_free = true;
     cause.runs = 1;
@@ -92,15 +100,18 @@ bool Causes::IsNew(const Finding& lead) const {
          IsMoreSevere(lead, causes_[place->second].finding);
 }
 
-void Causes::Add(const Plan& plan, const Finding& lead) {
+void Causes::Add(uint64_t seed, const Plan& plan, const Finding& lead) {
   const auto [place, is_new] = places_.try_emplace(KeyOf(lead), causes_.size());
-  if (is_new) causes_.push_back({lead, plan});
+  if (is_new) causes_.push_back({lead, plan, seed});
   Cause& cause = causes_[place->second];
   cause.on_several_names |= lead.identity.name != cause.finding.identity.name;
   cause.for_several_parents |= lead.parent.name != cause.finding.parent.name;
   cause.in_several_namespaces |= lead.identity.ns != cause.finding.identity.ns;
   ++cause.runs;
-  if (!IsMoreSevere(lead, cause.finding)) return;
+  const bool is_plainer = cause.plan.variant != 0 && plan.variant == 0 &&
+                          !IsMoreSevere(cause.finding, lead);
+  if (!IsMoreSevere(lead, cause.finding) && !is_plainer) return;
+  cause.seed = seed;
   cause.finding = lead;
   cause.plan = plan;
   cause.fault_free = false;

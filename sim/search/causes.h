@@ -21,13 +21,18 @@ namespace reckon::sim {
 using CauseKey = std::tuple<std::string, std::string, std::string>;
 CauseKey KeyOf(const Finding& finding);
 
+// The run's finding with that key, if it is as severe; else null.
+const Finding* FindLike(const Finding& wanted, const Findings& findings);
+
 struct Cause {
   // It accepts `finding` on each object that it was seen on.
   Waiver ToWaiver() const;
 
-  // From the first run that showed it at its most severe.
+  // From the first run that showed it at its most severe. A run of the scenario
+  // itself goes before one of a variant.
   Finding finding;
   Plan plan;
+  uint64_t seed = 0;
   uint64_t runs = 0;
   bool on_several_names = false;
   bool for_several_parents = false;
@@ -46,7 +51,7 @@ class Causes {
   const Finding* LeadOf(const Findings& findings) const;
   // Whether Add would begin a cause with it, or make one more severe.
   bool IsNew(const Finding& lead) const;
-  void Add(const Plan& plan, const Finding& lead);
+  void Add(uint64_t seed, const Plan& plan, const Finding& lead);
 
   // Whether a fault-free run has it, as severely.
   bool IsKnown(const Finding& finding) const;

@@ -5,7 +5,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "sim/search/explain.h"
 
 namespace reckon::sim {
 
@@ -24,32 +23,41 @@ absl::Status Confirmation::Prepare() {
   RECKON_ASSIGN_OR_RETURN(
       patient_,
       Simulator::Create(simulator_.scenario(), simulator_.driver(), options));
+  patient_->SetVariants(simulator_.variants());
   return absl::OkStatus();
+}
+
+absl::StatusOr<Findings> Confirmation::Again(Simulator& simulator, const Plan& plan,
+                                             const Finding& lead,
+                                             const Findings& findings) const {
+  Findings others;
+  for (int tries = 0; tries < (plan.choices.empty() && plan.variant != 0 ? 1 : tries_); ++tries) {
+    RECKON_ASSIGN_OR_RETURN(Run run, simulator.RunPlanSafely(plan));
+    if (FindLike(lead, run.findings) != nullptr) return findings;
+    others = std::move(run.findings);
+  }
+  // Only what both runs show can be shown again.
+  std::erase_if(others, [&](const Finding& each) {
+    return FindLike(each, findings) == nullptr;
+  });
+  return others;
 }
 
 absl::StatusOr<Findings> Confirmation::Confirmed(const Plan& plan,
                                                  const Finding& lead,
                                                  const Findings& findings) {
-  if (!IsInDoubt(lead)) return findings;
+  if (!IsInDoubt(lead)) {
+    if (plan.variant == 0 || simulator_.driver().real_time()) return findings;
+    return Again(simulator_, plan, lead, findings);
+  }
   const CauseKey key = KeyOf(lead);
   // Each try takes long, so what keeps being refuted is tried ever more rarely.
   const auto seen = static_cast<unsigned>(++refuted_[key]);
   if (seen > 4 && !std::has_single_bit(seen)) return Findings();
   RECKON_RETURN_IF_ERROR(Prepare());
-  Findings others;
-  for (int tries = 0; tries < tries_; ++tries) {
-    RECKON_ASSIGN_OR_RETURN(Run run, patient_->RunPlan(plan));
-    if (FindLike(lead, run.findings) != nullptr) {
-      refuted_.erase(key);
-      return findings;
-    }
-    others = std::move(run.findings);
-  }
-  // Only what both runs show can be shown again with the usual wait.
-  std::erase_if(others, [&](const Finding& each) {
-    return FindLike(each, findings) == nullptr;
-  });
-  return others;
+  RECKON_ASSIGN_OR_RETURN(Findings again, Again(*patient_, plan, lead, findings));
+  if (FindLike(lead, again) != nullptr) refuted_.erase(key);
+  return again;
 }
 
 absl::StatusOr<bool> Confirmation::ConfirmsFaultFree() {

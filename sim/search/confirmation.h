@@ -1,6 +1,7 @@
 // In real time a driver only guesses that its process has finished, so a slow
 // controller looks like one that forgot something. A finding must therefore
-// come again with longer waits before it is told.
+// come again with longer waits before it is told. A variant's finding must come
+// again with a careful simulator.
 
 #ifndef RECKON_SIM_SEARCH_CONFIRMATION_H_
 #define RECKON_SIM_SEARCH_CONFIRMATION_H_
@@ -19,7 +20,7 @@ namespace reckon::sim {
 class Confirmation {
  public:
   // `simulator` must outlive this. A plan is run up to `tries` times.
-  Confirmation(const Simulator& simulator, int tries)
+  Confirmation(Simulator& simulator, int tries)
       : simulator_(simulator), tries_(tries) {}
 
   // What stands of a run whose findings are led by `lead`: all of them if that
@@ -37,8 +38,9 @@ class Confirmation {
  private:
   bool IsInDoubt(const Finding& finding) const;
   absl::Status Prepare();
+  absl::StatusOr<Findings> Again(Simulator& simulator, const Plan& plan, const Finding& lead, const Findings& findings) const;
 
-  const Simulator& simulator_;
+  Simulator& simulator_;
   const int tries_;
   std::unique_ptr<Simulator> patient_;
   std::map<CauseKey, int> refuted_;  // In how many runs.

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "sim/checks/finding.h"
+#include "sim/checks/no_effect.h"
+#include "sim/variants/variant.h"
 
 namespace reckon::sim {
 
@@ -30,10 +32,40 @@ struct Coverage {
     return total;
   }
 
+  struct VariantCount {
+    uint64_t tried = 0;
+    uint64_t possible = 0;
+    // Of those tried: their first step was refused, or changed nothing.
+    uint64_t refused = 0;
+    // With or without faults.
+    uint64_t schedules = 0;
+  };
+
+  struct Field {
+    SpecField field;
+    StepOutcome outcome = StepOutcome::kUntried;
+  };
+
+  Count TotalOfVariants() const {
+    Count total;
+    for (const auto& [kind, count] : variants) {
+      total.tried += count.tried;
+      total.possible += count.possible;
+    }
+    return total;
+  }
+
   // Before the first step, and after each.
   std::vector<Count> steps;
-  // The schedules that were no single fault.
+  // The schedules of the scenario itself that were no single fault.
   uint64_t combinations = 0;
+  std::map<VariantKind, VariantCount> variants;
+  // The fields that edits were generated for, and the most that one showed.
+  std::vector<Field> fields;
+  // Those that the operator ran as, and what their roles allow and no request
+  // needed. Without one, RBAC was not checked.
+  std::set<std::string> service_accounts;
+  std::vector<std::string> unused_permissions;
   // In how many runs each was skipped.
   std::map<Skip, uint64_t> skipped;
   // What differs between fault-free runs, and so is not compared:

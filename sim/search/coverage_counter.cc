@@ -5,8 +5,12 @@
 
 namespace reckon::sim {
 
-CoverageCounter::CoverageCounter(const Simulator& simulator)
-    : simulator_(simulator) {
+CoverageCounter::CoverageCounter(Simulator& simulator)
+    : simulator_(simulator), used_permissions_(simulator.plain().world->used_permissions()) {
+  for (const Variant& variant : simulator.variants().all)
+    ++coverage_.variants[variant.kind].possible;
+  for (const SpecField& field : simulator.variants().fields)
+    coverage_.fields.push_back({field});
   for (const size_t index : simulator.plain().used_waivers)
     ++used_waivers_[index];
   coverage_.steps.push_back({"start"});
@@ -32,16 +36,32 @@ void CoverageCounter::AddSkip(const Skip& skip) {
                           : Skip{skip.check, "other objects", skip.reason}];
 }
 
+void CoverageCounter::AddVariant(const RunSummary& summary) {
+  const Variant& variant = simulator_.variants().all[summary.variant - 1];
+  Coverage::VariantCount& count = coverage_.variants[variant.kind];
+  ++count.schedules;
+  if (!tried_variants_.insert(summary.variant).second) return;
+  ++count.tried;
+  count.refused += summary.outcome == StepOutcome::kRefused;
+  if (variant.kind != VariantKind::kEdit) return;
+  static_assert(AreConsecutive({StepOutcome::kUntried, StepOutcome::kRefused, StepOutcome::kNoEffect,
+                                StepOutcome::kUnknown, StepOutcome::kEffect}));
+  StepOutcome& outcome = coverage_.fields[variant.field].outcome;
+  outcome = std::max(outcome, summary.outcome);
+}
+
 void CoverageCounter::Add(std::optional<uint64_t> seed,
                           const RunSummary& summary) {
   matched_paths_.insert(summary.matched_paths.begin(),
                         summary.matched_paths.end());
+  used_permissions_.insert(summary.used_permissions.begin(), summary.used_permissions.end());
   if (seed == 0) return;
   for (const size_t index : summary.used_waivers) ++used_waivers_[index];
   for (const Skip& skip : summary.skipped) AddSkip(skip);
   if (!seed) return;
-  if (const std::optional<size_t> place = simulator_.SingleFaultOf(*seed)) {
-    const SingleFault& fault = simulator_.single_faults()[*place];
+  if (summary.variant != 0) return AddVariant(summary);
+  if (const SeedUse use = simulator_.seeds().Of(*seed); use.kind == SeedUse::Kind::kSingleFault) {
+    const SingleFault& fault = simulator_.single_faults()[use.index];
     coverage_.steps[fault.steps].tried +=
         absl::c_linear_search(summary.fired, fault.choices[0].kind);
   } else {
@@ -67,6 +87,11 @@ Coverage CoverageCounter::Result() const {
                                                               : "varies ") +
         path);
   }
+  if (scenario.service_accounts) {
+    for (const auto& [process, account] : *scenario.service_accounts)
+      coverage.service_accounts.insert(account);
+  }
+  coverage.unused_permissions = UnusedPermissions(scenario, used_permissions_);
   const Run& plain = simulator_.plain();
   for (const KindTraits& kind : scenario.kinds) {
     if (!kind.paused.empty() &&

@@ -13,6 +13,7 @@
 #include "sim/checks/waivers.h"
 #include "sim/search/replay.h"
 #include "sim/search/shrink.h"
+#include "sim/search/shrink_steps.h"
 
 namespace reckon::sim {
 namespace {
@@ -27,6 +28,11 @@ struct Explained {
   Findings findings;
   bool fault_free = false;
 };
+
+// Most operators that have one such warning have many, which are told as one.
+bool IsHabit(const Finding& finding) {
+  return finding.check == Check::kDrift || finding.check == Check::kNoEffect;
+}
 
 void AddWaiver(const Waiver& waiver, Failure& failure) {
   if (!absl::c_linear_search(failure.waivers, waiver))
@@ -74,6 +80,14 @@ class Explainer {
       }
     }
     for (Explained& each : explained_) {
+      if (IsHabit(each.failure.finding) && each.failure.waivers.size() > kMostOfOneName) {
+        std::vector<Waiver> by_name;
+        for (const Waiver& waiver : each.failure.waivers) {
+          if (!absl::c_linear_search(by_name, Waiver(waiver.finding)))
+            by_name.emplace_back(waiver.finding);
+        }
+        each.failure.waivers = std::move(by_name);
+      }
       (each.failure.finding.level == Level::kFailure ? report.failures
                                                      : report.warnings)
           .push_back(std::move(each.failure));
@@ -106,6 +120,7 @@ class Explainer {
   Explained* ShownAlready(const Cause& cause) {
     for (Explained& each : explained_) {
       const Finding& lead = each.failure.finding;
+      if (IsHabit(lead) && lead.check == cause.finding.check) return &each;
       if (each.fault_free != cause.fault_free) continue;
       if (cause.fault_free
               ? IsEchoOf(lead, cause.finding)
@@ -124,7 +139,7 @@ class Explainer {
   absl::Status Add(const Cause& cause) {
     Explained explained = {
         .failure = {.finding = cause.finding,
-                    .seed = cause.plan.seed,
+                    .seed = cause.seed,
                     .schedules = cause.runs,
                     .choices_before_shrinking = cause.plan.choices.size(),
                     .waivers = {cause.ToWaiver()}},
@@ -133,8 +148,7 @@ class Explainer {
     const Plan plan = Shrunk(cause);
     failure.choices = plan.choices;
     if (cause.fault_free && plan.steps_left_out == 0) {
-      RECKON_RETURN_IF_ERROR(
-          Illustrate(simulator_.plain(), simulator_, failure));
+      RECKON_RETURN_IF_ERROR(Tell(simulator_.plain(), failure));
       explained_.push_back(std::move(explained));
       return absl::OkStatus();
     }
@@ -166,9 +180,31 @@ class Explainer {
         AddSymptom(each, WaiverFor(each), failure);
       }
     }
-    RECKON_RETURN_IF_ERROR(Illustrate(run, simulator_, failure));
+    RECKON_RETURN_IF_ERROR(Tell(run, failure));
     explained_.push_back(std::move(explained));
     return absl::OkStatus();
+  }
+
+  // The story of a scenario's own finding keeps the steps that its user knows.
+  absl::Status Tell(const Run& run, Failure& failure) {
+    std::optional<Run> smaller;
+    if (failure.reproduced && failure.finding.level == Level::kFailure) {
+      absl::StatusOr<std::optional<Run>> shrunk =
+          ShrinkSteps(simulator_, run, failure.finding, may_shrink_);
+      if (!absl::IsCancelled(shrunk.status())) {
+        RECKON_ASSIGN_OR_RETURN(smaller, std::move(shrunk));
+      }
+    }
+    if (smaller || run.variant != 0) {
+      failure.scenario =
+          ScenarioAsWritten(ScenarioToKeep(smaller ? *smaller : run, failure.finding));
+    }
+    if (run.variant == 0) return Illustrate(run, simulator_, failure);
+    failure.variant = simulator_.variants().all[run.variant - 1].kind;
+    if (!smaller) return Illustrate(run, simulator_, failure);
+    failure.finding = *FindLike(failure.finding, smaller->findings);
+    failure.choices = smaller->choices();
+    return Illustrate(*smaller, simulator_, failure);
   }
 
   // In a worker, since a new order may be fatal.
@@ -213,14 +249,6 @@ class Explainer {
 
 }  // namespace
 
-const Finding* FindLike(const Finding& wanted, const Findings& findings) {
-  const auto found = absl::c_find_if(findings, [&](const Finding& each) {
-    return KeyOf(each) == KeyOf(wanted) &&
-           (each.level == Level::kFailure || each.level == wanted.level);
-  });
-  return found == findings.end() ? nullptr : &*found;
-}
-
 absl::Status Illustrate(const Run& run, const Simulator& simulator,
                         Failure& failure) {
   RECKON_ASSIGN_OR_RETURN(failure.log,
@@ -228,7 +256,7 @@ absl::Status Illustrate(const Run& run, const Simulator& simulator,
   RECKON_ASSIGN_OR_RETURN(failure.story,
                           TellStory(failure.log, *run.trace().catalog));
   if (run.choices().empty()) return absl::OkStatus();
-  const EventLog& plain = simulator.plain().log();
+  const EventLog& plain = (run.simulator ? *run.simulator : simulator).plain().log();
   RECKON_ASSIGN_OR_RETURN(failure.fault_free, CopyOf(plain, plain.head()));
   return absl::OkStatus();
 }

@@ -25,9 +25,6 @@ absl::Status Explain(const Causes& causes, Simulator& simulator,
 absl::Status Illustrate(const Run& run, const Simulator& simulator,
                         Failure& failure);
 
-// The run's finding with that key, if it is as severe; else null.
-const Finding* FindLike(const Finding& wanted, const Findings& findings);
-
 }  // namespace reckon::sim
 
 #endif  // RECKON_SIM_SEARCH_EXPLAIN_H_

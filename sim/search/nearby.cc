@@ -10,7 +10,6 @@
 namespace reckon::sim {
 namespace {
 
-constexpr size_t kMostSchedules = 200;
 constexpr size_t kMostSchedulesInRealTime = 10;
 
 bool IsWrite(const ActionId& action) {
@@ -62,7 +61,7 @@ const Finding* Recurrence(const std::string& name, const Findings& findings) {
 
 absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
                                     const std::vector<Choice>& unfired,
-                                    const std::string& finding) {
+                                    const std::string& finding, size_t most_schedules) {
   const Choice& lost = unfired.front();
   Plan before = plan;
   std::erase_if(before.choices, [&](const Choice& each) {
@@ -87,7 +86,7 @@ absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
   });
   faults.resize(std::min(faults.size(), simulator.driver().real_time()
                                             ? kMostSchedulesInRealTime
-                                            : kMostSchedules));
+                                            : most_schedules));
   Nearby nearby;
   for (const SingleFault& fault : faults) {
     const Choice& found = fault.choices[0];

@@ -25,7 +25,8 @@ struct Nearby {
 // `unfired` are the plan's choices that never came. `finding` is a name.
 absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
                                     const std::vector<Choice>& unfired,
-                                    const std::string& finding);
+                                    const std::string& finding,
+ size_t most_schedules = 200);
 
 // The finding that has this name, or else one that is about the same resource.
 // Null if there is none. A bug may show under another name after a change.

@@ -5,10 +5,10 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "engine/actor_names.h"
 #include "engine/catalog.h"
 #include "sim/search/schedule_detection.h"
 #include "sim/search/simulator.h"
+#include "sim/checks/history.h"
 
 namespace reckon::sim {
 namespace {
@@ -54,7 +54,8 @@ absl::StatusOr<Run> Simulator::RunReference(const Plan& plan,
 absl::Status Simulator::RunReferences() {
   base_plan_ = {
       .identity_seed = options_.identity_seed,
-      .timetable = options_.timetable.value_or(std::vector<absl::Duration>())};
+      .timetable = options_.timetable.value_or(std::vector<absl::Duration>()),
+      .most_actions = options_.most_actions};
   RECKON_RETURN_IF_ERROR(RunFaultFree());
   RECKON_ASSIGN_OR_RETURN(const absl::Duration period, FindSchedule());
   if (base_plan_.timetable != plain_.world->plan().timetable)
@@ -92,10 +93,17 @@ absl::Status Simulator::RunFaultFree() {
     return loops && ++counts[each.steps] > kMostActionsOfLoop;
   });
   shape_ = RunShape(scenario(), trace, actions);
+  if (!scenario().is_derived()) return absl::OkStatus();
+  // The steps before a variant's own have their faults in the scenario itself.
+  const size_t first = FirstDerived(scenario().steps);
+  std::erase_if(shape_.faults, [&](const SingleFault& each) {
+    return each.steps + (each.choices[0].kind == ChoiceKind::kEarlyStep ? 1 : 0) <= first;
+  });
   return absl::OkStatus();
 }
 
 absl::StatusOr<absl::Duration> Simulator::FindSchedule() {
+  if (options_.period) return *options_.period;
   if (driver_.real_time() || plain_.trace().panic ||
       (options_.timetable && options_.timetable->empty()))
     return absl::ZeroDuration();
@@ -170,17 +178,21 @@ absl::Status Simulator::RunAtEachRest() {
   const std::vector<Step>& steps = scenario().steps;
   std::vector<size_t> rests;
   for (const Rest& rest : baseline_->fault_free().rests()) {
-    if (rest.steps > 0 && steps[rest.steps - 1].kind != Step::Kind::kSettle)
+    if (rest.steps > 0 && !steps[rest.steps - 1].only_looks() &&
+        scenario().NeedsFreshRun(rest.steps))
       rests.push_back(rest.steps);
   }
+  // A variant whose first step changes nothing has no more to show.
+  if (scenario().is_derived() && OutcomeOfDerivedStep(*baseline_) == StepOutcome::kRefused)
+    rests.clear();
   Chooser none;
   for (const size_t taken :
-       Sample(rests, driver_.real_time() ? kMostRestsInRealTime : kMostRests)) {
+       Sample(rests, effort_ == Effort::kQuick ? 1 : driver_.real_time() ? kMostRestsInRealTime : kMostRests)) {
     Plan plan = base_plan_;
     plan.steps_left_out = steps.size() - taken;
     const bool is_last = std::all_of(
         steps.begin() + taken, steps.end(),
-        [](const Step& step) { return step.kind == Step::Kind::kSettle; });
+        [](const Step& step) { return step.only_looks(); });
     if (!is_last &&
         (plan.timetable.empty() || steps[taken].kind != Step::Kind::kWait))
       shorter_plans_.push_back(plan);
@@ -194,7 +206,29 @@ absl::Status Simulator::RunAtEachRest() {
   return absl::OkStatus();
 }
 
-absl::Status Simulator::CheckSteps() const {
+SimulatorOptions Simulator::QuickOptionsFor(const Scenario& other) const {
+  // A step that takes this many times the actions of the whole run is a loop.
+  constexpr uint64_t kTimesLonger = 5;
+  constexpr uint64_t kFewestActions = 1'500;
+  SimulatorOptions options = options_;
+  options.noise = baseline_->noise();
+  options.period = baseline_->period();
+  options.most_actions = base_plan_.most_actions;
+  if (options.most_actions == 0 && !driver_.real_time())
+    options.most_actions = kFewestActions + kTimesLonger * shape_.positions.back();
+  // Each step that is not the scenario's gets the time of the one before it.
+  std::vector<absl::Duration> times = base_plan_.timetable;
+  if (!times.empty()) {
+    times.resize(std::min(times.size(), FirstDerived(other.steps) + 1));
+    const absl::Duration gap =
+        times.back() - (times.size() > 1 ? times[times.size() - 2] : absl::ZeroDuration());
+    while (times.size() <= other.steps.size()) times.push_back(times.back() + gap);
+  }
+  options.timetable = std::move(times);
+  return options;
+}
+
+absl::Status Simulator::CheckSteps() {
   const Trace& trace = plain_.trace();
   for (const KindTraits& kind : scenario().kinds) {
     if (trace.catalog->FindKind(kind.type.api_version, kind.type.kind) ==
@@ -205,31 +239,31 @@ absl::Status Simulator::CheckSteps() const {
     }
   }
   for (size_t index = 0; index < trace.steps.size(); ++index) {
-    const uint64_t start = trace.steps[index].sequence;
-    const uint64_t end = index + 1 < trace.steps.size()
-                             ? trace.steps[index + 1].sequence
-                             : UINT64_MAX;
-    // An earlier failure says more about why a step was refused.
-    if (absl::c_any_of(plain_.findings, [&](const Finding& each) {
-          return each.level == Level::kFailure &&
-                 each.check != Check::kUntested &&
-                 each.check != Check::kExpect && each.judged_at < end;
-        }))
-      break;
+    const Step& step = scenario().steps[index];
+    if (step.derived) continue;
+    // CheckAssertions judges the server's answer, but a client may refuse too.
+    const std::vector<const Exchange*> exchanges = ExchangesOfStep(trace, index);
+    if (step.refusal && !exchanges.empty()) continue;
     std::string why(plain_.world->step_answers()[index].message());
     // The server only warns of a patch's misspelt field, and drops it.
-    for (const Exchange& exchange : trace.exchanges) {
-      if (!why.empty() || exchange.author.actor != kUserActor ||
-          exchange.sequence < start || exchange.sequence > end)
-        continue;
-      for (const std::string& path : UnknownFields(trace, exchange))
-        why = absl::StrCat("unknown field \"", path, "\"");
+    for (const Exchange* exchange : exchanges) {
+      for (const std::string& path : UnknownFields(trace, *exchange)) {
+        if (why.empty()) why = absl::StrCat("unknown field \"", path, "\"");
+      }
     }
     if (why.empty()) continue;
-    const Step& step = scenario().steps[index];
-    return absl::InvalidArgumentError(
-        absl::StrCat(step.place, "step ", index + 1, " (", step.ToString(),
-                     ") was refused: ", why));
+    absl::Status error = absl::InvalidArgumentError(absl::StrCat(step.place, "step ", index + 1, " (",
+                                           step.ToString(), ") was refused: ", why));
+    // An earlier failure, or a webhook's panic, may be why.
+    const uint64_t end =
+        exchanges.empty() ? trace.steps[index].sequence : exchanges.back()->sequence;
+    if (absl::c_none_of(plain_.findings, [&](const Finding& each) {
+          return each.level == Level::kFailure && each.judged_at != 0 && each.judged_at <= end &&
+                 each.check != Check::kExpect;
+        }))
+      return error;
+    stage_->AddNote(std::string(
+        RunMask(scenario(), {&plain_.log()}).HideInError(error).message()));
   }
   return absl::OkStatus();
 }

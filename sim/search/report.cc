@@ -34,13 +34,26 @@ std::string Headline(const Finding& finding) {
          "\n";
 }
 
+std::string Lines(absl::string_view label,
+                  const std::vector<std::string>& lines) {
+  std::string text;
+  for (size_t index = 0; index < std::min(lines.size(), kMostLines); ++index)
+    absl::StrAppend(&text, label, ": ", Printable(lines[index]), "\n");
+  if (lines.size() > kMostLines)
+    absl::StrAppend(&text, label, ": and ", lines.size() - kMostLines,
+                    " more, which the JSON report lists\n");
+  return text;
+}
+
 std::string FailureText(const Failure& failure) {
   std::string text = Headline(failure.finding);
   if (failure.story.empty() && failure.waivers.empty()) return text;
+  absl::StrAppend(&text, "  seed ", failure.seed);
+  if (failure.variant) absl::StrAppend(&text, ", variant ", kVariantNames[*failure.variant]);
   if (failure.choices_before_shrinking == 0) {
-    absl::StrAppend(&text, "  seed ", failure.seed, ": with no fault\n");
+    absl::StrAppend(&text, ": with no fault\n");
   } else {
-    absl::StrAppend(&text, "  seed ", failure.seed, ": ",
+    absl::StrAppend(&text, ": ",
                     Count(failure.choices.size(), "departure"),
                     " from the fault-free run");
     if (failure.choices.size() < failure.choices_before_shrinking)
@@ -57,24 +70,60 @@ std::string FailureText(const Failure& failure) {
         "hold, such as a global, an address or the wall clock\n");
   }
   absl::StrAppend(&text, "\n", Indented(failure.story), "\n");
-  for (const Finding& symptom : failure.symptoms) {
-    absl::StrAppend(
-        &text, "  also:   ",
-        Printable(absl::StrCat(symptom.name, ": ", symptom.message)), "\n");
+  if (!failure.scenario.is_null() && failure.finding.level == Level::kFailure) {
+    absl::StrAppend(&text, "  to keep it, save this beside the scenario:\n");
+    for (const absl::string_view line :
+         absl::StrSplit(ScenarioYaml(failure.scenario), '\n', absl::SkipEmpty()))
+      absl::StrAppend(&text, "    ", Printable(line), "\n");
+    absl::StrAppend(&text, "\n");
   }
+  std::vector<std::string> symptoms;
+  for (const Finding& symptom : failure.symptoms)
+    symptoms.push_back(absl::StrCat("  ", symptom.name, ": ", symptom.message));
+  absl::StrAppend(&text, Lines("  also", symptoms));
   return absl::StrCat(text, "  waive:  [",
                       Printable(absl::StrJoin(WaiversOf(failure), ", ")),
                       "]\n");
 }
 
-std::string Lines(absl::string_view label,
-                  const std::vector<std::string>& lines) {
-  std::string text;
-  for (size_t index = 0; index < std::min(lines.size(), kMostLines); ++index)
-    absl::StrAppend(&text, label, ": ", Printable(lines[index]), "\n");
-  if (lines.size() > kMostLines)
-    absl::StrAppend(&text, label, ": and ", lines.size() - kMostLines,
-                    " more, which the JSON report lists\n");
+// The first few, on one line.
+std::string Some(const std::vector<std::string>& items, absl::string_view separator) {
+  constexpr size_t kMostItems = 12;
+  const size_t shown = std::min(items.size(), kMostItems);
+  return Printable(absl::StrJoin(items.begin(), items.begin() + shown, separator)) +
+         (shown == items.size() ? "" : absl::StrCat(separator, "and ", items.size() - shown, " more"));
+}
+
+std::string VariantsText(const Coverage& coverage) {
+  if (coverage.variants.empty()) return "";
+  std::vector<std::string> kinds;
+  uint64_t schedules = 0;
+  for (const auto& [kind, count] : coverage.variants) {
+    kinds.push_back(absl::StrCat(kVariantNames[kind], " ", count.tried, " of ", count.possible,
+        count.refused == 0 ? "" : absl::StrCat(" (", count.refused, " refused)")));
+    schedules += count.schedules;
+  }
+  std::string text = absl::StrCat("variants, in ", Count(schedules, "schedule"), ": ",
+                                  absl::StrJoin(kinds, ", "), "\n");
+  std::map<StepOutcome, std::vector<std::string>, std::greater<>> fields;
+  for (const auto& [field, outcome] : coverage.fields) {
+    const bool one_kind = coverage.fields.front().field.kind == coverage.fields.back().field.kind;
+    fields[outcome].push_back(one_kind ? field.path : absl::StrCat(field.kind, " ", field.path));
+  }
+  static constexpr auto kWords = MakeEnumTable<StepOutcome>(
+      {{StepOutcome::kUntried, "not edited"}, {StepOutcome::kRefused, "whose edits were refused"},
+       {StepOutcome::kNoEffect, "edited with no effect"}, {StepOutcome::kUnknown, "edited, with an effect that cannot be told"},
+       {StepOutcome::kEffect, "edited with an effect"}});
+  for (const auto& [outcome, paths] : fields)
+    absl::StrAppend(&text, "  ", Count(paths.size(), "field"), " ", kWords[outcome], ": ", Some(paths, ", "), "\n");
+  return text;
+}
+
+std::string PermissionsText(const Coverage& coverage) {
+  if (coverage.service_accounts.empty()) return "";
+  std::string text = absl::StrCat("ran as ServiceAccount ", Printable(absl::StrJoin(coverage.service_accounts, ", ")),
+      coverage.unused_permissions.empty() ? "\n" : ", and never used:\n");
+  for (const std::string& line : coverage.unused_permissions) absl::StrAppend(&text, "  ", Printable(line), "\n");
   return text;
 }
 
@@ -92,6 +141,7 @@ std::string CoverageText(const Coverage& coverage) {
         step == 0 ? " at the " : absl::StrCat(" in step ", step, ", "),
         Printable(count.description), "\n");
   }
+  absl::StrAppend(&text, VariantsText(coverage), PermissionsText(coverage));
   std::vector<std::string> skipped;
   for (const auto& [skip, runs] : coverage.skipped) {
     skipped.push_back(absl::StrCat(

@@ -26,7 +26,21 @@ Value CoverageJson(const Coverage& coverage) {
   std::vector<Value> waived;
   for (const auto& [waiver, runs] : coverage.waived)
     waived.push_back(Value::Object({{"waiver", waiver}, {"runs", runs}}));
+  std::vector<Value> variants;
+  for (const auto& [kind, count] : coverage.variants) {
+    variants.push_back(Value::Object({{"kind", kVariantNames[kind]}, {"tried", count.tried},
+      {"possible", count.possible}, {"refused", count.refused}, {"schedules", count.schedules}}));
+  }
+  std::vector<Value> fields;
+  for (const auto& [field, outcome] : coverage.fields) {
+    fields.push_back(Value::Object({{"kind", field.kind}, {"field", field.path}, {"outcome", kStepOutcomeNames[outcome]}}));
+  }
+  const std::vector<std::string> accounts(coverage.service_accounts.begin(), coverage.service_accounts.end());
   return Value::Object({{"tried", coverage.Total().tried},
+  {"variants", Value::Array(std::move(variants))},
+  {"fields", Value::Array(std::move(fields))},
+  {"serviceAccounts", Value::Strings(accounts)},
+  {"unusedPermissions", Value::Strings(coverage.unused_permissions)},
                         {"possible", coverage.Total().possible},
                         {"steps", Value::Array(std::move(steps))},
                         {"combinations", coverage.combinations},
@@ -68,6 +82,8 @@ Value ReportJson(const Report& report) {
                            .With("choices", ChoicesToValue(each->choices))
                            .With("reproduced", each->reproduced)
                            .With("story", each->story)
+.With("variant", each->variant ? kVariantNames[*each->variant] : "")
+.With("scenario", each->scenario.is_null() ? "" : ScenarioYaml(each->scenario))
                            .With("also", Value::Array(std::move(symptoms)))
                            .With("waivers", Value::Strings(WaiversOf(*each)))
                            .With("log", each->log_path));

@@ -82,7 +82,7 @@ Value FromPlan(const Plan& plan) {
   return Value::Array({FromCount(plan.seed), FromCount(plan.identity_seed),
                        FromList(plan.choices, FromChoice), plan.steps_left_out,
                        FromList(plan.timetable, FromDuration),
-                       FromCount(plan.most_actions)});
+                       FromCount(plan.most_actions), FromCount(plan.variant)});
 }
 Plan ToPlan(const Value& value) {
   return {ToCount(value.item(0)),
@@ -90,7 +90,7 @@ Plan ToPlan(const Value& value) {
           ToList(value.item(2), ToChoice),
           static_cast<uint32_t>(value.item(3).as_int()),
           ToList(value.item(4), ToDuration),
-          ToCount(value.item(5))};
+          ToCount(value.item(5)), ToCount(value.item(6))};
 }
 
 Value FromVariation(const Variation& variation) {
@@ -155,6 +155,14 @@ Skip ToSkip(const Value& value) {
           ToText(value.item(2))};
 }
 
+Value FromPermission(const Permission& each) {
+  return Value::Array({each.account, each.verb, each.api_group, each.resource});
+}
+Permission ToPermission(const Value& value) {
+  return {ToText(value.item(0)), ToText(value.item(1)), ToText(value.item(2)),
+          ToText(value.item(3))};
+}
+
 }  // namespace
 
 std::string RunSpec::Serialize() const {
@@ -173,7 +181,7 @@ std::string RunSummary::Serialize() const {
                               FromList(findings, FromFinding), FromPlan(plan),
                               FromList(skipped, FromSkip),
                               FromList(used_waivers, FromCount),
-                              FromList(matched_paths, FromText)}));
+                              FromList(matched_paths, FromText), FromList(used_permissions, FromPermission), FromCount(variant), FromEnum(outcome), is_fatal}));
 }
 
 RunSummary RunSummary::Parse(const std::string& bytes) {
@@ -184,7 +192,7 @@ RunSummary RunSummary::Parse(const std::string& bytes) {
           ToPlan(value.item(3)),
           ToList(value.item(4), ToSkip),
           ToList(value.item(5), ToCount),
-          ToList(value.item(6), ToText)};
+          ToList(value.item(6), ToText), ToList(value.item(7), ToPermission), ToCount(value.item(8)), ToEnum<StepOutcome>(value.item(9)), value.item(10).as_bool()};
 }
 
 }  // namespace reckon::sim

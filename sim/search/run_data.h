@@ -10,6 +10,7 @@
 #include "sim/checks/finding.h"
 #include "sim/choice.h"
 #include "sim/run/world.h"
+#include "sim/checks/no_effect.h"
 
 namespace reckon::sim {
 
@@ -49,6 +50,12 @@ struct RunSummary {
   std::vector<size_t> used_waivers;
   // Those of Simulator::unmatched_paths that this run has something at.
   std::vector<std::string> matched_paths;
+  std::vector<Permission> used_permissions;
+  // As in Plan, and what came of that variant's first step.
+  uint64_t variant = 0;
+  StepOutcome outcome = StepOutcome::kUntried;
+  // Whether the variant would kill or hang a worker, were it not made safely.
+  bool is_fatal = false;
   // Set by the executor. The runs that were submitted after this may be lost.
   bool worker_died = false;
   // If a controller killed the worker or hung it.

@@ -4,6 +4,9 @@
 #include "absl/strings/match.h"
 #include "model/base/check.h"
 #include "model/object.h"
+#include "model/json.h"
+#include "model/event.pb.h"
+#include "engine/secrets/marker.h"
 
 namespace reckon::sim {
 
@@ -14,11 +17,19 @@ RunMask::RunMask(const Scenario& scenario,
     if (IsSecret(object)) secrets_.push_back(object);
   };
   for (const Value& object : scenario.objects) learn(object);
-  for (const Step& step : scenario.steps) learn(step.object);
+  for (const Step& step : scenario.steps) {
+    for (const Value& object : step.objects()) learn(object);
+  }
   for (const EventLog* log : logs) RECKON_CHECK(mask_.Learn(*log).ok());
 }
 
 void RunMask::Hide(std::string& text) const { text = mask_.HideIn(text); }
+
+void RunMask::Hide(Value& document) const {
+  proto::Event event;
+  event.mutable_run_start()->set_scenario(ToJson(document));
+  document = Json(WithoutMarkerNumbers(mask_.Hide(event).run_start().scenario()));
+}
 
 void RunMask::Hide(Finding& finding) const {
   // It may hold a field's path, and so a key or a list's item.

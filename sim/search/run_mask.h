@@ -24,6 +24,8 @@ class RunMask {
   RunMask(const Scenario& scenario, absl::Span<const EventLog* const> logs);
 
   void Hide(std::string& text) const;
+  // A scenario's document.
+  void Hide(Value& document) const;
   void Hide(Finding& finding) const;
   void Hide(Waiver& waiver) const;
   void Hide(Choice& choice) const;

@@ -48,6 +48,7 @@ void HideSecrets(const Simulator& simulator, Report& report) {
     report.mask->Hide(each->symptoms);
     report.mask->Hide(each->waivers);
     report.mask->Hide(each->choices);
+    if (!each->scenario.is_null()) report.mask->Hide(each->scenario);
   }
   report.mask->Hide(report.coverage.noise);
   report.mask->Hide(report.coverage.unmatched);
@@ -81,6 +82,10 @@ class Searcher {
       report_.schedules = 1;
     }
     report_.failures.clear();
+    for (const auto& [field, cause] : without_effect_) {
+      if (coverage_.OutcomeOf(field) == StepOutcome::kNoEffect)
+        causes_.Add(cause.seed, cause.plan, cause.finding);
+    }
     RECKON_RETURN_IF_ERROR(Explain(
         causes_, simulator_, options_, [&] { return MayShrink(); }, report_));
     if (fatal_) report_.failures.push_back(*std::move(fatal_));
@@ -172,6 +177,8 @@ class Searcher {
       return options_.first_seed + skipped + job * stride;
     };
     const absl::Time deadline = absl::Now() + options_.time;
+    // Before the workers are forked, so that they need not each derive them.
+    simulator_.variants();
     const std::unique_ptr<Executor> executor = NewExecutor();
     uint64_t submitted = 0;
     for (uint64_t job = 0; job < jobs; ++job) {
@@ -196,6 +203,11 @@ class Searcher {
       }
       RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
       if (options_.on_progress) options_.on_progress(report_);
+      if (summary->is_fatal) {
+        report_.notes.push_back(absl::StrCat("the search ended at seed ", seed_of(job),
+                                             ", whose variant kills or hangs a worker"));
+        break;
+      }
       if (absl::Now() >= deadline || HasEnough()) break;
     }
     return absl::OkStatus();
@@ -208,14 +220,21 @@ class Searcher {
     ++report_.schedules;
     for (const ChoiceKind kind : summary.fired) ++report_.fired[kind];
     coverage_.Add(seed, summary);
-    if (const Finding* lead = causes_.LeadOf(summary.findings)) {
-      RECKON_ASSIGN_OR_RETURN(
-          const Findings real,
-          causes_.IsNew(*lead)
-              ? Confirmed(summary.plan, *lead, summary.findings)
-              : summary.findings);
+    Findings findings = summary.findings;
+    // Another value of the same field may yet have an effect.
+    std::erase_if(findings, [&](const Finding& each) {
+      if (each.check != Check::kNoEffect || summary.variant == 0) return false;
+      without_effect_.try_emplace(simulator_.variants().all[summary.variant - 1].field,
+                                  Cause{each, summary.plan, seed});
+      return true;
+    });
+    if (const Finding* lead = causes_.LeadOf(findings)) {
+      // Most such warnings are only listed, and need no noise to be right.
+      const bool is_new = causes_.IsNew(*lead) && lead->check != Check::kDrift;
+      RECKON_ASSIGN_OR_RETURN(const Findings real,
+                              is_new ? Confirmed(summary.plan, *lead, findings) : findings);
       if (const Finding* first = causes_.LeadOf(real))
-        causes_.Add(summary.plan, *first);
+        causes_.Add(seed, summary.plan, *first);
     }
     // For SearchOptions::on_progress, which sees them before they are
     // explained.
@@ -229,7 +248,7 @@ class Searcher {
     for (const Cause& cause : causes_.all()) {
       if (is_failure(cause))
         report_.failures.push_back(
-            {.finding = cause.finding, .seed = cause.plan.seed});
+            {.finding = cause.finding, .seed = cause.seed});
     }
     return absl::OkStatus();
   }
@@ -297,14 +316,18 @@ class Searcher {
     } else if (report_.fired.empty()) {
       notes.emplace_back(
           "this search tested only the fault-free run: no fault fired");
-    } else if (options_.shard.count == 1 &&
-               simulator_.SeedsForAllSingleFaults() >
-                   options_.first_seed + report_.schedules) {
-      notes.push_back(absl::StrCat(
-          total.possible - total.tried,
-          " single faults were not tried; a budget of ",
-          simulator_.SeedsForAllSingleFaults(), " schedules tries all"));
+    } else if (options_.shard.count == 1) {
+      NoteUntried(SeedUse::Kind::kSingleFault, total, "single faults");
+      NoteUntried(SeedUse::Kind::kVariant, report_.coverage.TotalOfVariants(), "variants");
     }
+  }
+
+  void NoteUntried(SeedUse::Kind kind, const Coverage::Count& count, absl::string_view what) {
+    const uint64_t budget = simulator_.seeds().SeedsForAll(kind);
+    if (budget <= options_.first_seed + report_.schedules || count.tried == count.possible) return;
+    report_.notes.push_back(absl::StrCat(count.possible - count.tried, " ", what,
+                                         " were not tried; a budget of ", budget,
+                                         " schedules tries all"));
   }
 
   Simulator& simulator_;
@@ -314,6 +337,7 @@ class Searcher {
   CoverageCounter coverage_;
   std::optional<Failure> fatal_;
   std::set<std::string> noted_;
+  std::map<size_t, Cause> without_effect_;  // By Variant::field.
   Report report_;
   // Once the search is interrupted.
   absl::Time shrink_until_;

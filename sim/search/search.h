@@ -50,6 +50,11 @@ struct Failure {
   // controller is not deterministic.
   bool reproduced = true;
   std::string story;
+  // If a variant showed it.
+  std::optional<VariantKind> variant;
+  // The smallest scenario that was found to show it, as a file has it. Null if
+  // that is the one that was searched.
+  Value scenario;
   // Of the shrunk run.
   MemoryLog log;
   // Of the fault-free run. Empty if that is the run that failed.

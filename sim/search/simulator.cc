@@ -12,11 +12,11 @@
 #include "sim/run/scheduler.h"
 #include "sim/search/random_chooser.h"
 #include "sim/search/steered_chooser.h"
+#include "sim/search/variant_runs.h"
+#include "sim/variants/variants.h"
 
 namespace reckon::sim {
 namespace {
-
-constexpr uint64_t kSeedsPerCombination = 3;
 
 absl::Status CheckElection(const Scenario& scenario, const Driver& driver) {
   const std::vector<Program> programs = driver.programs();
@@ -53,6 +53,7 @@ proto::Event EventOf(const Finding& finding) {
 Plan Run::plan() const {
   Plan plan = world->plan();
   plan.choices = choices();
+  plan.variant = variant;
   return plan;
 }
 
@@ -68,11 +69,41 @@ absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
   RECKON_RETURN_IF_ERROR(CheckElection(scenario, driver));
   std::unique_ptr<Simulator> simulator(
       new Simulator(driver, std::move(options)));
-  const absl::Status prepared = simulator->Prepare(scenario);
-  if (prepared.ok()) return simulator;
-  std::vector<const EventLog*> logs;
-  if (simulator->plain_.world) logs.push_back(&simulator->plain_.log());
-  return RunMask(scenario, logs).HideInError(prepared);
+  RECKON_RETURN_IF_ERROR(
+      simulator->Prepare(Stage::Prepare(scenario, driver.programs()), scenario));
+  return simulator;
+}
+
+Simulator::Simulator(const Driver& driver, SimulatorOptions options)
+    : driver_(driver), options_(std::move(options)) {}
+
+Simulator::~Simulator() = default;
+
+absl::StatusOr<std::shared_ptr<Simulator>> Simulator::With(Scenario scenario, Effort effort) {
+  SimulatorOptions options = {.identity_seed = options_.identity_seed,
+                              .patience = options_.patience,
+                              .waits_longer = options_.waits_longer};
+  if (effort == Effort::kQuick) options = QuickOptionsFor(scenario);
+  // In real time, each run that is spared is seconds.
+  if (driver_.real_time()) options.noise = baseline_->noise();
+  std::shared_ptr<Simulator> simulator(new Simulator(driver_, std::move(options)));
+  simulator->effort_ = effort;
+  simulator->SetVariants({});
+  RECKON_RETURN_IF_ERROR(simulator->Prepare(stage_->With(scenario), scenario));
+  return simulator;
+}
+
+const Variants& Simulator::variants() {
+  if (!variant_runs_) SetVariants(can_search_ ? DeriveVariants(*baseline_) : Variants());
+  return variant_runs_->variants();
+}
+
+void Simulator::SetVariants(Variants variants) {
+  variant_runs_ = std::make_unique<VariantRuns>(*this, std::move(variants));
+}
+
+SeedLayout Simulator::seeds() {
+  return {shape_.faults.size(), variants().all.size()};
 }
 
 RunMask Simulator::MaskFor(std::vector<const EventLog*> logs) const {
@@ -81,17 +112,23 @@ RunMask Simulator::MaskFor(std::vector<const EventLog*> logs) const {
   return RunMask(scenario(), logs);
 }
 
-absl::Status Simulator::Prepare(Scenario given) {
-  RECKON_ASSIGN_OR_RETURN(assertions_, Assertions::Compile(given));
-  RECKON_ASSIGN_OR_RETURN(stage_, Stage::Prepare(std::move(given)));
-  RECKON_ASSIGN_OR_RETURN(baseline_, Baseline::Create(scenario()));
-  RECKON_RETURN_IF_ERROR(RunReferences());
-  RECKON_RETURN_IF_ERROR(Judge(plain_));
-  unmatched_paths_ = baseline_->ignored().UsersPaths();
-  for (const std::string& path :
-       PathsMatchedBy(plain_.trace(), unmatched_paths_))
-    std::erase(unmatched_paths_, path);
-  return CheckSteps();
+absl::Status Simulator::Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage,
+                                const Scenario& given) {
+  const absl::Status prepared = [&]() -> absl::Status {
+    RECKON_ASSIGN_OR_RETURN(stage_, std::move(stage));
+    RECKON_ASSIGN_OR_RETURN(baseline_, Baseline::Create(scenario()));
+    RECKON_RETURN_IF_ERROR(RunReferences());
+    RECKON_RETURN_IF_ERROR(Judge(plain_));
+    unmatched_paths_ = baseline_->ignored().UsersPaths();
+    for (const std::string& path :
+         PathsMatchedBy(plain_.trace(), unmatched_paths_))
+      std::erase(unmatched_paths_, path);
+    return CheckSteps();
+  }();
+  if (prepared.ok()) return prepared;
+  std::vector<const EventLog*> logs;
+  if (plain_.world) logs.push_back(&plain_.log());
+  return RunMask(given, logs).HideInError(prepared);
 }
 
 std::vector<std::string> Simulator::PathsMatchedBy(
@@ -127,7 +164,14 @@ RunSummary Simulator::Summarize(const RunSpec& spec,
       .findings = run->findings,
       .skipped = {run->skipped.begin(), run->skipped.end()},
       .used_waivers = {run->used_waivers.begin(), run->used_waivers.end()},
-      .matched_paths = PathsMatchedBy(run->trace(), unmatched_paths_)};
+      .matched_paths = PathsMatchedBy(run->trace(), unmatched_paths_),
+      .used_permissions = {run->world->used_permissions().begin(),
+                           run->world->used_permissions().end()},
+      .variant = run->variant};
+  if (run->simulator) {
+    summary.outcome = OutcomeOfDerivedStep(run->simulator->baseline());
+    summary.is_fatal = run->world->options().fatal.has_value();
+  }
   for (const Choice& choice : run->choices())
     summary.fired.push_back(choice.kind);
   if (summary.findings.empty()) return summary;
@@ -156,8 +200,7 @@ absl::StatusOr<std::optional<FatalTurn>> Simulator::FindFatalTurn(
 absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
                                     RunOptions options) {
   options.waits_longer = options_.waits_longer;
-  Run run = {
-      std::make_unique<World>(*stage_, driver_, plan, std::move(options))};
+  Run run = {.world = std::make_shared<World>(*stage_, driver_, plan, std::move(options))};
   driver_.BeginRun(plan.seed, run.world->now());
   sim::Play(*run.world, driver_, chooser);
   absl::Status ended = driver_.EndRun();
@@ -173,9 +216,10 @@ absl::Status Simulator::Judge(Run& run) const {
   const RunView view(scenario(), run.trace(), baseline_->noise(),
                      baseline_->ignored());
   CheckResults results =
-      RunChecks({view, *baseline_, assertions_, world.engine()});
-  run.used_waivers = RemoveWaived(scenario(), run.trace().departures.empty(),
+      RunChecks({view, *baseline_, stage_->assertions, world.engine()});
+  run.used_waivers = RemoveWaived(scenario(), run.trace().departures.empty() && !scenario().is_derived(),
                                   results.findings);
+  RemoveEffectsOfDenial(results);
   run.findings = std::move(results.findings);
   run.skipped = std::move(results.skipped);
   for (const Finding& finding : run.findings) {
@@ -186,30 +230,22 @@ absl::Status Simulator::Judge(Run& run) const {
   return world.status();
 }
 
-std::optional<size_t> Simulator::SingleFaultOf(uint64_t seed) const {
-  const uint64_t place = seed - seed / kSeedsPerCombination;
-  if (seed % kSeedsPerCombination == 0 || place > shape_.faults.size())
-    return std::nullopt;
-  return place - 1;
-}
-
-uint64_t Simulator::SeedsForAllSingleFaults() const {
-  const uint64_t count = shape_.faults.size();
-  return count == 0 ? 1 : count + (count - 1) / (kSeedsPerCombination - 1) + 1;
-}
-
 absl::StatusOr<Run> Simulator::RunSeedSafely(uint64_t seed) {
   RECKON_ASSIGN_OR_RETURN(const std::optional<FatalTurn> fatal,
                           FindFatalTurn({.plan = {.seed = seed}}));
   RECKON_ASSIGN_OR_RETURN(const Run run, RunSeed(seed, {.fatal = fatal}));
+  if (run.variant != 0) return RunPlanSafely(run.plan());
   return RunPlan(run.plan(), {.fatal = fatal});
 }
 
 absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
+  const SeedUse use = seeds().Of(seed);
+  if (use.kind == SeedUse::Kind::kVariant || use.kind == SeedUse::Kind::kVariantWithFault)
+    return variant_runs_->RunSeed(seed, use, std::move(options));
   Plan plan = base_plan_;
   plan.seed = seed;
-  if (const std::optional<size_t> single = SingleFaultOf(seed))
-    plan.choices = shape_.faults[*single].choices;
+  if (use.kind == SeedUse::Kind::kSingleFault)
+    plan.choices = shape_.faults[use.index].choices;
   if (seed == 0 || !plan.choices.empty() || shape_.faults.empty())
     return RunPlan(plan, std::move(options));
   Random random(seed);
@@ -221,20 +257,26 @@ absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
   const std::unique_ptr<Chooser> chooser =
       random.Below(3) == 0 ? NewRandomChooser(random.Next(), shape_)
                            : NewSteeredChooser(random.Next(), shape_);
-  RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, *chooser, std::move(options)));
-  RECKON_RETURN_IF_ERROR(Judge(run));
-  return run;
+  return RunChosen(plan, *chooser, std::move(options));
 }
 
-absl::StatusOr<Run> Simulator::RunPlan(const Plan& plan, RunOptions options) {
-  GuidedChooser chooser(plan.choices);
+absl::StatusOr<Run> Simulator::RunChosen(const Plan& plan, Chooser& chooser, RunOptions options) {
   RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, chooser, std::move(options)));
   RECKON_RETURN_IF_ERROR(Judge(run));
   return run;
 }
 
+absl::StatusOr<Run> Simulator::RunPlan(const Plan& plan, RunOptions options) {
+  if (plan.variant != 0) return variant_runs_->RunPlan(plan, std::move(options));
+  GuidedChooser chooser(plan.choices);
+  return RunChosen(plan, chooser, std::move(options));
+}
+
 absl::StatusOr<Run> Simulator::RunPlanSafely(const Plan& plan,
                                              RunOptions options) {
+  // Made here, so that the child process need not make it too.
+  if (plan.variant != 0)
+    RECKON_RETURN_IF_ERROR(variant_runs_->SimulatorOf(plan.variant, Effort::kCareful).status());
   RECKON_ASSIGN_OR_RETURN(options.fatal,
                           FindFatalTurn({RunSpec::Kind::kPlan, plan}));
   return RunPlan(plan, std::move(options));

@@ -19,10 +19,15 @@
 #include "sim/search/executor.h"
 #include "sim/search/run_mask.h"
 #include "sim/search/run_shape.h"
+#include "sim/search/seeds.h"
+#include "sim/variants/variant.h"
 
 namespace reckon::sim {
 
-// It must not outlive its simulator.
+class Simulator;
+class VariantRuns;
+
+// It must not outlive the simulator that was asked for it.
 struct Run {
   const std::vector<Choice>& choices() const { return world->choices(); }
   // With the choices that took effect, so that it gives this run again.
@@ -33,7 +38,10 @@ struct Run {
   // The most telling failure; null if there is none.
   const Finding* failure() const;
 
-  std::unique_ptr<World> world;
+  // Set if it is of another scenario than that simulator's.
+  std::shared_ptr<Simulator> simulator;
+  uint64_t variant = 0;  // As in Plan.
+  std::shared_ptr<World> world;
   // Without those that are waived.
   Findings findings;
   std::set<Skip> skipped;
@@ -51,6 +59,10 @@ struct SimulatorOptions {
   bool waits_longer = false;
   // If it is known, no runs are made to learn it.
   std::optional<Noise> noise;
+  // The same for the period of a controller that has a timetable.
+  std::optional<absl::Duration> period;
+  // See Plan.
+  uint64_t most_actions = 0;
 };
 
 // Those with which a logged plan was made.
@@ -60,10 +72,19 @@ inline SimulatorOptions SimulatorOptionsFor(const Plan& plan) {
 
 class Simulator {
  public:
+  // For another scenario. A quick simulator takes this one's noise and schedule
+  // to hold there too, which spares most of its fault-free runs. What it finds
+  // must be found again by a careful one, which is as Create makes it.
+  enum class Effort { kQuick, kCareful };
+
   // Makes the fault-free runs that all others are compared with. `driver` must
   // outlive the simulator. InvalidArgument is a fault in the scenario.
   static absl::StatusOr<std::unique_ptr<Simulator>> Create(
       Scenario scenario, const Driver& driver, SimulatorOptions options = {});
+
+  ~Simulator();
+  // The scenario must have this one's objects.
+  absl::StatusOr<std::shared_ptr<Simulator>> With(Scenario scenario, Effort effort);
 
   const Scenario& scenario() const { return stage_->scenario; }
   const SimulatorOptions& options() const { return options_; }
@@ -77,6 +98,11 @@ class Simulator {
   const std::vector<SingleFault>& single_faults() const {
     return shape_.faults;
   }
+  const RunShape& shape() const { return shape_; }
+  // They are derived when first asked for, unless they have been set.
+  const Variants& variants();
+  void SetVariants(Variants variants);
+  SeedLayout seeds();
   // The fault-free run, ended at each earlier point of rest so that it is
   // probed there.
   const std::vector<Plan>& shorter_plans() const { return shorter_plans_; }
@@ -87,14 +113,9 @@ class Simulator {
   // For text that may quote these logs, or a run that they are compared with.
   RunMask MaskFor(std::vector<const EventLog*> logs) const;
 
-  // Seed 0 is the fault-free run. Of the others, two in three are single faults
-  // while those last, and the rest are combinations. Only RunPlan logs the
-  // choices.
+  // Only RunPlan logs the choices.
   absl::StatusOr<Run> RunSeed(uint64_t seed, RunOptions options = {});
-  // The place of a seed's fault among the single ones, if it is one.
-  std::optional<size_t> SingleFaultOf(uint64_t seed) const;
-  // The budget, from seed 0, that tries every one.
-  uint64_t SeedsForAllSingleFaults() const;
+  absl::StatusOr<Run> RunChosen(const Plan& plan, Chooser& chooser, RunOptions options);
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options = {});
   // Tries the run in a child process first. If a controller kills that or hangs
   // it, the run here ends just before, with a finding.
@@ -109,8 +130,7 @@ class Simulator {
                                         std::function<bool()> stop = nullptr);
 
  private:
-  Simulator(const Driver& driver, SimulatorOptions options)
-      : driver_(driver), options_(std::move(options)) {}
+  Simulator(const Driver& driver, SimulatorOptions options);
 
   // In references.cc.
   absl::Status RunReferences();
@@ -121,9 +141,10 @@ class Simulator {
   absl::Status RunAtEachRest();
   absl::StatusOr<Run> RunReference(const Plan& plan, Variation variation,
                                    Chooser& chooser);
-  absl::Status CheckSteps() const;
+  absl::Status CheckSteps();
+  SimulatorOptions QuickOptionsFor(const Scenario& scenario) const;
 
-  absl::Status Prepare(Scenario scenario);
+  absl::Status Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage, const Scenario& scenario);
   RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
   // The turn at which a controller kills or hangs the run, if it does.
   absl::StatusOr<std::optional<FatalTurn>> FindFatalTurn(const RunSpec& spec);
@@ -136,7 +157,6 @@ class Simulator {
   const Driver& driver_;
   const SimulatorOptions options_;
   std::unique_ptr<Stage> stage_;
-  Assertions assertions_;
   // What every plan of this scenario has.
   Plan base_plan_;
   Run plain_;
@@ -146,6 +166,8 @@ class Simulator {
   std::vector<Plan> shorter_plans_;
   std::vector<std::string> unmatched_paths_;
   bool can_search_ = true;
+  Effort effort_ = Effort::kCareful;
+  std::unique_ptr<VariantRuns> variant_runs_;
 };
 
 }  // namespace reckon::sim

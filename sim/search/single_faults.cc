@@ -204,8 +204,9 @@ std::vector<SingleFault> RankSingleFaults(
     const Scenario& scenario, const Trace& trace,
     const std::vector<SurveyedAction>& actions) {
   Interests interests = {.used = trace.resources_read};
-  for (const StepRecord& step : trace.steps)
-    interests.edited.insert(step.key.resource);
+  for (const StepRecord& step : trace.steps) {
+    for (const ObjectKey& key : step.keys) interests.edited.insert(key.resource);
+  }
   for (const Exchange& exchange : trace.exchanges) {
     if (exchange.author.is_controller())
       interests.used.insert(exchange.key.resource);

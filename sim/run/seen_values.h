@@ -1,7 +1,7 @@
 // Says what a CEL rule that does not hold has looked at.
 
-#ifndef RECKON_SIM_CHECKS_SEEN_VALUES_H_
-#define RECKON_SIM_CHECKS_SEEN_VALUES_H_
+#ifndef RECKON_SIM_RUN_SEEN_VALUES_H_
+#define RECKON_SIM_RUN_SEEN_VALUES_H_
 
 #include <string>
 
@@ -18,4 +18,4 @@ std::string ValuesSeenBy(absl::string_view rule, const Value& object,
 
 }  // namespace reckon::sim
 
-#endif  // RECKON_SIM_CHECKS_SEEN_VALUES_H_
+#endif  // RECKON_SIM_RUN_SEEN_VALUES_H_

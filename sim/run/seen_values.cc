@@ -1,4 +1,4 @@
-#include "sim/checks/seen_values.h"
+#include "sim/run/seen_values.h"
 
 #include <re2/re2.h>
 
