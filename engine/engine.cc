@@ -169,6 +169,32 @@ struct Engine::Impl {
     return response;
   }
 
+  // The real server forgets a custom kind's changes when its CRD's spec
+  // changes. Gives the event that ends a watch from before then, or none.
+  absl::StatusOr<std::vector<WatchEvent>> ExpiryOf(const Watch& watch) {
+    const Request& request = watch.request;
+    const Value& definition =
+        watch.catalog
+            ->FindResource(request.group, request.version, request.resource)
+            ->definition;
+    const uint64_t from = watch.resource_version;
+    std::vector<WatchEvent> events;
+    if (from >= ResourceVersionOf(definition) ||
+        from != *RequestedVersion(request)) {
+      return events;
+    }
+    RECKON_ASSIGN_OR_RETURN(const State then, past.StateAt(from));
+    const Value& earlier =
+        then.Get({kDefinitions, "", std::string(NameOf(definition))});
+    if (earlier.is_null() || earlier["spec"] == definition["spec"])
+      return events;
+    const ApiStatus expired = ApiStatus::Expired(
+        absl::StrCat("too old resource version: ", from, " (",
+                     ResourceVersionOf(definition), ")"));
+    events.push_back({WatchEvent::Type::kError, expired.value()});
+    return events;
+  }
+
   ApiStatus ReadOnly() const {
     return {405, "MethodNotAllowed",
             absl::StrCat("this is a read-only view of resourceVersion ",
@@ -312,6 +338,9 @@ absl::StatusOr<std::vector<WatchEvent>> Engine::Poll(Watch& watch,
   if (watch.ended ||
       (!watch.initial_events_due && watch.resource_version >= end))
     return events;
+  RECKON_ASSIGN_OR_RETURN(events, impl_->ExpiryOf(watch));
+  watch.ended = !events.empty();
+  if (watch.ended) return events;
   const Request& request = watch.request;
   const bool served =
       impl_->catalog()->FindResource(request.group, request.version,

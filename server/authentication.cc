@@ -12,18 +12,22 @@
 #include "engine/auth/users.h"
 #include "server/api/documents.h"
 #include "server/api/route.h"
+#include "server/http/upgrade.h"
 
 namespace reckon {
 namespace {
 
 ApiStatus Unauthorized() { return {401, "Unauthorized", "Unauthorized"}; }
 
-absl::string_view BearerToken(const HttpRequest& http) {
+// Nothing if the request offers none.
+std::optional<std::string> BearerToken(const HttpRequest& http) {
   constexpr absl::string_view kScheme = "Bearer ";
   const absl::string_view header = http.Header("Authorization");
-  return absl::StartsWithIgnoreCase(header, kScheme)
-             ? header.substr(kScheme.size())
-             : "";
+  if (absl::StartsWithIgnoreCase(header, kScheme) &&
+      header.size() > kScheme.size()) {
+    return std::string(header.substr(kScheme.size()));
+  }
+  return SubprotocolsOf(http).token;
 }
 
 std::optional<User> Identify(const HttpRequest& http,
@@ -35,7 +39,7 @@ std::optional<User> Identify(const HttpRequest& http,
     return User{.name = certificate->common_name,
                 .groups = certificate->organizations};
   }
-  const absl::string_view token = BearerToken(http);
+  const std::string token = BearerToken(http).value_or("");
   if (token.empty()) return std::nullopt;
   for (const StaticToken& known : tokens) {
     if (known.token.size() == token.size() &&
@@ -86,7 +90,7 @@ std::optional<User> ImpersonatedBy(const HttpRequest& http) {
 ApiStatusOr<User> Authenticate(const HttpRequest& http,
                                const std::vector<StaticToken>& tokens,
                                const Engine& engine, absl::Time now) {
-  if (!http.certificate && BearerToken(http).empty()) {
+  if (!http.certificate && !BearerToken(http)) {
     return AdmitAnonymous(http);
   }
   std::optional<User> known = Identify(http, tokens, engine, now);

@@ -10,7 +10,8 @@ absl::string_view BuiltInTask::actor_name() const {
                             {Actor::kDefinitionCleanup, "definition-cleanup"},
                             {Actor::kGarbageCollector, "garbage-collector"},
                             {Actor::kNamespaceCleanup, "namespace-cleanup"},
-                            {Actor::kVolumeProtection, "volume-protection"}});
+                            {Actor::kVolumeProtection, "volume-protection"},
+                            {Actor::kRoleAggregation, "role-aggregation"}});
   return kNames[actor];
 }
 

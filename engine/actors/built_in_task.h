@@ -15,6 +15,7 @@ struct BuiltInTask {
     kGarbageCollector,
     kNamespaceCleanup,
     kVolumeProtection,
+    kRoleAggregation,
   };
 
   friend auto operator<=>(const BuiltInTask&, const BuiltInTask&) = default;

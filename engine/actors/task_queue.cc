@@ -1,6 +1,7 @@
 #include "engine/actors/task_queue.h"
 
 #include "engine/actors/cleanup.h"
+#include "engine/actors/role_aggregation.h"
 #include "engine/crd/definitions.h"
 #include "model/object.h"
 
@@ -30,7 +31,11 @@ void TaskQueue::Observe(const Change& change, const ClusterView& cluster) {
     if (IsDeleting(cluster.state.Get(definition)))
       woken_.insert({Actor::kDefinitionCleanup, definition});
   }
-  if (collect_) WakeDeletionActors(change, cluster);
+  if (!collect_) return;
+  WakeDeletionActors(change, cluster);
+  if (key.resource != kClusterRoles) return;
+  for (ObjectKey& role : RolesToAggregate(change, cluster.state))
+    woken_.insert({Actor::kRoleAggregation, std::move(role)});
 }
 
 void TaskQueue::WakeDefinitionStatus(const Change& change) {
@@ -107,9 +112,13 @@ Step TaskQueue::Next(const BuiltInTask& task,
     case Actor::kVolumeProtection:
       step = NextVolumeProtection(task.key, cluster, deletions_);
       break;
+    case Actor::kRoleAggregation:
+      step = NextRoleAggregation(task.key, cluster);
+      break;
   }
   if (!step.has_value()) return step;
   step->caller.actor = std::string(task.actor_name());
+  if (!step->options.field_manager.empty()) return step;
   // The program that does this work in a real cluster.
   step->options.field_manager = task.key.resource == kDefinitions &&
                                         task.actor != Actor::kGarbageCollector

@@ -15,6 +15,8 @@ ApiStatus AdmitMutating(Admission& admission) {
 
 ApiStatus AdmitValidating(const Admission& admission) {
   RECKON_RETURN_IF_ERROR(RunValidatingPlugins(admission));
+  if (IsOn(admission, kValidatingPolicyPlugin))
+    RECKON_RETURN_IF_ERROR(CheckValidatingPolicies(admission));
   if (!IsOn(admission, kValidatingWebhookPlugin)) return {};
   return CallValidatingWebhooks(admission);
 }

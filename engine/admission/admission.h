@@ -1,7 +1,9 @@
-// Admission: the built-in plugins, then the webhooks.
+// Admission: the built-in plugins and policies, then the webhooks, then quotas.
 
 #ifndef RECKON_ENGINE_ADMISSION_ADMISSION_H_
 #define RECKON_ENGINE_ADMISSION_ADMISSION_H_
+
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "engine/context.h"
@@ -33,6 +35,10 @@ ApiStatus AdmitMutating(Admission& admission);
 
 // After them, on what will be stored.
 ApiStatus AdmitValidating(const Admission& admission);
+
+// Last of all, for a create or an update. Gives the ResourceQuotas that it uses
+// more of, with their new status, for the caller to store.
+ApiStatusOr<std::vector<Value>> ChargeQuotas(const Admission& admission);
 
 }  // namespace reckon
 

@@ -10,6 +10,7 @@
 #include "engine/kinds/defaults.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
+#include "model/quota/amounts.h"
 
 namespace reckon {
 namespace {
@@ -31,25 +32,6 @@ Value WithResourceDefaults(const Value& container, absl::string_view type,
                                " ", container["name"].as_string()));
   return container.WithPath({"resources", type},
                             WithDefaultMembers(own, defaults));
-}
-
-// What a Pod needs at most: all its containers, or its largest init container.
-Value PodTotal(const Value& spec, absl::string_view type) {
-  Value total;
-  for (absl::string_view list : {"containers", "initContainers"}) {
-    for (const Value& container : spec[list].items()) {
-      const bool alongside =
-          list == "containers" || container.Has("restartPolicy");
-      for (const Member& entry : container["resources"][type].members()) {
-        const Quantity sum = Quantity::Of(total[entry.key()]);
-        const Quantity own = Quantity::Of(entry.value);
-        total =
-            total.With(entry.key(),
-                       (alongside ? sum + own : std::max(sum, own)).ToString());
-      }
-    }
-  }
-  return WithDefaultMembers(spec["resources"][type], total);
 }
 
 void CheckBounds(const Value& item, const Value& resources, Messages& errors) {
@@ -109,12 +91,13 @@ void CheckItem(const Value& item, const Admission& admission,
       }
     }
   } else if (type == admission.kind.kind) {
-    CheckBounds(item,
-                type == "Pod"
-                    ? Value::Object({{"limits", PodTotal(spec, "limits")},
-                                     {"requests", PodTotal(spec, "requests")}})
-                    : spec["resources"],
-                errors);
+    CheckBounds(
+        item,
+        type == "Pod"
+            ? Value::Object({{"limits", PodAmounts(spec, "limits")},
+                             {"requests", PodAmounts(spec, "requests")}})
+            : spec["resources"],
+        errors);
   }
 }
 

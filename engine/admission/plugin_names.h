@@ -12,6 +12,9 @@ inline constexpr absl::string_view kMutatingWebhookPlugin =
     "MutatingAdmissionWebhook";
 inline constexpr absl::string_view kValidatingWebhookPlugin =
     "ValidatingAdmissionWebhook";
+inline constexpr absl::string_view kValidatingPolicyPlugin =
+    "ValidatingAdmissionPolicy";
+inline constexpr absl::string_view kQuotaPlugin = "ResourceQuota";
 
 // Whether reckon has the plugin. Settings can turn any of them off.
 bool HasPlugin(absl::string_view name);

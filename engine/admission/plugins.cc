@@ -192,6 +192,7 @@ constexpr Plugin<const Admission> kValidating[] = {
     {"LimitRanger", kClaims, kBoth, CheckLimitRanges},
     {"PodSecurity", "namespaces", kBoth, CheckSecurityLabels},
     {"PodSecurity", "pods", kBoth, CheckPodSecurity},
+    {"PodSecurity", "pods", kUpdates, CheckPodSecurity, "ephemeralcontainers"},
     {"PodSecurity", "podtemplates", kBoth, CheckPodSecurity},
     {"PodSecurity", "replicationcontrollers", kBoth, CheckPodSecurity},
     {"PodSecurity", "daemonsets.apps", kBoth, CheckPodSecurity},
@@ -249,7 +250,8 @@ bool IsOn(const Admission& admission, absl::string_view plugin) {
 bool HasPlugin(absl::string_view name) {
   const auto named = [name](const auto& plugin) { return plugin.name == name; };
   return name == kLifecyclePlugin || name == kMutatingWebhookPlugin ||
-         name == kValidatingWebhookPlugin ||
+         name == kValidatingWebhookPlugin || name == kValidatingPolicyPlugin ||
+         name == kQuotaPlugin ||
          std::any_of(std::begin(kMutating), std::end(kMutating), named) ||
          std::any_of(std::begin(kValidating), std::end(kValidating), named);
 }

@@ -19,6 +19,9 @@ ApiStatus RunValidatingPlugins(const Admission& admission);
 // Refuses the request, naming its object as a plugin does.
 ApiStatus Refuse(const Admission& admission, absl::string_view why);
 
+// Refuses or warns, as the bindings of the policies that match say.
+ApiStatus CheckValidatingPolicies(const Admission& admission);
+
 // LimitRanger, on a Pod or a claim.
 ApiStatus ApplyLimitRangeDefaults(Admission& admission);
 ApiStatus CheckLimitRanges(const Admission& admission);

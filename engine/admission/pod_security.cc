@@ -1,9 +1,11 @@
 // PodSecurity: holds Pods to the level that their namespace's labels name.
 
 #include <algorithm>
+#include <limits>
 #include <map>
+#include <optional>
 
-#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -18,6 +20,18 @@ constexpr absl::string_view kPrefix = "pod-security.kubernetes.io/";
 constexpr absl::string_view kLevels[] = {"privileged", "baseline",
                                          "restricted"};
 
+// The 34 of "v1.34". Nothing for a malformed version.
+std::optional<int> MinorOf(absl::string_view version) {
+  if (version == "latest") return std::numeric_limits<int>::max();
+  int minor = 0;
+  if (absl::ConsumePrefix(&version, "v1.") &&
+      absl::SimpleAtoi(version, &minor) && minor >= 0 &&
+      absl::StrCat(minor) == version) {
+    return minor;
+  }
+  return std::nullopt;
+}
+
 struct Policy {
   // Of a namespace with labels; `mode` is "enforce" or "warn".
   Policy(const Value& ns, absl::string_view mode) {
@@ -25,18 +39,21 @@ struct Policy {
     const absl::string_view name = LabelsOf(ns)[key].as_string();
     named = !name.empty();
     level = name == kLevels[2] ? 2 : name == kLevels[1];
-    if (level > 0) version = LabelsOf(ns)[key + "-version"].as_string();
+    version = LabelsOf(ns)[key + "-version"].as_string();
   }
 
+  absl::string_view Version() const {
+    return version.empty() ? "latest" : version;
+  }
   std::string Name() const {
-    return Quoted(absl::StrCat(kLevels[level], ":",
-                               version.empty() ? "latest" : version));
+    return Quoted(absl::StrCat(kLevels[level], ":", Version()));
   }
 
-  // Empty if the spec meets it.
-  std::string Judge(const Value& spec, bool with_details) const {
+  // Empty if the Pod or template meets it.
+  std::string Judge(const Value& pod, bool with_details) const {
     if (level == 0) return "";
-    return absl::StrJoin(ViolationsOf(spec, level == 2), ", ",
+    const int minor = MinorOf(version).value_or(*MinorOf("latest"));
+    return absl::StrJoin(ViolationsOf(pod, level == 2, minor), ", ",
                          [&](std::string* out, const Violation& violation) {
                            out->append(violation.reason);
                            if (with_details)
@@ -57,7 +74,7 @@ FieldErrors LabelErrors(const Value& labels) {
     const bool is_version = absl::ConsumeSuffix(&mode, "-version");
     if (mode != "enforce" && mode != "audit" && mode != "warn") continue;
     const absl::string_view text = label.value.as_string();
-    if (is_version ? text == "latest" || absl::StartsWith(text, "v1.")
+    if (is_version ? MinorOf(text).has_value()
                    : std::find(kLevels, std::end(kLevels), text) !=
                          std::end(kLevels)) {
       continue;
@@ -74,7 +91,7 @@ void WarnOfExistingPods(const Admission& admission, const Policy& policy) {
   std::map<std::string, std::vector<absl::string_view>> pods_by_fault;
   admission.context.state.ForEach(
       "pods", admission.name, [&](const Value& pod) {
-        const std::string fault = policy.Judge(pod["spec"], false);
+        const std::string fault = policy.Judge(pod, false);
         if (!fault.empty()) pods_by_fault[fault].push_back(NameOf(pod));
       });
   if (pods_by_fault.empty()) return;
@@ -91,18 +108,19 @@ void WarnOfExistingPods(const Admission& admission, const Policy& policy) {
   }
 }
 
-const Value& PodSpecOf(const Value& object) {
+// The Pod itself, or the template.
+const Value& PodOf(const Value& object) {
   const Value& owner = object["spec"].Has("jobTemplate")
                            ? object["spec"]["jobTemplate"]
                            : object;
-  if (owner.Has("template")) return owner["template"]["spec"];
-  return owner["spec"].Has("template") ? owner["spec"]["template"]["spec"]
-                                       : owner["spec"];
+  if (owner.Has("template")) return owner["template"];
+  return owner["spec"].Has("template") ? owner["spec"]["template"] : owner;
 }
 
 // Only another image makes an update of a Pod worth judging again.
 bool ChangesImages(const Value& spec, const Value& old) {
-  for (absl::string_view list : {"containers", "initContainers"}) {
+  for (absl::string_view list :
+       {"containers", "initContainers", "ephemeralContainers"}) {
     for (size_t i = 0; i < spec[list].size(); ++i) {
       if (spec[list].item(i)["image"] != old[list].item(i)["image"])
         return true;
@@ -119,7 +137,8 @@ ApiStatus CheckSecurityLabels(const Admission& admission) {
   if (!errors.empty())
     return ApiStatus::Invalid(admission.kind.AsKind(admission.name), errors);
   const Policy policy(admission.object, "enforce");
-  if (policy.level > Policy(admission.old, "enforce").level)
+  const Policy before(admission.old, "enforce");
+  if (policy.level > before.level || policy.Version() != before.Version())
     WarnOfExistingPods(admission, policy);
   return {};
 }
@@ -129,19 +148,23 @@ ApiStatus CheckPodSecurity(const Admission& admission) {
       admission.context.state.collection("namespaces").Find(admission.ns);
   // Every namespace has the label of its name.
   if (ns == nullptr || LabelsOf(*ns).size() < 2) return {};
-  const Value& spec = PodSpecOf(admission.object);
+  const Value& pod = PodOf(admission.object);
   const Policy enforced(*ns, "enforce");
   if (admission.kind.storage == "pods") {
-    if (!admission.old.is_null() && !ChangesImages(spec, admission.old["spec"]))
+    if (!admission.old.is_null() &&
+        !ChangesImages(pod["spec"], admission.old["spec"]))
       return {};
-    if (const std::string fault = enforced.Judge(spec, true); !fault.empty()) {
+    if (const std::string fault = enforced.Judge(pod, true); !fault.empty()) {
       return Refuse(admission, absl::StrCat("violates PodSecurity ",
                                             enforced.Name(), ": ", fault));
     }
   }
   Policy warned(*ns, "warn");
-  if (!warned.named) warned = enforced;
-  if (const std::string fault = warned.Judge(spec, true); !fault.empty()) {
+  if (!warned.named) {
+    warned.level = enforced.level;
+    if (warned.version.empty()) warned.version = enforced.version;
+  }
+  if (const std::string fault = warned.Judge(pod, true); !fault.empty()) {
     admission.context.warnings.push_back(
         absl::StrCat("would violate PodSecurity ", warned.Name(), ": ", fault));
   }

@@ -3,9 +3,12 @@
 #include <set>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "engine/kinds/field.h"
+#include "engine/kinds/profile_annotations.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -25,18 +28,37 @@ std::string Counted(absl::string_view noun, const Names& names) {
   return absl::StrCat(noun, names.size() > 1 ? "s " : " ", QuotedList(names));
 }
 
+bool IsSafeSysctl(absl::string_view name, int minor) {
+  return IsOneOf(name,
+                 {"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range",
+                  "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range",
+                  "net.ipv4.ip_unprivileged_port_start"}) ||
+         (minor >= 27 && name == "net.ipv4.ip_local_reserved_ports") ||
+         (minor >= 29 && IsOneOf(name, {"net.ipv4.tcp_keepalive_time",
+                                        "net.ipv4.tcp_fin_timeout",
+                                        "net.ipv4.tcp_keepalive_intvl",
+                                        "net.ipv4.tcp_keepalive_probes"})) ||
+         (minor >= 32 &&
+          IsOneOf(name, {"net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"}));
+}
+
 // One method for each check. A Test is asked about a security context.
 class Inspection {
  public:
-  explicit Inspection(const Value& spec) : spec_(spec) {}
+  Inspection(const Value& pod, int minor)
+      : spec_(pod["spec"]), annotations_(AnnotationsOf(pod)), minor_(minor) {}
 
   std::vector<Violation> Run(bool restricted) && {
-    const bool on_linux = spec_["os"]["name"].as_string() != "windows";
+    const bool on_linux = minor_ < 25 || spec_["os"]["name"] != "windows";
+    // Each of these takes the place of a baseline check.
+    const bool drops_capabilities = restricted && minor_ >= 22;
+    const bool needs_seccomp = restricted && minor_ >= 19;
     AppArmor();
-    if (!restricted) Capabilities();
+    if (!drops_capabilities) Capabilities();
     HostNamespaces();
     if (!restricted) HostPaths();
     HostPorts();
+    if (minor_ >= 34) ProbeHosts();
     Forbid(
         "privileged", "must not set securityContext.privileged=true",
         [](const Value& context) { return context["privileged"].as_bool(); });
@@ -46,7 +68,11 @@ class Inspection {
              return context["procMount"].as_string() == "Unmasked";
            });
     SeLinux();
-    if (!restricted) Seccomp(false);
+    if (minor_ < 19) {
+      SeccompAnnotations();
+    } else if (!needs_seccomp) {
+      Seccomp(false);
+    }
     Sysctls();
     Forbid("hostProcess",
            "must not set securityContext.windowsOptions.hostProcess=true",
@@ -54,15 +80,15 @@ class Inspection {
              return context["windowsOptions"]["hostProcess"].as_bool();
            });
     if (!restricted) return std::move(violations_);
-    if (on_linux) {
-      Escalation();
-      DroppedCapabilities();
-    }
+    if (on_linux && minor_ >= 8) Escalation();
+    if (on_linux && drops_capabilities) DroppedCapabilities();
     VolumeTypes();
     NonRoot();
-    Forbid("runAsUser=0", "must not set runAsUser=0",
-           [](const Value& context) { return context["runAsUser"] == 0; });
-    if (on_linux) Seccomp(true);
+    if (minor_ >= 23) {
+      Forbid("runAsUser=0", "must not set runAsUser=0",
+             [](const Value& context) { return context["runAsUser"] == 0; });
+    }
+    if (on_linux && needs_seccomp) Seccomp(true);
     return std::move(violations_);
   }
 
@@ -113,13 +139,66 @@ class Inspection {
     if (!lacking.empty()) Add(reason, "pod or " + lacking, demand);
   }
 
+  // `key="value"` for each annotation that `applies` and allows anything.
+  Names UnconfinedAnnotations(
+      absl::FunctionRef<bool(absl::string_view key)> applies) const {
+    Names found;
+    for (const Member& entry : annotations_.members()) {
+      if (applies(entry.key()) && entry.value == "unconfined")
+        found.push_back(absl::StrCat(entry.key(), R"(="unconfined")"));
+    }
+    return found;
+  }
+
   void AppArmor() {
-    Forbid("forbidden AppArmor profile",
-           "must not set AppArmor profile type to \"Unconfined\"",
-           [](const Value& context) {
-             return context["appArmorProfile"]["type"].as_string() ==
-                    "Unconfined";
-           });
+    std::string culprits = PodAndContainers([](const Value& context) {
+      return context["appArmorProfile"]["type"].as_string() == "Unconfined";
+    });
+    Names values = UnconfinedAnnotations([](absl::string_view key) {
+      return absl::StartsWith(key, kAppArmorAnnotation);
+    });
+    const size_t annotations = values.size();
+    if (!culprits.empty()) values.insert(values.begin(), "Unconfined");
+    if (annotations > 0) {
+      absl::StrAppend(&culprits, culprits.empty() ? "" : " and ", "annotation",
+                      annotations > 1 ? "s" : "");
+    }
+    Add(values.size() > 1 ? "forbidden AppArmor profiles"
+                          : "forbidden AppArmor profile",
+        culprits,
+        "must not set AppArmor profile type to " + QuotedList(values));
+  }
+
+  void SeccompAnnotations() {
+    const Names found = UnconfinedAnnotations([](absl::string_view key) {
+      return key == kPodSeccompAnnotation ||
+             absl::StartsWith(key, kSeccompAnnotation);
+    });
+    if (found.empty()) return;
+    Add("seccompProfile",
+        found.size() > 1 ? "forbidden annotations" : "forbidden annotation",
+        absl::StrJoin(found, ", "));
+  }
+
+  void ProbeHosts() {
+    Found hosts, users;
+    ContainersWhere([&](const Value& container) {
+      const Value& hooks = container["lifecycle"];
+      for (const Value& handler :
+           {container["livenessProbe"], container["readinessProbe"],
+            container["startupProbe"], hooks["postStart"], hooks["preStop"]}) {
+        for (absl::string_view action : {"httpGet", "tcpSocket"}) {
+          if (handler[action]["host"].empty()) continue;
+          hosts.insert(handler[action]["host"].copy_string());
+          users.insert(container["name"].copy_string());
+        }
+      }
+      return false;
+    });
+    Add("probe or lifecycle host",
+        Counted("container", {users.begin(), users.end()}),
+        (users.size() > 1 ? "use " : "uses ") +
+            Counted("probe or lifecycle host", {hosts.begin(), hosts.end()}));
   }
 
   std::string AddedBeyond(Choices allowed) const {
@@ -220,7 +299,8 @@ class Inspection {
       const Value& options = context["seLinuxOptions"];
       const bool odd = !IsOneOf(options["type"].as_string(),
                                 {"", "container_t", "container_init_t",
-                                 "container_kvm_t", "container_engine_t"});
+                                 "container_kvm_t"}) &&
+                       (minor_ < 31 || options["type"] != "container_engine_t");
       if (odd) types.insert(options["type"].copy_string());
       if (options.Has("user")) others.insert("user may not be set");
       if (options.Has("role")) others.insert("role may not be set");
@@ -254,17 +334,8 @@ class Inspection {
   void Sysctls() {
     Names unsafe;
     for (const Value& sysctl : spec_["securityContext"]["sysctls"].items()) {
-      if (!IsOneOf(
-              sysctl["name"].as_string(),
-              {"kernel.shm_rmid_forced", "net.ipv4.ip_local_port_range",
-               "net.ipv4.tcp_syncookies", "net.ipv4.ping_group_range",
-               "net.ipv4.ip_unprivileged_port_start",
-               "net.ipv4.ip_local_reserved_ports",
-               "net.ipv4.tcp_keepalive_time", "net.ipv4.tcp_fin_timeout",
-               "net.ipv4.tcp_keepalive_intvl", "net.ipv4.tcp_keepalive_probes",
-               "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"})) {
+      if (!IsSafeSysctl(sysctl["name"].as_string(), minor_))
         unsafe.push_back(sysctl["name"].copy_string());
-      }
     }
     Add("forbidden sysctls", absl::StrJoin(unsafe, ", "), "");
   }
@@ -289,13 +360,16 @@ class Inspection {
   }
 
   const Value& spec_;
+  const Value& annotations_;
+  const int minor_;
   std::vector<Violation> violations_;
 };
 
 }  // namespace
 
-std::vector<Violation> ViolationsOf(const Value& spec, bool restricted) {
-  return Inspection(spec).Run(restricted);
+std::vector<Violation> ViolationsOf(const Value& pod, bool restricted,
+                                    int minor) {
+  return Inspection(pod, minor).Run(restricted);
 }
 
 }  // namespace reckon

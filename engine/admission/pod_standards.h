@@ -1,4 +1,4 @@
-// The Pod Security Standards, as of 1.34.
+// The Pod Security Standards, in each version up to 1.34.
 
 #ifndef RECKON_ENGINE_ADMISSION_POD_STANDARDS_H_
 #define RECKON_ENGINE_ADMISSION_POD_STANDARDS_H_
@@ -15,8 +15,10 @@ struct Violation {
   std::string detail;
 };
 
-// How a Pod's spec falls short of the baseline level, or the restricted one.
-std::vector<Violation> ViolationsOf(const Value& spec, bool restricted);
+// How a Pod or a template falls short of the baseline level, or the restricted
+// one, as version 1.`minor` defines it.
+std::vector<Violation> ViolationsOf(const Value& pod, bool restricted,
+                                    int minor);
 
 }  // namespace reckon
 

@@ -1,16 +1,12 @@
 #include "engine/admission/webhook_match.h"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/catalog.h"
-#include "model/cel/expression.h"
+#include "engine/crd/conversion.h"
 #include "model/meta/selector.h"
 #include "model/object.h"
 
@@ -45,15 +41,20 @@ bool RuleMatches(const Value& rule, const Kind& kind,
          Covers(rule["operations"], OperationName(admission.operation)) &&
          Covers(rule["apiGroups"], kind.group) &&
          Covers(rule["apiVersions"], kind.version) &&
-         CoversResource(rule["resources"], kind.plural, admission.subresource);
+         CoversResource(rule["resources"], kind.plural,
+                        admission.subresource) &&
+         (rule["resourceNames"].empty() ||
+          rule["resourceNames"].Contains(admission.name));
 }
 
-const Kind* MatchRules(const Value& webhook, const Admission& admission) {
-  for (const Value& rule : webhook["rules"].items()) {
+// `criteria` holds the rules in `list`, and the matchPolicy.
+const Kind* MatchRules(const Value& criteria, absl::string_view list,
+                       const Admission& admission) {
+  for (const Value& rule : criteria[list].items()) {
     if (RuleMatches(rule, admission.kind, admission)) return &admission.kind;
   }
-  if (webhook["matchPolicy"].as_string() == "Exact") return nullptr;
-  for (const Value& rule : webhook["rules"].items()) {
+  if (criteria["matchPolicy"].as_string() == "Exact") return nullptr;
+  for (const Value& rule : criteria[list].items()) {
     // Versions of one resource have the same plural.
     if (!CoversResource(rule["resources"], admission.kind.plural,
                         admission.subresource)) {
@@ -100,63 +101,67 @@ ApiStatusOr<bool> SelectsNamespace(const Value& selector,
   return Selects(selector, {ns});
 }
 
-absl::StatusOr<cel::Expression> CompiledCondition(const std::string& text) {
-  constexpr size_t kRemembered = 1024;
-  static std::mutex mutex;
-  static auto& compiled =
-      *new std::map<std::string, absl::StatusOr<cel::Expression>>;
-  const std::lock_guard lock(mutex);
-  if (const auto found = compiled.find(text); found != compiled.end()) {
-    return found->second;
-  }
-  if (compiled.size() == kRemembered) compiled.clear();
-  return compiled[text] =
-             cel::Expression::Compile(text, {"object", "oldObject", "request"});
+// `kind` if both of the selectors in `criteria` agree; else null.
+ApiStatusOr<const Kind*> IfSelected(const Kind* kind, const Value& criteria,
+                                    const Admission& admission) {
+  const Kind* const none = nullptr;
+  if (kind == nullptr) return none;
+  RECKON_ASSIGN_OR_RETURN(
+      bool selected,
+      Selects(criteria["objectSelector"], {admission.object, admission.old}));
+  if (!selected) return none;
+  RECKON_ASSIGN_OR_RETURN(
+      selected, SelectsNamespace(criteria["namespaceSelector"], admission));
+  return selected ? kind : none;
 }
 
 }  // namespace
 
 ApiStatusOr<const Kind*> MatchWebhook(const Value& webhook,
                                       const Admission& admission) {
-  const Kind* const none = nullptr;
-  const Kind* kind = MatchRules(webhook, admission);
-  if (kind == nullptr) return none;
-  RECKON_ASSIGN_OR_RETURN(
-      bool selected,
-      Selects(webhook["objectSelector"], {admission.object, admission.old}));
-  if (!selected) return none;
-  RECKON_ASSIGN_OR_RETURN(
-      selected, SelectsNamespace(webhook["namespaceSelector"], admission));
-  return selected ? kind : none;
+  return IfSelected(MatchRules(webhook, "rules", admission), webhook,
+                    admission);
 }
 
-ApiStatusOr<bool> MeetsConditions(const Value& webhook,
-                                  const WebhookView& view) {
-  if (webhook["matchConditions"].empty()) return true;
-  const Value variables[] = {view.object, view.old, DescribeRequest(view)};
-  std::vector<std::string> failures;
-  for (const Value& condition : webhook["matchConditions"].items()) {
-    const std::string text = condition["expression"].copy_string();
-    const absl::StatusOr<cel::Expression> expression = CompiledCondition(text);
-    const absl::StatusOr<bool> holds =
-        expression.ok() ? expression->Test(variables) : expression.status();
-    if (holds.ok() && !*holds) return false;
-    if (holds.ok()) continue;
-    failures.push_back(
-        absl::StrCat("expression '", text,
-                     "' resulted in error: ", holds.status().message()));
+ApiStatusOr<const Kind*> MatchResources(const Value& criteria,
+                                        const Admission& admission) {
+  const Kind* kind = criteria["resourceRules"].empty()
+                         ? &admission.kind
+                         : MatchRules(criteria, "resourceRules", admission);
+  if (MatchRules(criteria, "excludeResourceRules", admission) != nullptr)
+    kind = nullptr;
+  return IfSelected(kind, criteria, admission);
+}
+
+ApiStatusOr<WebhookView> ViewIn(const Kind& kind, const Admission& admission) {
+  WebhookView view{admission, kind};
+  RECKON_ASSIGN_OR_RETURN(
+      view.object, ConvertForAdmission(admission.object, admission.kind, kind,
+                                       admission.context));
+  RECKON_ASSIGN_OR_RETURN(
+      view.old, ConvertForAdmission(admission.old, admission.kind, kind,
+                                    admission.context));
+  return view;
+}
+
+ApiStatusOr<Value> ConvertForAdmission(const Value& object, const Kind& from,
+                                       const Kind& to, Context& context) {
+  if (&from == &to || !IsOfKind(object, from)) return object;
+  // Not by way of storage, whose schema would prune it.
+  ApiStatusOr<Value> converted =
+      from.is_custom() ? ConvertCustomObject(object, to.api_version,
+                                             from.definition, context)
+                       : from.rules->ToStored(from, object, context);
+  if (converted.ok() && !from.is_custom()) {
+    converted = to.Serve(*converted, context);
   }
-  if (failures.empty()) return true;
-  const Admission& admission = view.admission;
-  const bool ignored = IgnoresFailures(webhook);
-  const std::string message = JoinMessages(failures);
-  admission.context.webhook_effects.push_back(
-      {.name = webhook["name"].copy_string(),
-       .message = message,
-       .refused = !ignored});
-  if (ignored) return false;
-  return ApiStatus::Forbidden(admission.kind.AsResource(admission.name),
-                              message);
+  if (converted.ok()) return converted;
+  return ApiStatus::Internal(converted.status().message());
+}
+
+bool IsOfKind(const Value& object, const Kind& kind) {
+  return object["apiVersion"].as_string() == kind.api_version &&
+         object["kind"].as_string() == kind.kind;
 }
 
 }  // namespace reckon

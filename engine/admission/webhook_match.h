@@ -1,4 +1,4 @@
-// Which webhooks a request concerns.
+// Which webhooks and admission policies a request concerns.
 
 #ifndef RECKON_ENGINE_ADMISSION_WEBHOOK_MATCH_H_
 #define RECKON_ENGINE_ADMISSION_WEBHOOK_MATCH_H_
@@ -15,10 +15,18 @@ namespace reckon {
 ApiStatusOr<const Kind*> MatchWebhook(const Value& webhook,
                                       const Admission& admission);
 
-// Whether its matchConditions hold. One that cannot be evaluated refuses the
-// request or skips the webhook, as its failurePolicy says.
-ApiStatusOr<bool> MeetsConditions(const Value& webhook,
-                                  const WebhookView& view);
+// The same for a policy's matchConstraints or a binding's matchResources.
+ApiStatusOr<const Kind*> MatchResources(const Value& criteria,
+                                        const Admission& admission);
+
+// The request, with its objects converted to that version.
+ApiStatusOr<WebhookView> ViewIn(const Kind& kind, const Admission& admission);
+
+// Passes over a Scale or the like, which has one version.
+ApiStatusOr<Value> ConvertForAdmission(const Value& object, const Kind& from,
+                                       const Kind& to, Context& context);
+// Whether it is the resource's own object, and not a Scale or the like.
+bool IsOfKind(const Value& object, const Kind& kind);
 
 }  // namespace reckon
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "engine/admission/expressions.h"
 #include "engine/admission/webhook_match.h"
 #include "engine/admission/webhook_review.h"
-#include "engine/crd/conversion.h"
 #include "model/builtin/round_trip.h"
 #include "model/builtin/table.h"
 #include "model/meta/type_name.h"
@@ -34,25 +34,23 @@ std::vector<Value> WebhooksFor(const Admission& admission,
   return webhooks;
 }
 
-// Whether it is the resource's own object, and not a Scale or the like.
-bool IsOfKind(const Value& object, const Kind& kind) {
-  return object["apiVersion"].as_string() == kind.api_version &&
-         object["kind"].as_string() == kind.kind;
-}
-
-ApiStatusOr<Value> Convert(const Value& object, const Kind& from,
-                           const Kind& to, Context& context) {
-  if (&from == &to || !IsOfKind(object, from)) return object;
-  // Not by way of storage, whose schema would prune it.
-  ApiStatusOr<Value> converted =
-      from.is_custom() ? ConvertCustomObject(object, to.api_version,
-                                             from.definition, context)
-                       : from.rules->ToStored(from, object, context);
-  if (converted.ok() && !from.is_custom()) {
-    converted = to.Serve(*converted, context);
-  }
-  if (converted.ok()) return converted;
-  return ApiStatus::Internal(converted.status().message());
+// A condition that cannot be evaluated refuses the request or skips the
+// webhook, as its failurePolicy says.
+ApiStatusOr<bool> MeetsConditions(const Value& webhook,
+                                  const WebhookView& view) {
+  if (webhook["matchConditions"].empty()) return true;
+  const absl::StatusOr<bool> met = CompileExpressions(webhook)->MeetsConditions(
+      InputsOf(view, /*params=*/nullptr));
+  if (met.ok()) return *met;
+  const Admission& admission = view.admission;
+  const bool ignored = IgnoresFailures(webhook);
+  admission.context.webhook_effects.push_back(
+      {.name = webhook["name"].copy_string(),
+       .message = std::string(met.status().message()),
+       .refused = !ignored});
+  if (ignored) return false;
+  return ApiStatus::Forbidden(admission.kind.AsResource(admission.name),
+                              met.status().message());
 }
 
 // Nothing if the webhook is not to be called.
@@ -61,11 +59,7 @@ ApiStatusOr<std::optional<WebhookView>> ViewFor(const Value& webhook,
   using Optional = std::optional<WebhookView>;
   RECKON_ASSIGN_OR_RETURN(const Kind* kind, MatchWebhook(webhook, admission));
   if (kind == nullptr) return Optional();
-  WebhookView view{admission, *kind};
-  RECKON_ASSIGN_OR_RETURN(view.object, Convert(admission.object, admission.kind,
-                                               *kind, admission.context));
-  RECKON_ASSIGN_OR_RETURN(view.old, Convert(admission.old, admission.kind,
-                                            *kind, admission.context));
+  RECKON_ASSIGN_OR_RETURN(WebhookView view, ViewIn(*kind, admission));
   RECKON_ASSIGN_OR_RETURN(const bool met, MeetsConditions(webhook, view));
   return met ? Optional(std::move(view)) : Optional();
 }
@@ -131,7 +125,8 @@ ApiStatusOr<Value> Patched(const Value& webhook, const WebhookView& view,
       RECKON_ASSIGN_OR_RETURN(object, Decode(object, view.kind, view.object));
     }
     RECKON_ASSIGN_OR_RETURN(
-        object, Convert(object, view.kind, admission.kind, admission.context));
+        object, ConvertForAdmission(object, view.kind, admission.kind,
+                                    admission.context));
   }
   return Decode(object, admission.kind, admission.object);
 }

@@ -12,6 +12,7 @@
 #include "engine/decide/options.h"
 #include "engine/decide/write.h"
 #include "engine/kinds/actions.h"
+#include "engine/kinds/pod_log.h"
 #include "model/base/complaint_limits.h"
 #include "model/object.h"
 
@@ -36,8 +37,8 @@ ApiStatus CheckSubresource(const Kind& kind, const Request& request) {
     return kind.is_custom() ? ApiStatus::NotFound(kind.AsResource(request.name))
                             : ApiStatus::NoSuchResource();
   }
-  if (name == "attach" || name == "exec" || name == "log" ||
-      name == "portforward" || name == "proxy") {
+  if (name == "attach" || name == "exec" || name == "portforward" ||
+      name == "proxy") {
     return ApiStatus::BadRequest(
         absl::StrCat(kind.plural, "/", name,
                      " is not implemented: reckon runs no containers"));
@@ -140,6 +141,7 @@ ApiStatusOr<Response> Dispatch(Transaction& transaction, Past past) {
 
   switch (request.verb) {
     case Verb::kGet:
+      if (request.subresource == "log") return ReadPodLog(context);
       return WithCode(200, Get(kind, context));
     case Verb::kList:
       return WithCode(200, List(kind, context, past));

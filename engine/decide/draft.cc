@@ -136,6 +136,21 @@ ApiStatusOr<Value> Draft::Put(const ObjectKey& key, const Value& stored,
   return folded.type == Change::Type::kDeleted ? object : folded.object;
 }
 
+ApiStatus Draft::PutStatusAsServer(const ObjectKey& key, const Value& stored) {
+  RECKON_CHECK(outcome_.events.size() == server_writes_);
+  RECKON_RETURN_IF_ERROR(Put(key, stored).status());
+  if (outcome_.events.size() == server_writes_) return {};
+  proto::Event& event = outcome_.events[server_writes_++];
+  event.clear_origin();
+  SetCaller({.actor = kServerActor}, event);
+  proto::Ask& ask = *event.mutable_ask();
+  ask.set_verb(proto::Ask::UPDATE);
+  ask.set_version(std::string(
+      GroupVersion::Parse(stored["apiVersion"].as_string()).version));
+  ask.set_subresource("status");
+  return {};
+}
+
 void Draft::NoteDropped(absl::string_view path) {
   dropped_fields_.emplace_back(path);
 }
@@ -143,6 +158,7 @@ void Draft::NoteDropped(absl::string_view path) {
 void Draft::Abandon() {
   outcome_.events.clear();
   outcome_.changes.clear();
+  server_writes_ = 0;
 }
 
 void Draft::Describe(const Response& response, proto::Ask& ask) const {
@@ -159,7 +175,8 @@ void Draft::Describe(const Response& response, proto::Ask& ask) const {
   if (!options.field_selector.empty())
     ask.set_field_selector(options.field_selector);
   if (request.caller.user.has_value()) ask.set_user(request.caller.user->name);
-  if (KeepsBody(request, response, !outcome_.changes.empty(), dropped_fields_))
+  if (KeepsBody(request, response, outcome_.changes.size() > server_writes_,
+                dropped_fields_))
     AppendJson(request.body, *ask.mutable_body());
   const absl::string_view version =
       IsRead(request.verb) ? options.resource_version
@@ -199,10 +216,10 @@ Outcome Draft::Finish(const Response& response) {
                                   : outcome_.state.resource_version());
     read.set_count(request.verb == Verb::kGet ? 1
                                               : response.body["items"].size());
-  } else if (outcome_.events.empty()) {
+  } else if (outcome_.events.size() == server_writes_) {
     AddEvent(KeyOf(request, context_.catalog)).mutable_unchanged();
   }
-  proto::Event& first = outcome_.events.front();
+  proto::Event& first = outcome_.events[server_writes_];
   first.set_allocated_ask(NewPart<proto::Ask>().release());
   Describe(response, *first.mutable_ask());
   return std::move(outcome_);

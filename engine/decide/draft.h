@@ -37,6 +37,8 @@ class Draft final : public Transaction {
   void SetDryRun() override { dry_run_ = true; }
   ApiStatusOr<Value> Put(const ObjectKey& key, const Value& stored,
                          Removal removal = Removal::kIfDue) override;
+  ApiStatus PutStatusAsServer(const ObjectKey& key,
+                              const Value& stored) override;
   void NoteDropped(absl::string_view path) override;
 
   // Forgets the writes, which will not be committed.
@@ -55,6 +57,7 @@ class Draft final : public Transaction {
   Outcome outcome_;
   Context context_;
   bool dry_run_;
+  size_t server_writes_ = 0;  // They come before the request's own events.
   std::vector<std::string> dropped_fields_;
 };
 

@@ -11,6 +11,8 @@
 
 namespace reckon {
 
+inline constexpr char kServerActor[] = "kube-apiserver";
+
 // Turns each write into an event and folds it into a private state, so that the
 // request sees its own writes and nobody else does until the engine commits.
 class Transaction {
@@ -30,6 +32,11 @@ class Transaction {
   // the resourceVersion that it had.
   virtual ApiStatusOr<Value> Put(const ObjectKey& key, const Value& stored,
                                  Removal removal = Removal::kIfDue) = 0;
+
+  // A status that the API server writes in its own name on the way, which the
+  // log shows as a request of its own.
+  virtual ApiStatus PutStatusAsServer(const ObjectKey& key,
+                                      const Value& stored) = 0;
 
   // Records, for the log, a field that was sent and is not stored.
   virtual void NoteDropped(absl::string_view path) = 0;

@@ -38,6 +38,16 @@ Value WithEqualPartsOf(const Value& live, Value object) {
   return object;
 }
 
+// Whether the CRD lists the version, served or not.
+bool Defines(const Value& definition, absl::string_view api_version) {
+  const GroupVersion wanted = GroupVersion::Parse(api_version);
+  for (const Value& version : definition["spec"]["versions"].items()) {
+    if (version["name"].as_string() == wanted.version)
+      return definition["spec"]["group"].as_string() == wanted.group;
+  }
+  return false;
+}
+
 // One write, from the request's body to storage.
 class Writer {
  public:
@@ -206,7 +216,10 @@ class Writer {
                        .now = context_.now,
                        .schema = body_kind_.schema,
                        .blank = body_kind_.blank,
-                       .ignored_fields = ignored_fields_};
+                       .ignored_fields = ignored_fields_,
+                       .schema_is_newer = kind_.is_custom() &&
+                                          ResourceVersionOf(kind_.definition) >
+                                              ResourceVersionOf(parent_)};
     if (!is_scale_) {
       write.convert = [this](const Value& object,
                              absl::string_view api_version) {
@@ -221,6 +234,11 @@ class Writer {
     const Kind* from =
         context_.catalog.FindKind(object["apiVersion"].as_string(), kind_.kind);
     const Kind* to = context_.catalog.FindKind(api_version, kind_.kind);
+    if (to == nullptr && kind_.is_custom() &&
+        !Defines(kind_.definition, api_version)) {
+      return ApiStatus::Unclassified(absl::StrCat(
+          "request to convert CR to an invalid group/version: ", api_version));
+    }
     if (to == nullptr || to->group != kind_.group)
       return VersionedObject{object, nullptr};
     if (from == nullptr) from = &kind_;
@@ -283,6 +301,26 @@ class Writer {
                                 kind_, request_);
   }
 
+  // As on the real server, a quota stays charged if the write then fails.
+  ApiStatus AdmitAndCharge(const Value& object) {
+    const Admission admission = AdmissionOf(object);
+    RECKON_RETURN_IF_ERROR(AdmitValidating(admission));
+    RECKON_ASSIGN_OR_RETURN(const std::vector<Value> quotas,
+                            ChargeQuotas(admission));
+    for (const Value& quota : quotas) {
+      const Kind& kind = *context_.catalog.FindStorage("resourcequotas");
+      const ObjectKey key = kind.KeyOf(request_.ns, NameOf(quota));
+      RECKON_RETURN_IF_ERROR(transaction_.PutStatusAsServer(
+          key, TrackUpdate({.manager = kServerActor,
+                            .subresource = "status",
+                            .api_version = kind.api_version,
+                            .now = context_.now,
+                            .schema = kind.schema},
+                           context_.state.Get(key), quota)));
+    }
+    return {};
+  }
+
   ApiStatusOr<Response> AdmitAndCreate(const Value& object) {
     if (ConditionHolds(kind_.definition, "Terminating")) {
       return ApiStatus::Forbidden(
@@ -295,9 +333,7 @@ class Writer {
         StoreNew(transaction_,
                  {kind_, "", WithoutSystemFields(admitted, request_.verb),
                   nullptr, context_},
-                 [this](const Value& last) {
-                   return AdmitValidating(AdmissionOf(last));
-                 }));
+                 [this](const Value& last) { return AdmitAndCharge(last); }));
     return Response{.code = 201, .body = std::move(created)};
   }
 
@@ -317,11 +353,10 @@ class Writer {
     if (!is_scale_) {
       RECKON_ASSIGN_OR_RETURN(
           Value updated,
-          StoreUpdate(transaction_,
-                      {kind_, request_.subresource, admitted, live_, context_},
-                      [this](const Value& last) {
-                        return AdmitValidating(AdmissionOf(last));
-                      }));
+          StoreUpdate(
+              transaction_,
+              {kind_, request_.subresource, admitted, live_, context_},
+              [this](const Value& last) { return AdmitAndCharge(last); }));
       return Response{.body = std::move(updated)};
     }
     RECKON_ASSIGN_OR_RETURN(const Value scaled,

@@ -14,7 +14,7 @@
 
 namespace reckon {
 
-// Memory is bounded, yet no resourceVersion ever expires.
+// Memory is bounded, yet every resourceVersion can be reached.
 class RecentPast {
  public:
   // `now` is the state at the log's end.

@@ -108,6 +108,10 @@ void ValidateScalingRules(Field rules) {
   if (window.number() > 3600)
     window.Invalid("must be less than or equal to 3600");
   rules["selectPolicy"].OneOf({"Disabled", "Max", "Min"});
+  // Decoding has taken an empty list for none, and filled in the default.
+  const Value& sent = rules.mutation().context.request.body;
+  if (sent["spec"]["behavior"][rules.key()]["policies"] == Value::Array())
+    rules["policies"].Required("must specify at least one Policy");
   for (const Field policy : rules["policies"].items()) {
     policy["type"].OneOf({"Percent", "Pods"});
     for (const Field number : {policy["value"], policy["periodSeconds"]}) {
@@ -153,6 +157,15 @@ void ValidateAutoscalerStatus(Field object) {
   object["status"]["desiredReplicas"].NonNegative();
 }
 
+// The default metric comes with the conversion to v2.
+Value DefaultV1Target(const Value& v1, const Value& canonical) {
+  constexpr absl::string_view kTarget[] = {"spec",
+                                           "targetCPUUtilizationPercentage"};
+  if (!v1.At(kTarget).is_null()) return v1;
+  return v1.WithPathOrWithout(kTarget,
+                              AutoscalerToV1(AutoscalerToV2(v1)).At(kTarget));
+}
+
 // In v1, parts of both the spec and the status are annotations.
 ApiStatus SeparateAnnotatedStatus(Mutation& mutation) {
   const absl::string_view kept =
@@ -171,6 +184,7 @@ void AddAutoscalers(RuleBook& book) {
                   .validate = ValidateAutoscaler,
                   .validate_subresource = ValidateAutoscalerStatus});
   book.push_back({.kind = "autoscaling/v1 HorizontalPodAutoscaler",
+                  .defaults = DefaultV1Target,
                   .prepare = SeparateAnnotatedStatus,
                   .validate = ValidateAutoscaler,
                   .validate_subresource = ValidateAutoscalerStatus,

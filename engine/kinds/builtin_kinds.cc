@@ -26,11 +26,26 @@ std::shared_ptr<const KindRules> RulesOf(const Resource& resource,
 
 std::vector<std::shared_ptr<const Kind>> MakeKinds() {
   RuleBook book;
-  for (const auto add :
-       {AddAutoscalers, AddCertificates, AddClaims, AddCluster,
-        AddConfiguration, AddEndpoints, AddEvents, AddJobs, AddNetworking,
-        AddPods, AddPolicies, AddRoles, AddServices, AddStorage, AddUnenforced,
-        AddWebhooks, AddWorkloads}) {
+  for (const auto add : {AddAdmissionPolicies,
+                         AddAutoscalers,
+                         AddCertificates,
+                         AddClaims,
+                         AddCluster,
+                         AddConfiguration,
+                         AddDeviceClaims,
+                         AddDevices,
+                         AddEndpoints,
+                         AddEvents,
+                         AddJobs,
+                         AddNetworking,
+                         AddPods,
+                         AddPolicies,
+                         AddRoles,
+                         AddServices,
+                         AddStorage,
+                         AddUnenforced,
+                         AddWebhooks,
+                         AddWorkloads}) {
     add(book);
   }
   std::vector<std::shared_ptr<const Kind>> kinds;

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "model/meta/quantity.h"
+#include "model/quota/amounts.h"
 
 namespace reckon {
 namespace {
@@ -59,6 +60,15 @@ Complaints CheckPortName(absl::string_view text) {
     complaints.push_back("must not begin or end with a hyphen");
   }
   return complaints;
+}
+
+Complaints CheckCIdentifier(absl::string_view text) {
+  if (IsAlphanumericOr(text, "_") && !absl::ascii_isdigit(text[0])) return {};
+  return {
+      "a valid C identifier must start with alphabetic character or '_', "
+      "followed by a string of alphanumeric characters or '_' (e.g. 'my_name', "
+      " or 'MY_NAME',  or 'MyName', regex used for validation is "
+      "'[A-Za-z_][A-Za-z0-9_]*')"};
 }
 
 Complaints CheckConfigKey(absl::string_view text) {
@@ -176,6 +186,34 @@ void WarnOfSloppyIp(Field ip) {
                              proper));
 }
 
+void WarnOfSloppyCidr(Field cidr) {
+  const std::optional<IpRange> range = IpRange::Parse(cidr.text());
+  if (!range.has_value()) return;
+  const auto spelled = [](const IpAddress& address, int prefix) {
+    return Quoted(absl::StrCat(address.ToString(), "/", prefix));
+  };
+  const IpAddress& address = range->address;
+  const std::string sent = Quoted(cidr.text());
+  const std::string proper = spelled(range->At(0), range->prefix);
+  const bool has_host_bits = range->At(0).bits != address.bits;
+  if (has_host_bits) {
+    cidr.Warn(absl::StrCat("CIDR value ", sent,
+                           " is ambiguous in this context (should be ", proper,
+                           " or ", spelled(address, address.width()), "?)"));
+  }
+  if (sent == spelled(address, range->prefix)) return;
+  if (!address.v6) {
+    cidr.Warn(absl::StrCat(
+        "non-standard CIDR value ", sent,
+        " will be considered invalid in a future Kubernetes release: use ",
+        proper));
+  } else if (!has_host_bits) {
+    cidr.Warn(absl::StrCat("IPv6 CIDR value ", sent,
+                           " should be in RFC 5952 canonical format (", proper,
+                           ")"));
+  }
+}
+
 void WarnOfPodNamePrefix(Field object) {
   if (object.updating()) return;
   const Field name = object["metadata"]["name"];
@@ -218,13 +256,6 @@ void ValidateAtMostWhole(Field amount) {
   if (PercentOf(amount.value()).value_or(0) > 100) {
     amount.Invalid("must not be greater than 100%");
   }
-}
-
-bool IsExtendedResource(absl::string_view name) {
-  return absl::StrContains(name, '/') &&
-         !absl::StrContains(name, "kubernetes.io/") &&
-         !absl::StartsWith(name, "requests.") &&
-         CheckQualifiedName(absl::StrCat("requests.", name)).empty();
 }
 
 void ValidateResourceName(Field place, absl::string_view name) {

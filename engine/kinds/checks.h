@@ -14,6 +14,7 @@ namespace reckon {
 inline constexpr absl::string_view kProtocols[] = {"SCTP", "TCP", "UDP"};
 
 Complaints CheckPortName(absl::string_view text);
+Complaints CheckCIdentifier(absl::string_view text);
 // A key of a ConfigMap or a Secret.
 Complaints CheckConfigKey(absl::string_view text);
 // A qualified name in either case, as drivers and provisioners have.
@@ -35,6 +36,7 @@ void ValidateEndpointIp(Field ip);
 void ValidateHostname(Field name);
 // Warns of an address that later releases will refuse.
 void WarnOfSloppyIp(Field ip);
+void WarnOfSloppyCidr(Field cidr);
 // Warns if an object's name is no DNS label, though Pods' are made from it.
 void WarnOfPodNamePrefix(Field object);
 
@@ -49,8 +51,6 @@ void ValidateResourceName(Field place, absl::string_view name);
 // Of one entry of a resource list.
 void ValidateResourceAmount(Field entry);
 bool IsStandardResource(absl::string_view name);
-// Whether it is a third party's, such as "example.com/gpu".
-bool IsExtendedResource(absl::string_view name);
 
 // A list of the meta API's conditions.
 void ValidateConditions(Field conditions);

@@ -9,6 +9,7 @@
 #include "model/base/timestamp.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
+#include "model/quota/amounts.h"
 
 namespace reckon {
 namespace {
@@ -92,6 +93,14 @@ void ValidateClaimUpdate(Field claim) {
       size <= Quantity::Of(claim.old()["status"]["capacity"]["storage"])) {
     spec["resources"]["requests"]["storage"].Forbidden(
         "field can not be less than status.capacity");
+  }
+  if (const Field name = spec["volumeAttributesClassName"];
+      name.changed() && name.empty() &&
+      claim.old()["status"].Has("currentVolumeAttributesClassName")) {
+    name.Forbidden(
+        absl::StrCat("update to ", name ? "empty string" : "nil",
+                     " is forbidden when "
+                     "status.currentVolumeAttributesClassName is not nil"));
   }
   if (spec["volumeMode"].changed()) {
     claim["volumeMode"].Invalid(spec["volumeMode"].value(),

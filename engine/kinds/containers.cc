@@ -9,6 +9,7 @@
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
 #include "model/meta/quantity.h"
+#include "model/quota/amounts.h"
 
 namespace reckon {
 namespace {

@@ -13,6 +13,9 @@
 #include "engine/kinds/field.h"
 
 namespace reckon {
+
+absl::string_view TimeZoneNames();
+
 namespace {
 
 using Words = std::vector<absl::string_view>;
@@ -127,23 +130,9 @@ Complaints CheckTimeZone(absl::string_view text) {
         "timeZone must be an explicit time zone as defined in "
         "https://www.iana.org/time-zones"};
   }
-  constexpr absl::string_view kKnown =
-      "Africa/ America/ Antarctica/ Arctic/ Asia/ Atlantic/ Australia/ Brazil/ "
-      "Canada/ Chile/ Etc/ Europe/ Indian/ Mexico/ Pacific/ US/ CET CST6CDT "
-      "Cuba "
-      "EET EST EST5EDT Egypt Eire GB GB-Eire GMT GMT+0 GMT-0 GMT0 Greenwich "
-      "HST "
-      "Hongkong Iceland Iran Israel Jamaica Japan Kwajalein Libya MET MST "
-      "MST7MDT "
-      "NZ NZ-CHAT Navajo PRC PST8PDT Poland Portugal ROC ROK Singapore Turkey "
-      "UCT "
-      "UTC Universal W-SU WET Zulu";
-  for (absl::string_view known : absl::StrSplit(kKnown, ' ')) {
-    if (known.back() != '/' ? text == known
-                            : absl::StartsWith(text, known) && text != known &&
-                                  !absl::StrContains(text, ' ')) {
-      return {};
-    }
+  for (absl::string_view known :
+       absl::StrSplit(TimeZoneNames(), absl::ByAnyChar(" \n"))) {
+    if (text == known) return {};
   }
   return {absl::StrCat("unknown time zone ", text)};
 }

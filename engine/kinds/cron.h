@@ -10,8 +10,8 @@ namespace reckon {
 
 Complaints CheckSchedule(absl::string_view text);
 
-// Knows the database's areas, such as "Europe/", but not their cities: a
-// decision may not depend on the machine's zone files.
+// By time_zones.txt, the zones and links of the IANA database: a decision may
+// not depend on the machine's zone files.
 Complaints CheckTimeZone(absl::string_view text);
 
 }  // namespace reckon

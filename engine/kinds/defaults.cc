@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "model/json.h"
+#include "model/meta/image_reference.h"
 #include "model/meta/quantity.h"
 
 namespace reckon {
@@ -109,6 +110,20 @@ constexpr char kConstants[] = R"({
   "port": 443},
 "networking.v1.IngressClassParametersReference": {"scope": "Cluster"},
 "networking.v1.NetworkPolicyPort": {"protocol": "TCP"},
+"resource.v1.AllocatedDeviceStatus": {"shareID": null},
+"resource.v1.AllocationResult": {"allocationTimestamp": null},
+"resource.v1.Device": {"allNodes": null, "allowMultipleAllocations": null,
+  "bindingConditions": null, "bindingFailureConditions": null,
+  "bindsToNode": null, "consumesCounters": null, "nodeName": null,
+  "nodeSelector": null, "taints": null},
+"resource.v1.DeviceClassSpec": {"extendedResourceName": null},
+"resource.v1.DeviceRequestAllocationResult": {"bindingConditions": null,
+  "bindingFailureConditions": null, "consumedCapacity": null, "shareID": null},
+"resource.v1.DeviceSubRequest": {"capacity": null},
+"resource.v1.DeviceToleration": {"operator": "Equal"},
+"resource.v1.ExactDeviceRequest": {"capacity": null},
+"resource.v1.ResourceSliceSpec": {"perDeviceNodeSelection": null,
+  "sharedCounters": null},
 "scheduling.v1.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
 "storage.v1.CSIDriverSpec": {"attachRequired": true,
   "fsGroupPolicy": "ReadWriteOnceWithFSType", "podInfoOnMount": false,
@@ -130,19 +145,9 @@ Value WithDefaultForZero(const Value& object, absl::string_view key,
 
 Value DefaultContainer(const Value& container) {
   if (container.Has("imagePullPolicy")) return container;
-  const absl::string_view image = container["image"].as_string();
-  const absl::string_view name = image.substr(0, image.find('@'));
-  const size_t colon = name.find(':', name.rfind('/') + 1);
-  // What is no valid reference has no tag, not even the implied one.
-  const absl::string_view repository = name.substr(0, colon);
-  const bool valid =
-      !repository.empty() && !absl::StrContains(image, ' ') &&
-      repository.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ${}",
-                               repository.rfind('/') + 1) == name.npos;
-  const bool latest = colon == name.npos ? name.size() == image.size()
-                                         : name.substr(colon) == ":latest";
+  const bool is_latest = ImageTagOf(container["image"].as_string()) == "latest";
   return container.With("imagePullPolicy",
-                        valid && latest ? "Always" : "IfNotPresent");
+                        is_latest ? "Always" : "IfNotPresent");
 }
 
 Value WithoutNamed(const Value& object, absl::string_view list,
@@ -283,6 +288,14 @@ Value DefaultDeviceRequest(const Value& sent) {
              : request;
 }
 
+// Request policies are off. A table of types does not reach a map's values.
+Value DefaultDevice(const Value& sent) {
+  Value device = sent;
+  for (const Member& entry : sent["capacity"].members())
+    device = device.WithoutPath({"capacity", entry.key(), "requestPolicy"});
+  return device;
+}
+
 struct TypeDefaults {
   Value (*compute)(const Value&) = nullptr;
   Value constants;
@@ -312,6 +325,7 @@ const DefaultsTable* MakeTable() {
           {"networking.v1.NetworkPolicySpec", DefaultNetworkPolicySpec},
           {"rbac.v1.RoleRef", DefaultRoleRef},
           {"rbac.v1.Subject", DefaultSubject},
+          {"resource.v1.Device", DefaultDevice},
           {"resource.v1.DeviceSubRequest", DefaultDeviceRequest},
           {"resource.v1.ExactDeviceRequest", DefaultDeviceRequest},
       };

@@ -157,11 +157,10 @@ TEST(Kinds, WhatHasNoEffectSaysSo) {
   TestCluster cluster;
   EXPECT_THAT(
       cluster
-          .Send(Verb::kCreate,
-                "admissionregistration.k8s.io/v1/validatingadmissionpolicies",
+          .Send(Verb::kCreate, "flowcontrol.apiserver.k8s.io/v1/flowschemas",
                 "", R"({"metadata": {"name": "a"}})")
           .warnings,
-      ElementsAre(HasSubstr("does not evaluate admission policies")));
+      ElementsAre(HasSubstr("does not queue or throttle requests")));
 }
 
 // An object with most fields set, down to a depth, to odd values.

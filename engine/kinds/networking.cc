@@ -162,9 +162,11 @@ void ValidatePeer(Field peer) {
   const Field block = peer["ipBlock"];
   if (block && block["cidr"].Require(CheckCidr)) {
     const std::optional<IpRange> range = IpRange::Parse(block["cidr"].text());
+    WarnOfSloppyCidr(block["cidr"]);
     for (const Field except : block["except"].items()) {
       if (!range.has_value()) break;
       except.Must(CheckCidr);
+      WarnOfSloppyCidr(except);
       const std::optional<IpRange> hole = IpRange::Parse(except.text());
       if (hole.has_value() &&
           (!range->Contains(hole->address) || hole->prefix <= range->prefix)) {

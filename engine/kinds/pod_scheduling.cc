@@ -1,5 +1,7 @@
 // The checks of affinities, tolerations and spread constraints.
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/pod_spec.h"
 
@@ -55,12 +57,41 @@ void ValidateWeight(Field weight) {
   }
 }
 
-void ValidateLabelKeys(Field keys, Field selector) {
-  if (keys && !selector) {
-    return keys.Forbidden(
-        "must not be specified when labelSelector is not set");
+// Of an affinity term or a spread constraint.
+void ValidateLabelKeys(Field term) {
+  const Field selector = term["labelSelector"];
+  const Field matched = term["matchLabelKeys"];
+  for (const Field keys : {matched, term["mismatchLabelKeys"]}) {
+    if (keys && !selector) {
+      keys.Forbidden("must not be specified when labelSelector is not set");
+      continue;
+    }
+    for (const Field key : keys.items()) key.Must(CheckQualifiedName);
   }
-  for (const Field key : keys.items()) key.Must(CheckQualifiedName);
+  if (!matched) return;
+  // A Pod's own labels have been merged in, so a key is there once by right.
+  TextSet used, repeated;
+  for (const Member& label : selector.value()["matchLabels"].members())
+    used.insert(label.key());
+  for (const Value& expression : selector.value()["matchExpressions"].items()) {
+    const absl::string_view key = expression["key"].as_string();
+    if (!used.insert(key).second) repeated.insert(key);
+  }
+  for (const Field key : matched.items()) {
+    if (repeated.contains(key.text())) {
+      term.Item(key.index())
+          .Invalid(key.value(),
+                   "exists in both matchLabelKeys and labelSelector");
+    }
+    if (term.value()["mismatchLabelKeys"].Contains(key.value()))
+      key.Invalid("exists in both matchLabelKeys and mismatchLabelKeys");
+  }
+}
+
+bool BeginsWith(const Value& list, const Value& start) {
+  return list.size() >= start.size() &&
+         std::equal(start.items().begin(), start.items().end(),
+                    list.items().begin());
 }
 
 void ValidatePodTerm(Field term) {
@@ -69,8 +100,7 @@ void ValidatePodTerm(Field term) {
   for (const Value& name : term.value()["namespaces"].items()) {
     term["namespace"].Holding(name).Must(CheckDnsLabel);
   }
-  ValidateLabelKeys(term["matchLabelKeys"], term["labelSelector"]);
-  ValidateLabelKeys(term["mismatchLabelKeys"], term["labelSelector"]);
+  ValidateLabelKeys(term);
   term["topologyKey"].Require("can not be empty");
   term["topologyKey"].Must(CheckQualifiedName);
 }
@@ -98,6 +128,28 @@ void ValidateAffinity(Field affinity) {
       ValidateWeight(term["weight"]);
       ValidatePodTerm(term["podAffinityTerm"]);
     }
+  }
+}
+
+void ValidateNodeAffinityUpdate(Field node_affinity) {
+  const Field terms = node_affinity[kRequired]["nodeSelectorTerms"];
+  if (terms.old().empty()) return;
+  if (terms.size() != terms.old().size()) {
+    return terms.Invalid(
+        "no additions/deletions to non-empty NodeSelectorTerms list are "
+        "allowed");
+  }
+  for (const Field term : terms.items()) {
+    const Value& now = term.value();
+    const Value& old = term.old();
+    // An empty term matches no node, so anything added to it would widen it.
+    if (old.empty()
+            ? now.empty()
+            : BeginsWith(now["matchExpressions"], old["matchExpressions"]) &&
+                  BeginsWith(now["matchFields"], old["matchFields"])) {
+      continue;
+    }
+    term.Invalid("only additions are allowed (no mutations or deletions)");
   }
 }
 
@@ -159,8 +211,7 @@ void ValidateTopologySpread(Field constraints) {
     }
     constraint["nodeAffinityPolicy"].OneOf({"Honor", "Ignore"});
     constraint["nodeTaintsPolicy"].OneOf({"Honor", "Ignore"});
-    ValidateLabelKeys(constraint["matchLabelKeys"],
-                      constraint["labelSelector"]);
+    ValidateLabelKeys(constraint);
     constraint["labelSelector"].Selector();
   }
 }

@@ -1,9 +1,14 @@
 // The checks of security contexts.
 
+#include <algorithm>
 #include <limits>
+#include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/go_form.h"
 #include "engine/kinds/pod_spec.h"
@@ -49,6 +54,38 @@ void ValidateAppArmor(Field profile) {
   }
 }
 
+// "USER" or "DOMAIN\USER".
+void ValidateWindowsUser(Field name) {
+  const auto refuse = [&](absl::string_view why) {
+    name.Invalid(absl::StrCat("runAsUserName", why));
+  };
+  const absl::string_view text = name.text();
+  if (std::any_of(text.begin(), text.end(), absl::ascii_iscntrl))
+    return refuse(" cannot contain control characters");
+  const std::vector<absl::string_view> parts = absl::StrSplit(text, '\\');
+  if (parts.size() > 2)
+    return refuse(" cannot contain more than one backslash");
+  if (const absl::string_view domain = parts.front(); parts.size() == 2) {
+    const bool is_netbios = !domain.empty() && domain.size() <= 15 &&
+                            domain[0] != '.' &&
+                            domain.find_first_of("/:*?\"<>|") == domain.npos;
+    if (!is_netbios &&
+        !CheckDnsSubdomain(absl::AsciiStrToLower(domain)).empty())
+      refuse("'s Domain doesn't match the NetBios nor the DNS format");
+  }
+  constexpr absl::string_view kBanned = R"("/\:;|=,+*?<>@[])";
+  const absl::string_view user = parts.back();
+  if (user.empty()) return refuse("'s User cannot be empty");
+  if (user.size() > 104)
+    refuse("'s User length must not be longer than 104 characters");
+  if (user.find_first_not_of(". ") == user.npos)
+    refuse("'s User cannot contain only periods or spaces");
+  if (user.find_first_of(kBanned) != user.npos) {
+    refuse(absl::StrCat("'s User cannot contain the following characters: ",
+                        kBanned));
+  }
+}
+
 void ValidateWindowsOptions(Field options) {
   if (!options) return;
   options["gmsaCredentialSpecName"].Check(CheckDnsSubdomain);
@@ -58,9 +95,25 @@ void ValidateWindowsOptions(Field options) {
       text.Invalid(absl::StrCat(text.key(), " cannot be an empty string"));
     }
   }
+  if (!options["runAsUserName"].empty())
+    ValidateWindowsUser(options["runAsUserName"]);
 }
 
-void ValidateSysctls(Field sysctls) {
+// The field by which a Pod would share the sysctl with its host, if any.
+absl::string_view HostFieldOf(absl::string_view sysctl) {
+  const std::string name = absl::StrReplaceAll(sysctl, {{"/", "."}});
+  if (absl::StartsWith(name, "net.")) return "hostNetwork";
+  return absl::StartsWith(name, "fs.mqueue.") ||
+                 IsOneOf(name,
+                         {"kernel.sem", "kernel.shm", "kernel.shmall",
+                          "kernel.shmmax", "kernel.shmmni",
+                          "kernel.shm_rmid_forced", "kernel.msg",
+                          "kernel.msgmax", "kernel.msgmnb", "kernel.msgmni"})
+             ? "hostIPC"
+             : "";
+}
+
+void ValidateSysctls(Field sysctls, const Value& pod_spec) {
   TextSet names;
   for (const Field sysctl : sysctls.items()) {
     const Field name = sysctl["name"];
@@ -74,6 +127,11 @@ void ValidateSysctls(Field sysctls) {
           "must have at most 253 characters and match regex "
           R"(^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[\./])*[a-z0-9])"
           R"(([-_a-z0-9]*[a-z0-9])?$)");
+    }
+    if (const absl::string_view shared = HostFieldOf(name.text());
+        pod_spec[shared].as_bool()) {
+      name.Invalid(
+          absl::StrCat("may not be specified when '", shared, "' is true"));
     }
   }
 }
@@ -124,7 +182,7 @@ void ValidatePodSecurity(Field spec) {
         true, "ShareProcessNamespace and HostPID cannot both be enabled");
   }
   if (context.empty()) return;
-  ValidateSysctls(context["sysctls"]);
+  ValidateSysctls(context["sysctls"], spec.value());
   context["fsGroupChangePolicy"].OneOf({"Always", "OnRootMismatch"});
   ValidateSeccomp(context["seccompProfile"]);
   ValidateWindowsOptions(context["windowsOptions"]);

@@ -3,12 +3,14 @@
 #include <limits>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
+#include "engine/kinds/profile_annotations.h"
 #include "model/meta/quantity.h"
 #include "model/meta/selector.h"
 
@@ -42,7 +44,25 @@ void ValidatePodResources(Field spec) {
   if (!resources) return;
   resources["claims"].Forbid(
       "claims may not be set for Resources at pod-level");
-  ValidateResources(resources, spec["resourceClaims"].value());
+  // A resource that a Pod cannot set gets no further checks.
+  Value supported = resources.value();
+  for (absl::string_view type : {"limits", "requests"}) {
+    for (const Field entry : resources[type].entries()) {
+      const absl::string_view name = entry.key();
+      if (name == "cpu" || name == "memory" ||
+          absl::StartsWith(name, "hugepages-")) {
+        continue;
+      }
+      supported = supported.WithoutPath({type, name});
+      const size_t earlier = entry.errors().size();
+      ValidateResourceName(entry, name);
+      if (entry.errors().size() > earlier) continue;
+      entry.errors().push_back(FieldError::NotSupported(
+          entry.path(), name, {"cpu", "hugepages-", "memory"}));
+    }
+  }
+  ValidateResources(resources.Holding(supported),
+                    spec["resourceClaims"].value());
   for (const Field request : resources["requests"].entries()) {
     Quantity total;
     for (const Value& container : spec["containers"].value().items()) {
@@ -105,6 +125,14 @@ void ValidateDnsConfig(Field spec) {
   if (searches.size() > 32) {
     searches.Invalid("must not have more than 32 search paths");
   }
+  size_t length = 0;
+  for (const Value& search : searches.value().items())
+    length += search.size() + 1;
+  if (length > 2048 + 1) {
+    searches.Invalid(
+        "must not have more than 2048 characters (including spaces) in the "
+        "search list");
+  }
   for (const Field search : searches.items()) {
     const absl::string_view domain = absl::StripSuffix(search.text(), ".");
     if (search == "." ||
@@ -139,15 +167,26 @@ void ValidateGates(Field spec) {
 void ValidateHostProcesses(Field spec) {
   constexpr absl::string_view kFlag[] = {"securityContext", "windowsOptions",
                                          "hostProcess"};
-  if (spec["hostNetwork"].flag()) return;
-  for (const Field container : AllContainers(spec)) {
-    if (!container.value().At(kFlag).as_bool(
-            spec.value().At(kFlag).as_bool())) {
-      continue;
-    }
-    return spec["hostNetwork"].Invalid(
-        "hostNetwork must be true if pod contains any hostProcess containers");
+  const Value& of_pod = spec.value().At(kFlag);
+  const std::vector<Field> containers = AllContainers(spec);
+  size_t count = 0;
+  for (const Field container : containers) {
+    const Value& own = container.value().At(kFlag);
+    count += own.as_bool(of_pod.as_bool());
+    if (own.is_null() || of_pod.is_null() || own == of_pod) continue;
+    container[kFlag[0]][kFlag[1]][kFlag[2]].Invalid(absl::StrCat(
+        "pod hostProcess value must be identical if both are specified, was ",
+        of_pod.as_bool() ? "true" : "false"));
   }
+  if (count == 0) return;
+  if (count != containers.size()) {
+    spec.Invalid("",
+                 "If pod contains any hostProcess containers then all "
+                 "containers must be HostProcess containers");
+  }
+  if (spec["hostNetwork"].flag()) return;
+  spec["hostNetwork"].Invalid(
+      "hostNetwork must be true if pod contains any hostProcess containers");
 }
 
 void ValidateHostUsers(Field spec) {
@@ -251,7 +290,9 @@ bool ValidateSelectsTemplate(Field spec) {
   return selector.ok();
 }
 
-void ValidatePodAnnotations(Field annotations) {
+void ValidatePodAnnotations(Field annotations, Field spec) {
+  if (annotations.empty()) return;
+  ValidateProfileAnnotations(annotations, spec);
   const Field cost =
       annotations.Key("controller.kubernetes.io/pod-deletion-cost");
   int32_t number = 0;
@@ -268,8 +309,9 @@ void ValidatePodTemplate(Field pod_template, const Value& claim_templates) {
   const Field annotations =
       pod_template["annotations"].Holding(metadata["annotations"]);
   annotations.Annotations();
-  ValidatePodAnnotations(annotations);
+  ValidatePodAnnotations(annotations, pod_template["spec"]);
   ValidatePodSpec(pod_template["spec"], claim_templates);
+  ValidateProfilesAgree(annotations.value(), pod_template["spec"]);
   pod_template["spec"]["ephemeralContainers"].Forbid(
       "ephemeral containers not allowed in pod template");
 }

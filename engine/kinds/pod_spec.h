@@ -19,7 +19,7 @@ void ValidatePodTemplate(Field pod_template,
                          const Value& claim_templates = nullptr);
 // Of a spec with `selector` and `template`. False if the former is malformed.
 bool ValidateSelectsTemplate(Field spec);
-void ValidatePodAnnotations(Field annotations);
+void ValidatePodAnnotations(Field annotations, Field spec);
 // Of a Pod or a template: what is deprecated, or probably a mistake.
 void WarnOfPod(Field pod);
 
@@ -49,6 +49,8 @@ void ValidatePodSecurity(Field spec);
 
 void ValidateAffinity(Field affinity);
 void ValidateNodeSelector(Field selector);
+// Of a gated Pod, whose required terms may only become narrower.
+void ValidateNodeAffinityUpdate(Field node_affinity);
 void ValidateTolerations(Field tolerations);
 void ValidateTaintEffect(Field effect);
 void ValidateTopologySpread(Field constraints);

@@ -1,9 +1,10 @@
 // What a Pod or a template may hold, but should not.
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
+#include "engine/kinds/profile_annotations.h"
 #include "model/meta/quantity.h"
 
 namespace reckon {
@@ -84,21 +85,29 @@ void WarnOfPlacement(Field spec) {
   }
 }
 
-void WarnOfAnnotations(Field annotations) {
-  for (const Field entry : annotations.entries()) {
+// Whether it is a seccomp annotation with no field beside it.
+bool IsSeccompAnnotationInUse(Field pod, absl::string_view key) {
+  if (key == kPodSeccompAnnotation)
+    return !pod["spec"]["securityContext"]["seccompProfile"];
+  if (!absl::ConsumePrefix(&key, kSeccompAnnotation)) return false;
+  for (const Field container : AllContainers(pod["spec"])) {
+    if (container["name"] == key)
+      return !container["securityContext"]["seccompProfile"];
+  }
+  return false;
+}
+
+void WarnOfAnnotations(Field pod) {
+  for (const Field entry : pod["metadata"]["annotations"].entries()) {
     const absl::string_view key = entry.key();
     if (key == "scheduler.alpha.kubernetes.io/critical-pod") {
       entry.Warn(
           R"(non-functional in v1.16+; use the "priorityClassName" field instead)");
-    } else if (key == "seccomp.security.alpha.kubernetes.io/pod" ||
-               absl::StartsWith(
-                   key, "container.seccomp.security.alpha.kubernetes.io/")) {
+    } else if (IsSeccompAnnotationInUse(pod, key)) {
       entry.Warn(
           R"(non-functional in v1.27+; use the "seccompProfile" field instead)");
-    } else if (absl::StartsWith(
-                   key, "container.apparmor.security.beta.kubernetes.io/")) {
-      entry.Warn(
-          R"(deprecated since v1.30; use the "appArmorProfile" field instead)");
+    } else if (IsAppArmorAnnotationInUse(pod.value(), key)) {
+      entry.Warn(kAppArmorAdvice);
     }
   }
 }
@@ -169,7 +178,7 @@ void WarnOfRepeats(Field list, absl::string_view key) {
 void WarnOfPod(Field pod) {
   const Field spec = pod["spec"];
   WarnOfPlacement(spec);
-  WarnOfAnnotations(pod["metadata"]["annotations"]);
+  WarnOfAnnotations(pod);
   for (const Field volume : spec["volumes"].items()) {
     for (const Value& source : volume.value()["projected"]["sources"].items()) {
       if (!source.empty()) continue;

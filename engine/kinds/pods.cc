@@ -6,12 +6,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/go_form.h"
 #include "engine/kinds/pod_spec.h"
+#include "engine/kinds/profile_annotations.h"
 #include "engine/kinds/rules.h"
 #include "model/base/timestamp.h"
 #include "model/json.h"
@@ -149,23 +149,14 @@ Value WithLabelKeysMerged(const Value& sent, const Value& labels) {
 // The older way to name a profile sets the field too.
 Value WithAppArmorProfiles(Value spec, const Value& annotations) {
   if (annotations.empty()) return spec;
+  const Value of_pod = spec["securityContext"]["appArmorProfile"];
   for (absl::string_view list : kContainerLists) {
     spec = WithEachItem(spec, list, [&](const Value& container) {
-      absl::string_view name =
-          annotations[absl::StrCat(
-                          "container.apparmor.security.beta.kubernetes.io/",
-                          container["name"].as_string())]
-              .as_string();
-      Value profile;
-      if (absl::ConsumePrefix(&name, "localhost/")) {
-        profile =
-            Value::Object({{"type", "Localhost"}, {"localhostProfile", name}});
-      } else if (name == "unconfined" || name == "runtime/default") {
-        profile = Value::Object(
-            {{"type", name == "unconfined" ? "Unconfined" : "RuntimeDefault"}});
-      } else {
-        return container;
-      }
+      const Value profile = AppArmorProfileOf(
+          annotations[absl::StrCat(kAppArmorAnnotation,
+                                   container["name"].as_string())]
+              .as_string());
+      if (profile.is_null() || profile == of_pod) return container;
       return container.With("securityContext",
                             WithDefault(container["securityContext"],
                                         "appArmorProfile", profile));
@@ -223,8 +214,18 @@ Value SpecAfter(const Mutation& mutation) {
   return WithContainerMembers(old, sent, {"resources", "resizePolicy"});
 }
 
+// Unlike other warnings, these are sent with a refusal too.
+void WarnOfAppArmorAnnotations(const Mutation& mutation) {
+  for (const Member& entry : AnnotationsOf(mutation.object).members()) {
+    if (!IsAppArmorAnnotationInUse(mutation.object, entry.key())) continue;
+    mutation.context.warnings.push_back(absl::StrCat(
+        "metadata.annotations[", entry.key(), "]: ", kAppArmorAdvice));
+  }
+}
+
 ApiStatus PreparePod(Mutation& mutation) {
   if (mutation.is_create()) {
+    WarnOfAppArmorAnnotations(mutation);
     mutation.object = NewPod(mutation.object, mutation.context.now);
   } else if (mutation.subresource == "status") {
     KeepOld(mutation, {"metadata", "deletionTimestamp"});
@@ -319,6 +320,7 @@ void ValidateSpecUpdate(Field spec) {
           "only additions to spec.nodeSelector are allowed (no mutations or "
           "deletions)");
     }
+    ValidateNodeAffinityUpdate(spec["affinity"]["nodeAffinity"]);
     excuse({"nodeSelector"});
     excuse({"affinity", "nodeAffinity"});
     if (rest["affinity"].empty() && old["affinity"].empty())
@@ -336,7 +338,9 @@ void ValidateSpecUpdate(Field spec) {
 
 void ValidatePod(Field pod) {
   const Field spec = pod["spec"];
-  ValidatePodAnnotations(pod["metadata"]["annotations"]);
+  const Field annotations = pod["metadata"]["annotations"];
+  ValidatePodAnnotations(annotations, spec);
+  if (pod.updating()) ValidateAppArmorUnchanged(annotations);
   if (spec.untouched()) return;
   ValidatePodSpec(spec);
   if (!spec["serviceAccountName"]) {
@@ -354,6 +358,7 @@ void ValidatePod(Field pod) {
     spec["nodeName"].Forbid(
         "cannot be set until all schedulingGates have been cleared");
   }
+  ValidateProfilesAgree(annotations.value(), spec);
   WarnOfPodNamePrefix(pod);
   WarnOfPod(pod);
 }
@@ -426,7 +431,17 @@ void ValidatePodStatus(Field pod) {
   ValidateAddresses(status["hostIPs"]);
 }
 
+// A kubelet that can resize reports the resources of each running container.
+bool CanBeResized(const Value& pod) {
+  for (const Value& status : pod["status"]["containerStatuses"].items()) {
+    if (status["state"].Has("running")) return status.Has("resources");
+  }
+  return true;
+}
+
 void ValidateResize(Field spec) {
+  if (!CanBeResized(spec.mutation().old))
+    spec.Forbidden("Pod running on node without support for resize");
   if (QosClassOf(spec.value()) != QosClassOf(spec.old())) {
     spec.Invalid(QosClassOf(spec.old()),
                  "Pod QOS Class may not change as a result of resizing");

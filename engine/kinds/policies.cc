@@ -2,7 +2,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "engine/kinds/checks.h"
+#include "engine/kinds/go_form.h"
 #include "engine/kinds/rules.h"
 #include "model/meta/quantity.h"
 
@@ -62,6 +64,15 @@ void ValidateLimitsOf(Field item, absl::string_view resource) {
   const Field ratio = item["maxLimitRequestRatio"].Key(resource);
   if (ratio && Quantity::Of(ratio.value()) < Quantity(1)) {
     ratio.Invalid(absl::StrCat("ratio ", ratio.text(), " is less than 1"));
+  }
+  const Value& min = item.value()["min"][resource];
+  const Value& max = item.value()["max"][resource];
+  if (!ratio || min.is_null() || max.is_null()) return;
+  const double widest =
+      Quantity::Of(max).AsDouble() / Quantity::Of(min).AsDouble();
+  if (Quantity::Of(ratio.value()).AsDouble() > widest + 1e-9) {
+    ratio.Invalid(absl::StrFormat("ratio %s is greater than max/min = %f",
+                                  ratio.text(), widest));
   }
 }
 
@@ -145,30 +156,60 @@ void ValidateScopeExpression(Field expression) {
   }
 }
 
-void ValidateQuota(Field object) {
-  ValidateQuotaAmounts(object["spec"]["hard"]);
-  const Field scopes = object["spec"]["scopes"];
-  for (const Value& scope : scopes.value().items()) {
-    if (IsScope(scope.as_string())) continue;
-    scopes.Invalid("unsupported scope");
-    break;
+// Whether the scope can count each of the standard resources in `hard`.
+bool Suits(absl::string_view scope, const Value& hard) {
+  for (const Member& entry : hard.members()) {
+    const absl::string_view name = entry.key();
+    if (!IsStandardResource(name)) continue;
+    const bool suits =
+        scope == "VolumeAttributesClass"
+            ? IsOneOf(name, {"persistentvolumeclaims", "requests.storage"})
+        : scope == "BestEffort"
+            ? name == "pods"
+            : IsOneOf(name, {"pods", "cpu", "memory", "requests.cpu",
+                             "requests.memory", "limits.cpu", "limits.memory"});
+    if (!suits && IsScope(scope)) return false;
   }
-  const Field expressions = object["spec"]["scopeSelector"]["matchExpressions"];
+  return true;
+}
+
+bool Conflict(const TextSet& scopes) {
+  return (scopes.contains("BestEffort") && scopes.contains("NotBestEffort")) ||
+         (scopes.contains("Terminating") && scopes.contains("NotTerminating"));
+}
+
+void ValidateQuota(Field object) {
+  constexpr char kUnsuited[] = "unsupported scope applied to resource";
+  const Field hard = object["spec"]["hard"];
+  ValidateQuotaAmounts(hard);
+  const Field scopes = object["spec"]["scopes"];
+  TextSet named;
+  for (const Value& scope : scopes.value().items()) {
+    if (!named.insert(scope.as_string()).second) continue;
+    if (!IsScope(scope.as_string())) scopes.Invalid("unsupported scope");
+    if (!Suits(scope.as_string(), hard.value())) scopes.Invalid(kUnsuited);
+  }
+  if (Conflict(named)) scopes.Invalid("conflicting scopes");
+  const Field selector = object["spec"]["scopeSelector"];
+  const Field expressions = selector["matchExpressions"];
+  TextSet selected;
   for (const Value& expression : expressions.value().items()) {
+    const absl::string_view scope = expression["scopeName"].as_string();
+    if (selected.insert(scope).second && !Suits(scope, hard.value())) {
+      object.errors().push_back(
+          {FieldError::Type::kInvalid, expressions.path().text(),
+           GoStruct(selector.value(), selector.schema()), kUnsuited});
+    }
     ValidateScopeExpression(expressions.Holding(expression));
   }
+  if (Conflict(selected))
+    expressions.Invalid(scopes.value(), "conflicting scopes");
   scopes.Immutable();
 }
 
-// A real cluster enforces a quota only once its controller has filled in the
-// status, so that is where the two would part.
 void ValidateQuotaStatus(Field object) {
   ValidateQuotaAmounts(object["status"]["hard"]);
   ValidateQuotaAmounts(object["status"]["used"]);
-  if (object["status"]["hard"].changed()) {
-    object.WarnPlainly(
-        "reckon stores this ResourceQuota, but does not enforce it");
-  }
 }
 
 }  // namespace

@@ -55,11 +55,14 @@ void KeepOldMetadata(Mutation& mutation);
 
 // The families of kinds, each in the file of its name.
 using RuleBook = std::vector<OwnRules>;
+void AddAdmissionPolicies(RuleBook& book);
 void AddAutoscalers(RuleBook& book);
 void AddCertificates(RuleBook& book);
 void AddClaims(RuleBook& book);
 void AddCluster(RuleBook& book);
 void AddConfiguration(RuleBook& book);
+void AddDeviceClaims(RuleBook& book);
+void AddDevices(RuleBook& book);
 void AddEndpoints(RuleBook& book);
 void AddEvents(RuleBook& book);
 void AddJobs(RuleBook& book);

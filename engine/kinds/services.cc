@@ -2,12 +2,14 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/rules.h"
 #include "engine/kinds/service_allocation.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -102,6 +104,23 @@ void ValidateDistinctPorts(Field spec) {
   }
 }
 
+// The older way to give them. `forbidden` says why it may not be used at all.
+void ValidateSourceRangesAnnotation(Field spec, absl::string_view forbidden) {
+  constexpr char kKey[] =
+      "service.beta.kubernetes.io/load-balancer-source-ranges";
+  const Value& ranges = AnnotationsOf(spec.mutation().object)[kKey];
+  if (ranges.is_null()) return;
+  const FieldPath path = FieldPath("metadata.annotations").Key(kKey);
+  if (!forbidden.empty())
+    spec.errors().push_back(FieldError::Forbidden(path, forbidden));
+  if (absl::StripAsciiWhitespace(ranges.as_string()).empty()) return;
+  for (absl::string_view range : absl::StrSplit(ranges.as_string(), ',')) {
+    range = absl::StripAsciiWhitespace(range);
+    for (const std::string& complaint : CheckCidr(range))
+      spec.errors().push_back(FieldError::Invalid(path, range, complaint));
+  }
+}
+
 void ValidateLoadBalancerFields(Field spec) {
   constexpr char kOnly[] = "may only be used when `type` is 'LoadBalancer'";
   const bool balanced = spec["type"] == "LoadBalancer";
@@ -112,6 +131,7 @@ void ValidateLoadBalancerFields(Field spec) {
     const Value trimmed = absl::StripAsciiWhitespace(range.text());
     range.Holding(trimmed).Must(CheckCidr);
   }
+  if (!ranges) ValidateSourceRangesAnnotation(spec, balanced ? "" : kOnly);
   if (!balanced) spec["allocateLoadBalancerNodePorts"].Forbid(kOnly);
   const Field balancer_class = spec["loadBalancerClass"];
   if (balanced) {
@@ -175,6 +195,8 @@ void WarnOfService(Field spec) {
   }
   for (const Field ip : spec["externalIPs"].items()) WarnOfSloppyIp(ip);
   WarnOfSloppyIp(spec["loadBalancerIP"]);
+  for (const Field range : spec["loadBalancerSourceRanges"].items())
+    WarnOfSloppyCidr(range);
   if (spec["type"] == "ExternalName" && spec["externalIPs"]) {
     spec.WarnPlainly(
         R"(spec.externalIPs is ignored when spec.type is "ExternalName")");

@@ -1,53 +1,12 @@
 // Mutating and validating webhook configurations.
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
+#include "engine/kinds/admission_checks.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/rules.h"
-#include "model/base/go_pattern.h"
-#include "model/cel/expression.h"
 #include "model/meta/webhook_config.h"
 
 namespace reckon {
 namespace {
-
-void ValidateWildcardAlone(Field list, absl::string_view noun) {
-  list.Require();
-  if (list.size() > 1 && list.value().Contains("*")) {
-    list.Invalid(
-        absl::StrCat("if '*' is present, must not specify other ", noun));
-  }
-}
-
-void ValidateRuleResources(Field resources) {
-  resources.Require();
-  bool has_plain = false;
-  for (const Field resource : resources.items()) {
-    resource.Require();
-    has_plain |= resource != "*" && !resource.empty() &&
-                 !absl::StrContains(resource.text(), '/');
-  }
-  if (resources.size() > 1 && resources.value().Contains("*/*")) {
-    resources.Invalid("if '*/*' is present, must not specify other resources");
-  }
-  if (has_plain && resources.value().Contains("*")) {
-    resources.Invalid(
-        "if '*' is present, must not specify other resources without "
-        "subresources");
-  }
-}
-
-void ValidateRule(Field rule) {
-  ValidateWildcardAlone(rule["operations"], "operations");
-  for (const Field operation : rule["operations"].items()) {
-    operation.OneOf({"*", "CONNECT", "CREATE", "DELETE", "UPDATE"});
-  }
-  ValidateWildcardAlone(rule["apiGroups"], "API groups");
-  ValidateWildcardAlone(rule["apiVersions"], "API versions");
-  for (const Field version : rule["apiVersions"].items()) version.Require();
-  ValidateRuleResources(rule["resources"]);
-  rule["scope"].OneOf({"*", "Cluster", "Namespaced"});
-}
 
 void ValidateReviewVersions(Field versions) {
   if (!versions.Require("must specify one of v1, v1beta1")) return;
@@ -62,21 +21,9 @@ void ValidateReviewVersions(Field versions) {
   }
 }
 
-void ValidateMatch(Field text, PatternSet& patterns) {
-  const absl::StatusOr<cel::Expression> compiled = cel::Expression::Compile(
-      text.text(), {"object", "oldObject", "request"}, patterns);
-  if (!compiled.ok()) {
-    text.Invalid(
-        absl::StrCat("compilation failed: ", compiled.status().message()));
-  } else if (!IsOneOf(compiled->result_type(), {"bool", "dyn"})) {
-    text.Invalid(absl::StrCat("must evaluate to bool but got ",
-                              compiled->result_type()));
-  }
-}
-
-void ValidateWebhook(Field hook, PatternSet& patterns) {
+void ValidateWebhook(Field hook, cel::AdmissionCompiler& compiler) {
   ValidateDomain(hook["name"], 3);
-  for (const Field rule : hook["rules"].items()) ValidateRule(rule);
+  for (const Field rule : hook["rules"].items()) ValidateAdmissionRule(rule);
   hook["failurePolicy"].OneOf({"Fail", "Ignore"});
   hook["matchPolicy"].OneOf({"Equivalent", "Exact"});
   if (hook["sideEffects"].Require("must specify one of None, NoneOnDryRun")) {
@@ -91,22 +38,15 @@ void ValidateWebhook(Field hook, PatternSet& patterns) {
   hook["reinvocationPolicy"].OneOf({"IfNeeded", "Never"});
   ValidateClientConfig(hook["clientConfig"].value(),
                        hook["clientConfig"].path(), hook.errors());
-  hook["matchConditions"].MaxItems(64);
-  TextSet names;
-  for (const Field condition : hook["matchConditions"].items()) {
-    if (condition["expression"].Require())
-      ValidateMatch(condition["expression"], patterns);
-    if (condition["name"].Require(CheckQualifiedName))
-      condition["name"].Unique(names);
-  }
+  ValidateMatchConditions(hook["matchConditions"], compiler);
   ValidateReviewVersions(hook["admissionReviewVersions"]);
 }
 
 void ValidateConfiguration(Field object) {
   TextSet names;
-  PatternSet patterns;
+  cel::AdmissionCompiler compiler(/*has_params=*/false);
   for (const Field hook : object["webhooks"].items()) {
-    ValidateWebhook(hook, patterns);
+    ValidateWebhook(hook, compiler);
     if (!hook["name"].empty()) hook["name"].Unique(names);
   }
 }

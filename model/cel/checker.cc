@@ -91,6 +91,7 @@ class Checker {
       case Form::kIdent:
         return Ident(node);
       case Form::kSelect:
+        if (NamesVariable(node)) return Ident(node);
         return NamesType(node) ? node.type : Select(node);
       case Form::kOptionalSelect:
         return Select(node);
@@ -133,6 +134,21 @@ class Checker {
             .constant = Datum::TypeOf(*kind),
             .is_optional_entry = node.is_optional_entry,
             .type = Type(Kind::kType, {named})};
+    return true;
+  }
+
+  // Turns a selection into the variable of that name, as admission declares
+  // `authorizer.requestResource`.
+  bool NamesVariable(Node& node) const {
+    if (node.children[0].form != Form::kIdent) return false;
+    std::string name = *QualifiedName(node);
+    if (std::none_of(scope_.begin(), scope_.end(),
+                     [&](const Variable& each) { return each.name == name; })) {
+      return false;
+    }
+    node.form = Form::kIdent;
+    node.name = std::move(name);
+    node.children.clear();
     return true;
   }
 

@@ -17,6 +17,8 @@ using Form = Node::Form;
 constexpr double kPerCharacter = 0.1;
 constexpr double kPerPatternCharacter = 0.25;
 constexpr uint64_t kLargestNamedPattern = 128;
+// One expression can afford two checks.
+constexpr uint64_t kAuthorizationCost = 350000;
 
 uint64_t Scaled(uint64_t size, double factor) {
   const double cost = std::ceil(static_cast<double>(size) * factor);
@@ -501,6 +503,8 @@ uint64_t CostOfCall(Price price, absl::Span<const Datum> arguments) {
                              price);
     case Price::kValidate:
       return MatchCost(size(1), PatternSizeOf(arguments[0]));
+    case Price::kAuthorize:
+      return kAuthorizationCost;
     case Price::kBuildList:
       return 1 + kListCost;
     case Price::kComparePairs:

@@ -436,6 +436,7 @@ static_assert(AreConsecutive({Price::kUnit,
                               Price::kContainsIp,
                               Price::kContainsCidr,
                               Price::kValidate,
+                              Price::kAuthorize,
                               Price::kBuildList,
                               Price::kComparePairs}));
 

@@ -20,8 +20,9 @@ class RE2;
 namespace reckon::cel {
 
 // A server of 1.34 lets a new rule use only what 1.33 has, so that it can be
-// rolled back. The latest adds the lists extension.
-enum class Dialect { kNewRule, kLatest };
+// rolled back. A device selector also has cel.bind. The latest adds the lists
+// extension.
+enum class Dialect { kNewRule, kDeviceSelector, kLatest };
 
 // Of the kinds that the signature names, the receiver first. None is an error.
 struct Arguments {
@@ -73,6 +74,7 @@ enum class Price {
   kContainsIp,
   kContainsCidr,
   kValidate,
+  kAuthorize,
   kBuildList,
   kComparePairs,
 };

@@ -25,6 +25,7 @@ enum class Macro {
   kOptMap,
   kOptFlatMap,
   kSortBy,
+  kBind,
 };
 
 struct Spelling {
@@ -54,6 +55,7 @@ constexpr Spelling kSpellings[] = {
     {"optMap", 1, 1, Macro::kOptMap},
     {"optFlatMap", 1, 1, Macro::kOptFlatMap},
     {"sortBy", 1, 1, Macro::kSortBy},
+    {"bind", 1, 2, Macro::kBind},
 };
 
 // The expansions are those of cel-go, since costs are counted on them.
@@ -94,6 +96,9 @@ class Expander {
         return IfPresent(WithContent(std::move(body)));
       case Macro::kSortBy:
         return SortBy(std::move(body));
+      case Macro::kBind:
+        return Bind(Variable().name, std::move(call_.children[2]),
+                    std::move(body));
     }
     return {};
   }
@@ -186,6 +191,14 @@ class Expander {
   const Spelling& spelling_;
 };
 
+bool IsOffered(Macro macro, const Node& call, Dialect dialect) {
+  if (macro == Macro::kSortBy) return dialect == Dialect::kLatest;
+  const Node& receiver = call.children[0];
+  return macro != Macro::kBind ||
+         (dialect == Dialect::kDeviceSelector &&
+          receiver.form == Form::kIdent && receiver.name == "cel");
+}
+
 // What is wrong with the call's variable at `index`, if anything.
 std::optional<std::string> Complaint(const Node& call, size_t index) {
   const Node& variable = call.children[index];
@@ -233,7 +246,7 @@ Node ExpandMacro(Node call, Dialect dialect, Issues& issues) {
   for (const Spelling& spelling : kSpellings) {
     if (spelling.name != call.name ||
         call.children.size() != 1 + spelling.variables + spelling.expressions ||
-        (spelling.macro == Macro::kSortBy && dialect != Dialect::kLatest)) {
+        !IsOffered(spelling.macro, call, dialect)) {
       continue;
     }
     for (size_t i = 1; i <= spelling.variables; ++i) {

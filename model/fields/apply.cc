@@ -121,7 +121,10 @@ FieldSet UnchangedSinceLastApplied(const ManagedWrite& write,
 Value WithLastApplied(const Value& object, const Value& configuration) {
   if (AnnotationsOf(object)[kLastApplied].empty()) return object;
   const Value recorded =
-      configuration.WithoutPath({"metadata", "annotations", kLastApplied});
+      WithMetadata(configuration, "annotations",
+                   AnnotationsOf(configuration).is_null()
+                       ? Value()
+                       : AnnotationsOf(configuration).Without(kLastApplied));
   Value annotations =
       AnnotationsOf(object).With(kLastApplied, GoJson(recorded) + "\n");
   size_t bytes = 0;

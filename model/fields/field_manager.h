@@ -37,6 +37,8 @@ struct ManagedWrite {
   // Dotted paths that this endpoint does not store, so that no manager gains
   // them: "status" on the object itself, "spec" on /status.
   absl::Span<const std::string> ignored_fields;
+  // Whether the schema may have changed since the object was last written.
+  bool schema_is_newer = false;
   // For entries of other API versions. If unset, they have this one's shape.
   std::function<ApiStatusOr<VersionedObject>(const Value& object,
                                              absl::string_view api_version)>

@@ -98,8 +98,10 @@ ApiStatusOr<Managers> Dispossess(const ManagedWrite& write, const Value& before,
       continue;
     }
     const FieldChanges& changes = seen->fields;
-    manager.fields = CollapseAtomicFields(Shape(seen->schema), manager.fields,
-                                          changes.changed | changes.removed);
+    manager.fields = CollapseAtomicFields(
+        Shape(seen->schema), manager.fields,
+        write.schema_is_newer ? manager.fields
+                              : changes.changed | changes.removed);
     // An updater would get back at once what it changed.
     FieldSet lost = is_actor ? FieldSet() : manager.fields & changes.changed;
     manager.fields = manager.fields - lost - changes.removed;

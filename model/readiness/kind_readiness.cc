@@ -167,9 +167,7 @@ Readiness OfJob(const Value& object, absl::Time) {
     if (Is(condition, "Failed", "True")) {
       return Failed(DescribeCondition(condition));
     }
-    if (Is(condition, "Complete", "True") ||
-        (Is(condition, "Suspended", "True") &&
-         object["spec"]["suspend"].as_bool())) {
+    if (Is(condition, "Complete", "True")) {
       return Current(DescribeCondition(condition));
     }
   }

@@ -128,6 +128,8 @@ TEST(Readiness, OtherWorkloads) {
           {R"({"status": {"conditions": [{"type": "Suspended", "status": "True"}]}})",
            "InProgress"},
           {R"({"spec": {"suspend": true}, "status": {"conditions": [{"type": "Suspended", "status": "True"}]}})",
+           "InProgress"},
+          {R"({"spec": {"suspend": true}, "status": {"startTime": "2024-01-01T00:00:00Z"}})",
            "Current"},
       });
 }

@@ -69,11 +69,22 @@ std::string ReadJson(absl::string_view text, Request& request,
   return "";
 }
 
+// Whether JSON text escapes half of a UTF-16 pair, which YAML does not allow.
+bool HasSurrogate(absl::string_view text) {
+  for (size_t at = text.find('\\'); at != text.npos;
+       at = text.find('\\', at + 2)) {
+    const absl::string_view escape = text.substr(at + 1, 3);
+    if (absl::StartsWithIgnoreCase(escape, "ud") && escape.back() >= '8')
+      return true;
+  }
+  return false;
+}
+
 std::string ReadYaml(absl::string_view text, Request& request) {
   // Most "YAML" is JSON from a Go client, which reads many times faster so.
   JsonNotes notes;
   if (absl::StatusOr<Value> json = ParseJson(text, &notes);
-      json.ok() && notes.duplicate_fields.empty()) {
+      json.ok() && notes.duplicate_fields.empty() && !HasSurrogate(text)) {
     request.body = *std::move(json);
     return "";
   }

@@ -137,7 +137,9 @@ Call DecodeCall(const HttpRequest& http, Route route,
 HttpResponse EncodeAnswer(const Call& call, const Response& answer,
                           absl::Time now) {
   HttpResponse response;
-  if (answer.ok()) {
+  if (answer.ok() && answer.body.is_string()) {
+    response = HttpResponse::Text(answer.code, answer.body.as_string());
+  } else if (answer.ok()) {
     response =
         EncodeValue(answer.code, Present(call, answer.body, now), call.format);
   } else if (answer.body == ApiStatus::NoSuchResource().value()) {

@@ -89,6 +89,20 @@ Value DeleteOptionsOf(const HttpRequest& http, Query& query) {
   return options;
 }
 
+// Those that can be refused. No other changes an empty log.
+Value LogOptionsOf(Query& query) {
+  Value options;
+  for (absl::string_view name : {"container", "sinceTime"}) {
+    if (const std::string text = query.Text(name); !text.empty())
+      options = options.With(name, text);
+  }
+  for (absl::string_view name : {"limitBytes", "sinceSeconds", "tailLines"}) {
+    if (const std::optional<int64_t> number = query.Integer(name))
+      options = options.With(name, *number);
+  }
+  return options;
+}
+
 }  // namespace
 
 ApiStatus DecodeQuery(const HttpRequest& http, Request& request,
@@ -112,6 +126,7 @@ ApiStatus DecodeQuery(const HttpRequest& http, Request& request,
             "supported");
       }
       options.resource_version = query.Text("resourceVersion");
+      if (request.subresource == "log") request.body = LogOptionsOf(query);
       break;
     case Verb::kList:
     case Verb::kWatch:

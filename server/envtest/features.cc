@@ -22,12 +22,9 @@ namespace {
 
 // reckon lacks these. Enabling one changes no answer of the real server either,
 // since it is on by default or admits everything.
-constexpr absl::string_view kPluginsOnAnyway[] = {"AlwaysAdmit",
-                                                  "ClusterTrustBundleAttest",
-                                                  "MutatingAdmissionPolicy",
-                                                  "PodTopologyLabels",
-                                                  "ResourceQuota",
-                                                  "ValidatingAdmissionPolicy"};
+constexpr absl::string_view kPluginsOnAnyway[] = {
+    "AlwaysAdmit", "ClusterTrustBundleAttest", "MutatingAdmissionPolicy",
+    "PodTopologyLabels"};
 
 constexpr absl::string_view kPluginsOffByDefault[] = {
     "AlwaysDeny",

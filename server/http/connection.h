@@ -78,6 +78,21 @@ class Connection {
     return {};
   }
 
+  // Whether a read would not have to wait for the socket.
+  bool HasInput() const {
+    return unread_.size() > 0 ||
+           (tls_ != nullptr && SSL_has_pending(tls_.get()) != 0);
+  }
+
+  // For what follows the last HTTP message.
+  template <typename Buffers>
+  size_t ReadSome(const Buffers& buffers, ErrorCode& error) {
+    error = unread_.size() > 0 ? ErrorCode() : Fill();
+    const size_t size = asio::buffer_copy(buffers, unread_.data());
+    unread_.consume(size);
+    return size;
+  }
+
   // Closing with input unread would reset the connection, and lose the answer.
   void Linger() {
     socket_.Allow(kLingerTime);

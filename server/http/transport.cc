@@ -8,6 +8,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <csignal>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -16,6 +17,8 @@
 #include "server/http/fiber_loop.h"
 #include "server/http/tls.h"
 #include "server/http/transfer_budget.h"
+#include "server/http/upgrade.h"
+#include "server/http/websocket.h"
 
 namespace reckon {
 namespace {
@@ -85,6 +88,7 @@ class Session {
  private:
   using Parser = http::request_parser<http::string_body>;
   using Claim = TransferBudget::Claim;
+  enum class Pumped { kToItsEnd, kUntilInput, kUntilFailure };
 
   // Says whether the connection may carry another request.
   bool AnswerOne() {
@@ -118,6 +122,9 @@ class Session {
     HttpResponse response = handler_(request);
     if (response.code == Transport::kResetConnection) return Reset();
     std::string().swap(request.body);
+    if (response.stream != nullptr && AsksForWebSocket(request)) {
+      return StreamOverWebSocket(message, request, *response.stream);
+    }
     // Only a read can be taken back.
     if (request.method == "GET" && !HasRoom(response.body.size())) {
       response = Busy();
@@ -183,7 +190,8 @@ class Session {
     if (!keep_open) head += "Connection: close\r\n";
     if (response.stream != nullptr) {
       head += "Transfer-Encoding: chunked\r\n\r\n";
-      return Write(std::move(head)) && (!with_body || Stream(*response.stream));
+      return Write(std::move(head)) &&
+             (!with_body || StreamInChunks(*response.stream));
     }
     absl::StrAppend(&head, "Content-Length: ", response.body.size(),
                     "\r\n\r\n");
@@ -191,38 +199,76 @@ class Session {
                  with_body ? response.body : absl::string_view());
   }
 
-  bool Stream(BodyStream& stream) {
+  bool StreamInChunks(BodyStream& stream) {
+    // All that a client has to say during such a stream is that it is leaving.
+    return Pump(stream,
+                [this](std::string& bytes) {
+                  std::string size =
+                      absl::StrCat(absl::Hex(bytes.size()), "\r\n");
+                  return Write(std::move(size), bytes += "\r\n");
+                }) == Pumped::kToItsEnd &&
+           Write("0\r\n\r\n");
+  }
+
+  // Each line of the stream is one message. The connection ends with it.
+  bool StreamOverWebSocket(const Parser::value_type& message,
+                           const HttpRequest& request, BodyStream& stream) {
+    if (const auto refusal = RefusalOfUpgrade(request)) return Reject(*refusal);
+    std::optional<WebSocket> socket;
+    const auto send_lines = [&](const std::string& bytes) {
+      const std::unique_ptr<Claim> claim = ClaimFor(bytes.size());
+      for (absl::string_view rest = bytes; !rest.empty();) {
+        const size_t size = std::min(rest.find('\n'), rest.size() - 1) + 1;
+        if (!socket->SendText(rest.substr(0, size))) return false;
+        rest.remove_prefix(size);
+      }
+      return true;
+    };
+    Pumped pumped = Pumped::kUntilInput;
+    socket.emplace(connection_, kTransferTime, [&] {
+      pumped = Pump(stream, send_lines);
+      return pumped == Pumped::kUntilInput;
+    });
+    const std::vector<std::string> offered = SubprotocolsOf(request).names;
+    if (!socket->Accept(message, offered.empty() ? "" : offered[0]))
+      return false;
+    socket->Listen();
+    if (pumped == Pumped::kToItsEnd) {
+      socket->SendNormalClosure();
+      connection_.Linger();
+    }
+    return false;
+  }
+
+  // Sends the stream's pieces as they come, until the client sends something.
+  Pumped Pump(BodyStream& stream, absl::FunctionRef<bool(std::string&)> send) {
     struct Idle {
       FiberLoop::Timer timer;
-      bool client_left = false;
+      bool has_input = false;
     };
     const auto idle =
         std::make_shared<Idle>(FiberLoop::Timer(loop_.executor()));
     Socket& socket = connection_.socket().lowest_layer();
-    // All that a client has to say during a stream is that it is leaving.
     socket.async_wait(Socket::wait_read, [idle](ErrorCode) {
-      idle->client_left = true;
+      idle->has_input = true;
       idle->timer.cancel();
     });
-    while (!idle->client_left && !loop_.stopped()) {
+    while (!loop_.stopped()) {
+      if (idle->has_input) return Pumped::kUntilInput;
       const uint64_t wakes = loop_.wakes();
       BodyStream::Piece piece = stream.Next(absl::Now());
-      if (const size_t size = piece.bytes.size(); size > 0) {
-        piece.bytes += "\r\n";
-        if (!Write(absl::StrCat(absl::Hex(size), "\r\n"), piece.bytes))
-          return false;
-        std::string().swap(piece.bytes);  // An idle stream holds none.
-      }
+      if (!piece.bytes.empty() && !send(piece.bytes)) break;
+      std::string().swap(piece.bytes);  // An idle stream holds none.
       if (piece.last) {
         ErrorCode ignored;
         socket.cancel(ignored);
-        return Write("0\r\n\r\n");
+        return Pumped::kToItsEnd;
       }
       // Either step may have been suspended, and so have missed a wake.
-      const bool missed = wakes != loop_.wakes() || idle->client_left;
+      const bool missed = wakes != loop_.wakes() || idle->has_input;
       loop_.Sleep(idle->timer, missed ? absl::InfinitePast() : piece.next);
     }
-    return false;
+    return Pumped::kUntilFailure;
   }
 
   bool Write(std::string head, absl::string_view body = {}) {

@@ -166,6 +166,12 @@ def test_kopf_writes_status_and_holds_a_finalizer():
         assert kubectl("get configmaps,widgets -o name") == "configmap/a-was-here\n"
 
 
+def test_a_fabric8_informer_hears_each_change():
+    command = ["java", "-XX:TieredStopAtLevel=1", HERE / "fabric8/Informer.java"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert done.stdout.splitlines() == ["added {k=1}", "updated {k=2}", "deleted"], done.stderr
+
+
 def test_the_controller_manager_makes_pods(reckon):
     def images():
         return sorted(kubectl("get pods -o jsonpath={.items[*].spec.containers[0].image}").split())

@@ -33,6 +33,19 @@ use_python_clients() {
   export PATH=$venv/bin:$PATH PYTHONDONTWRITEBYTECODE=1
 }
 
+# java, with fabric8's client on the CLASSPATH.
+use_fabric8() {
+  local pom=tests/interop/fabric8/pom.xml jars
+  jars=$TOOL_CACHE/fabric8-$(sha256sum <"$pom" | cut -c1-12)
+  install_packages maven openjdk-17-jdk-headless
+  if [[ ! -d $jars ]]; then
+    mvn -q -B -f "$pom" org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+      -DoutputDirectory="$jars.partial" >&2
+    mv "$jars.partial" "$jars"
+  fi
+  export CLASSPATH="$jars/*"
+}
+
 # Runs pytest, and ends with "N passed, N failed".
 run_pytest() {
   local output status=0

@@ -286,7 +286,7 @@ const FunctionTable& Library() {
     for (const auto add :
          {AddOperators, AddConversions, AddTimes, AddOptionals, AddLists,
           AddStrings, AddPatterns, AddUrls, AddNetworks, AddQuantities,
-          AddSemvers, AddNamedFormats}) {
+          AddSemvers, AddNamedFormats, AddAuthorizer}) {
       add(*table);
     }
     table->set_dialect(Dialect::kLatest);

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "model/cel/authorization.h"
 #include "model/cel/datum.h"
 #include "model/cel/functions.h"
 
@@ -32,6 +33,7 @@ void AddNetworks(FunctionTable& table);
 void AddQuantities(FunctionTable& table);
 void AddSemvers(FunctionTable& table);
 void AddNamedFormats(FunctionTable& table);
+void AddAuthorizer(FunctionTable& table);
 
 // An int, a uint or a duration if the number fits, else an Overflow.
 Datum Narrow(Kind kind, __int128 number);
@@ -46,6 +48,11 @@ absl::Status CheckRequestUri(absl::string_view text);
 
 // Fails unless the text may stand between the brackets of a URL's host.
 absl::Status CheckBracketedHost(absl::string_view text);
+
+// A question that an expression goes on to complete. `kind` is kAuthorizer or
+// one of the checks. The authorizer must outlive the result.
+Datum PartialQuestion(Kind kind, const Authorizer& authorizer,
+                      AccessQuestion question);
 
 // What validating with a named format costs, as the length of a pattern.
 uint64_t PatternSizeOf(const Datum& format);

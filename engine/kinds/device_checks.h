@@ -1,0 +1,23 @@
+// The checks that the kinds of resource.k8s.io share.
+
+#ifndef RECKON_ENGINE_KINDS_DEVICE_CHECKS_H_
+#define RECKON_ENGINE_KINDS_DEVICE_CHECKS_H_
+
+#include "absl/strings/string_view.h"
+#include "engine/kinds/field.h"
+
+namespace reckon {
+
+void ValidateDeviceDriver(Field driver);
+void ValidatePoolName(Field name);
+// Of an attribute or a capacity: "model", or "example.com/model".
+void ValidateAttributeName(Field place, absl::string_view name);
+void ValidateDeviceSelectors(Field selectors);
+// Of an entry of `config`.
+void ValidateOpaqueConfiguration(Field configuration);
+// A driver's own data, which must be a small object.
+void ValidateDriverData(Field data);
+
+}  // namespace reckon
+
+#endif  // RECKON_ENGINE_KINDS_DEVICE_CHECKS_H_
