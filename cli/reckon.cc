@@ -25,6 +25,7 @@
 #include "cli/commands/verify.h"
 #include "cli/commands/why.h"
 #include "cli/gotest/commands.h"
+#include "cli/init/command.h"
 #include "cli/logs/damaged_log.h"
 
 namespace reckon {
@@ -40,14 +41,14 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),      GetCommand(),    LogCommand(),
-      StatusCommand(),     WhyCommand(),    BlameCommand(),
-      DiffCommand(),       BisectCommand(), ShowCommand(),
-      UiCommand(),         ReportCommand(), VerifyCommand(),
-      ForkCommand(),       ExportCommand(), ServeCommand(),
-      ExploreCommand(),    ReplayCommand(), EnvtestAssetsCommand(),
-      GoOverlayCommand(),  GoTestCommand(), DriveCommand(),
-      CompletionCommand(),
+      ApplyCommand(),   GetCommand(),        LogCommand(),
+      StatusCommand(),  WhyCommand(),        BlameCommand(),
+      DiffCommand(),    BisectCommand(),     ShowCommand(),
+      UiCommand(),      ReportCommand(),     VerifyCommand(),
+      ForkCommand(),    ExportCommand(),     ServeCommand(),
+      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
+      InitCommand(),    GoOverlayCommand(),  GoTestCommand(),
+      DriveCommand(),   CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

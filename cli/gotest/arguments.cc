@@ -1,5 +1,6 @@
 #include "cli/gotest/arguments.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -64,6 +65,61 @@ GoTestArguments::GoTestArguments(std::vector<std::string> words) {
       words_.push_back(std::move(words[index]));
     }
   }
+}
+
+std::pair<size_t, size_t> GoTestArguments::PackageRange() const {
+  // Those of `go build` and `go test` that take a value.
+  static const LazyRE2 kTakesValue = {
+      "--?(test\\.)?(p|asmflags|buildmode|compiler|covermode|coverpkg|"
+      "(gccgo|gc|ld)flags|installsuffix|mod|modfile|pgo|pkgdir|tags|toolexec|"
+      "exec|o|vet|bench|benchtime|count|cpu|fuzz|fuzztime|fuzzminimizetime|"
+      "list|outputdir|parallel|run|shuffle|skip|timeout|trace|"
+      "(block|cover|cpu|mem|mutex)profile(rate|fraction)?)"};
+  const auto is_flag = [&](size_t index) {
+    return words_[index].starts_with('-');
+  };
+  size_t begin = 0;
+  while (begin < words_.size() && is_flag(begin)) {
+    if (words_[begin] == "--" || AfterFlag(words_[begin], "args")) {
+      return {begin, begin};
+    }
+    begin += RE2::FullMatch(words_[begin], *kTakesValue) ? 2 : 1;
+  }
+  begin = std::min(begin, words_.size());
+  size_t end = begin;
+  while (end < words_.size() && !is_flag(end)) ++end;
+  return {begin, end};
+}
+
+std::vector<std::string> GoTestArguments::Packages() const {
+  const auto [begin, end] = PackageRange();
+  return {words_.data() + begin, words_.data() + end};
+}
+
+std::vector<std::string> GoTestArguments::FlagsThatSelectFiles() const {
+  std::vector<std::string> flags;
+  for (size_t index = 0;
+       index < words_.size() && !AfterFlag(words_[index], "args"); ++index) {
+    for (const char* name : {"tags", "mod", "modfile"}) {
+      if (const auto value = TakeFlag(words_, index, name)) {
+        flags.push_back(absl::StrCat("-", name, "=", *value));
+        break;
+      }
+    }
+  }
+  return flags;
+}
+
+GoTestArguments GoTestArguments::With(
+    std::string directory, const std::vector<std::string>& packages) const {
+  const auto [begin, end] = PackageRange();
+  GoTestArguments other = *this;
+  other.directory_ = std::move(directory);
+  other.words_.assign(words_.data(), words_.data() + begin);
+  other.words_.insert(other.words_.end(), packages.begin(), packages.end());
+  other.words_.insert(other.words_.end(), words_.data() + end,
+                      words_.data() + words_.size());
+  return other;
 }
 
 std::string GoTestArguments::Overlay(absl::string_view goflags) const {

@@ -46,6 +46,23 @@ TEST(GoTestArguments, FindsTheOverlayThatGoWouldUse) {
   EXPECT_EQ(Completed("-overlay b ."), "test -overlay=O -count=1 -timeout=0 .");
 }
 
+TEST(GoTestArguments, TellsPackagesFromTheValuesOfFlags) {
+  const auto packages = [](absl::string_view line) {
+    return absl::StrJoin(Given(line).Packages(), " ");
+  };
+  EXPECT_EQ(packages("-v -coverpkg ./... ./a ./b/... -run X"), "./a ./b/...");
+  EXPECT_EQ(packages("-race ./..."), "./...");
+  EXPECT_EQ(packages("-run=X -args ./..."), "");
+  EXPECT_EQ(packages("-v -run"), "");
+  EXPECT_EQ(absl::StrJoin(Given("-v ./... -tags e2e")
+                              .With("dir", {"./a", "./b"})
+                              .Complete("O", "-count=1 -timeout=0"),
+                          " "),
+            "test -C dir -overlay=O -v ./a ./b -tags e2e");
+  EXPECT_EQ(Given("-v ./... -tags e2e -args -mod=x").FlagsThatSelectFiles(),
+            std::vector<std::string>{"-tags=e2e"});
+}
+
 TEST(GoTestArguments, LeavesTheTestBinarysWords) {
   for (const std::string mark : {"-args", "--args", "--"}) {
     EXPECT_EQ(Given(mark + " -overlay=a").Overlay(""), "");

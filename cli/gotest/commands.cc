@@ -1,7 +1,9 @@
 #include "cli/gotest/commands.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,6 +19,8 @@
 #include "cli/arguments/command_line.h"
 #include "cli/gotest/arguments.h"
 #include "cli/gotest/overlay.h"
+#include "cli/gotest/packages.h"
+#include "cli/gotest/surroundings.h"
 #include "cli/gotest/toolchain.h"
 #include "cli/output/terminal.h"
 #include "model/base/check.h"
@@ -59,29 +63,7 @@ void OfferStandardError() {
 
 // The go command takes this process's place, so it gets each signal, and its
 // exit status is reckon's.
-absl::Status BecomeGo(const std::string& go,
-                      const std::vector<std::string>& words) {
-  std::error_code error;
-  const std::filesystem::path self =
-      std::filesystem::read_symlink("/proc/self/exe", error);
-  if (error) {
-    return absl::InternalError(
-        absl::StrCat("cannot find the reckon binary: ", error.message()));
-  }
-  setenv("RECKON_BIN", self.c_str(), 1);
-  setenv("RECKON_TEST", "1", 1);
-  OfferStandardError();
-  std::signal(SIGXFSZ, SIG_DFL);  // main ignores it, which would be inherited.
-  std::vector<const char*> argv = {go.c_str()};
-  for (const std::string& word : words) argv.push_back(word.c_str());
-  argv.push_back(nullptr);
-  execvp(go.c_str(), const_cast<char* const*>(argv.data()));
-  return absl::InternalError(
-      absl::StrCat("cannot run ", go, ": ", std::strerror(errno)));
-}
-
-absl::StatusOr<Exit> Test(const Arguments& arguments) {
-  const GoTestArguments given(arguments.All(kForeignArguments));
+absl::Status BecomeGo(const GoTestArguments& given) {
   RECKON_ASSIGN_OR_RETURN(const GoToolchain toolchain,
                           FindGoToolchain(given.directory()));
   RECKON_ASSIGN_OR_RETURN(const GoOverlay overlay, MakeGoOverlay(toolchain));
@@ -95,7 +77,55 @@ absl::StatusOr<Exit> Test(const Arguments& arguments) {
     setenv("GOROOT", overlay.linked_root.c_str(), 1);
     go = overlay.linked_root + "/bin/go";
   }
-  return BecomeGo(go, given.Complete(path, toolchain.flags));
+  OfferStandardError();
+  std::signal(SIGXFSZ, SIG_DFL);  // main ignores it, which would be inherited.
+  const std::vector<std::string> words = given.Complete(path, toolchain.flags);
+  std::vector<const char*> argv = {go.c_str()};
+  for (const std::string& word : words) argv.push_back(word.c_str());
+  argv.push_back(nullptr);
+  execvp(go.c_str(), const_cast<char* const*>(argv.data()));
+  return absl::InternalError(
+      absl::StrCat("cannot run ", go, ": ", std::strerror(errno)));
+}
+
+// Runs the go command as a child, and says whether the tests passed. A signal
+// that ends this process is sent on to it.
+bool Passes(const GoTestArguments& given) {
+  const pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    _exit(Finish(BecomeGo(given)));
+  }
+  int status = -1;
+  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+absl::StatusOr<Exit> Test(const Arguments& arguments) {
+  std::error_code error;
+  const std::filesystem::path self =
+      std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) {
+    return absl::InternalError(
+        absl::StrCat("cannot find the reckon binary: ", error.message()));
+  }
+  setenv("RECKON_BIN", self.c_str(), 1);
+  setenv("RECKON_TEST", "1", 1);
+  RECKON_RETURN_IF_ERROR(KeepFromRealClusters(self));
+  const GoTestRuns runs =
+      PlanGoTestRuns(GoTestArguments(arguments.All(kForeignArguments)));
+  for (const std::string& package : runs.left_out) {
+    PrintNote(absl::StrCat("reckon: left out ", package,
+                           ", as end-to-end tests need a real cluster"));
+  }
+  if (!runs.simulation) {
+    if (runs.here) return BecomeGo(*runs.here);
+    return absl::NotFoundError("no package is left to test");
+  }
+  const bool others_pass = !runs.here || Passes(*runs.here);
+  setenv("GOWORK", "off", 1);  // A workspace would not list its module.
+  if (others_pass) return BecomeGo(*runs.simulation);
+  Passes(*runs.simulation);
+  return Exit::kRefused;
 }
 
 }  // namespace

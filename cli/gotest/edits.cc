@@ -12,6 +12,7 @@ namespace reckon {
 // BUILD.bazel embeds these from added/.
 absl::string_view GoMapsOrder();
 absl::string_view GoMutexHolder();
+absl::string_view GoNetGuard();
 absl::string_view GoRuntimeDraws();
 absl::string_view GoRuntimeKeys();
 absl::string_view GoRuntimeTurns();
@@ -94,6 +95,12 @@ constexpr Edit kEdits[] = {
     {"sync/map.go", "return m.m.LoadOrStore(", "reckonNoteAny(key); @"},
     {"sync/map.go", "return m.m.Swap(", "reckonNoteAny(key); @"},
     {"sync/map.go", "m.m.Range(f)", "if reckonSeeded() { m.reckonRange(f); return }; @"},
+
+    // The network.
+    {"net/dial.go", "DialContext(ctx context.Context, network, address string) (Conn, error) {", "@ if err := reckonRefusal(network, address); err != nil { return nil, &OpError{Op: \"dial\", Net: network, Err: err} }"},
+    {"net/sock_posix.go", "var c *rawConn\n\tif ctrlCtxFn != nil {", "if raddr != nil { if err := reckonRefusal(fd.net, raddr.String()); err != nil { return err } }; @"},
+    {"net/lookup.go", "return r.lookupHost(ctx, host)", "if err := reckonRefusal(\"ip\", host); err != nil { return nil, err }; @"},
+    {"net/lookup.go", "trace, _ := ctx.Value(", "if err := reckonRefusal(\"ip\", host); err != nil { return nil, err }; @"},
 };
 // clang-format on
 
@@ -101,6 +108,7 @@ GoSources AddedSources() {
   return {
       {"internal/runtime/maps/reckon_order.go", std::string(GoMapsOrder())},
       {"internal/sync/reckon_holder.go", std::string(GoMutexHolder())},
+      {"net/reckon_guard.go", std::string(GoNetGuard())},
       {"runtime/reckon_draws.go", std::string(GoRuntimeDraws())},
       {"runtime/reckon_keys.go", std::string(GoRuntimeKeys())},
       {"runtime/reckon_turns.go", std::string(GoRuntimeTurns())},

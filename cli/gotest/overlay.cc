@@ -1,16 +1,10 @@
 #include "cli/gotest/overlay.h"
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <system_error>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "cli/gotest/cache.h"
 #include "cli/gotest/edits.h"
 #include "engine/manifests/files.h"
 #include "model/base/check.h"
@@ -21,58 +15,6 @@ namespace reckon {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string Variable(const char* name) {
-  return std::string(absl::NullSafeStringView(std::getenv(name)));
-}
-
-absl::StatusOr<fs::path> CacheDirectory() {
-  const fs::path cache = Variable("XDG_CACHE_HOME");
-  if (cache.is_absolute()) return cache / "reckon/go-overlay";
-  const fs::path home = Variable("HOME");
-  if (home.is_absolute()) return home / ".cache/reckon/go-overlay";
-  return absl::InvalidArgumentError(
-      "there is nowhere to keep the overlay: set XDG_CACHE_HOME or HOME to an "
-      "absolute path");
-}
-
-absl::Status CannotWrite(const fs::path& path, absl::string_view cause) {
-  return absl::InternalError(
-      absl::StrCat("cannot write ", path.string(), ": ", cause,
-                   "; XDG_CACHE_HOME says where the overlay is kept"));
-}
-
-// A compiler that is reading the file sees all of the old one or the new.
-absl::Status Keep(const fs::path& path, const std::string& text) {
-  if (const auto old = ReadInput(path); old.ok() && *old == text) {
-    return absl::OkStatus();
-  }
-  std::error_code error;
-  fs::create_directories(path.parent_path(), error);
-  if (error) return CannotWrite(path, error.message());
-  std::string draft = path.string() + ".XXXXXX";
-  const int file = mkstemp(draft.data());
-  if (file < 0) return CannotWrite(path, std::strerror(errno));
-  close(file);
-  if (std::ofstream(draft) << text << std::flush &&
-      std::rename(draft.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
-  }
-  const int cause = errno;
-  unlink(draft.c_str());
-  return CannotWrite(path, std::strerror(cause));
-}
-
-absl::Status Link(const fs::path& link, const fs::path& target) {
-  std::error_code error;
-  fs::create_symlink(target, link, error);
-  if (!error || error == std::errc::file_exists) return absl::OkStatus();
-  return CannotWrite(link, error.message());
-}
-
-std::string Hex(uint64_t hash) {
-  return absl::StrCat(absl::Hex(hash, absl::kZeroPad16));
-}
 
 std::string OverlayText(const Value& replacements) {
   return ToIndentedJson(Value::Object({{"Replace", replacements}})) + "\n";
@@ -118,22 +60,22 @@ absl::StatusOr<GoOverlay> MakeGoOverlay(const GoToolchain& toolchain) {
   for (const auto& [path, text] : sources) {
     hash = StableHash(StableHash(hash, path), text);
   }
-  RECKON_ASSIGN_OR_RETURN(const fs::path cache, CacheDirectory());
-  const fs::path directory = cache / Hex(hash);
+  RECKON_ASSIGN_OR_RETURN(const fs::path cache, GoCacheDirectory());
+  const fs::path directory = cache / HexName(hash);
   // The underscores hide these from "./...", should the cache be in a module.
   const fs::path root =
       linked ? directory / "_goroot" : fs::path(toolchain.root);
   Value replacements;
   for (const auto& [path, text] : sources) {
     const fs::path copy = directory / "_src" / path;
-    RECKON_RETURN_IF_ERROR(Keep(copy, text));
+    RECKON_RETURN_IF_ERROR(KeepInCache(copy, text));
     replacements =
         replacements.With((root / "src" / path).string(), copy.string());
   }
-  if (linked) RECKON_RETURN_IF_ERROR(Link(root, toolchain.root));
+  if (linked) RECKON_RETURN_IF_ERROR(LinkInCache(root, toolchain.root));
   GoOverlay overlay = {.path = directory / "overlay.json",
                        .linked_root = linked ? root.string() : ""};
-  RECKON_RETURN_IF_ERROR(Keep(overlay.path, OverlayText(replacements)));
+  RECKON_RETURN_IF_ERROR(KeepInCache(overlay.path, OverlayText(replacements)));
   return overlay;
 }
 
@@ -154,8 +96,8 @@ absl::StatusOr<std::string> MergeGoOverlays(const GoOverlay& ours,
   }
   const std::string text = OverlayText(merged);
   const fs::path path = fs::path(ours.path).replace_filename(
-      absl::StrCat("merged-", Hex(StableHash(0, text)), ".json"));
-  RECKON_RETURN_IF_ERROR(Keep(path, text));
+      absl::StrCat("merged-", HexName(StableHash(0, text)), ".json"));
+  RECKON_RETURN_IF_ERROR(KeepInCache(path, text));
   return path.string();
 }
 

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "model/base/check.h"
 #include "model/json.h"
 
@@ -24,8 +25,9 @@ std::string ReadAll(int file) {
   return text;
 }
 
-// The go command's own messages go to standard error.
-absl::StatusOr<std::string> RunGoEnv(const std::string& directory) {
+}  // namespace
+
+absl::StatusOr<std::string> OutputOf(const std::vector<std::string>& words) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
     return absl::InternalError(
@@ -34,30 +36,35 @@ absl::StatusOr<std::string> RunGoEnv(const std::string& directory) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  const char* const words[] = {
-      "go",        "env",    "-C",         directory.c_str(), "-json",
-      "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS",         nullptr};
+  std::vector<const char*> argv;
+  argv.reserve(words.size() + 1);
+  for (const std::string& word : words) argv.push_back(word.c_str());
+  argv.push_back(nullptr);
   pid_t child = 0;
-  const int cause = posix_spawnp(&child, "go", &actions, nullptr,
-                                 const_cast<char* const*>(words), environ);
+  const int cause =
+      posix_spawnp(&child, argv[0], &actions, nullptr,
+                   const_cast<char* const*>(argv.data()), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   std::string output = ReadAll(ends[0]);
   close(ends[0]);
   if (cause != 0) {
-    return absl::NotFoundError(absl::StrCat(
-        "cannot run go, which must be on the PATH: ", std::strerror(cause)));
+    return absl::NotFoundError(
+        absl::StrCat("cannot run ", words[0],
+                     ", which must be on the PATH: ", std::strerror(cause)));
   }
   int status = 0;
   waitpid(child, &status, 0);
-  if (status != 0) return absl::InvalidArgumentError("`go env` failed");
-  return output;
+  if (status == 0) return output;
+  return absl::InvalidArgumentError(
+      absl::StrCat("`", absl::StrJoin(words, " "), "` failed"));
 }
 
-}  // namespace
-
 absl::StatusOr<GoToolchain> FindGoToolchain(const std::string& directory) {
-  RECKON_ASSIGN_OR_RETURN(const std::string output, RunGoEnv(directory));
+  RECKON_ASSIGN_OR_RETURN(
+      const std::string output,
+      OutputOf({"go", "env", "-C", directory, "-json", "GOVERSION", "GOROOT",
+                "GOMODCACHE", "GOFLAGS"}));
   const Value values = ParseJson(output).value_or(Value());
   if (values["GOROOT"].empty()) {
     return absl::InvalidArgumentError("`go env -json` named no GOROOT");

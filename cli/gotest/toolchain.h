@@ -4,6 +4,7 @@
 #define RECKON_CLI_GOTEST_TOOLCHAIN_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -19,6 +20,9 @@ struct GoToolchain {
 
 // Asks in `directory`, whose go.mod may make the go command switch toolchains.
 absl::StatusOr<GoToolchain> FindGoToolchain(const std::string& directory);
+
+// Runs a program, such as the go command. Its messages go to standard error.
+absl::StatusOr<std::string> OutputOf(const std::vector<std::string>& words);
 
 }  // namespace reckon
 

@@ -73,7 +73,9 @@ func isolate(t T) (restore func(), err error) {
 		replace(&wait.NeverStop, nil),
 		replace(&metrics.Registry, metrics.Registry),
 		replace(&prometheus.DefaultRegisterer, prometheus.DefaultRegisterer),
+		func() { overlay.Guard(nil) },
 	}
+	overlay.Guard(refusal)
 	return func() {
 		for _, each := range slices.Backward(undo) {
 			each()

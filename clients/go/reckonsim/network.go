@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 )
 
 const (
@@ -53,12 +54,28 @@ func (router) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
-	host, _, _ := net.SplitHostPort(address)
-	ip, _ := netip.ParseAddr(host)
-	if p := thisProcess(); p != nil && host != "localhost" && !ip.IsLoopback() {
-		err := fmt.Errorf("%s was dialled, and refused: fake it with a reckonsim.Service", address)
-		p.note(err.Error())
+	if err := refusal(network, address); err != nil {
 		return nil, err
 	}
 	return new(net.Dialer).DialContext(ctx, network, address)
+}
+
+// refusal keeps a simulated process from connecting to a host, or with the network "ip" from looking it up.
+func refusal(network, address string) error {
+	p := thisProcess()
+	if p == nil {
+		return nil
+	}
+	host, _, _ := net.SplitHostPort(address)
+	attempt := "dialled"
+	if network == "ip" {
+		host, attempt = address, "looked up"
+	}
+	ip, _ := netip.ParseAddr(host)
+	if isLocal := host == "localhost" || ip.IsLoopback() || strings.HasPrefix(network, "unix"); isLocal && !p.test.Offline {
+		return nil
+	}
+	err := fmt.Errorf("%s was %s, and refused: fake it with a reckonsim.Service", address, attempt)
+	p.note(err.Error())
+	return err
 }

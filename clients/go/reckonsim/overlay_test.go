@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net"
 	"slices"
 	"sync"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -82,4 +84,36 @@ func TestOverlayHoldsGoroutinesThatReadDiscovery(t *testing.T) {
 		return setUp(mgr)
 	}
 	mustReplayExactly(t, test, find(t, test, "INVARIANT/no Secrets"))
+}
+
+func TestOverlayKeepsAnOfflineOperatorFromItsOwnSockets(t *testing.T) {
+	needOverlay(t)
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	address := listener.Addr().(*net.TCPAddr)
+	for _, each := range []struct {
+		note    string
+		connect func() error
+	}{
+		{address.String() + " was dialled", func() error { _, err := net.Dial("tcp", address.String()); return err }},
+		{address.String() + " was dialled", func() error { _, err := net.DialTCP("tcp", nil, address); return err }},
+		{"localhost was looked up", func() error { _, err := net.LookupHost("localhost"); return err }},
+		{"localhost was looked up", func() error { _, err := net.LookupIP("localhost"); return err }},
+	} {
+		test := onParents(oneMap, 1, func(context.Context, client.Client, *corev1.ConfigMap) error { return each.connect() })
+		test.Offline = true
+		find(t, test, "SETTLE/configmap/errors", each.note+", and refused")
+	}
+	// The test's own goroutines are free, and theirs is the first connection.
+	own, err := net.Dial("tcp", address.String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer own.Close()
+	if first, err := listener.Accept(); err != nil || first.RemoteAddr().String() != own.LocalAddr().String() {
+		t.Errorf("the operator connected: %v", err)
+	}
 }

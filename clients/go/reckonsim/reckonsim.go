@@ -29,6 +29,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"example.com/reckon/clients/go/internal/overlay"
 )
 
 // Test is an operator, and what to put it through.
@@ -38,6 +41,9 @@ type Test struct {
 	// Manifests hold CRDs, webhook configurations and other objects: files, directories, kustomize
 	// directories such as config/default, and Helm charts. A Chart's String gives one with values.
 	Manifests []string
+	// StandInKinds are other projects' kinds that the operator watches, and that Manifests do not define.
+	// Each gets a CRD that accepts any fields. It is namespaced, unless the kind starts with "Cluster".
+	StandInKinds []client.Object
 	// Scenario is the path of a scenario. ScenarioText gives its YAML instead.
 	Scenario, ScenarioText string
 	// Setup registers controllers, indexes and webhooks. It runs at each start of the operator,
@@ -52,6 +58,9 @@ type Test struct {
 	BeforeRun func()
 	// Services are the fakes of what the operators call outside the cluster.
 	Services []*Service
+	// Offline refuses connections to this machine too, where a port may be forwarded to a real service.
+	// It needs the overlay of `reckon test`.
+	Offline bool
 	// Operators are further processes: other operators, and trusted helpers.
 	Operators []Operator
 
@@ -90,6 +99,9 @@ type T interface {
 	Log(args ...any)
 }
 
+// HasOverlay says whether the test was built by `reckon test`, or with the overlay that it uses.
+func HasOverlay() bool { return overlay.Active() }
+
 // Run fails the test, with a story and the command that replays it, if a failure is found.
 // A pass prints its warnings and what it tried, even without -v.
 func (test Test) Run(t T) {
@@ -127,6 +139,12 @@ func (test Test) explore(t T) (Report, error) {
 	}
 	if slices.ContainsFunc(test.Services, func(each *Service) bool { return each == nil || each.Name == "" }) {
 		return Report{}, errors.New("each of Services needs a Name")
+	}
+	if test.Offline && !overlay.Active() {
+		return Report{}, errors.New("only `reckon test` can keep a test Offline")
+	}
+	if test.Manifests, err = test.withStandInKinds(t); err != nil {
+		return Report{}, err
 	}
 	link, err := dial()
 	if err != nil {

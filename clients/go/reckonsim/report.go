@@ -72,6 +72,10 @@ type Finding struct {
 	Story   string   `json:"story"`
 	Seed    uint64   `json:"seed"`
 	Log     string   `json:"log"`
+	// Variant is the kind of variant that shows it, such as "drift", or empty for the scenario itself.
+	Variant string `json:"variant"`
+	// Scenario is the smallest scenario that shows it, as YAML, or empty.
+	Scenario string `json:"scenario"`
 	// Reproduced says that a second run had the same events as the log, or differed harmlessly.
 	Reproduced bool `json:"reproduced"`
 }
@@ -99,6 +103,32 @@ type Coverage struct {
 	Noise []string `json:"noise"`
 	// Unmatched names the scenario's waivers, paths and assertions that matched nothing.
 	Unmatched []string `json:"unmatched"`
+	// Variants counts what was derived from the scenario, by kind.
+	Variants []VariantCoverage `json:"variants"`
+	// Fields says what came of editing each field of the custom resources.
+	Fields []FieldCoverage `json:"fields"`
+	// ServiceAccounts are those that the operators ran as.
+	ServiceAccounts []string `json:"serviceAccounts"`
+	// UnusedPermissions are what their roles grant, and no request needed.
+	UnusedPermissions []string `json:"unusedPermissions"`
+}
+
+// VariantCoverage counts the variants of one kind.
+type VariantCoverage struct {
+	// Kind is as in a scenario's `variants`: "recreate".
+	Kind     string `json:"kind"`
+	Tried    int    `json:"tried"`
+	Possible int    `json:"possible"`
+	// Schedules is how many of the search's ran them.
+	Schedules int `json:"schedules"`
+}
+
+// FieldCoverage is what came of editing one field.
+type FieldCoverage struct {
+	Kind  string `json:"kind"`
+	Field string `json:"field"`
+	// Outcome is "effect", "no-effect", "refused" or "untried".
+	Outcome string `json:"outcome"`
 }
 
 // StepCoverage counts the single faults of one step.

@@ -2,7 +2,10 @@
 // docs/go-replay.md describes. It builds with or without them.
 package overlay
 
-import "runtime"
+import (
+	"net"
+	"runtime"
+)
 
 // The edits add this method to a type of the runtime. Unlike a function, a method can be looked
 // for without a build tag.
@@ -20,5 +23,15 @@ func Active() bool { return active }
 func Seed(seed uint64) {
 	if active {
 		edited.ReckonSeed(seed)
+	}
+}
+
+// Guard has guard asked before each connection that package net makes, and with the network "ip"
+// before it looks up a host. An error refuses it. Nil ends that. It does nothing without the overlay.
+func Guard(guard func(network, address string) error) {
+	if edited, ok := any(new(net.Resolver)).(interface {
+		ReckonGuard(func(network, address string) error)
+	}); ok {
+		edited.ReckonGuard(guard)
 	}
 }

@@ -1,0 +1,3 @@
+module example.com/reckon/cli/init/generator
+
+go 1.24
