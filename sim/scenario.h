@@ -123,8 +123,9 @@ struct Scenario {
   // Whether the state after that many steps is compared with that of the latest
   // specs alone. A variant owes that only at its end, and not after drift.
   bool NeedsFreshRun(size_t taken) const {
-    return !is_derived() || (taken == steps.size() &&
-                             steps[FirstDerived(steps)].derived != VariantKind::kDrift);
+    return !is_derived() ||
+           (taken == steps.size() &&
+            steps[FirstDerived(steps)].derived != VariantKind::kDrift);
   }
 };
 

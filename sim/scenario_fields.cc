@@ -17,8 +17,9 @@ std::string RuleForCondition(absl::string_view condition) {
   return absl::StrCat(
       "has(object.status) && has(object.status.conditions) && "
       "object.status.conditions.exists(c, c.type == ",
-      ToJson(parts.first), " && c.status == ",
-      ToJson(parts.second.empty() ? "True" : parts.second), ")");
+      ToJson(parts.first),
+      " && c.status == ", ToJson(parts.second.empty() ? "True" : parts.second),
+      ")");
 }
 
 }  // namespace
@@ -74,9 +75,10 @@ absl::StatusOr<VariantKind> ParseVariant(const Value& value,
 
 absl::StatusOr<Assertion> ParseAssertion(const Value& value,
                                          absl::string_view where) {
-  RECKON_RETURN_IF_ERROR(CheckKeys(
-      value, where, {"name", "rule", "condition", "each", "object"}));
-  if (!value["name"].is_string() || (value.Has("rule") && value.Has("condition")) ||
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, where, {"name", "rule", "condition", "each", "object"}));
+  if (!value["name"].is_string() ||
+      (value.Has("rule") && value.Has("condition")) ||
       !(value["rule"].is_string() || value["condition"].is_string())) {
     return Bad(where, "an assertion needs a name, and a rule or a condition");
   }

@@ -248,8 +248,8 @@ absl::StatusOr<Scenario> LoadScenario(const std::string& path,
                                       const Kustomizer& kustomize) {
   const absl::StatusOr<std::string> text = ReadInput(path);
   if (!text.ok()) return Bad(path, text.status().message());
-  absl::StatusOr<Scenario> scenario =
-      ReadScenario(*text, fs::path(path).parent_path().string(), kustomize, path);
+  absl::StatusOr<Scenario> scenario = ReadScenario(
+      *text, fs::path(path).parent_path().string(), kustomize, path);
   if (!scenario.ok()) return Bad(path, scenario.status().message());
   NotePlaces(path, *text, *scenario);
   if (scenario->name == Scenario().name) {

@@ -35,7 +35,8 @@ Value AssertionsToValue(const std::vector<Assertion>& assertions) {
 Value ArgumentOf(const Step& step) {
   if (step.is_request())
     return step.others.empty() ? step.object : Value::Array(step.objects());
-  if (step.kind == Step::Kind::kWait) return absl::FormatDuration(step.duration);
+  if (step.kind == Step::Kind::kWait)
+    return absl::FormatDuration(step.duration);
   if (step.kind == Step::Kind::kSettle) return nullptr;
   // A function cannot be written, so it stands as a rule that holds.
   Assertion condition = step.condition;
@@ -162,7 +163,8 @@ std::string ScenarioYaml(const Value& document) {
     for (const Value& item : member.value.items())
       absl::StrAppend(&text, "  - ", FlowYaml(item), "\n");
   }
-  absl::StrAppend(&text, document["steps"].empty() ? "steps: []\n" : "steps:\n");
+  absl::StrAppend(&text,
+                  document["steps"].empty() ? "steps: []\n" : "steps:\n");
   for (const Value& step : document["steps"].items()) text += StepYaml(step);
   return text;
 }

@@ -52,8 +52,8 @@ inline constexpr auto kVariantNames =
                                 {VariantKind::kEdit, "edit"}});
 
 // In the fault-free run each request waits until the system has settled. A
-// search also lands it earlier, but never past a step that is no request, unless
-// that waits for a condition which has been met.
+// search also lands it earlier, but never past a step that is no request,
+// unless that waits for a condition which has been met.
 struct Step {
   enum class Kind {
     kApply,

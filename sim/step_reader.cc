@@ -111,7 +111,8 @@ absl::Status ParseSelector(const Value& value, const std::string& where,
     if (step.selector.empty())
       return Bad(where + ".selector", "expected labels, such as app=web");
     const auto parsed = LabelSelector::Parse(step.selector);
-    if (!parsed.ok()) return Bad(where + ".selector", parsed.status().message());
+    if (!parsed.ok())
+      return Bad(where + ".selector", parsed.status().message());
   }
   if (value.Has("limit") &&
       (value["limit"].as_int() < 1 || step.selector.empty())) {
@@ -148,7 +149,8 @@ absl::Status ParseRequest(const Value& value, const std::string& where,
     step.refusal = refused.copy_string();
   if (value.Has("derived")) {
     RECKON_ASSIGN_OR_RETURN(
-        step.derived, fields::ParseVariant(value["derived"], where + ".derived"));
+        step.derived,
+        fields::ParseVariant(value["derived"], where + ".derived"));
   }
   return absl::OkStatus();
 }
@@ -183,7 +185,8 @@ absl::StatusOr<Step> ParseStep(const Value& value, const std::string& where,
   }
   if (value.Has("timeout")) {
     RECKON_ASSIGN_OR_RETURN(
-        step.duration, fields::ParseDuration(value["timeout"], where + ".timeout"));
+        step.duration,
+        fields::ParseDuration(value["timeout"], where + ".timeout"));
   }
   return step;
 }
@@ -191,7 +194,8 @@ absl::StatusOr<Step> ParseStep(const Value& value, const std::string& where,
 absl::Status AppendSteps(const Value& value, const std::string& where,
                          ObjectReader read, std::vector<Step>& steps) {
   if (!value.Has("repeat") && !value.Has("steps")) {
-    RECKON_ASSIGN_OR_RETURN(steps.emplace_back(), ParseStep(value, where, read));
+    RECKON_ASSIGN_OR_RETURN(steps.emplace_back(),
+                            ParseStep(value, where, read));
     return absl::OkStatus();
   }
   RECKON_RETURN_IF_ERROR(fields::CheckKeys(value, where, {"repeat", "steps"}));

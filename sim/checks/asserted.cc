@@ -15,10 +15,9 @@ namespace {
 
 Finding FindingFor(Check check, const Assertion& assertion,
                    const Violation& violation, uint64_t sequence) {
-  Finding finding = Finding::Of(check, {assertion.name},
-                                "the assertion " + violation.words,
-                                violation.key,
-                                check == Check::kInvariant ? sequence : 0);
+  Finding finding =
+      Finding::Of(check, {assertion.name}, "the assertion " + violation.words,
+                  violation.key, check == Check::kInvariant ? sequence : 0);
   finding.judged_at = sequence;
   return finding;
 }
@@ -45,9 +44,9 @@ std::optional<Violation> Unmet(const Evidence& evidence,
                                const Assertion& condition, const State& state) {
   if (HasSubjects(condition, state, evidence.engine))
     return evidence.assertions.Test(condition, state, evidence.engine);
-  return Violation{absl::StrCat(
-      "has no ", condition.each.value_or(Type()).kind,
-      condition.only.name.empty() ? "" : " ", condition.only.name, " to hold of")};
+  return Violation{absl::StrCat("has no ", condition.each.value_or(Type()).kind,
+                                condition.only.name.empty() ? "" : " ",
+                                condition.only.name, " to hold of")};
 }
 
 // Whether it was met at any time since the step before.

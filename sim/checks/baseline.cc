@@ -141,8 +141,7 @@ void Baseline::AddHistoryDependent(const StateDifference& difference) {
 const RunView* Baseline::FreshAfter(size_t steps) const {
   // A `settle` changes nothing.
   for (; !fresh_.contains(steps); --steps) {
-    if (steps == 0 || !scenario_.steps[steps - 1].only_looks())
-      return nullptr;
+    if (steps == 0 || !scenario_.steps[steps - 1].only_looks()) return nullptr;
   }
   return fresh_.at(steps).get();
 }

@@ -14,9 +14,11 @@ using CheckFunction = void (*)(const Evidence&, CheckResults&);
 
 // Causes come before the effects that they may have.
 constexpr CheckFunction kRegistry[] = {
-    CheckForbidden, CheckPanic,           CheckAssertions,   CheckLints, CheckDrift, CheckSettle, CheckStuck,           CheckLeak,         CheckEnd,         CheckLostChanges,
-    CheckStoppedSchedule, CheckRandomValues, CheckChurn,       CheckFresh,
-    CheckResync,          CheckGaveUp,       CheckStatusLints, CheckNoEffect, CheckTested};
+    CheckForbidden,   CheckPanic,       CheckAssertions,      CheckLints,
+    CheckDrift,       CheckSettle,      CheckStuck,           CheckLeak,
+    CheckEnd,         CheckLostChanges, CheckStoppedSchedule, CheckRandomValues,
+    CheckChurn,       CheckFresh,       CheckResync,          CheckGaveUp,
+    CheckStatusLints, CheckNoEffect,    CheckTested};
 
 void FillInSubject(const RunView& run, Finding& finding) {
   if (const Kind* kind = run.trace().catalog->FindStorage(finding.key.resource))

@@ -26,7 +26,8 @@ std::optional<Finding> Unrepaired(const RunView& run, const Step& step,
   const Value& before = taken.before.Get(key);
   const Value& now = after.Get(key);
   const std::string object = NameIn(run.trace(), key);
-  const int gained = CountLike(run, after, key) - CountLike(run, taken.before, key);
+  const int gained =
+      CountLike(run, after, key) - CountLike(run, taken.before, key);
   if (step.kind == Step::Kind::kDelete) {
     if (gained >= 0) return std::nullopt;
     return Finding::Of(Check::kDrift, {key.resource},
@@ -36,18 +37,19 @@ std::optional<Finding> Unrepaired(const RunView& run, const Step& step,
   if (UidOf(now) != UidOf(before) || gained > 0) return std::nullopt;
   const Schema* schema = SchemaIn(run.trace(), key);
   const std::vector<FieldChange> left = ChangedFields(before, now, schema);
-  for (const FieldChange& change : ChangedFields(before, taken.result, schema)) {
+  for (const FieldChange& change :
+       ChangedFields(before, taken.result, schema)) {
     if (absl::c_none_of(left, [&](const FieldChange& each) {
           return each.field == change.field && each.after == change.after;
         }))
       continue;
-    Finding finding = Finding::Of(
-        Check::kDrift, {key.resource}, "", key);
+    Finding finding = Finding::Of(Check::kDrift, {key.resource}, "", key);
     finding.path = change.path;
     if (IsUnder(change.field, "metadata")) finding.path.steps.resize(2);
     finding.field = finding.path.ToShortString();
-    finding.message = absl::StrCat(finding.field, " of ", object, " is not put back once it is ",
-                                   change.after.is_null() ? "removed" : "changed");
+    finding.message = absl::StrCat(
+        finding.field, " of ", object, " is not put back once it is ",
+        change.after.is_null() ? "removed" : "changed");
     return finding;
   }
   return std::nullopt;
@@ -87,9 +89,11 @@ void CheckDrift(const Evidence& evidence, CheckResults& results) {
   if (step.orphans()) CheckOrphans(evidence, taken, results);
   const Rest* rest = evidence.run.RestAfter(index + 1);
   const Effect* creation = evidence.run.CreationOf(taken.key);
-  const bool is_child = !ControllerOf(taken.before.Get(taken.key)).is_null() ||
-                        (creation != nullptr && creation->author.is_controller());
-  if (step.derived != VariantKind::kDrift || rest == nullptr || !is_child) return;
+  const bool is_child =
+      !ControllerOf(taken.before.Get(taken.key)).is_null() ||
+      (creation != nullptr && creation->author.is_controller());
+  if (step.derived != VariantKind::kDrift || rest == nullptr || !is_child)
+    return;
   if (std::optional<Finding> finding =
           Unrepaired(evidence.run, step, taken, *rest->state)) {
     finding->level = Level::kWarning;

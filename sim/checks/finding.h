@@ -36,7 +36,7 @@ enum class Check {
 
 inline constexpr auto kCheckNames =
     MakeEnumTable<Check>({{Check::kForbidden, "FORBIDDEN"},
-{Check::kPanic, "PANIC"},
+                          {Check::kPanic, "PANIC"},
                           {Check::kInvariant, "INVARIANT"},
                           {Check::kExpect, "EXPECT"},
                           {Check::kLint, "LINT"},
@@ -48,8 +48,8 @@ inline constexpr auto kCheckNames =
                           {Check::kFresh, "FRESH"},
                           {Check::kResync, "RESYNC"},
                           {Check::kDrift, "DRIFT"},
-{Check::kNoEffect, "NO-EFFECT"},
-{Check::kUntested, "UNTESTED"}});
+                          {Check::kNoEffect, "NO-EFFECT"},
+                          {Check::kUntested, "UNTESTED"}});
 
 enum class Level {
   // No correct controller does it.

@@ -14,9 +14,11 @@ Finding FindingFor(const Denial& denial) {
   const absl::string_view verb = VerbName(denial.verb);
   const std::string& ns = denial.key.ns;
   // An informer needs both, whichever it asks for first.
-  const bool fills_cache = denial.verb == Verb::kList || denial.verb == Verb::kWatch;
+  const bool fills_cache =
+      denial.verb == Verb::kList || denial.verb == Verb::kWatch;
   const absl::string_view subresource =
-      absl::string_view(denial.resource).substr(std::min(denial.resource.find('/'), denial.resource.size()));
+      absl::string_view(denial.resource)
+          .substr(std::min(denial.resource.find('/'), denial.resource.size()));
   Finding finding = Finding::Of(
       Check::kForbidden, {absl::StrCat(denial.key.resource, subresource), verb},
       absl::StrCat(denial.actor, " may not ", verb, " ", denial.resource,
@@ -24,7 +26,9 @@ Finding FindingFor(const Denial& denial) {
                    "; its role lacks the rule {apiGroups: [",
                    ToJson(denial.api_group), "], resources: [",
                    ToJson(denial.resource), "], verbs: [",
-                   fills_cache && denial.reconcile == 0 ? R"("list", "watch")" : ToJson(verb), "]}"),
+                   fills_cache && denial.reconcile == 0 ? R"("list", "watch")"
+                                                        : ToJson(verb),
+                   "]}"),
       {denial.key.resource}, denial.sequence);
   finding.actor = denial.actor;
   if (denial.tolerated) finding.Soften("its framework carries on without it");
@@ -37,7 +41,8 @@ void CheckForbidden(const Evidence& evidence, CheckResults& results) {
   const Trace& trace = evidence.trace();
   const size_t derived = FirstDerived(evidence.scenario().steps);
   const auto follows_variant = [&](uint64_t sequence) {
-    return derived < trace.steps.size() && sequence > trace.steps[derived].sequence;
+    return derived < trace.steps.size() &&
+           sequence > trace.steps[derived].sequence;
   };
   for (const Denial& denial : trace.denials) {
     Finding& finding = results.Add(FindingFor(denial));
@@ -54,9 +59,9 @@ void CheckForbidden(const Evidence& evidence, CheckResults& results) {
         absl::StrCat(exchange.author.actor, " may not write ",
                      NameIn(trace, exchange.key),
                      ", which grants what its own role lacks: ",
-                     absl::StrReplaceAll(
-                         exchange.message.substr(exchange.message.find('\n') + 1),
-                         {{"\n", ", "}})),
+                     absl::StrReplaceAll(exchange.message.substr(
+                                             exchange.message.find('\n') + 1),
+                                         {{"\n", ", "}})),
         {exchange.key.resource}, exchange.sequence));
     finding.actor = exchange.author.actor;
     if (follows_variant(exchange.sequence))
@@ -76,7 +81,8 @@ void RemoveEffectsOfDenial(CheckResults& results) {
   std::erase_if(results.findings, [&](const Finding& each) {
     // A panic is dated by its reconcile, which may have begun before.
     if (each.check == Check::kForbidden ||
-        (each.check != Check::kPanic && each.judged_at != 0 && each.judged_at < first))
+        (each.check != Check::kPanic && each.judged_at != 0 &&
+         each.judged_at < first))
       return false;
     results.skipped.insert({each.check, "", "a request was forbidden before"});
     return true;

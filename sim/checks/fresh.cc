@@ -178,7 +178,8 @@ class Intent {
                    each.change.resized_list == change.resized_list &&
                    each.change.before.is_null();
           });
-      return grew && has_extra && (may_hold_record || IsCustom(trace_, difference.key))
+      return grew && has_extra &&
+                     (may_hold_record || IsCustom(trace_, difference.key))
                  ? kRecord
                  : "";
     }

@@ -5,10 +5,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "engine/actor_names.h"
 #include "engine/catalog.h"
 #include "engine/owners.h"
 #include "model/object.h"
-#include "engine/actor_names.h"
 
 namespace reckon::sim {
 
@@ -30,11 +30,14 @@ bool IsCustom(const Trace& trace, const ObjectKey& key) {
   return kind != nullptr && kind->is_custom();
 }
 
-bool AnyText(const Value& value, absl::FunctionRef<bool(absl::string_view)> test) {
+bool AnyText(const Value& value,
+             absl::FunctionRef<bool(absl::string_view)> test) {
   return (value.is_string() && test(value.as_string())) ||
-         absl::c_any_of(value.members(),
-                        [&](const Member& each) { return AnyText(each.value, test); }) ||
-         absl::c_any_of(value.items(), [&](const Value& each) { return AnyText(each, test); });
+         absl::c_any_of(
+             value.members(),
+             [&](const Member& each) { return AnyText(each.value, test); }) ||
+         absl::c_any_of(value.items(),
+                        [&](const Value& each) { return AnyText(each, test); });
 }
 
 const Value& OwnerIn(const State& state, const Trace& trace,

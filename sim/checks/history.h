@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "model/schema.h"
 #include "sim/run/trace.h"
-#include "absl/functional/function_ref.h"
 
 namespace reckon::sim {
 
@@ -21,7 +21,8 @@ const Schema* SchemaIn(const Trace& trace, const ObjectKey& key);
 
 bool IsCustom(const Trace& trace, const ObjectKey& key);
 // Whether any string within the value passes the test.
-bool AnyText(const Value& value, absl::FunctionRef<bool(absl::string_view)> test);
+bool AnyText(const Value& value,
+             absl::FunctionRef<bool(absl::string_view)> test);
 
 // That owner, or null if `state` holds none with its UID.
 const Value& OwnerIn(const State& state, const Trace& trace,

@@ -15,7 +15,8 @@ namespace {
 bool IsReceipt(const Baseline& baseline, const Effect& effect,
                const FieldChange& change, int64_t generation) {
   return change.after == generation || change.after == absl::StrCat(generation)
-             ? absl::StrContains(absl::AsciiStrToLower(change.field), "generation")
+             ? absl::StrContains(absl::AsciiStrToLower(change.field),
+                                 "generation")
              : IsTimestamp(change.after) ||
                    baseline.ignored().Covers(effect.change.object, change.path);
 }
@@ -29,7 +30,8 @@ bool IsAnswer(const Baseline& baseline, const Effect& effect,
          (effect.change.type != Change::Type::kModified ||
           !absl::c_all_of(baseline.fault_free().FieldsOf(effect),
                           [&](const FieldChange& change) {
-                            return IsReceipt(baseline, effect, change, generation);
+                            return IsReceipt(baseline, effect, change,
+                                             generation);
                           }));
 }
 
@@ -42,7 +44,8 @@ bool EndsOtherwise(const Trace& trace, const StepRecord& step, uint64_t end) {
     after = *each.outcome;
     if (each.sequence < step.sequence) before = after;
   }
-  return before.error != after.error || before.requeue_after != after.requeue_after;
+  return before.error != after.error ||
+         before.requeue_after != after.requeue_after;
 }
 
 }  // namespace
@@ -56,7 +59,8 @@ StepOutcome OutcomeOfDerivedStep(const Baseline& baseline) {
   const auto follows = [&](uint64_t sequence) {
     return sequence > step.sequence && sequence < end;
   };
-  if (trace.panic && follows(trace.panic->sequence)) return StepOutcome::kEffect;
+  if (trace.panic && follows(trace.panic->sequence))
+    return StepOutcome::kEffect;
   if (absl::c_none_of(ExchangesOfStep(trace, index),
                       [](const Exchange* each) { return each->changed; }))
     return StepOutcome::kRefused;
@@ -95,8 +99,8 @@ void CheckNoEffect(const Evidence& evidence, CheckResults& results) {
       absl::StrCat("changing ", field, " of ", NameIn(trace, step.key),
                    changes.size() > 1
                        ? ""
-                       : absl::StrCat(" from ", Brief(changes[0].before), " to ",
-                                      Brief(changes[0].after)),
+                       : absl::StrCat(" from ", Brief(changes[0].before),
+                                      " to ", Brief(changes[0].after)),
                    " has no effect"),
       step.key, ExchangesOfStep(trace, index).front()->sequence));
   finding.level = Level::kWarning;

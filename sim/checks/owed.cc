@@ -8,13 +8,13 @@
 #include <set>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
 #include "sim/checks/history.h"
 #include "sim/client/outside.h"
-#include "absl/strings/ascii.h"
 
 namespace reckon::sim {
 namespace {
@@ -49,7 +49,8 @@ class Obligations {
       : evidence_(evidence),
         trace_(evidence.trace()),
         first_(first),
-        kind_(evidence.scenario().steps[first].derived.value_or(VariantKind::kEdit)),
+        kind_(evidence.scenario().steps[first].derived.value_or(
+            VariantKind::kEdit)),
         step_(trace_.steps[first]) {}
 
   Ruling Of(const Finding& finding) const {
@@ -100,9 +101,10 @@ class Obligations {
   bool HasDependants() const {
     bool found = false;
     End().ForAll([&](const ObjectKey& key, const Value& object) {
-      found = found || (IsCustom(trace_, key) && key.resource != kOutsideStorage &&
-                        IsUsers(key) && !IsDeleting(object) &&
-                        OwnerReferencesOf(object).empty());
+      found =
+          found || (IsCustom(trace_, key) && key.resource != kOutsideStorage &&
+                    IsUsers(key) && !IsDeleting(object) &&
+                    OwnerReferencesOf(object).empty());
     });
     return found;
   }
@@ -113,16 +115,18 @@ class Obligations {
       return "it may be protected from deletion";
     // Nothing of the scenario's refers to what the variant has made.
     const Effect* creation = evidence_.run.CreationOf(finding.key);
-    const bool is_new = creation != nullptr && creation->change.sequence > step_.sequence;
-    return !is_new && kind_ != VariantKind::kEdit && kind_ != VariantKind::kRevert &&
-                   HasDependants()
+    const bool is_new =
+        creation != nullptr && creation->change.sequence > step_.sequence;
+    return !is_new && kind_ != VariantKind::kEdit &&
+                   kind_ != VariantKind::kRevert && HasDependants()
                ? "it may wait for another object to go"
                : kStands;
   }
 
   Ruling OfLeak(const Finding& finding) const {
     static const LazyRE2 kRetains = {"(?i)retain|orphan|keep|abandon|preserve"};
-    if (finding.key.resource == "secrets" || finding.key.resource == "namespaces" ||
+    if (finding.key.resource == "secrets" ||
+        finding.key.resource == "namespaces" ||
         finding.key.resource == kDefinitions)
       return "it may be kept for what it holds";
     return AnyText(step_.before.Get(finding.parent)["spec"],
@@ -149,11 +153,13 @@ class Obligations {
   Ruling OfLostInput(const Finding& finding) const {
     if (finding.check == Check::kLeak) {
       const Ruling kept = OfLeak(finding);
-      return kept != kStands ? kept : "what it needs to clean up may have gone first";
+      return kept != kStands ? kept
+                             : "what it needs to clean up may have gone first";
     }
     if (ComparesStates(finding)) {
       return kind_ == VariantKind::kNamespace && finding.check == Check::kFresh
-                 ? Ruling("parents in two namespaces may not be meant to share it")
+                 ? Ruling(
+                       "parents in two namespaces may not be meant to share it")
                  : kDropped;
     }
     if (finding.check == Check::kSettle && !IsAtEnd(finding)) {
@@ -163,13 +169,15 @@ class Obligations {
     }
     // Another parent may have had the same input.
     const Value& object = End().Get(finding.key);
-    return IsErrorLoop(finding) && !object.is_null() && !IsDeleting(object) ? kDropped
-                                                                            : kStands;
+    return IsErrorLoop(finding) && !object.is_null() && !IsDeleting(object)
+               ? kDropped
+               : kStands;
   }
 
   // DRIFT has said what is not repaired, and all else follows from that.
   Ruling OfDrift(const Finding& finding) const {
-    if (ComparesStates(finding) || finding.check == Check::kLeak) return kDropped;
+    if (ComparesStates(finding) || finding.check == Check::kLeak)
+      return kDropped;
     return IsErrorLoop(finding) ? "it need not repair drift" : kStands;
   }
 
@@ -177,10 +185,12 @@ class Obligations {
     if (finding.check == Check::kLint) return kStands;
     const ObjectKey& key = finding.key;
     constexpr size_t kShortest = 3;
-    const bool is_named = AnyText(step_.result["spec"], [&](absl::string_view text) {
-      return text.size() >= kShortest && absl::StrContains(key.name, text) &&
-             !absl::StrContains(key.name, step_.key.name);
-    });
+    const bool is_named =
+        AnyText(step_.result["spec"], [&](absl::string_view text) {
+          return text.size() >= kShortest &&
+                 absl::StrContains(key.name, text) &&
+                 !absl::StrContains(key.name, step_.key.name);
+        });
     if (IsErrorLoop(finding) && !IsAtEnd(finding))
       return "it may be meant to have one parent only";
     if (step_.key.ns.empty() || key.ns != step_.key.ns || is_named ||
@@ -206,13 +216,16 @@ class Obligations {
     for (const Effect& effect : trace_.effects) {
       const Value& object = effect.change.object;
       if (effect.change.key.resource == "events" && object["type"] == "Warning")
-        hear(effect.change.sequence, object[object.Has("note") ? "note" : "message"].as_string());
+        hear(effect.change.sequence,
+             object[object.Has("note") ? "note" : "message"].as_string());
     }
     for (const ReconcileRecord& each : trace_.reconciles) {
-      if (each.outcome && !each.met_failure) hear(each.sequence, each.outcome->error);
+      if (each.outcome && !each.met_failure)
+        hear(each.sequence, each.outcome->error);
     }
     for (const Exchange& each : trace_.exchanges) {
-      if (each.refusal == 403 || each.refusal == 422) hear(each.sequence, each.message);
+      if (each.refusal == 403 || each.refusal == 422)
+        hear(each.sequence, each.message);
     }
     const auto note_status = [&](uint64_t sequence, const Value& parent) {
       AnyText(parent["status"]["conditions"], [&](absl::string_view text) {
@@ -230,9 +243,10 @@ class Obligations {
 
   // The new value may be a bad one, so errors are due until it is reverted.
   Ruling OfEdit(const Finding& finding) const {
-    const bool was_reverted = trace_.steps.size() > first_ + 1 &&
-                              trace_.steps[first_ + 1].accepted;
-    const bool judges_outcome = IsErrorLoop(finding) || finding.check == Check::kFresh ||
+    const bool was_reverted =
+        trace_.steps.size() > first_ + 1 && trace_.steps[first_ + 1].accepted;
+    const bool judges_outcome = IsErrorLoop(finding) ||
+                                finding.check == Check::kFresh ||
                                 finding.check == Check::kLeak ||
                                 finding.name == "LINT/generation-behind";
     if (!judges_outcome) return kStands;
@@ -245,10 +259,11 @@ class Obligations {
       return "it may be kept for what it holds";
     const bool is_left_over =
         IsUnder(finding.field, "status") &&
-        absl::c_any_of(ChangedFields(before, now, SchemaIn(trace_, finding.key)),
-                       [&](const FieldChange& each) {
-                         return each.field == finding.field && each.before.is_null();
-                       });
+        absl::c_any_of(
+            ChangedFields(before, now, SchemaIn(trace_, finding.key)),
+            [&](const FieldChange& each) {
+              return each.field == finding.field && each.before.is_null();
+            });
     return is_left_over ? "it may be a record of what has happened" : kStands;
   }
 

@@ -42,8 +42,8 @@ bool NamesOneBug(const Waiver& waiver) {
 // same object, or in what its parent and its siblings say of it.
 bool MayFollowFrom(const Finding& cause, const Finding& other) {
   if (other.check == Check::kPanic || other.check == Check::kInvariant ||
-      other.check == Check::kExpect || other.check == Check::kLint || other.check == Check::kForbidden ||
-      cause.check == Check::kLint)
+      other.check == Check::kExpect || other.check == Check::kLint ||
+      other.check == Check::kForbidden || cause.check == Check::kLint)
     return false;
   const bool echoes = IsUnder(other.field, "status") ||
                       other.check == Check::kSettle ||

@@ -14,15 +14,18 @@ namespace reckon::sim {
 namespace {
 
 std::string NamespaceOr(const Value& object, absl::string_view otherwise) {
-  return std::string(NamespaceOf(object).empty() ? otherwise : NamespaceOf(object));
+  return std::string(NamespaceOf(object).empty() ? otherwise
+                                                 : NamespaceOf(object));
 }
 
 // Visits each ServiceAccount that the object binds, with the rules of its role
 // as far as the scenario has it.
 void ForEachGrant(
     const Scenario& scenario, const Value& binding,
-    absl::FunctionRef<void(const std::string& account, const Value& rules)> visit) {
-  if (binding["kind"] != "RoleBinding" && binding["kind"] != "ClusterRoleBinding")
+    absl::FunctionRef<void(const std::string& account, const Value& rules)>
+        visit) {
+  if (binding["kind"] != "RoleBinding" &&
+      binding["kind"] != "ClusterRoleBinding")
     return;
   const Value& wanted = binding["roleRef"];
   const std::string ns = NamespaceOr(binding, "default");
@@ -34,9 +37,10 @@ void ForEachGrant(
   }
   for (const Value& subject : binding["subjects"].items()) {
     if (subject["kind"] != "ServiceAccount") continue;
-    visit(State::PlaceOf(
-              subject["namespace"].empty() ? ns : subject["namespace"].as_string(),
-              subject["name"].as_string()),
+    visit(State::PlaceOf(subject["namespace"].empty()
+                             ? ns
+                             : subject["namespace"].as_string(),
+                         subject["name"].as_string()),
           rules);
   }
 }
@@ -53,17 +57,21 @@ bool WatchesCustomKind(const Scenario& scenario, const Value& rules) {
 
 bool RunsDeployment(const Scenario& scenario, const std::string& account) {
   return absl::c_any_of(scenario.objects, [&](const Value& object) {
-    const Value& name = object["spec"]["template"]["spec"]["serviceAccountName"];
-    return name.is_string() && absl::EndsWith(account, "/" + name.copy_string());
+    const Value& name =
+        object["spec"]["template"]["spec"]["serviceAccountName"];
+    return name.is_string() &&
+           absl::EndsWith(account, "/" + name.copy_string());
   });
 }
 
 // "config/rbac", "deploy/rbac.yaml": by its own name or its directory's.
 bool IsForRbac(const std::string& file) {
-  const std::vector<absl::string_view> parts = absl::StrSplit(file, '/', absl::SkipEmpty());
-  return std::any_of(parts.end() - std::min<size_t>(parts.size(), 2), parts.end(),
-                     [](absl::string_view part) {
-                       return absl::StrContains(absl::AsciiStrToLower(part), "rbac");
+  const std::vector<absl::string_view> parts =
+      absl::StrSplit(file, '/', absl::SkipEmpty());
+  return std::any_of(parts.end() - std::min<size_t>(parts.size(), 2),
+                     parts.end(), [](absl::string_view part) {
+                       return absl::StrContains(absl::AsciiStrToLower(part),
+                                                "rbac");
                      });
 }
 
@@ -72,17 +80,20 @@ std::vector<std::string> Candidates(const Scenario& scenario,
                                     const std::set<std::string>& files) {
   std::map<std::string, int> scores;
   for (const Manifest& source : scenario.sources) {
-    if (IsFromDump(source.object) || (!files.empty() && !files.contains(source.file)))
+    if (IsFromDump(source.object) ||
+        (!files.empty() && !files.contains(source.file)))
       continue;
-    ForEachGrant(scenario, source.object, [&](const std::string& account, const Value& rules) {
-      const int score = WatchesCustomKind(scenario, rules)              ? 2
-                        : !source.is_inline && IsForRbac(source.file) ? 1
-                                                                      : 0;
-      if (score > 0) {
-        scores[account] = std::max(scores[account],
-                                   2 * score + RunsDeployment(scenario, account));
-      }
-    });
+    ForEachGrant(
+        scenario, source.object,
+        [&](const std::string& account, const Value& rules) {
+          const int score = WatchesCustomKind(scenario, rules)            ? 2
+                            : !source.is_inline && IsForRbac(source.file) ? 1
+                                                                          : 0;
+          if (score > 0) {
+            scores[account] = std::max(
+                scores[account], 2 * score + RunsDeployment(scenario, account));
+          }
+        });
   }
   std::vector<std::string> best;
   for (const auto& [account, score] : scores) {
@@ -92,11 +103,14 @@ std::vector<std::string> Candidates(const Scenario& scenario,
   return best;
 }
 
-absl::StatusOr<std::string> Resolve(const Scenario& scenario, const std::string& name) {
+absl::StatusOr<std::string> Resolve(const Scenario& scenario,
+                                    const std::string& name) {
   std::set<std::string> bound;
   for (const Value& object : scenario.objects) {
     ForEachGrant(scenario, object,
-                 [&](const std::string& account, const Value&) { bound.insert(account); });
+                 [&](const std::string& account, const Value&) {
+                   bound.insert(account);
+                 });
   }
   std::vector<std::string> fitting;
   for (const std::string& account : bound) {
@@ -105,8 +119,10 @@ absl::StatusOr<std::string> Resolve(const Scenario& scenario, const std::string&
   }
   if (fitting.size() == 1) return fitting[0];
   return absl::InvalidArgumentError(absl::StrCat(
-      "serviceAccount: ", fitting.empty() ? "no binding names \"" : "several are named \"",
-      name, "\"; ", bound.empty() ? "the manifests bind none" : "those that are bound are ",
+      "serviceAccount: ",
+      fitting.empty() ? "no binding names \"" : "several are named \"", name,
+      "\"; ",
+      bound.empty() ? "the manifests bind none" : "those that are bound are ",
       absl::StrJoin(bound, ", ")));
 }
 
@@ -122,7 +138,8 @@ absl::StatusOr<std::map<std::string, std::string>> NamedAccounts(
     RECKON_ASSIGN_OR_RETURN(const std::string account, Resolve(scenario, name));
     bool found = process.empty();
     for (const Program& program : programs) {
-      if (process.empty() ? !IsOperators(program) : program.name != process) continue;
+      if (process.empty() ? !IsOperators(program) : program.name != process)
+        continue;
       accounts[program.name] = account;
       found = true;
     }
@@ -140,28 +157,31 @@ absl::StatusOr<std::map<std::string, std::string>> FindAccounts(
     const std::vector<Program>& programs, Scenario& scenario) {
   if (scenario.service_accounts)
     return NamedAccounts(programs, scenario, *scenario.service_accounts);
-  const bool is_alone =
-      absl::c_count_if(programs, [](const Program& each) { return !each.trusted; }) == 1;
+  const bool is_alone = absl::c_count_if(programs, [](const Program& each) {
+                          return !each.trusted;
+                        }) == 1;
   std::map<std::string, std::string> accounts;
   for (const Program& program : programs) {
     if (!IsOperators(program)) continue;
     const bool has_files = !is_alone && !program.files.empty();
-    const std::vector<std::string> found =
-        Candidates(scenario, has_files ? program.files : std::set<std::string>());
+    const std::vector<std::string> found = Candidates(
+        scenario, has_files ? program.files : std::set<std::string>());
     if (found.size() == 1 && (is_alone || has_files)) {
       accounts[program.name] = found[0];
     } else if (!found.empty() && !program.trusted) {
-      scenario.notes.push_back(absl::StrCat(
-          "RBAC is not checked for ", program.name,
-          ", since it is not clear whether it runs as ", absl::StrJoin(found, " or "),
-          "; say so in the scenario's `serviceAccount`"));
+      scenario.notes.push_back(
+          absl::StrCat("RBAC is not checked for ", program.name,
+                       ", since it is not clear whether it runs as ",
+                       absl::StrJoin(found, " or "),
+                       "; say so in the scenario's `serviceAccount`"));
     }
   }
   return accounts;
 }
 
 User UserOfAccount(const std::string& account) {
-  const std::pair<std::string, std::string> parts = absl::StrSplit(account, '/');
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(account, '/');
   return WithStanding({.name = ServiceAccountUser(parts.first, parts.second),
                        .groups = ServiceAccountGroups(parts.first)});
 }
@@ -169,8 +189,8 @@ User UserOfAccount(const std::string& account) {
 std::vector<std::string> UnusedPermissions(const Scenario& scenario,
                                            const std::set<Permission>& used) {
   std::set<std::string> accounts;
-  for (const auto& [process, account] : scenario.service_accounts.value_or(
-           std::map<std::string, std::string>()))
+  for (const auto& [process, account] :
+       scenario.service_accounts.value_or(std::map<std::string, std::string>()))
     accounts.insert(account);
   std::map<std::string, std::set<std::string>> unused;  // Verbs by resource.
   const auto add = [&](const std::string& account, const Value& group,
@@ -183,27 +203,34 @@ std::vector<std::string> UnusedPermissions(const Scenario& scenario,
                                       {"resources", Value::Array({resource})},
                                       {"verbs", Value::Array({verb})}});
     if (absl::c_any_of(used, [&](const Permission& each) {
-          const std::pair<std::string, std::string> parts = absl::StrSplit(each.resource, '/');
+          const std::pair<std::string, std::string> parts =
+              absl::StrSplit(each.resource, '/');
           return each.account == account &&
-                 RuleAllows(rule, {each.verb, each.api_group, parts.first, parts.second});
+                 RuleAllows(rule, {each.verb, each.api_group, parts.first,
+                                   parts.second});
         }))
       return;
     std::string name = resource.copy_string();
     if (!group.empty())
-      name.insert(std::min(name.find('/'), name.size()), "." + group.copy_string());
-    unused[accounts.size() > 1 ? absl::StrCat(account, " ", name) : name].insert(
-        verb.copy_string());
+      name.insert(std::min(name.find('/'), name.size()),
+                  "." + group.copy_string());
+    unused[accounts.size() > 1 ? absl::StrCat(account, " ", name) : name]
+        .insert(verb.copy_string());
   };
   for (const Value& object : scenario.objects) {
-    ForEachGrant(scenario, object, [&](const std::string& account, const Value& rules) {
-      for (const Value& rule : accounts.contains(account) ? rules.items() : absl::Span<const Value>()) {
-        for (const Value& group : rule["apiGroups"].items()) {
-          for (const Value& resource : rule["resources"].items()) {
-            for (const Value& verb : rule["verbs"].items()) add(account, group, resource, verb);
-          }
-        }
-      }
-    });
+    ForEachGrant(scenario, object,
+                 [&](const std::string& account, const Value& rules) {
+                   for (const Value& rule : accounts.contains(account)
+                                                ? rules.items()
+                                                : absl::Span<const Value>()) {
+                     for (const Value& group : rule["apiGroups"].items()) {
+                       for (const Value& resource : rule["resources"].items()) {
+                         for (const Value& verb : rule["verbs"].items())
+                           add(account, group, resource, verb);
+                       }
+                     }
+                   }
+                 });
   }
   std::vector<std::string> lines;
   lines.reserve(unused.size());

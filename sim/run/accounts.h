@@ -19,8 +19,8 @@ namespace reckon::sim {
 
 // The account of each program that has one, as "namespace/name". Unless the
 // scenario names them, an operator's is the one that its manifests give rights
-// over their custom kinds, or that are bound in a directory for RBAC. Where that
-// cannot be told, it adds a note to the scenario.
+// over their custom kinds, or that are bound in a directory for RBAC. Where
+// that cannot be told, it adds a note to the scenario.
 absl::StatusOr<std::map<std::string, std::string>> FindAccounts(
     const std::vector<Program>& programs, Scenario& scenario);
 

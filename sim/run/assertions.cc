@@ -154,10 +154,11 @@ bool HasSubjects(const Assertion& assertion, const State& state,
   if (kind == nullptr) return true;
   const NamespacedName& only = assertion.only;
   if (only.name.empty()) return !state.collection(kind->storage).empty();
-  return !state.Get(kind->KeyOf(!kind->namespaced ? ""
-                                : only.ns.empty() ? "default"
-                                                  : only.ns,
-                                only.name))
+  return !state
+              .Get(kind->KeyOf(!kind->namespaced ? ""
+                               : only.ns.empty() ? "default"
+                                                 : only.ns,
+                               only.name))
               .is_null();
 }
 

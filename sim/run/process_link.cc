@@ -64,7 +64,8 @@ Response ProcessLink::Serve(CallId id) {
   if (call.action.type == Action::Type::kTurn || call.outside) return {};
   Request& request = call.request;
   request.caller = log_.Identified(std::move(request.caller));
-  if (const ApiStatus allowed = world_.Authorize(program_.name, request, call.optional);
+  if (const ApiStatus allowed =
+          world_.Authorize(program_.name, request, call.optional);
       !allowed.ok())
     return Response::Refusal(allowed);
   if (request.verb == Verb::kWatch) {

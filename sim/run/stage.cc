@@ -14,8 +14,8 @@
 #include "model/object.h"
 #include "sim/client/outside.h"
 #include "sim/client/seed.h"
-#include "sim/run/unserved_webhooks.h"
 #include "sim/run/accounts.h"
+#include "sim/run/unserved_webhooks.h"
 
 namespace reckon::sim {
 namespace {
@@ -78,7 +78,8 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
     Scenario scenario, const std::vector<Program>& programs) {
   auto stage = std::make_unique<Stage>();
   RECKON_ASSIGN_OR_RETURN(stage->assertions, Assertions::Compile(scenario));
-  RECKON_ASSIGN_OR_RETURN(scenario.service_accounts, FindAccounts(programs, scenario));
+  RECKON_ASSIGN_OR_RETURN(scenario.service_accounts,
+                          FindAccounts(programs, scenario));
   RECKON_ASSIGN_OR_RETURN(stage->engine,
                           Engine::Open(stage->log, stage->environment));
   stage->engine->SetObserver(

@@ -12,9 +12,9 @@
 #include "engine/manifests/load.h"
 #include "log/memory_log.h"
 #include "sim/client/virtual_environment.h"
-#include "sim/scenario.h"
-#include "sim/run/assertions.h"
 #include "sim/driver.h"
+#include "sim/run/assertions.h"
+#include "sim/scenario.h"
 
 namespace reckon::sim {
 

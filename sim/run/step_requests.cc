@@ -2,10 +2,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
-#include "model/meta/selector.h"
 #include "model/base/timestamp.h"
-#include "model/object.h"
 #include "model/diff/field_path.h"
+#include "model/meta/selector.h"
+#include "model/object.h"
 
 namespace reckon::sim {
 namespace {
@@ -67,13 +67,13 @@ Value FailedStatus(const Value& pod, absl::Time now) {
       {{"exitCode", 1}, {"reason", "Error"}, {"finishedAt", time}});
   Value status = Value().With("phase", "Failed");
   for (const Value& container : pod["spec"]["containers"].items()) {
-    status = status.With(
-        "containerStatuses",
-        status["containerStatuses"].WithAppended(
-            Value::Object({{"name", container["name"]},
-                           {"image", container["image"]},
-                           {"ready", false},
-                           {"state", Value().With("terminated", terminated)}})));
+    status =
+        status.With("containerStatuses",
+                    status["containerStatuses"].WithAppended(Value::Object(
+                        {{"name", container["name"]},
+                         {"image", container["image"]},
+                         {"ready", false},
+                         {"state", Value().With("terminated", terminated)}})));
   }
   for (const char* type : {"Ready", "ContainersReady"}) {
     status = status.With("conditions",
@@ -97,10 +97,9 @@ ApiStatus Send(World& world, const Step& step, Value object) {
       return client.Delete(object, {.propagation = step.propagation});
     case Step::Kind::kFail:
       return client.PatchStatus(
-          object,
-          Patch::Strategic(FailedStatus(
-              world.engine().state().Get({"pods", name.ns, name.name}),
-              world.now())));
+          object, Patch::Strategic(FailedStatus(
+                      world.engine().state().Get({"pods", name.ns, name.name}),
+                      world.now())));
     case Step::Kind::kEvict:
       return connection
           .Send({.verb = Verb::kCreate,
@@ -115,11 +114,11 @@ ApiStatus Send(World& world, const Step& step, Value object) {
       break;
   }
   if (step.json_patch.is_null()) {
-    return client.PatchWithStatus(
-        object, object.Without("apiVersion")
-                    .Without("kind")
-                    .WithoutPath({"metadata", "name"})
-                    .WithoutPath({"metadata", "namespace"}));
+    return client.PatchWithStatus(object,
+                                  object.Without("apiVersion")
+                                      .Without("kind")
+                                      .WithoutPath({"metadata", "name"})
+                                      .WithoutPath({"metadata", "namespace"}));
   }
   const ApiStatusOr<bool> separate =
       client.HasStatusSubresource(Type::Of(object));

@@ -39,7 +39,7 @@ struct Exchange {
   std::string body_json;
   // The paths that were sent and not stored.
   std::vector<std::string> dropped_fields;
-  int refusal = 0;  // The HTTP status.
+  int refusal = 0;      // The HTTP status.
   std::string message;  // Of a refusal.
   ObjectKey key;
   // As stored; null if there is none.

@@ -83,10 +83,10 @@ absl::Status TraceBuilder::Add(const proto::Event& event) {
   if (asks_to_write && author.actor == kUserActor) UpdateStep();
   if (event.refusal().has_denial()) {
     const proto::Denial& denial = event.refusal().denial();
-    trace_.denials.push_back({event.actor(), event.reconcile(), VerbOf(event.ask()),
-                              ToObjectKey(event.key()), denial.api_group(),
-                              denial.resource(), denial.tolerated(),
-                              denial.allowed_elsewhere(), event.sequence()});
+    trace_.denials.push_back(
+        {event.actor(), event.reconcile(), VerbOf(event.ask()),
+         ToObjectKey(event.key()), denial.api_group(), denial.resource(),
+         denial.tolerated(), denial.allowed_elsewhere(), event.sequence()});
   }
   if (event.has_outside_call() && author.is_controller())
     trace_.outside_calls.push_back(event.sequence());
@@ -115,7 +115,7 @@ void TraceBuilder::AddExchange(const proto::Event& event,
                               .dropped_fields = {ask.dropped_fields().begin(),
                                                  ask.dropped_fields().end()},
                               .refusal = event.refusal().code(),
-.message = event.refusal().message(),
+                              .message = event.refusal().message(),
                               .key = key,
                               .before = state_.Get(key),
                               .after = state_.Get(key),

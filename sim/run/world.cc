@@ -4,14 +4,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
+#include "engine/auth/auth.h"
+#include "engine/auth/rbac.h"
 #include "engine/event_fields.h"
 #include "model/event_key.h"
 #include "model/json.h"
+#include "sim/client/outside.h"
 #include "sim/run/stored_plan.h"
 #include "sim/run/trace_builder.h"
-#include "engine/auth/auth.h"
-#include "engine/auth/rbac.h"
-#include "sim/client/outside.h"
 
 namespace reckon::sim {
 namespace {
@@ -158,12 +158,14 @@ ObjectKey World::KeyOf(const Request& request) const {
 ApiStatus World::Authorize(const std::string& program, Request& request,
                            bool optional) {
   const auto& accounts = scenario().service_accounts;
-  if (!accounts || !accounts->contains(program) || request.resource == kOutsidePlural)
+  if (!accounts || !accounts->contains(program) ||
+      request.resource == kOutsidePlural)
     return {};
   const std::string& account = accounts->at(program);
   const User& user = request.caller.user.emplace(UserOfAccount(account));
   Access access = AccessOf(request);
-  Permission needed = {account, access.verb, access.group, access.FullResource()};
+  Permission needed = {account, access.verb, access.group,
+                       access.FullResource()};
   used_permissions_.insert(needed);
   // The client lists where a server cannot stream.
   if (request.options.send_initial_events.value_or(false)) {

@@ -17,13 +17,13 @@
 #include "log/memory_log.h"
 #include "sim/client/virtual_environment.h"
 #include "sim/driver.h"
+#include "sim/run/accounts.h"
 #include "sim/run/action.h"
 #include "sim/run/fault_times.h"
 #include "sim/run/stage.h"
 #include "sim/run/trace.h"
 #include "sim/run/unserved_webhooks.h"
 #include "sim/scenario.h"
-#include "sim/run/accounts.h"
 
 namespace reckon::sim {
 
@@ -132,10 +132,13 @@ class World {
 
   // The object or collection of a request.
   ObjectKey KeyOf(const Request& request) const;
-  // If the program has a ServiceAccount, makes that the request's user, and logs
-  // a refusal unless its roles allow the request.
-  ApiStatus Authorize(const std::string& program, Request& request, bool optional);
-  const std::set<Permission>& used_permissions() const { return used_permissions_; }
+  // If the program has a ServiceAccount, makes that the request's user, and
+  // logs a refusal unless its roles allow the request.
+  ApiStatus Authorize(const std::string& program, Request& request,
+                      bool optional);
+  const std::set<Permission>& used_permissions() const {
+    return used_permissions_;
+  }
   // Answers any request but a watch, from `view` if there is one.
   Response Handle(const Request& request, const State* view = nullptr);
 

@@ -27,11 +27,14 @@ absl::Status Confirmation::Prepare() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Findings> Confirmation::Again(Simulator& simulator, const Plan& plan,
+absl::StatusOr<Findings> Confirmation::Again(Simulator& simulator,
+                                             const Plan& plan,
                                              const Finding& lead,
                                              const Findings& findings) const {
   Findings others;
-  for (int tries = 0; tries < (plan.choices.empty() && plan.variant != 0 ? 1 : tries_); ++tries) {
+  for (int tries = 0;
+       tries < (plan.choices.empty() && plan.variant != 0 ? 1 : tries_);
+       ++tries) {
     RECKON_ASSIGN_OR_RETURN(Run run, simulator.RunPlanSafely(plan));
     if (FindLike(lead, run.findings) != nullptr) return findings;
     others = std::move(run.findings);
@@ -55,7 +58,8 @@ absl::StatusOr<Findings> Confirmation::Confirmed(const Plan& plan,
   const auto seen = static_cast<unsigned>(++refuted_[key]);
   if (seen > 4 && !std::has_single_bit(seen)) return Findings();
   RECKON_RETURN_IF_ERROR(Prepare());
-  RECKON_ASSIGN_OR_RETURN(Findings again, Again(*patient_, plan, lead, findings));
+  RECKON_ASSIGN_OR_RETURN(Findings again,
+                          Again(*patient_, plan, lead, findings));
   if (FindLike(lead, again) != nullptr) refuted_.erase(key);
   return again;
 }

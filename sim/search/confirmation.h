@@ -38,7 +38,9 @@ class Confirmation {
  private:
   bool IsInDoubt(const Finding& finding) const;
   absl::Status Prepare();
-  absl::StatusOr<Findings> Again(Simulator& simulator, const Plan& plan, const Finding& lead, const Findings& findings) const;
+  absl::StatusOr<Findings> Again(Simulator& simulator, const Plan& plan,
+                                 const Finding& lead,
+                                 const Findings& findings) const;
 
   Simulator& simulator_;
   const int tries_;

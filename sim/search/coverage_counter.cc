@@ -6,7 +6,8 @@
 namespace reckon::sim {
 
 CoverageCounter::CoverageCounter(Simulator& simulator)
-    : simulator_(simulator), used_permissions_(simulator.plain().world->used_permissions()) {
+    : simulator_(simulator),
+      used_permissions_(simulator.plain().world->used_permissions()) {
   for (const Variant& variant : simulator.variants().all)
     ++coverage_.variants[variant.kind].possible;
   for (const SpecField& field : simulator.variants().fields)
@@ -44,8 +45,9 @@ void CoverageCounter::AddVariant(const RunSummary& summary) {
   ++count.tried;
   count.refused += summary.outcome == StepOutcome::kRefused;
   if (variant.kind != VariantKind::kEdit) return;
-  static_assert(AreConsecutive({StepOutcome::kUntried, StepOutcome::kRefused, StepOutcome::kNoEffect,
-                                StepOutcome::kUnknown, StepOutcome::kEffect}));
+  static_assert(AreConsecutive({StepOutcome::kUntried, StepOutcome::kRefused,
+                                StepOutcome::kNoEffect, StepOutcome::kUnknown,
+                                StepOutcome::kEffect}));
   StepOutcome& outcome = coverage_.fields[variant.field].outcome;
   outcome = std::max(outcome, summary.outcome);
 }
@@ -54,13 +56,15 @@ void CoverageCounter::Add(std::optional<uint64_t> seed,
                           const RunSummary& summary) {
   matched_paths_.insert(summary.matched_paths.begin(),
                         summary.matched_paths.end());
-  used_permissions_.insert(summary.used_permissions.begin(), summary.used_permissions.end());
+  used_permissions_.insert(summary.used_permissions.begin(),
+                           summary.used_permissions.end());
   if (seed == 0) return;
   for (const size_t index : summary.used_waivers) ++used_waivers_[index];
   for (const Skip& skip : summary.skipped) AddSkip(skip);
   if (!seed) return;
   if (summary.variant != 0) return AddVariant(summary);
-  if (const SeedUse use = simulator_.seeds().Of(*seed); use.kind == SeedUse::Kind::kSingleFault) {
+  if (const SeedUse use = simulator_.seeds().Of(*seed);
+      use.kind == SeedUse::Kind::kSingleFault) {
     const SingleFault& fault = simulator_.single_faults()[use.index];
     coverage_.steps[fault.steps].tried +=
         absl::c_linear_search(summary.fired, fault.choices[0].kind);

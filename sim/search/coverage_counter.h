@@ -24,7 +24,9 @@ class CoverageCounter {
   void Add(std::optional<uint64_t> seed, const RunSummary& summary);
   Coverage Result() const;
   // `field` is as Variant::field.
-  StepOutcome OutcomeOf(size_t field) const { return coverage_.fields[field].outcome; }
+  StepOutcome OutcomeOf(size_t field) const {
+    return coverage_.fields[field].outcome;
+  }
 
  private:
   void AddSkip(const Skip& skip);

@@ -80,7 +80,8 @@ class Explainer {
       }
     }
     for (Explained& each : explained_) {
-      if (IsHabit(each.failure.finding) && each.failure.waivers.size() > kMostOfOneName) {
+      if (IsHabit(each.failure.finding) &&
+          each.failure.waivers.size() > kMostOfOneName) {
         std::vector<Waiver> by_name;
         for (const Waiver& waiver : each.failure.waivers) {
           if (!absl::c_linear_search(by_name, Waiver(waiver.finding)))
@@ -196,8 +197,8 @@ class Explainer {
       }
     }
     if (smaller || run.variant != 0) {
-      failure.scenario =
-          ScenarioAsWritten(ScenarioToKeep(smaller ? *smaller : run, failure.finding));
+      failure.scenario = ScenarioAsWritten(
+          ScenarioToKeep(smaller ? *smaller : run, failure.finding));
     }
     if (run.variant == 0) return Illustrate(run, simulator_, failure);
     failure.variant = simulator_.variants().all[run.variant - 1].kind;
@@ -256,7 +257,8 @@ absl::Status Illustrate(const Run& run, const Simulator& simulator,
   RECKON_ASSIGN_OR_RETURN(failure.story,
                           TellStory(failure.log, *run.trace().catalog));
   if (run.choices().empty()) return absl::OkStatus();
-  const EventLog& plain = (run.simulator ? *run.simulator : simulator).plain().log();
+  const EventLog& plain =
+      (run.simulator ? *run.simulator : simulator).plain().log();
   RECKON_ASSIGN_OR_RETURN(failure.fault_free, CopyOf(plain, plain.head()));
   return absl::OkStatus();
 }

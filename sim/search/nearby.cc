@@ -61,7 +61,8 @@ const Finding* Recurrence(const std::string& name, const Findings& findings) {
 
 absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
                                     const std::vector<Choice>& unfired,
-                                    const std::string& finding, size_t most_schedules) {
+                                    const std::string& finding,
+                                    size_t most_schedules) {
   const Choice& lost = unfired.front();
   Plan before = plan;
   std::erase_if(before.choices, [&](const Choice& each) {

@@ -26,7 +26,7 @@ struct Nearby {
 absl::StatusOr<Nearby> SearchNearby(Simulator& simulator, const Plan& plan,
                                     const std::vector<Choice>& unfired,
                                     const std::string& finding,
- size_t most_schedules = 200);
+                                    size_t most_schedules = 200);
 
 // The finding that has this name, or else one that is about the same resource.
 // Null if there is none. A bug may show under another name after a change.

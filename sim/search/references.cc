@@ -6,9 +6,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "engine/catalog.h"
+#include "sim/checks/history.h"
 #include "sim/search/schedule_detection.h"
 #include "sim/search/simulator.h"
-#include "sim/checks/history.h"
 
 namespace reckon::sim {
 namespace {
@@ -97,7 +97,9 @@ absl::Status Simulator::RunFaultFree() {
   // The steps before a variant's own have their faults in the scenario itself.
   const size_t first = FirstDerived(scenario().steps);
   std::erase_if(shape_.faults, [&](const SingleFault& each) {
-    return each.steps + (each.choices[0].kind == ChoiceKind::kEarlyStep ? 1 : 0) <= first;
+    return each.steps +
+               (each.choices[0].kind == ChoiceKind::kEarlyStep ? 1 : 0) <=
+           first;
   });
   return absl::OkStatus();
 }
@@ -183,16 +185,19 @@ absl::Status Simulator::RunAtEachRest() {
       rests.push_back(rest.steps);
   }
   // A variant whose first step changes nothing has no more to show.
-  if (scenario().is_derived() && OutcomeOfDerivedStep(*baseline_) == StepOutcome::kRefused)
+  if (scenario().is_derived() &&
+      OutcomeOfDerivedStep(*baseline_) == StepOutcome::kRefused)
     rests.clear();
   Chooser none;
   for (const size_t taken :
-       Sample(rests, effort_ == Effort::kQuick ? 1 : driver_.real_time() ? kMostRestsInRealTime : kMostRests)) {
+       Sample(rests, effort_ == Effort::kQuick ? 1
+                     : driver_.real_time()     ? kMostRestsInRealTime
+                                               : kMostRests)) {
     Plan plan = base_plan_;
     plan.steps_left_out = steps.size() - taken;
-    const bool is_last = std::all_of(
-        steps.begin() + taken, steps.end(),
-        [](const Step& step) { return step.only_looks(); });
+    const bool is_last =
+        std::all_of(steps.begin() + taken, steps.end(),
+                    [](const Step& step) { return step.only_looks(); });
     if (!is_last &&
         (plan.timetable.empty() || steps[taken].kind != Step::Kind::kWait))
       shorter_plans_.push_back(plan);
@@ -215,14 +220,17 @@ SimulatorOptions Simulator::QuickOptionsFor(const Scenario& other) const {
   options.period = baseline_->period();
   options.most_actions = base_plan_.most_actions;
   if (options.most_actions == 0 && !driver_.real_time())
-    options.most_actions = kFewestActions + kTimesLonger * shape_.positions.back();
+    options.most_actions =
+        kFewestActions + kTimesLonger * shape_.positions.back();
   // Each step that is not the scenario's gets the time of the one before it.
   std::vector<absl::Duration> times = base_plan_.timetable;
   if (!times.empty()) {
     times.resize(std::min(times.size(), FirstDerived(other.steps) + 1));
     const absl::Duration gap =
-        times.back() - (times.size() > 1 ? times[times.size() - 2] : absl::ZeroDuration());
-    while (times.size() <= other.steps.size()) times.push_back(times.back() + gap);
+        times.back() -
+        (times.size() > 1 ? times[times.size() - 2] : absl::ZeroDuration());
+    while (times.size() <= other.steps.size())
+      times.push_back(times.back() + gap);
   }
   options.timetable = std::move(times);
   return options;
@@ -242,7 +250,8 @@ absl::Status Simulator::CheckSteps() {
     const Step& step = scenario().steps[index];
     if (step.derived) continue;
     // CheckAssertions judges the server's answer, but a client may refuse too.
-    const std::vector<const Exchange*> exchanges = ExchangesOfStep(trace, index);
+    const std::vector<const Exchange*> exchanges =
+        ExchangesOfStep(trace, index);
     if (step.refusal && !exchanges.empty()) continue;
     std::string why(plain_.world->step_answers()[index].message());
     // The server only warns of a patch's misspelt field, and drops it.
@@ -252,14 +261,15 @@ absl::Status Simulator::CheckSteps() {
       }
     }
     if (why.empty()) continue;
-    absl::Status error = absl::InvalidArgumentError(absl::StrCat(step.place, "step ", index + 1, " (",
-                                           step.ToString(), ") was refused: ", why));
+    absl::Status error = absl::InvalidArgumentError(
+        absl::StrCat(step.place, "step ", index + 1, " (", step.ToString(),
+                     ") was refused: ", why));
     // An earlier failure, or a webhook's panic, may be why.
-    const uint64_t end =
-        exchanges.empty() ? trace.steps[index].sequence : exchanges.back()->sequence;
+    const uint64_t end = exchanges.empty() ? trace.steps[index].sequence
+                                           : exchanges.back()->sequence;
     if (absl::c_none_of(plain_.findings, [&](const Finding& each) {
-          return each.level == Level::kFailure && each.judged_at != 0 && each.judged_at <= end &&
-                 each.check != Check::kExpect;
+          return each.level == Level::kFailure && each.judged_at != 0 &&
+                 each.judged_at <= end && each.check != Check::kExpect;
         }))
       return error;
     stage_->AddNote(std::string(

@@ -49,12 +49,12 @@ std::string FailureText(const Failure& failure) {
   std::string text = Headline(failure.finding);
   if (failure.story.empty() && failure.waivers.empty()) return text;
   absl::StrAppend(&text, "  seed ", failure.seed);
-  if (failure.variant) absl::StrAppend(&text, ", variant ", kVariantNames[*failure.variant]);
+  if (failure.variant)
+    absl::StrAppend(&text, ", variant ", kVariantNames[*failure.variant]);
   if (failure.choices_before_shrinking == 0) {
     absl::StrAppend(&text, ": with no fault\n");
   } else {
-    absl::StrAppend(&text, ": ",
-                    Count(failure.choices.size(), "departure"),
+    absl::StrAppend(&text, ": ", Count(failure.choices.size(), "departure"),
                     " from the fault-free run");
     if (failure.choices.size() < failure.choices_before_shrinking)
       absl::StrAppend(&text, ", shrunk from ",
@@ -72,8 +72,8 @@ std::string FailureText(const Failure& failure) {
   absl::StrAppend(&text, "\n", Indented(failure.story), "\n");
   if (!failure.scenario.is_null() && failure.finding.level == Level::kFailure) {
     absl::StrAppend(&text, "  to keep it, save this beside the scenario:\n");
-    for (const absl::string_view line :
-         absl::StrSplit(ScenarioYaml(failure.scenario), '\n', absl::SkipEmpty()))
+    for (const absl::string_view line : absl::StrSplit(
+             ScenarioYaml(failure.scenario), '\n', absl::SkipEmpty()))
       absl::StrAppend(&text, "    ", Printable(line), "\n");
     absl::StrAppend(&text, "\n");
   }
@@ -87,11 +87,15 @@ std::string FailureText(const Failure& failure) {
 }
 
 // The first few, on one line.
-std::string Some(const std::vector<std::string>& items, absl::string_view separator) {
+std::string Some(const std::vector<std::string>& items,
+                 absl::string_view separator) {
   constexpr size_t kMostItems = 12;
   const size_t shown = std::min(items.size(), kMostItems);
-  return Printable(absl::StrJoin(items.begin(), items.begin() + shown, separator)) +
-         (shown == items.size() ? "" : absl::StrCat(separator, "and ", items.size() - shown, " more"));
+  return Printable(
+             absl::StrJoin(items.begin(), items.begin() + shown, separator)) +
+         (shown == items.size()
+              ? ""
+              : absl::StrCat(separator, "and ", items.size() - shown, " more"));
 }
 
 std::string VariantsText(const Coverage& coverage) {
@@ -99,31 +103,41 @@ std::string VariantsText(const Coverage& coverage) {
   std::vector<std::string> kinds;
   uint64_t schedules = 0;
   for (const auto& [kind, count] : coverage.variants) {
-    kinds.push_back(absl::StrCat(kVariantNames[kind], " ", count.tried, " of ", count.possible,
-        count.refused == 0 ? "" : absl::StrCat(" (", count.refused, " refused)")));
+    kinds.push_back(absl::StrCat(
+        kVariantNames[kind], " ", count.tried, " of ", count.possible,
+        count.refused == 0 ? ""
+                           : absl::StrCat(" (", count.refused, " refused)")));
     schedules += count.schedules;
   }
-  std::string text = absl::StrCat("variants, in ", Count(schedules, "schedule"), ": ",
-                                  absl::StrJoin(kinds, ", "), "\n");
+  std::string text = absl::StrCat("variants, in ", Count(schedules, "schedule"),
+                                  ": ", absl::StrJoin(kinds, ", "), "\n");
   std::map<StepOutcome, std::vector<std::string>, std::greater<>> fields;
   for (const auto& [field, outcome] : coverage.fields) {
-    const bool one_kind = coverage.fields.front().field.kind == coverage.fields.back().field.kind;
-    fields[outcome].push_back(one_kind ? field.path : absl::StrCat(field.kind, " ", field.path));
+    const bool one_kind =
+        coverage.fields.front().field.kind == coverage.fields.back().field.kind;
+    fields[outcome].push_back(
+        one_kind ? field.path : absl::StrCat(field.kind, " ", field.path));
   }
   static constexpr auto kWords = MakeEnumTable<StepOutcome>(
-      {{StepOutcome::kUntried, "not edited"}, {StepOutcome::kRefused, "whose edits were refused"},
-       {StepOutcome::kNoEffect, "edited with no effect"}, {StepOutcome::kUnknown, "edited, with an effect that cannot be told"},
+      {{StepOutcome::kUntried, "not edited"},
+       {StepOutcome::kRefused, "whose edits were refused"},
+       {StepOutcome::kNoEffect, "edited with no effect"},
+       {StepOutcome::kUnknown, "edited, with an effect that cannot be told"},
        {StepOutcome::kEffect, "edited with an effect"}});
   for (const auto& [outcome, paths] : fields)
-    absl::StrAppend(&text, "  ", Count(paths.size(), "field"), " ", kWords[outcome], ": ", Some(paths, ", "), "\n");
+    absl::StrAppend(&text, "  ", Count(paths.size(), "field"), " ",
+                    kWords[outcome], ": ", Some(paths, ", "), "\n");
   return text;
 }
 
 std::string PermissionsText(const Coverage& coverage) {
   if (coverage.service_accounts.empty()) return "";
-  std::string text = absl::StrCat("ran as ServiceAccount ", Printable(absl::StrJoin(coverage.service_accounts, ", ")),
+  std::string text = absl::StrCat(
+      "ran as ServiceAccount ",
+      Printable(absl::StrJoin(coverage.service_accounts, ", ")),
       coverage.unused_permissions.empty() ? "\n" : ", and never used:\n");
-  for (const std::string& line : coverage.unused_permissions) absl::StrAppend(&text, "  ", Printable(line), "\n");
+  for (const std::string& line : coverage.unused_permissions)
+    absl::StrAppend(&text, "  ", Printable(line), "\n");
   return text;
 }
 

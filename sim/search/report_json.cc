@@ -28,26 +28,33 @@ Value CoverageJson(const Coverage& coverage) {
     waived.push_back(Value::Object({{"waiver", waiver}, {"runs", runs}}));
   std::vector<Value> variants;
   for (const auto& [kind, count] : coverage.variants) {
-    variants.push_back(Value::Object({{"kind", kVariantNames[kind]}, {"tried", count.tried},
-      {"possible", count.possible}, {"refused", count.refused}, {"schedules", count.schedules}}));
+    variants.push_back(Value::Object({{"kind", kVariantNames[kind]},
+                                      {"tried", count.tried},
+                                      {"possible", count.possible},
+                                      {"refused", count.refused},
+                                      {"schedules", count.schedules}}));
   }
   std::vector<Value> fields;
   for (const auto& [field, outcome] : coverage.fields) {
-    fields.push_back(Value::Object({{"kind", field.kind}, {"field", field.path}, {"outcome", kStepOutcomeNames[outcome]}}));
+    fields.push_back(Value::Object({{"kind", field.kind},
+                                    {"field", field.path},
+                                    {"outcome", kStepOutcomeNames[outcome]}}));
   }
-  const std::vector<std::string> accounts(coverage.service_accounts.begin(), coverage.service_accounts.end());
-  return Value::Object({{"tried", coverage.Total().tried},
-  {"variants", Value::Array(std::move(variants))},
-  {"fields", Value::Array(std::move(fields))},
-  {"serviceAccounts", Value::Strings(accounts)},
-  {"unusedPermissions", Value::Strings(coverage.unused_permissions)},
-                        {"possible", coverage.Total().possible},
-                        {"steps", Value::Array(std::move(steps))},
-                        {"combinations", coverage.combinations},
-                        {"skipped", Value::Array(std::move(skipped))},
-                        {"noise", Value::Strings(coverage.noise)},
-                        {"waived", Value::Array(std::move(waived))},
-                        {"unmatched", Value::Strings(coverage.unmatched)}});
+  const std::vector<std::string> accounts(coverage.service_accounts.begin(),
+                                          coverage.service_accounts.end());
+  return Value::Object(
+      {{"tried", coverage.Total().tried},
+       {"variants", Value::Array(std::move(variants))},
+       {"fields", Value::Array(std::move(fields))},
+       {"serviceAccounts", Value::Strings(accounts)},
+       {"unusedPermissions", Value::Strings(coverage.unused_permissions)},
+       {"possible", coverage.Total().possible},
+       {"steps", Value::Array(std::move(steps))},
+       {"combinations", coverage.combinations},
+       {"skipped", Value::Array(std::move(skipped))},
+       {"noise", Value::Strings(coverage.noise)},
+       {"waived", Value::Array(std::move(waived))},
+       {"unmatched", Value::Strings(coverage.unmatched)}});
 }
 
 }  // namespace
@@ -76,17 +83,19 @@ Value ReportJson(const Report& report) {
     std::vector<Value> symptoms;
     for (const Finding& symptom : each->symptoms)
       symptoms.push_back(FindingJson(symptom));
-    findings.push_back(FindingJson(each->finding)
-                           .With("seed", each->seed)
-                           .With("schedules", each->schedules)
-                           .With("choices", ChoicesToValue(each->choices))
-                           .With("reproduced", each->reproduced)
-                           .With("story", each->story)
-.With("variant", each->variant ? kVariantNames[*each->variant] : "")
-.With("scenario", each->scenario.is_null() ? "" : ScenarioYaml(each->scenario))
-                           .With("also", Value::Array(std::move(symptoms)))
-                           .With("waivers", Value::Strings(WaiversOf(*each)))
-                           .With("log", each->log_path));
+    findings.push_back(
+        FindingJson(each->finding)
+            .With("seed", each->seed)
+            .With("schedules", each->schedules)
+            .With("choices", ChoicesToValue(each->choices))
+            .With("reproduced", each->reproduced)
+            .With("story", each->story)
+            .With("variant", each->variant ? kVariantNames[*each->variant] : "")
+            .With("scenario",
+                  each->scenario.is_null() ? "" : ScenarioYaml(each->scenario))
+            .With("also", Value::Array(std::move(symptoms)))
+            .With("waivers", Value::Strings(WaiversOf(*each)))
+            .With("log", each->log_path));
   }
   return Value::Object({{"scenario", report.scenario},
                         {"passed", report.passed()},

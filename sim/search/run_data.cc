@@ -90,7 +90,8 @@ Plan ToPlan(const Value& value) {
           ToList(value.item(2), ToChoice),
           static_cast<uint32_t>(value.item(3).as_int()),
           ToList(value.item(4), ToDuration),
-          ToCount(value.item(5)), ToCount(value.item(6))};
+          ToCount(value.item(5)),
+          ToCount(value.item(6))};
 }
 
 Value FromVariation(const Variation& variation) {
@@ -177,11 +178,13 @@ RunSpec RunSpec::Parse(const std::string& bytes) {
 }
 
 std::string RunSummary::Serialize() const {
-  return ToJson(Value::Array({error, FromList(fired, FromEnum<ChoiceKind>),
-                              FromList(findings, FromFinding), FromPlan(plan),
-                              FromList(skipped, FromSkip),
-                              FromList(used_waivers, FromCount),
-                              FromList(matched_paths, FromText), FromList(used_permissions, FromPermission), FromCount(variant), FromEnum(outcome), is_fatal}));
+  return ToJson(Value::Array(
+      {error, FromList(fired, FromEnum<ChoiceKind>),
+       FromList(findings, FromFinding), FromPlan(plan),
+       FromList(skipped, FromSkip), FromList(used_waivers, FromCount),
+       FromList(matched_paths, FromText),
+       FromList(used_permissions, FromPermission), FromCount(variant),
+       FromEnum(outcome), is_fatal}));
 }
 
 RunSummary RunSummary::Parse(const std::string& bytes) {
@@ -192,7 +195,11 @@ RunSummary RunSummary::Parse(const std::string& bytes) {
           ToPlan(value.item(3)),
           ToList(value.item(4), ToSkip),
           ToList(value.item(5), ToCount),
-          ToList(value.item(6), ToText), ToList(value.item(7), ToPermission), ToCount(value.item(8)), ToEnum<StepOutcome>(value.item(9)), value.item(10).as_bool()};
+          ToList(value.item(6), ToText),
+          ToList(value.item(7), ToPermission),
+          ToCount(value.item(8)),
+          ToEnum<StepOutcome>(value.item(9)),
+          value.item(10).as_bool()};
 }
 
 }  // namespace reckon::sim

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "sim/checks/finding.h"
+#include "sim/checks/no_effect.h"
 #include "sim/choice.h"
 #include "sim/run/world.h"
-#include "sim/checks/no_effect.h"
 
 namespace reckon::sim {
 

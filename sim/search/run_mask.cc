@@ -2,11 +2,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "model/base/check.h"
-#include "model/object.h"
-#include "model/json.h"
-#include "model/event.pb.h"
 #include "engine/secrets/marker.h"
+#include "model/base/check.h"
+#include "model/event.pb.h"
+#include "model/json.h"
+#include "model/object.h"
 
 namespace reckon::sim {
 
@@ -28,7 +28,8 @@ void RunMask::Hide(std::string& text) const { text = mask_.HideIn(text); }
 void RunMask::Hide(Value& document) const {
   proto::Event event;
   event.mutable_run_start()->set_scenario(ToJson(document));
-  document = Json(WithoutMarkerNumbers(mask_.Hide(event).run_start().scenario()));
+  document =
+      Json(WithoutMarkerNumbers(mask_.Hide(event).run_start().scenario()));
 }
 
 void RunMask::Hide(Finding& finding) const {

@@ -204,8 +204,9 @@ class Searcher {
       RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
       if (options_.on_progress) options_.on_progress(report_);
       if (summary->is_fatal) {
-        report_.notes.push_back(absl::StrCat("the search ended at seed ", seed_of(job),
-                                             ", whose variant kills or hangs a worker"));
+        report_.notes.push_back(
+            absl::StrCat("the search ended at seed ", seed_of(job),
+                         ", whose variant kills or hangs a worker"));
         break;
       }
       if (absl::Now() >= deadline || HasEnough()) break;
@@ -224,15 +225,17 @@ class Searcher {
     // Another value of the same field may yet have an effect.
     std::erase_if(findings, [&](const Finding& each) {
       if (each.check != Check::kNoEffect || summary.variant == 0) return false;
-      without_effect_.try_emplace(simulator_.variants().all[summary.variant - 1].field,
-                                  Cause{each, summary.plan, seed});
+      without_effect_.try_emplace(
+          simulator_.variants().all[summary.variant - 1].field,
+          Cause{each, summary.plan, seed});
       return true;
     });
     if (const Finding* lead = causes_.LeadOf(findings)) {
       // Most such warnings are only listed, and need no noise to be right.
       const bool is_new = causes_.IsNew(*lead) && lead->check != Check::kDrift;
-      RECKON_ASSIGN_OR_RETURN(const Findings real,
-                              is_new ? Confirmed(summary.plan, *lead, findings) : findings);
+      RECKON_ASSIGN_OR_RETURN(
+          const Findings real,
+          is_new ? Confirmed(summary.plan, *lead, findings) : findings);
       if (const Finding* first = causes_.LeadOf(real))
         causes_.Add(seed, summary.plan, *first);
     }
@@ -318,16 +321,20 @@ class Searcher {
           "this search tested only the fault-free run: no fault fired");
     } else if (options_.shard.count == 1) {
       NoteUntried(SeedUse::Kind::kSingleFault, total, "single faults");
-      NoteUntried(SeedUse::Kind::kVariant, report_.coverage.TotalOfVariants(), "variants");
+      NoteUntried(SeedUse::Kind::kVariant, report_.coverage.TotalOfVariants(),
+                  "variants");
     }
   }
 
-  void NoteUntried(SeedUse::Kind kind, const Coverage::Count& count, absl::string_view what) {
+  void NoteUntried(SeedUse::Kind kind, const Coverage::Count& count,
+                   absl::string_view what) {
     const uint64_t budget = simulator_.seeds().SeedsForAll(kind);
-    if (budget <= options_.first_seed + report_.schedules || count.tried == count.possible) return;
-    report_.notes.push_back(absl::StrCat(count.possible - count.tried, " ", what,
-                                         " were not tried; a budget of ", budget,
-                                         " schedules tries all"));
+    if (budget <= options_.first_seed + report_.schedules ||
+        count.tried == count.possible)
+      return;
+    report_.notes.push_back(absl::StrCat(count.possible - count.tried, " ",
+                                         what, " were not tried; a budget of ",
+                                         budget, " schedules tries all"));
   }
 
   Simulator& simulator_;

@@ -17,7 +17,8 @@ SeedUse OfOwnSeed(uint64_t number, size_t single_faults) {
 SeedUse OfVariantSeed(uint64_t number, size_t variants) {
   const uint64_t new_ones = number - number / 3;
   if (number % 3 != 2 && new_ones < variants) return {Kind::kVariant, new_ones};
-  return {Kind::kVariantWithFault, number - std::min<uint64_t>(new_ones, variants)};
+  return {Kind::kVariantWithFault,
+          number - std::min<uint64_t>(new_ones, variants)};
 }
 
 }  // namespace
@@ -27,8 +28,9 @@ SeedUse SeedLayout::Of(uint64_t seed) const {
   // Each round of four seeds has two single faults.
   const uint64_t rounds = std::max<uint64_t>(1, (single_faults + 1) / 2);
   if (seed / 4 >= rounds) {
-    return seed % 2 == 0 ? SeedUse{Kind::kCombination}
-                         : OfVariantSeed(rounds + (seed - 4 * rounds) / 2, variants);
+    return seed % 2 == 0
+               ? SeedUse{Kind::kCombination}
+               : OfVariantSeed(rounds + (seed - 4 * rounds) / 2, variants);
   }
   return seed % 4 == 3 ? OfVariantSeed(seed / 4, variants)
                        : OfOwnSeed(seed - seed / 4, single_faults);

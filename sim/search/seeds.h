@@ -9,7 +9,13 @@
 namespace reckon::sim {
 
 struct SeedUse {
-  enum class Kind { kFaultFree, kSingleFault, kCombination, kVariant, kVariantWithFault };
+  enum class Kind {
+    kFaultFree,
+    kSingleFault,
+    kCombination,
+    kVariant,
+    kVariantWithFault
+  };
 
   Kind kind = Kind::kFaultFree;
   // Counts the seeds of that kind from 0. Not set for a combination.

@@ -16,10 +16,12 @@ using Effort = Simulator::Effort;
 constexpr int kMostScenarios = 24;
 constexpr size_t kMostNearby = 6;
 
-// An error may come again for another reason, once a step that it needs is gone.
+// An error may come again for another reason, once a step that it needs is
+// gone.
 absl::string_view ErrorIn(const Finding& finding) {
   const size_t colon = finding.message.find(": ");
-  const bool quotes = finding.check == Check::kSettle || finding.check == Check::kStuck;
+  const bool quotes =
+      finding.check == Check::kSettle || finding.check == Check::kStuck;
   return quotes && colon != std::string::npos
              ? absl::string_view(finding.message).substr(colon)
              : "";
@@ -41,10 +43,12 @@ class StepShrinker {
   const std::vector<Step>& steps() const { return scenario_.steps; }
 
   // Keeps these steps if they show the finding.
-  absl::StatusOr<std::optional<Run>> Try(std::vector<Step> steps, Effort effort) {
+  absl::StatusOr<std::optional<Run>> Try(std::vector<Step> steps,
+                                         Effort effort) {
     Scenario scenario = scenario_;
     scenario.steps = std::move(steps);
-    const absl::StatusOr<std::shared_ptr<Simulator>> made = base_.With(scenario, effort);
+    const absl::StatusOr<std::shared_ptr<Simulator>> made =
+        base_.With(scenario, effort);
     // A step that is left needs one that is gone.
     if (absl::IsInvalidArgument(made.status())) return std::nullopt;
     RECKON_RETURN_IF_ERROR(made.status());
@@ -70,8 +74,9 @@ class StepShrinker {
     if (Shows(run, finding_)) return run;
     if (plan.choices.empty()) return std::nullopt;
     // With fewer steps, the same action has another number.
-    RECKON_ASSIGN_OR_RETURN(
-        Nearby nearby, SearchNearby(simulator, plan, plan.choices, finding_.name, kMostNearby));
+    RECKON_ASSIGN_OR_RETURN(Nearby nearby,
+                            SearchNearby(simulator, plan, plan.choices,
+                                         finding_.name, kMostNearby));
     if (nearby.run && !Shows(*nearby.run, finding_)) nearby.run.reset();
     return std::move(nearby.run);
   }
@@ -90,9 +95,9 @@ Scenario ScenarioToKeep(const Run& run, const Finding& finding) {
   return scenario;
 }
 
-absl::StatusOr<std::optional<Run>> ShrinkSteps(Simulator& base, const Run& run,
-                                               const Finding& finding,
-                                               const std::function<bool()>& may_go_on) {
+absl::StatusOr<std::optional<Run>> ShrinkSteps(
+    Simulator& base, const Run& run, const Finding& finding,
+    const std::function<bool()>& may_go_on) {
   // With no fault, an expectation fails for any step that is missing.
   if (base.driver().real_time() || finding.check == Check::kUntested ||
       (finding.check == Check::kExpect && run.choices().empty()) ||
@@ -103,9 +108,11 @@ absl::StatusOr<std::optional<Run>> ShrinkSteps(Simulator& base, const Run& run,
   int tries = 0;
   const auto drop = [&](size_t begin, size_t end) -> absl::StatusOr<bool> {
     std::vector<Step> steps = shrinker.steps();
-    steps.erase(steps.begin() + begin, steps.begin() + std::min(end, steps.size()));
+    steps.erase(steps.begin() + begin,
+                steps.begin() + std::min(end, steps.size()));
     // A variant is one only by the steps that it adds.
-    const bool was_derived = FirstDerived(shrinker.steps()) < shrinker.steps().size();
+    const bool was_derived =
+        FirstDerived(shrinker.steps()) < shrinker.steps().size();
     if (steps.empty() || (was_derived && FirstDerived(steps) == steps.size()) ||
         ++tries > kMostScenarios || !may_go_on())
       return false;
@@ -113,14 +120,17 @@ absl::StatusOr<std::optional<Run>> ShrinkSteps(Simulator& base, const Run& run,
                             shrinker.Try(std::move(steps), Effort::kQuick));
     return shown.has_value();
   };
-  const size_t taken = absl::c_count_if(run.trace().steps, [&](const StepRecord& step) {
-    return finding.judged_at == 0 || step.sequence < finding.judged_at;
-  });
+  const size_t taken =
+      absl::c_count_if(run.trace().steps, [&](const StepRecord& step) {
+        return finding.judged_at == 0 || step.sequence < finding.judged_at;
+      });
   if (taken < all) RECKON_RETURN_IF_ERROR(drop(taken, all).status());
-  for (size_t size = std::bit_floor(std::max<size_t>(1, shrinker.steps().size() / 2));
+  for (size_t size =
+           std::bit_floor(std::max<size_t>(1, shrinker.steps().size() / 2));
        size > 0; size /= 2) {
     // From the back, since later steps need earlier ones.
-    for (size_t end = shrinker.steps().size(); end > 0; end -= std::min(size, end))
+    for (size_t end = shrinker.steps().size(); end > 0;
+         end -= std::min(size, end))
       RECKON_RETURN_IF_ERROR(drop(end - std::min(size, end), end).status());
   }
   if (shrinker.steps().size() == all || !may_go_on()) return std::nullopt;

@@ -69,8 +69,8 @@ absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
   RECKON_RETURN_IF_ERROR(CheckElection(scenario, driver));
   std::unique_ptr<Simulator> simulator(
       new Simulator(driver, std::move(options)));
-  RECKON_RETURN_IF_ERROR(
-      simulator->Prepare(Stage::Prepare(scenario, driver.programs()), scenario));
+  RECKON_RETURN_IF_ERROR(simulator->Prepare(
+      Stage::Prepare(scenario, driver.programs()), scenario));
   return simulator;
 }
 
@@ -79,14 +79,16 @@ Simulator::Simulator(const Driver& driver, SimulatorOptions options)
 
 Simulator::~Simulator() = default;
 
-absl::StatusOr<std::shared_ptr<Simulator>> Simulator::With(Scenario scenario, Effort effort) {
+absl::StatusOr<std::shared_ptr<Simulator>> Simulator::With(Scenario scenario,
+                                                           Effort effort) {
   SimulatorOptions options = {.identity_seed = options_.identity_seed,
                               .patience = options_.patience,
                               .waits_longer = options_.waits_longer};
   if (effort == Effort::kQuick) options = QuickOptionsFor(scenario);
   // In real time, each run that is spared is seconds.
   if (driver_.real_time()) options.noise = baseline_->noise();
-  std::shared_ptr<Simulator> simulator(new Simulator(driver_, std::move(options)));
+  std::shared_ptr<Simulator> simulator(
+      new Simulator(driver_, std::move(options)));
   simulator->effort_ = effort;
   simulator->SetVariants({});
   RECKON_RETURN_IF_ERROR(simulator->Prepare(stage_->With(scenario), scenario));
@@ -94,7 +96,8 @@ absl::StatusOr<std::shared_ptr<Simulator>> Simulator::With(Scenario scenario, Ef
 }
 
 const Variants& Simulator::variants() {
-  if (!variant_runs_) SetVariants(can_search_ ? DeriveVariants(*baseline_) : Variants());
+  if (!variant_runs_)
+    SetVariants(can_search_ ? DeriveVariants(*baseline_) : Variants());
   return variant_runs_->variants();
 }
 
@@ -200,7 +203,8 @@ absl::StatusOr<std::optional<FatalTurn>> Simulator::FindFatalTurn(
 absl::StatusOr<Run> Simulator::Play(const Plan& plan, Chooser& chooser,
                                     RunOptions options) {
   options.waits_longer = options_.waits_longer;
-  Run run = {.world = std::make_shared<World>(*stage_, driver_, plan, std::move(options))};
+  Run run = {.world = std::make_shared<World>(*stage_, driver_, plan,
+                                              std::move(options))};
   driver_.BeginRun(plan.seed, run.world->now());
   sim::Play(*run.world, driver_, chooser);
   absl::Status ended = driver_.EndRun();
@@ -217,8 +221,9 @@ absl::Status Simulator::Judge(Run& run) const {
                      baseline_->ignored());
   CheckResults results =
       RunChecks({view, *baseline_, stage_->assertions, world.engine()});
-  run.used_waivers = RemoveWaived(scenario(), run.trace().departures.empty() && !scenario().is_derived(),
-                                  results.findings);
+  run.used_waivers = RemoveWaived(
+      scenario(), run.trace().departures.empty() && !scenario().is_derived(),
+      results.findings);
   RemoveEffectsOfDenial(results);
   run.findings = std::move(results.findings);
   run.skipped = std::move(results.skipped);
@@ -240,7 +245,8 @@ absl::StatusOr<Run> Simulator::RunSeedSafely(uint64_t seed) {
 
 absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
   const SeedUse use = seeds().Of(seed);
-  if (use.kind == SeedUse::Kind::kVariant || use.kind == SeedUse::Kind::kVariantWithFault)
+  if (use.kind == SeedUse::Kind::kVariant ||
+      use.kind == SeedUse::Kind::kVariantWithFault)
     return variant_runs_->RunSeed(seed, use, std::move(options));
   Plan plan = base_plan_;
   plan.seed = seed;
@@ -260,14 +266,16 @@ absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
   return RunChosen(plan, *chooser, std::move(options));
 }
 
-absl::StatusOr<Run> Simulator::RunChosen(const Plan& plan, Chooser& chooser, RunOptions options) {
+absl::StatusOr<Run> Simulator::RunChosen(const Plan& plan, Chooser& chooser,
+                                         RunOptions options) {
   RECKON_ASSIGN_OR_RETURN(Run run, Play(plan, chooser, std::move(options)));
   RECKON_RETURN_IF_ERROR(Judge(run));
   return run;
 }
 
 absl::StatusOr<Run> Simulator::RunPlan(const Plan& plan, RunOptions options) {
-  if (plan.variant != 0) return variant_runs_->RunPlan(plan, std::move(options));
+  if (plan.variant != 0)
+    return variant_runs_->RunPlan(plan, std::move(options));
   GuidedChooser chooser(plan.choices);
   return RunChosen(plan, chooser, std::move(options));
 }
@@ -276,7 +284,8 @@ absl::StatusOr<Run> Simulator::RunPlanSafely(const Plan& plan,
                                              RunOptions options) {
   // Made here, so that the child process need not make it too.
   if (plan.variant != 0)
-    RECKON_RETURN_IF_ERROR(variant_runs_->SimulatorOf(plan.variant, Effort::kCareful).status());
+    RECKON_RETURN_IF_ERROR(
+        variant_runs_->SimulatorOf(plan.variant, Effort::kCareful).status());
   RECKON_ASSIGN_OR_RETURN(options.fatal,
                           FindFatalTurn({RunSpec::Kind::kPlan, plan}));
   return RunPlan(plan, std::move(options));

@@ -84,7 +84,8 @@ class Simulator {
 
   ~Simulator();
   // The scenario must have this one's objects.
-  absl::StatusOr<std::shared_ptr<Simulator>> With(Scenario scenario, Effort effort);
+  absl::StatusOr<std::shared_ptr<Simulator>> With(Scenario scenario,
+                                                  Effort effort);
 
   const Scenario& scenario() const { return stage_->scenario; }
   const SimulatorOptions& options() const { return options_; }
@@ -115,7 +116,8 @@ class Simulator {
 
   // Only RunPlan logs the choices.
   absl::StatusOr<Run> RunSeed(uint64_t seed, RunOptions options = {});
-  absl::StatusOr<Run> RunChosen(const Plan& plan, Chooser& chooser, RunOptions options);
+  absl::StatusOr<Run> RunChosen(const Plan& plan, Chooser& chooser,
+                                RunOptions options);
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options = {});
   // Tries the run in a child process first. If a controller kills that or hangs
   // it, the run here ends just before, with a finding.
@@ -144,7 +146,8 @@ class Simulator {
   absl::Status CheckSteps();
   SimulatorOptions QuickOptionsFor(const Scenario& scenario) const;
 
-  absl::Status Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage, const Scenario& scenario);
+  absl::Status Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage,
+                       const Scenario& scenario);
   RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
   // The turn at which a controller kills or hangs the run, if it does.
   absl::StatusOr<std::optional<FatalTurn>> FindFatalTurn(const RunSpec& spec);

@@ -205,7 +205,8 @@ std::vector<SingleFault> RankSingleFaults(
     const std::vector<SurveyedAction>& actions) {
   Interests interests = {.used = trace.resources_read};
   for (const StepRecord& step : trace.steps) {
-    for (const ObjectKey& key : step.keys) interests.edited.insert(key.resource);
+    for (const ObjectKey& key : step.keys)
+      interests.edited.insert(key.resource);
   }
   for (const Exchange& exchange : trace.exchanges) {
     if (exchange.author.is_controller())

@@ -16,11 +16,12 @@ constexpr size_t kMostCached = 64;
 // passed over.
 constexpr uint64_t kMostDraws = 3;
 
-// The kinds take their turns in this order. After drift, little is left to judge.
+// The kinds take their turns in this order. After drift, little is left to
+// judge.
 constexpr VariantKind kTakeFaults[] = {
-    VariantKind::kDelete,   VariantKind::kRevert, VariantKind::kRecreate,
-    VariantKind::kEdit,     VariantKind::kInput,  VariantKind::kDelete,
-    VariantKind::kRecreate, VariantKind::kEdit,   VariantKind::kNamespace,
+    VariantKind::kDelete,   VariantKind::kRevert,      VariantKind::kRecreate,
+    VariantKind::kEdit,     VariantKind::kInput,       VariantKind::kDelete,
+    VariantKind::kRecreate, VariantKind::kEdit,        VariantKind::kNamespace,
     VariantKind::kRevert,   VariantKind::kSecondParent};
 
 // Only the first edits get many turns, as they are likeliest to do something.
@@ -45,8 +46,8 @@ std::vector<SingleFault> EarlyReverts(const Simulator& simulator) {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<Simulator>> VariantRuns::SimulatorOf(size_t number,
-                                                                    Effort effort) {
+absl::StatusOr<std::shared_ptr<Simulator>> VariantRuns::SimulatorOf(
+    size_t number, Effort effort) {
   const auto cached = absl::c_find_if(cache_, [&](const Cached& each) {
     return each.number == number && each.effort == effort;
   });
@@ -70,7 +71,8 @@ Run VariantRuns::Adopt(Run run, size_t number,
                        std::shared_ptr<Simulator> simulator) const {
   const std::vector<StepRecord>& steps = run.trace().steps;
   const size_t first = FirstDerived(simulator->scenario().steps);
-  const uint64_t start = first < steps.size() ? steps[first].sequence : UINT64_MAX;
+  const uint64_t start =
+      first < steps.size() ? steps[first].sequence : UINT64_MAX;
   const bool has_faults = !run.choices().empty();
   std::erase_if(run.findings, [&](const Finding& each) {
     return each.judged_at <= start || Has(base_.plain().findings, each) ||
@@ -81,7 +83,8 @@ Run VariantRuns::Adopt(Run run, size_t number,
   return run;
 }
 
-std::optional<std::pair<size_t, uint64_t>> VariantRuns::Draw(uint64_t round) const {
+std::optional<std::pair<size_t, uint64_t>> VariantRuns::Draw(
+    uint64_t round) const {
   std::map<VariantKind, std::vector<size_t>> numbers;
   for (size_t index = 0; index < variants_.all.size(); ++index) {
     const Variant& variant = variants_.all[index];
@@ -104,24 +107,29 @@ std::optional<std::pair<size_t, uint64_t>> VariantRuns::Draw(uint64_t round) con
   return std::pair(drawn[of_kind % drawn.size()], of_kind / drawn.size());
 }
 
-bool VariantRuns::IsWorthFaults(const Simulator& simulator, VariantKind kind) const {
+bool VariantRuns::IsWorthFaults(const Simulator& simulator,
+                                VariantKind kind) const {
   const Run& plain = simulator.plain();
   const size_t first = FirstDerived(simulator.scenario().steps);
   if (!simulator.can_search() || simulator.single_faults().empty() ||
       first >= plain.trace().steps.size() || !plain.trace().loops.empty() ||
       absl::c_any_of(plain.findings, [&](const Finding& each) {
         return !Has(base_.plain().findings, each) &&
-               (each.level == Level::kFailure || each.check == Check::kNoEffect);
+               (each.level == Level::kFailure ||
+                each.check == Check::kNoEffect);
       }))
     return false;
   // How far a controller gets with a bad spec depends on the order.
-  const bool may_be_bad = kind == VariantKind::kEdit || kind == VariantKind::kRevert ||
+  const bool may_be_bad = kind == VariantKind::kEdit ||
+                          kind == VariantKind::kRevert ||
                           kind == VariantKind::kSecondParent;
   return !may_be_bad ||
-         absl::c_none_of(plain.trace().reconciles, [&](const ReconcileRecord& each) {
-           return each.sequence > plain.trace().steps[first].sequence &&
-                  each.outcome && !each.outcome->error.empty() && !each.met_failure;
-         });
+         absl::c_none_of(
+             plain.trace().reconciles, [&](const ReconcileRecord& each) {
+               return each.sequence > plain.trace().steps[first].sequence &&
+                      each.outcome && !each.outcome->error.empty() &&
+                      !each.met_failure;
+             });
 }
 
 absl::StatusOr<Run> VariantRuns::RunSeed(uint64_t seed, SeedUse use,
@@ -132,24 +140,30 @@ absl::StatusOr<Run> VariantRuns::RunSeed(uint64_t seed, SeedUse use,
   bool takes_fault = false;
   for (uint64_t draws = 0; draws < kMostDraws && !takes_fault; ++draws) {
     if (use.kind == SeedUse::Kind::kVariantWithFault) {
-      drawn = Draw(draws == 0 ? use.index : StableHash(seed, draws) % (use.index + 100))
+      drawn = Draw(draws == 0 ? use.index
+                              : StableHash(seed, draws) % (use.index + 100))
                   .value_or(drawn);
     }
     kind = variants_.all[drawn.first - 1].kind;
-    RECKON_ASSIGN_OR_RETURN(simulator, SimulatorOf(drawn.first, Effort::kQuick));
+    RECKON_ASSIGN_OR_RETURN(simulator,
+                            SimulatorOf(drawn.first, Effort::kQuick));
     const bool is_new = use.kind == SeedUse::Kind::kVariant;
-    takes_fault = kind != VariantKind::kDrift && (!is_new || kind == VariantKind::kRevert) &&
+    takes_fault = kind != VariantKind::kDrift &&
+                  (!is_new || kind == VariantKind::kRevert) &&
                   IsWorthFaults(*simulator, kind);
     if (is_new) break;
   }
   if (!takes_fault) return Adopt(simulator->plain(), drawn.first, simulator);
-  const std::vector<SingleFault> faults =
-      kind == VariantKind::kRevert ? EarlyReverts(*simulator) : simulator->single_faults();
+  const std::vector<SingleFault> faults = kind == VariantKind::kRevert
+                                              ? EarlyReverts(*simulator)
+                                              : simulator->single_faults();
   // A new revert has had the first, and every fourth turn is a combination.
-  const uint64_t turn = drawn.second + (kind == VariantKind::kRevert &&
-                                        use.kind == SeedUse::Kind::kVariantWithFault);
-  const uint64_t place = kind == VariantKind::kEdit ? StableHash(seed, 0) % (8 + 4 * turn)
-                                                    : turn - turn / 4;
+  const uint64_t turn =
+      drawn.second + (kind == VariantKind::kRevert &&
+                      use.kind == SeedUse::Kind::kVariantWithFault);
+  const uint64_t place = kind == VariantKind::kEdit
+                             ? StableHash(seed, 0) % (8 + 4 * turn)
+                             : turn - turn / 4;
   Plan plan = simulator->plain().plan();
   plan.seed = seed;
   absl::StatusOr<Run> run;
@@ -157,8 +171,8 @@ absl::StatusOr<Run> VariantRuns::RunSeed(uint64_t seed, SeedUse use,
     plan.choices = faults[place].choices;
     run = simulator->RunPlan(plan, std::move(options));
   } else {
-    run = simulator->RunChosen(plan, *NewSteeredChooser(seed, simulator->shape()),
-                               std::move(options));
+    run = simulator->RunChosen(
+        plan, *NewSteeredChooser(seed, simulator->shape()), std::move(options));
   }
   RECKON_RETURN_IF_ERROR(run.status());
   return Adopt(*std::move(run), drawn.first, simulator);

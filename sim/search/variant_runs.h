@@ -30,8 +30,8 @@ class VariantRuns {
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options);
 
   // `number` is as Plan::variant.
-  absl::StatusOr<std::shared_ptr<Simulator>> SimulatorOf(size_t number,
-                                                         Simulator::Effort effort);
+  absl::StatusOr<std::shared_ptr<Simulator>> SimulatorOf(
+      size_t number, Simulator::Effort effort);
 
  private:
   struct Cached {

@@ -21,7 +21,8 @@ Value Remove(const std::string& pointer) {
 }
 
 Value Replace(const std::string& pointer, const Value& value) {
-  return Value::Object({{"op", "replace"}, {"path", pointer}, {"value", value}});
+  return Value::Object(
+      {{"op", "replace"}, {"path", pointer}, {"value", value}});
 }
 
 // The first scalar under the value, changed; null if there is none.
@@ -29,7 +30,8 @@ Value ChangeFirst(const Value& value, const std::string& pointer) {
   for (const Member& member : value.members()) {
     const std::string inner = pointer + PointerStep(member.key());
     const Value& old = member.value;
-    const Value change = old.is_string() ? Replace(inner, OtherText(old.as_string()))
+    const Value change = old.is_string()
+                             ? Replace(inner, OtherText(old.as_string()))
                          : old.is_int()  ? Replace(inner, old.as_int() + 1)
                          : old.is_bool() ? Replace(inner, !old.as_bool())
                                          : ChangeFirst(old, inner);
@@ -53,7 +55,8 @@ std::vector<Value> FieldChanges(const Trace& trace, const ObjectKey& key,
   }
   if (key.resource == "services" && !spec["selector"].empty())
     changes.push_back(ChangeFirst(spec["selector"], "/spec/selector"));
-  if (key.resource == "configmaps") changes.push_back(ChangeFirst(data, "/data"));
+  if (key.resource == "configmaps")
+    changes.push_back(ChangeFirst(data, "/data"));
   if (!data.members().empty())
     changes.push_back(Remove("/data" + PointerStep(data.members()[0].key())));
   if (!child["rules"].empty()) changes.push_back(Remove("/rules/0"));
@@ -71,8 +74,8 @@ std::vector<Value> MetadataChanges(const Value& child) {
   if (!OwnerReferencesOf(child).empty())
     changes.push_back(Remove("/metadata/ownerReferences"));
   if (!labels.empty()) {
-    changes.push_back(
-        Replace("/metadata/labels" + PointerStep(labels.back().key()), "other"));
+    changes.push_back(Replace(
+        "/metadata/labels" + PointerStep(labels.back().key()), "other"));
   }
   return changes;
 }
@@ -123,13 +126,14 @@ std::vector<Variant> DriftVariants(const Baseline& baseline,
       std::vector<Step> added =
           DeleteFamily(parent, Step::Delete(Reference(parent.manifest())));
       added.insert(added.begin(), drifts[index]);
-      ranked.emplace_back(index + (count - 1) * drifts.size(),
-                          Variant::Of(VariantKind::kDrift, parent.steps, added));
+      ranked.emplace_back(
+          index + (count - 1) * drifts.size(),
+          Variant::Of(VariantKind::kDrift, parent.steps, added));
     }
   }
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
-    return a.first < b.first;
-  });
+  std::stable_sort(
+      ranked.begin(), ranked.end(),
+      [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<Variant> variants;
   variants.reserve(ranked.size());
   for (auto& [rank, variant] : ranked) variants.push_back(std::move(variant));

@@ -15,12 +15,14 @@ constexpr char kOtherNamespace[] = "short-lived";
 
 void AddDeletes(const Parent& parent, std::vector<Variant>& variants) {
   const Value itself = Reference(parent.manifest());
-  for (const Propagation policy : {Propagation::kBackground,
-                                   Propagation::kForeground, Propagation::kOrphan}) {
+  for (const Propagation policy :
+       {Propagation::kBackground, Propagation::kForeground,
+        Propagation::kOrphan}) {
     variants.push_back(Variant::Of(
         VariantKind::kDelete, parent.steps,
-        DeleteFamily(parent, Step::Delete(itself, std::string(
-                                                      kPropagationNames[policy])))));
+        DeleteFamily(
+            parent,
+            Step::Delete(itself, std::string(kPropagationNames[policy])))));
   }
   variants.push_back(
       Variant::Of(VariantKind::kRecreate, parent.steps,
@@ -51,8 +53,7 @@ bool MayDeleteNamespace(const Parent& parent) {
          });
 }
 
-void AddNamespaceDelete(const Parent& parent,
-                        std::vector<Variant>& variants) {
+void AddNamespaceDelete(const Parent& parent, std::vector<Variant>& variants) {
   if (parent.key.ns.empty()) return;
   std::vector<Step> added;
   Value ns = kNamespace.New({"", parent.key.ns});
@@ -61,8 +62,8 @@ void AddNamespaceDelete(const Parent& parent,
     Step copies = Step::Apply(ns);
     const auto copy = [&](const ObjectKey& key) {
       if (key.ns == parent.key.ns)
-        copies.others.push_back(WithMetadata(parent.written.at(key), "namespace",
-                                             kOtherNamespace));
+        copies.others.push_back(
+            WithMetadata(parent.written.at(key), "namespace", kOtherNamespace));
     };
     absl::c_for_each(parent.inputs, copy);
     absl::c_for_each(parent.others, copy);
@@ -76,9 +77,10 @@ void AddNamespaceDelete(const Parent& parent,
 // Whether a child has its name from this text of the parent's.
 bool NamesChild(const Parent& parent, absl::string_view text) {
   constexpr size_t kShortest = 3;
-  const bool names_input = absl::c_any_of(parent.written, [&](const auto& entry) {
-    return entry.first != parent.key && entry.first.name == text;
-  });
+  const bool names_input =
+      absl::c_any_of(parent.written, [&](const auto& entry) {
+        return entry.first != parent.key && entry.first.name == text;
+      });
   return !names_input && text != parent.key.ns &&
          absl::c_any_of(parent.children, [&](const ObjectKey& child) {
            return child.name == text ||
@@ -107,8 +109,8 @@ void AddSecondParent(const Parent& parent, std::vector<Variant>& variants) {
   const Value& first = parent.manifest();
   const Value second =
       WithOwnChildren(parent, first)
-          .With("metadata",
-                first["metadata"].With("name", parent.key.name + kSecondSuffix));
+          .With("metadata", first["metadata"].With(
+                                "name", parent.key.name + kSecondSuffix));
   variants.push_back(
       Variant::Of(VariantKind::kSecondParent, parent.steps,
                   {Step::Apply(second), Step::Delete(Reference(second))}));

@@ -34,10 +34,11 @@ void Take(const Catalog& catalog, const Step& step, const Value& object,
   const Kind* kind = catalog.FindKind(object["apiVersion"].as_string(),
                                       object["kind"].as_string());
   if (kind == nullptr || NameOf(object).empty()) return;
-  const ObjectKey key = kind->KeyOf(!kind->namespaced             ? ""
-                                    : NamespaceOf(object).empty() ? "default"
-                                                                  : NamespaceOf(object),
-                                    NameOf(object));
+  const ObjectKey key =
+      kind->KeyOf(!kind->namespaced             ? ""
+                  : NamespaceOf(object).empty() ? "default"
+                                                : NamespaceOf(object),
+                  NameOf(object));
   const auto known = written.find(key);
   if (step.kind == Step::Kind::kApply) {
     // What has a controller is some parent's child, even if it is from a dump.
@@ -86,8 +87,8 @@ std::set<ObjectKey> Reconciled(const Trace& trace, const Objects& written) {
     if (parent != nullptr && effect.author.is_controller() && effect.material)
       keys.insert(*parent);
   }
-  if (absl::c_any_of(keys,
-                     [&](const ObjectKey& key) { return written.contains(key); }))
+  if (absl::c_any_of(
+          keys, [&](const ObjectKey& key) { return written.contains(key); }))
     return keys;
   for (const auto& [key, object] : written) {
     if (IsCustom(trace, key) && trace.resources_read.contains(key.resource))

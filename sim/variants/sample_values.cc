@@ -107,14 +107,14 @@ void AddSpelledOut(const Value& source, std::vector<Value>& values) {
     values.emplace_back(word);
   std::string least;
   std::string greatest;
-  if (source.Has("pattern") &&
-      RE2(source["pattern"].copy_string(), RE2::Quiet)
-          .PossibleMatchRange(&least, &greatest, 64))
+  if (source.Has("pattern") && RE2(source["pattern"].copy_string(), RE2::Quiet)
+                                   .PossibleMatchRange(&least, &greatest, 64))
     values.emplace_back(least);
 }
 
 std::vector<Value> SensibleTexts(const CustomSchema* schema,
-                                 const std::string& name, const Value& current) {
+                                 const std::string& name,
+                                 const Value& current) {
   std::vector<Value> values;
   const absl::string_view text = current.as_string();
   if (!text.empty() && absl::EndsWith(name, "image")) {
@@ -128,7 +128,8 @@ std::vector<Value> SensibleTexts(const CustomSchema* schema,
   if (text == "ClusterIP") values.emplace_back("NodePort");
   if (text == "NodePort" || text == "LoadBalancer")
     values.emplace_back("ClusterIP");
-  if (!text.empty() && !NamesAddress(name)) values.emplace_back(OtherText(text));
+  if (!text.empty() && !NamesAddress(name))
+    values.emplace_back(OtherText(text));
   AddTexts(kOtherTexts, values);
   if (schema == nullptr) return values;
   AddSpelledOut(schema->source, values);
@@ -150,12 +151,13 @@ std::vector<Value> SensibleNumbers(const CustomSchema* schema,
                                    const std::string& name,
                                    const Value& current) {
   std::vector<Value> values;
-  const Value& known =
-      current.is_number() || schema == nullptr ? current : schema->default_value;
+  const Value& known = current.is_number() || schema == nullptr
+                           ? current
+                           : schema->default_value;
   const int64_t step =
-      schema != nullptr ? std::max<int64_t>(
-                              1, std::llround(schema->multiple_of.value_or(1)))
-                        : 1;
+      schema != nullptr
+          ? std::max<int64_t>(1, std::llround(schema->multiple_of.value_or(1)))
+          : 1;
   if (known.is_number() && std::abs(known.as_double()) < 1e15) {
     const int64_t number = std::llround(known.as_double());
     // Some sizes must be odd.
@@ -232,7 +234,8 @@ std::vector<Value> SensibleScalars(const CustomSchema* schema,
 std::vector<Value> AwkwardScalars(const CustomSchema& schema) {
   // More than this of anything would only make a run long.
   constexpr int64_t kMost = 16;
-  if (!schema.allowed_values.empty() || schema.type == Type::kBoolean) return {};
+  if (!schema.allowed_values.empty() || schema.type == Type::kBoolean)
+    return {};
   if (schema.type == Type::kString) return {"not valid!", ""};
   if (schema.type == Type::kIntOrString) return {0, "not valid!"};
   if (schema.type == Type::kAny) return {};
@@ -255,7 +258,8 @@ Member SampleEntry(absl::string_view name) {
 }
 
 std::string OtherText(absl::string_view text) {
-  static const LazyRE2 kAddress = {R"(://|\d+\.\d+\.\d+\.\d+|^[\w.-]+:\d+$|\]:)"};
+  static const LazyRE2 kAddress = {
+      R"(://|\d+\.\d+\.\d+\.\d+|^[\w.-]+:\d+$|\]:)"};
   static const LazyRE2 kLastNumber = {R"((?s)(.*?)(\d{1,9})(\D*))"};
   const std::string whole(text);
   if (RE2::PartialMatch(whole, *kAddress)) {

@@ -25,10 +25,11 @@ struct KnownType {
 // Null if it is none.
 const KnownType* KnownTypeOf(const CustomSchema& schema);
 
-// Scalars other than `current`, which may be null, the likeliest first. Some may
-// be invalid. `schema` is null where there is none.
+// Scalars other than `current`, which may be null, the likeliest first. Some
+// may be invalid. `schema` is null where there is none.
 std::vector<Value> SensibleScalars(const CustomSchema* schema,
-                                   absl::string_view name, const Value& current);
+                                   absl::string_view name,
+                                   const Value& current);
 // Those at the edge of what the schema allows, or that make no sense.
 std::vector<Value> AwkwardScalars(const CustomSchema& schema);
 

@@ -55,8 +55,10 @@ Value Least(const CustomSchema& schema, absl::string_view name, int depth = 0) {
   Value value = known != nullptr ? known->sample : Value::Object();
   for (const auto& [key, inner] : schema.properties) {
     const bool needed =
-        (schema.required_members.Contains(key) && inner->default_value.is_null()) ||
-        (known == nullptr && (key == "enabled" || key == "enable" || key == "name") &&
+        (schema.required_members.Contains(key) &&
+         inner->default_value.is_null()) ||
+        (known == nullptr &&
+         (key == "enabled" || key == "enable" || key == "name") &&
          IsScalar(*inner));
     if (needed && !value.Has(key) && depth <= kDeepest)
       value = value.With(key, Least(*inner, key, depth + 1));
@@ -104,7 +106,8 @@ class Proposer {
       const bool is_map = schema != nullptr && schema->values != nullptr;
       for (const Member& member : base.members()) {
         if (site.depth == 0 && IsServers(member.key())) continue;
-        Site inner = Inner(site, base, member.key(), is_map ? schema->values : nullptr);
+        Site inner =
+            Inner(site, base, member.key(), is_map ? schema->values : nullptr);
         inner.required = !is_map;
         Visit(inner);
         if (is_map && !site.copied) break;
@@ -118,7 +121,8 @@ class Proposer {
       const bool copied = site.copied || known != nullptr;
       if (copied && !is_listed && !site.current.Has(key)) continue;
       // Another port of a real host is not ours to dial.
-      if (key == "port" && absl::c_any_of(site.current.members(), [](const Member& each) {
+      if (key == "port" &&
+          absl::c_any_of(site.current.members(), [](const Member& each) {
             return NamesAddress(each.key());
           }))
         continue;
@@ -143,33 +147,37 @@ class Proposer {
     const auto with = [name](const Value& object, const Value& value) {
       return value.is_null() ? object.Without(name) : object.With(name, value);
     };
-    return {.schema = schema,
-            .name = name,
-            .path = absl::StrCat(outer.path, outer.path.empty() ? "" : ".", key),
-            .current = outer.current[key],
-            .place = [=, place = outer.place](
-                         const Value& value) { return place(with(base, value)); },
-            .place_alone =
-                [=, place = outer.place](const Value& value) {
-                  std::vector<Value> objects;
-                  for (const Member& other : base.members())
-                    objects.push_back(place(with(base.Without(other.key()), value)));
-                  return objects;
-                },
-            .depth = outer.depth + 1,
-            .added = outer.added + (outer.current.Has(key) ? 0 : 1),
-            .copied = outer.copied};
+    return {
+        .schema = schema,
+        .name = name,
+        .path = absl::StrCat(outer.path, outer.path.empty() ? "" : ".", key),
+        .current = outer.current[key],
+        .place = [=, place = outer.place](
+                     const Value& value) { return place(with(base, value)); },
+        .place_alone =
+            [=, place = outer.place](const Value& value) {
+              std::vector<Value> objects;
+              for (const Member& other : base.members())
+                objects.push_back(
+                    place(with(base.Without(other.key()), value)));
+              return objects;
+            },
+        .depth = outer.depth + 1,
+        .added = outer.added + (outer.current.Has(key) ? 0 : 1),
+        .copied = outer.copied};
   }
 
   void Propose(const Site& site, int rank, std::vector<Value> values) {
     std::erase_if(values, [&](const Value& value) {
-      return value == site.current || (!value.is_null() && !Fits(site.schema, value));
+      return value == site.current ||
+             (!value.is_null() && !Fits(site.schema, value));
     });
-    if (fields.empty() || fields.back() != site.path) fields.push_back(site.path);
+    if (fields.empty() || fields.back() != site.path)
+      fields.push_back(site.path);
     if (values.empty()) return;
-    proposals.push_back({fields.size() - 1, rank + site.added + (site.copied ? 1 : 0),
-                         rank == kSensible && site.added == 0, site,
-                         std::move(values)});
+    proposals.push_back(
+        {fields.size() - 1, rank + site.added + (site.copied ? 1 : 0),
+         rank == kSensible && site.added == 0, site, std::move(values)});
   }
 
   void ProposeRemoval(const Site& site) {
@@ -187,11 +195,12 @@ class Proposer {
     if (type == Type::kAny && site.current.is_null()) return;
     const std::vector<Value> values =
         SensibleScalars(site.schema, site.name, site.current);
-    const bool few = type == Type::kBoolean ||
-                     (site.schema != nullptr && !site.schema->allowed_values.empty());
+    const bool few =
+        type == Type::kBoolean ||
+        (site.schema != nullptr && !site.schema->allowed_values.empty());
     if (!few) Propose(site, kSensible, values);
-    for (size_t index = 0; few && index < std::min(values.size(), kMostEnumValues);
-         ++index)
+    for (size_t index = 0;
+         few && index < std::min(values.size(), kMostEnumValues); ++index)
       Propose(site, kSensible + static_cast<int>(index / 2), {values[index]});
     if (site.current.as_int() > 1 && !site.copied && !few &&
         !absl::EndsWithIgnoreCase(site.name, "port"))
@@ -210,9 +219,10 @@ class Proposer {
     if (known != nullptr && site.current.empty()) {
       Propose(site, kSensible, {Least(*schema, site.name)});
     } else if (schema != nullptr && schema->values != nullptr) {
-      Propose(site, kSensible,
-              {site.current.With(entry.key(), entry.value),
-               site.current.With(entry.key(), Least(*schema->values, site.name))});
+      Propose(
+          site, kSensible,
+          {site.current.With(entry.key(), entry.value),
+           site.current.With(entry.key(), Least(*schema->values, site.name))});
     } else if (schema == nullptr || schema->properties.empty()) {
       // With no schema, only a name says that it is a map of texts.
       if (entry.key() != "example" || site.name == "data")
@@ -240,10 +250,12 @@ class Proposer {
     const CustomSchema* elements =
         site.schema != nullptr ? site.schema->elements : nullptr;
     const Value& list = site.current;
-    const Value least = elements != nullptr ? Least(*elements, site.name) : Value();
+    const Value least =
+        elements != nullptr ? Least(*elements, site.name) : Value();
     std::vector<Value> items = {least};
     if (!list.empty()) {
-      const bool is_known = elements != nullptr && KnownTypeOf(*elements) != nullptr;
+      const bool is_known =
+          elements != nullptr && KnownTypeOf(*elements) != nullptr;
       items.insert(is_known ? items.end() : items.begin(),
                    ItemLike(list.item(list.size() - 1), elements, site.name));
     }
@@ -264,8 +276,10 @@ class Proposer {
            .name = site.name,
            .path = site.path + "[]",
            .current = list.item(0),
-           .place = [base, place = site.place](
-                        const Value& value) { return place(base.WithItem(0, value)); },
+           .place =
+               [base, place = site.place](const Value& value) {
+                 return place(base.WithItem(0, value));
+               },
            .depth = site.depth + 1,
            .added = site.added + (list.empty() ? 1 : 0),
            .required = true,
@@ -291,7 +305,8 @@ bool IsValidChange(const Kind& kind, const Value& old, const Value& edited,
   const State state;
   const Settings settings;
   NoWebhooks webhooks;
-  Context context = {request, state, catalog, settings, {}, Random(0), webhooks};
+  Context context = {request, state,     catalog, settings,
+                     {},      Random(0), webhooks};
   FieldErrors errors;
   kind.rules->Validate({kind, "", *decoded, old, context}, errors);
   return errors.empty();
@@ -310,7 +325,8 @@ Value FirstValid(const Kind& kind, const Value& old, const Proposal& proposal,
     return nullptr;
   const Value& value = proposal.values.front();
   // Not if it is the default, since the removal alone would then be the edit.
-  if (proposal.site.schema != nullptr && proposal.site.schema->default_value == value)
+  if (proposal.site.schema != nullptr &&
+      proposal.site.schema->default_value == value)
     return nullptr;
   for (const Value& edited : proposal.site.place_alone(value)) {
     if (IsValidChange(kind, old, edited, catalog)) return edited;
@@ -331,19 +347,20 @@ SchemaEdits EditsOf(const Kind& kind, const Value& object,
   proposer.VisitMembers({.schema = schema.get(),
                          .current = old,
                          .place = [](const Value& value) { return value; }});
-  absl::c_stable_sort(proposer.proposals, [](const Proposal& a, const Proposal& b) {
-    return a.rank < b.rank;
-  });
+  absl::c_stable_sort(
+      proposer.proposals,
+      [](const Proposal& a, const Proposal& b) { return a.rank < b.rank; });
   SchemaEdits found = {std::move(proposer.fields)};
   for (const Proposal& proposal : proposer.proposals) {
     if (found.edits.size() == kMostEdits) break;
     const Value edited = FirstValid(kind, old, proposal, catalog);
     if (edited.is_null()) continue;
     const Value patch = CreateMergePatch(old, edited);
-    if (absl::c_none_of(found.edits,
-                        [&](const SchemaEdit& each) { return each.patch == patch; })) {
-      found.edits.push_back({proposal.field, patch, CreateMergePatch(edited, old),
-                             proposal.is_plain});
+    if (absl::c_none_of(found.edits, [&](const SchemaEdit& each) {
+          return each.patch == patch;
+        })) {
+      found.edits.push_back({proposal.field, patch,
+                             CreateMergePatch(edited, old), proposal.is_plain});
     }
   }
   return found;

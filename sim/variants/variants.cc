@@ -38,7 +38,8 @@ Value Content(const Value& object) {
 }
 
 // The scenario's own last edits of the parent.
-std::vector<Variant> OwnReverts(const Baseline& baseline, const Parent& parent) {
+std::vector<Variant> OwnReverts(const Baseline& baseline,
+                                const Parent& parent) {
   const RunView& run = baseline.fault_free();
   std::vector<Variant> variants;
   for (size_t index = parent.rest->steps;
@@ -50,9 +51,11 @@ std::vector<Variant> OwnReverts(const Baseline& baseline, const Parent& parent) 
         run.RestAfter(index) == nullptr)
       continue;
     variants.push_back(Variant::Of(
-        VariantKind::kRevert, {parent.steps.begin(), parent.steps.begin() + index},
-        EditAndRevert(before, CreateMergePatch(Content(before), Content(step.result)),
-                      CreateMergePatch(Content(step.result), Content(before)))));
+        VariantKind::kRevert,
+        {parent.steps.begin(), parent.steps.begin() + index},
+        EditAndRevert(
+            before, CreateMergePatch(Content(before), Content(step.result)),
+            CreateMergePatch(Content(step.result), Content(before)))));
   }
   return variants;
 }
@@ -72,14 +75,17 @@ void AddEdits(const Baseline& baseline, const Parent& parent,
       catalog);
   size_t reverts = 0;
   for (const SchemaEdit& edit : found.edits) {
-    const std::vector<Step> added = EditAndRevert(written, edit.patch, edit.revert);
+    const std::vector<Step> added =
+        EditAndRevert(written, edit.patch, edit.revert);
     variants.push_back(Variant::Of(VariantKind::kEdit, parent.steps, added));
     variants.back().field = fields.size() + edit.field;
     if (edit.is_plain && ++reverts <= kMostReverts)
-      variants.push_back(Variant::Of(VariantKind::kRevert, parent.steps, added));
+      variants.push_back(
+          Variant::Of(VariantKind::kRevert, parent.steps, added));
   }
   if (!baseline.scenario().Allows(VariantKind::kEdit)) return;
-  for (const std::string& path : found.fields) fields.push_back({kind->kind, path});
+  for (const std::string& path : found.fields)
+    fields.push_back({kind->kind, path});
 }
 
 }  // namespace
@@ -87,7 +93,8 @@ void AddEdits(const Baseline& baseline, const Parent& parent,
 Variants DeriveVariants(const Baseline& baseline) {
   const Scenario& scenario = baseline.scenario();
   Variants derived;
-  if (scenario.is_derived() || (scenario.variants && scenario.variants->empty()))
+  if (scenario.is_derived() ||
+      (scenario.variants && scenario.variants->empty()))
     return derived;
   // By the parent's place.
   std::map<std::pair<VariantKind, size_t>, std::deque<Variant>> queues;
@@ -114,7 +121,8 @@ Variants DeriveVariants(const Baseline& baseline) {
         queue.pop_front();
       }
     }
-    std::erase_if(queues, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(queues,
+                  [](const auto& entry) { return entry.second.empty(); });
   }
   return derived;
 }

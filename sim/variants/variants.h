@@ -8,8 +8,8 @@
 
 namespace reckon::sim {
 
-// The kinds take turns, and so do the parents. A scenario that is itself derived
-// has none.
+// The kinds take turns, and so do the parents. A scenario that is itself
+// derived has none.
 Variants DeriveVariants(const Baseline& baseline);
 
 }  // namespace reckon::sim
