@@ -18,6 +18,7 @@
 #include "cli/commands/fork.h"
 #include "cli/commands/get.h"
 #include "cli/commands/log.h"
+#include "cli/commands/schema.h"
 #include "cli/commands/serve.h"
 #include "cli/commands/show.h"
 #include "cli/commands/status.h"
@@ -41,14 +42,14 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),   GetCommand(),        LogCommand(),
-      StatusCommand(),  WhyCommand(),        BlameCommand(),
-      DiffCommand(),    BisectCommand(),     ShowCommand(),
-      UiCommand(),      ReportCommand(),     VerifyCommand(),
-      ForkCommand(),    ExportCommand(),     ServeCommand(),
-      ExploreCommand(), ReplayCommand(),     EnvtestAssetsCommand(),
-      InitCommand(),    GoOverlayCommand(),  GoTestCommand(),
-      DriveCommand(),   CompletionCommand(),
+      ApplyCommand(),   GetCommand(),    LogCommand(),
+      StatusCommand(),  WhyCommand(),    BlameCommand(),
+      DiffCommand(),    BisectCommand(), ShowCommand(),
+      UiCommand(),      ReportCommand(), VerifyCommand(),
+      ForkCommand(),    ExportCommand(), ServeCommand(),
+      ExploreCommand(), ReplayCommand(), EnvtestAssetsCommand(),
+      InitCommand(),    SchemaCommand(), GoOverlayCommand(),
+      GoTestCommand(),  DriveCommand(),  CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

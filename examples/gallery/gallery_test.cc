@@ -82,7 +82,7 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   const Scenario scenario = WithoutNeedlessInvariants(pair);
   absl::StatusOr<Report> report =
       Search(scenario, pair.make(false),
-             {.stop_at_first = true, .strict = pair.make == DefaultsFight});
+             {.stop_at_first = true, .strict = pair.warns});
   ASSERT_TRUE(report.ok()) << report.status();
   ASSERT_FALSE(report->findings().empty()) << ReportText(*report);
   const Failure& failure = *report->findings()[0];
@@ -103,7 +103,10 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
       ::testing::EndsWith(absl::StrCat(
           "| `", check, "` | ", kLevelNames[failure.finding.level], " | ",
           failure.seed + 1, " | ", kinds.size(), kinds.empty() ? "" : ": ",
-          absl::StrJoin(kinds, ", "), " |")));
+          absl::StrJoin(kinds, ", "), " |",
+          failure.variant
+              ? absl::StrCat(" `", kVariantNames[*failure.variant], "` |")
+              : "")));
   EXPECT_TRUE(failure.reproduced);
   EXPECT_THAT(failure.finding.name, ::testing::StartsWith(pair.check));
 
@@ -130,7 +133,7 @@ TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
   };
   const Report fixed = Search(scenario, pair.make(true), {.seeds = 1}).value();
   for (const Failure* each : fixed.findings()) waive(*each);
-  const bool warns = pair.make == DefaultsFight;
+  const bool warns = pair.warns;
   for (int tries = 0; tries < 2; ++tries) {
     const Report report =
         Search(scenario, pair.make(false),

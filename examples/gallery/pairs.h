@@ -1,5 +1,4 @@
-// A buggy and a fixed controller for each of 22 mechanisms from public bug
-// reports. docs/gallery.md describes them.
+// A buggy and a fixed controller for each mechanism that docs/gallery.md lists.
 
 #ifndef RECKON_EXAMPLES_GALLERY_PAIRS_H_
 #define RECKON_EXAMPLES_GALLERY_PAIRS_H_
@@ -39,10 +38,29 @@ Controllers DefaultsFight(bool fixed);
 Controllers AdditionsOnly(bool fixed);
 Controllers HealthGate(bool fixed);
 
+// lifecycle.cc: what a user also does to a parent.
+Controllers UnownedChild(bool fixed);
+Controllers CleanupNeedsChild(bool fixed);
+Controllers WaitsForOrphans(bool fixed);
+Controllers DoneByName(bool fixed);
+Controllers CreateInCleanup(bool fixed);
+Controllers CleanupNeedsSecret(bool fixed);
+Controllers UnwatchedChild(bool fixed);
+Controllers AppliedInStatus(bool fixed);
+Controllers SharedSelector(bool fixed);
+
+// edits.cc: another spec than the sample's.
+Controllers OptionStaysOn(bool fixed);
+Controllers FailedForGood(bool fixed);
+Controllers FirstOfNone(bool fixed);
+Controllers IgnoredField(bool fixed);
+Controllers MissingVerb(bool fixed);
+
 struct Pair {
   const char* name;  // Of its scenario, which both twins share.
   Controllers (*make)(bool fixed);
-  const char* check;  // That finds the bug first.
+  const char* check;   // That finds the bug first.
+  bool warns = false;  // Whether that is only a warning.
 };
 
 inline constexpr Pair kPairs[] = {
@@ -64,10 +82,24 @@ inline constexpr Pair kPairs[] = {
     {"rebuilt_children", RebuiltChildren, "LINT"},
     {"foreign_owner", ForeignOwner, "LINT"},
     {"clock_in_status", ClockInStatus, "SETTLE"},
-    {"defaults_fight", DefaultsFight, "LINT"},
+    {"defaults_fight", DefaultsFight, "LINT", true},
     {"additions_only", AdditionsOnly, "FRESH"},
     {"health_gate", HealthGate, "FRESH"},
     {"deposed_leader", DeposedLeader, "LINT"},
+    {"unowned_child", UnownedChild, "LEAK"},
+    {"cleanup_needs_child", CleanupNeedsChild, "STUCK"},
+    {"waits_for_orphans", WaitsForOrphans, "STUCK"},
+    {"done_by_name", DoneByName, "FRESH"},
+    {"create_in_cleanup", CreateInCleanup, "STUCK"},
+    {"cleanup_needs_secret", CleanupNeedsSecret, "STUCK"},
+    {"unwatched_child", UnwatchedChild, "DRIFT", true},
+    {"applied_in_status", AppliedInStatus, "END"},
+    {"shared_selector", SharedSelector, "SETTLE"},
+    {"option_stays_on", OptionStaysOn, "FRESH"},
+    {"failed_for_good", FailedForGood, "FRESH"},
+    {"first_of_none", FirstOfNone, "PANIC"},
+    {"ignored_field", IgnoredField, "NO-EFFECT", true},
+    {"missing_verb", MissingVerb, "FORBIDDEN"},
 };
 
 }  // namespace reckon::sim::gallery

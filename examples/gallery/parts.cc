@@ -56,7 +56,8 @@ Handler ByParentLabel() {
   return MapObjects([](const Client&, const Value& object) {
     std::vector<NamespacedName> names;
     if (const Value* parent = LabelsOf(object).Find("parent")) {
-      names.push_back({"default", parent->copy_string()});
+      names.push_back(
+          {std::string(NamespaceOf(object)), parent->copy_string()});
     }
     return names;
   });
@@ -109,6 +110,11 @@ Value NewConfig(const Value& parent, absl::string_view suffix) {
       parent);
 }
 
+Value NewSettings(const Value& parent) {
+  return NewConfig(parent, "settings")
+      .WithPath({"data", "spec"}, ToJson(parent["spec"]));
+}
+
 ApiStatusOr<std::vector<Value>> ListChildren(const Client& client,
                                              const Type& type,
                                              const Value& parent) {
@@ -141,6 +147,14 @@ ApiStatus SaveStatus(const Client& client, Value& parent, const Value& status) {
   if (parent["status"] == status) return {};
   return client.PatchStatus(
       parent, Patch::LockedMergeFrom(parent, parent.With("status", status)));
+}
+
+ApiStatus Write(const Client& client, Value object) {
+  return client.Apply(object, {.force = true});
+}
+
+ApiStatus WriteSettings(const Client& client, const Value& parent) {
+  return Write(client, NewSettings(parent));
 }
 
 ApiStatus ScaleWorkload(const Client& client, const Value& parent) {

@@ -41,6 +41,8 @@ Value NewMember(const Value& parent, int64_t ordinal);
 Value NewClaim(const Value& parent, int64_t ordinal);
 Value NewWorkload(const Value& parent);
 Value NewConfig(const Value& parent, absl::string_view suffix);
+// A ConfigMap that holds the whole spec.
+Value NewSettings(const Value& parent);
 
 ApiStatusOr<std::vector<Value>> ListChildren(const Client& client,
                                              const Type& type,
@@ -54,6 +56,9 @@ ApiStatus Remove(const Client& client, const Value& object);
 // Writes what differs, unless the object has changed since it was read.
 ApiStatus Save(const Client& client, Value& object, const Value& wanted);
 ApiStatus SaveStatus(const Client& client, Value& parent, const Value& status);
+// Server-side apply, forcing conflicts.
+ApiStatus Write(const Client& client, Value object);
+ApiStatus WriteSettings(const Client& client, const Value& parent);
 // Creates the workload, or copies the parent's replicas to it.
 ApiStatus ScaleWorkload(const Client& client, const Value& parent);
 

@@ -169,7 +169,7 @@ ApiStatus World::Authorize(const std::string& program, Request& request,
   used_permissions_.insert(needed);
   // The client lists where a server cannot stream.
   if (request.options.send_initial_events.value_or(false)) {
-    needed.verb = VerbName(Verb::kList);
+    needed.verb = std::string(VerbName(Verb::kList));
     used_permissions_.insert(needed);
   }
   const Policy policy(engine_->state(), engine_->settings());

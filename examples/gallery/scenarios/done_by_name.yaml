@@ -1,0 +1,3 @@
+files: [typed_crd.yaml]
+steps:
+  - apply: {apiVersion: example.com/v1, kind: Parent, metadata: {name: a}, spec: {value: blue}}
