@@ -75,7 +75,17 @@ std::string RunGallery(const std::string& arguments) {
   return Contents(output);
 }
 
+std::vector<Pair> PairsThatNeedAVariant(bool need) {
+  std::vector<Pair> pairs;
+  for (const Pair& pair : kPairs) {
+    if ((pair.variant != nullptr) == need) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
 class GalleryTest : public ::testing::TestWithParam<Pair> {};
+class ScriptedTest : public GalleryTest {};
+class DerivedTest : public GalleryTest {};
 
 TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   const Pair& pair = GetParam();
@@ -103,10 +113,10 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
       ::testing::EndsWith(absl::StrCat(
           "| `", check, "` | ", kLevelNames[failure.finding.level], " | ",
           failure.seed + 1, " | ", kinds.size(), kinds.empty() ? "" : ": ",
-          absl::StrJoin(kinds, ", "), " |",
-          failure.variant
-              ? absl::StrCat(" `", kVariantNames[*failure.variant], "` |")
-              : "")));
+          absl::StrJoin(kinds, ", "), " |")));
+  if (pair.variant != nullptr)
+    EXPECT_THAT(page.substr(row, page.find('\n', row) - row),
+                HasSubstr(absl::StrCat("| `", pair.variant, "` |")));
   EXPECT_TRUE(failure.reproduced);
   EXPECT_THAT(failure.finding.name, ::testing::StartsWith(pair.check));
 
@@ -122,7 +132,7 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
   EXPECT_TRUE(SurvivesReplay(failure.log_path, pair.make(true)));
 }
 
-TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
+TEST_P(ScriptedTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
   const Pair& pair = GetParam();
   Scenario scenario = Buried(WithoutNeedlessInvariants(pair));
   // What the fixed twin shows too, such as a leak after the added delete, is
@@ -153,6 +163,30 @@ TEST_P(GalleryTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
   FAIL() << "every finding is one that the fixed twin has too";
 }
 
+TEST_P(DerivedTest, ItsVariantShowsTheBugAndPrintsAScenarioThatDoes) {
+  const Pair& pair = GetParam();
+  const Controllers buggy = pair.make(false);
+  Scenario scenario = ScenarioOf(pair);
+  ASSERT_EQ(scenario.steps.size(), 1);
+  scenario.variants.emplace();
+  EXPECT_TRUE(Survives(scenario, buggy, {.seeds = 100}));
+
+  const SearchOptions options = {.stop_at_first = true, .strict = pair.warns};
+  scenario.variants->insert(kVariantNames.Find(pair.variant).value());
+  const Report report = Search(scenario, buggy, options).value();
+  ASSERT_FALSE(report.findings().empty()) << ReportText(report);
+  const Failure& found = *report.findings()[0];
+  EXPECT_THAT(found.finding.name, ::testing::StartsWith(pair.check));
+
+  const Scenario kept =
+      ParseScenario(ScenarioYaml(found.scenario), "examples/gallery/scenarios")
+          .value();
+  const Report again = Search(kept, buggy, options).value();
+  ASSERT_FALSE(again.findings().empty()) << ReportText(again);
+  EXPECT_EQ(again.findings()[0]->finding.name, found.finding.name);
+  EXPECT_TRUE(Survives(kept, pair.make(true), {.seeds = 100}));
+}
+
 TEST_P(GalleryTest, TheFixRaisesNoFailure) {
   const Scenario scenario = ScenarioOf(GetParam());
   const Controllers fixed = GetParam().make(true);
@@ -172,8 +206,15 @@ TEST(Gallery, AFixSurvivesALateCreateAndAnEvictionInARollout) {
   EXPECT_TRUE(Survives(evicted, HealthGate(true), {.seeds = 300}));
 }
 
+constexpr auto kByName = [](const auto& info) { return info.param.name; };
 INSTANTIATE_TEST_SUITE_P(Pairs, GalleryTest, ::testing::ValuesIn(kPairs),
-                         [](const auto& info) { return info.param.name; });
+                         kByName);
+INSTANTIATE_TEST_SUITE_P(Pairs, ScriptedTest,
+                         ::testing::ValuesIn(PairsThatNeedAVariant(false)),
+                         kByName);
+INSTANTIATE_TEST_SUITE_P(Pairs, DerivedTest,
+                         ::testing::ValuesIn(PairsThatNeedAVariant(true)),
+                         kByName);
 
 }  // namespace
 }  // namespace reckon::sim::gallery

@@ -61,6 +61,8 @@ struct Pair {
   Controllers (*make)(bool fixed);
   const char* check;   // That finds the bug first.
   bool warns = false;  // Whether that is only a warning.
+  // If its scenario only creates a parent: the variant that it is written for.
+  const char* variant = nullptr;
 };
 
 inline constexpr Pair kPairs[] = {
@@ -86,20 +88,20 @@ inline constexpr Pair kPairs[] = {
     {"additions_only", AdditionsOnly, "FRESH"},
     {"health_gate", HealthGate, "FRESH"},
     {"deposed_leader", DeposedLeader, "LINT"},
-    {"unowned_child", UnownedChild, "LEAK"},
-    {"cleanup_needs_child", CleanupNeedsChild, "STUCK"},
-    {"waits_for_orphans", WaitsForOrphans, "STUCK"},
-    {"done_by_name", DoneByName, "FRESH"},
-    {"create_in_cleanup", CreateInCleanup, "STUCK"},
-    {"cleanup_needs_secret", CleanupNeedsSecret, "STUCK"},
-    {"unwatched_child", UnwatchedChild, "DRIFT", true},
-    {"applied_in_status", AppliedInStatus, "END"},
-    {"shared_selector", SharedSelector, "SETTLE"},
-    {"option_stays_on", OptionStaysOn, "FRESH"},
-    {"failed_for_good", FailedForGood, "FRESH"},
-    {"first_of_none", FirstOfNone, "PANIC"},
-    {"ignored_field", IgnoredField, "NO-EFFECT", true},
-    {"missing_verb", MissingVerb, "FORBIDDEN"},
+    {"unowned_child", UnownedChild, "LEAK", false, "delete"},
+    {"cleanup_needs_child", CleanupNeedsChild, "STUCK", false, "delete"},
+    {"waits_for_orphans", WaitsForOrphans, "STUCK", false, "delete"},
+    {"done_by_name", DoneByName, "FRESH", false, "recreate"},
+    {"create_in_cleanup", CreateInCleanup, "STUCK", false, "namespace"},
+    {"cleanup_needs_secret", CleanupNeedsSecret, "STUCK", false, "input"},
+    {"unwatched_child", UnwatchedChild, "DRIFT", true, "drift"},
+    {"applied_in_status", AppliedInStatus, "END", false, "revert"},
+    {"shared_selector", SharedSelector, "SETTLE", false, "second-parent"},
+    {"option_stays_on", OptionStaysOn, "FRESH", false, "edit"},
+    {"failed_for_good", FailedForGood, "FRESH", false, "edit"},
+    {"first_of_none", FirstOfNone, "PANIC", false, "edit"},
+    {"ignored_field", IgnoredField, "NO-EFFECT", true, "edit"},
+    {"missing_verb", MissingVerb, "FORBIDDEN", false, "edit"},
 };
 
 }  // namespace reckon::sim::gallery

@@ -58,6 +58,23 @@ bool IsEverMade(const Span& span, const ObjectKey& identity) {
   });
 }
 
+// Whether it only puts back what a foreground deletion has just taken.
+bool IsRebuilt(const Span& span, const Effect& effect) {
+  const ObjectKey& key = effect.change.key;
+  const ObjectKey identity = span.run.aliases().IdentityOf(key);
+  bool was_there = false;
+  span.from.state->ForEach(key.resource, key.ns, [&](const Value& object) {
+    was_there |=
+        span.run.aliases().IdentityOf(
+            {key.resource, key.ns, std::string(NameOf(object))}) == identity;
+  });
+  return was_there &&
+         absl::c_any_of(span.run.AncestorsOf(key), [&](const ObjectKey& owner) {
+           const Value& object = effect.after.Get(owner);
+           return object.is_null() || IsDeleting(object);
+         });
+}
+
 bool Changes(const Span& span, const ObjectKey& key, const std::string& field) {
   return absl::c_any_of(
       ChangedFields(span.from.state->Get(key), span.to.state->Get(key),
@@ -96,7 +113,8 @@ void CheckStep(const Baseline& baseline, const Excuses& excuses,
     }
     if (change.type == Change::Type::kAdded &&
         UidOf(theirs.to.state->Get(change.key)) != UidOf(change.object) &&
-        !IsEverMade(ours, theirs.run.aliases().IdentityOf(change.key))) {
+        !IsEverMade(ours, theirs.run.aliases().IdentityOf(change.key)) &&
+        !IsRebuilt(theirs, effect)) {
       Finding& finding = add(effect, change.key, "never-made", "create");
       finding.identity = theirs.run.aliases().IdentityOf(change.key);
       if (change.key.resource != "jobs.batch" && change.key.resource != "pods")

@@ -48,6 +48,21 @@ bool EndsOtherwise(const Trace& trace, const StepRecord& step, uint64_t end) {
          before.requeue_after != after.requeue_after;
 }
 
+// What a field means when it is not set is often in the code alone, and is most
+// often what an empty value means.
+bool MayMeanTheSame(const Trace& trace, const StepRecord& step) {
+  return absl::c_all_of(ChangedFields(step.before.Get(step.key), step.result,
+                                      SchemaIn(trace, step.key)),
+                        [](const FieldChange& each) {
+                          const Value& now = each.after;
+                          return now.is_null() ? each.resized_list.empty()
+                                               : each.before.is_null() &&
+                                                     (now == false ||
+                                                      now == 0 || now == "" ||
+                                                      now == Value::Object());
+                        });
+}
+
 }  // namespace
 
 StepOutcome OutcomeOfDerivedStep(const Baseline& baseline) {
@@ -71,8 +86,10 @@ StepOutcome OutcomeOfDerivedStep(const Baseline& baseline) {
                IsAnswer(baseline, effect, GenerationOf(step.result));
       });
   if (answered || EndsOtherwise(trace, step, end)) return StepOutcome::kEffect;
-  return absl::c_any_of(trace.outside_calls, follows) ? StepOutcome::kUnknown
-                                                      : StepOutcome::kNoEffect;
+  if (absl::c_any_of(trace.outside_calls, follows))
+    return StepOutcome::kUnknown;
+  return MayMeanTheSame(trace, step) ? StepOutcome::kUntried
+                                     : StepOutcome::kNoEffect;
 }
 
 void CheckNoEffect(const Evidence& evidence, CheckResults& results) {

@@ -10,7 +10,7 @@ namespace reckon::sim {
 
 // In order of how much it shows of a field.
 enum class StepOutcome {
-  kUntried,
+  kUntried,  // Or the edit shows nothing of it.
   kRefused,  // Or it changed nothing.
   kNoEffect,
   // The controller acts on a schedule, or calls an outside service.

@@ -24,6 +24,8 @@ using Ruling = std::optional<absl::string_view>;
 constexpr Ruling kDropped = std::nullopt;
 constexpr Ruling kStands = "";
 
+constexpr char kRebuiltInDeletion[] = "LINT/rebuilt-in-deletion";
+
 bool IsErrorLoop(const Finding& finding) {
   return finding.check == Check::kSettle &&
          (absl::EndsWith(finding.name, "/errors") ||
@@ -33,6 +35,11 @@ bool IsErrorLoop(const Finding& finding) {
 bool ComparesStates(const Finding& finding) {
   return finding.check == Check::kEnd || finding.check == Check::kFresh ||
          finding.check == Check::kChurn || finding.check == Check::kResync;
+}
+
+bool IsSurplus(const Finding& finding) {
+  return ComparesStates(finding) && finding.field.empty() &&
+         absl::EndsWith(finding.name, "/extra");
 }
 
 bool HasProtection(const Value& value) {
@@ -45,8 +52,12 @@ bool HasProtection(const Value& value) {
 
 class Obligations {
  public:
-  Obligations(const Evidence& evidence, size_t first)
+  Obligations(const Evidence& evidence, const Findings& findings, size_t first)
       : evidence_(evidence),
+        rebuilds_(absl::c_any_of(findings,
+                                 [](const Finding& each) {
+                                   return each.name == kRebuiltInDeletion;
+                                 })),
         trace_(evidence.trace()),
         first_(first),
         kind_(evidence.scenario().steps[first].derived.value_or(
@@ -58,8 +69,14 @@ class Obligations {
     if (finding.judged_at <= step_.sequence || finding.check == Check::kPanic ||
         finding.check == Check::kForbidden || finding.check == Check::kDrift)
       return kStands;
-    if (finding.name == "LINT/rebuilt-in-deletion")
+    if (finding.name == kRebuiltInDeletion)
       return "that delays the deletion, and may keep it from ending";
+    // Who wins that race on a cluster is chance, and not lockstep.
+    if (rebuilds_ && !evidence_.is_fault_free() && !IsErrorLoop(finding) &&
+        (finding.check == Check::kSettle || finding.check == Check::kChurn))
+      return kDropped;
+    if (ComparesStates(finding) && IsHelpers(finding.key))
+      return "a helper made it, which may not be written for this case";
     const bool needs_last_rest = finding.check == Check::kStuck ||
                                  finding.check == Check::kLeak ||
                                  finding.name == "LINT/generation-behind";
@@ -95,6 +112,14 @@ class Obligations {
   bool IsUsers(const ObjectKey& key) const {
     const Effect* creation = evidence_.run.CreationOf(key);
     return creation == nullptr || creation->author.origin.role == Role::kUser;
+  }
+
+  bool IsHelpers(const ObjectKey& key) const {
+    const Effect* creation = evidence_.run.CreationOf(key);
+    if (creation == nullptr)
+      creation = evidence_.baseline.fault_free().CreationOf(key);
+    return creation != nullptr &&
+           creation->author.origin.role == Role::kTrusted;
   }
 
   // Whether one of the user's custom objects is left, which may need it.
@@ -140,7 +165,14 @@ class Obligations {
   Ruling OfDelete(const Finding& finding) const {
     if (IsErrorLoop(finding) && !IsAtEnd(finding)) return kDropped;
     if (finding.check == Check::kLeak) return OfLeak(finding);
-    return kStands;
+    if (!IsSurplus(finding)) return kStands;
+    // A delete that comes early also cuts short the work of an earlier step.
+    const bool may_be_kept =
+        finding.check == Check::kFresh ||
+        Suffered(trace_, ChoiceKind::kEarlyStep, finding.judged_at);
+    if (may_be_kept && HoldsData(finding.key.resource))
+      return "it may be kept for its data";
+    return finding.check == Check::kFresh ? OfLeak(finding) : kStands;
   }
 
   Ruling OfRecreate(const Finding& finding) const {
@@ -268,6 +300,7 @@ class Obligations {
   }
 
   const Evidence& evidence_;
+  const bool rebuilds_;
   const Trace& trace_;
   const size_t first_;
   const VariantKind kind_;
@@ -295,7 +328,7 @@ void ApplyWhatIsOwed(const Evidence& evidence, Findings& findings) {
   if (first >= evidence.trace().steps.size() || evidence.run.rests().empty())
     return;
   JoinErrorsToStuck(findings);
-  const Obligations owed(evidence, first);
+  const Obligations owed(evidence, findings, first);
   Findings left;
   for (Finding& finding : findings) {
     const Ruling ruling = owed.Of(finding);

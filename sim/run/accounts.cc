@@ -130,6 +130,17 @@ bool IsOperators(const Program& program) {
   return !program.trusted || program.webhooks;
 }
 
+// An operator's manifests may be listed with the program of its webhooks.
+std::set<std::string> FilesOf(const Program& program,
+                              const std::vector<Program>& programs) {
+  std::set<std::string> files = program.files;
+  for (const Program& each : programs) {
+    if (each.webhooks && each.name == program.name + "-webhooks")
+      files.insert(each.files.begin(), each.files.end());
+  }
+  return files;
+}
+
 absl::StatusOr<std::map<std::string, std::string>> NamedAccounts(
     const std::vector<Program>& programs, const Scenario& scenario,
     const std::map<std::string, std::string>& named) {
@@ -163,10 +174,10 @@ absl::StatusOr<std::map<std::string, std::string>> FindAccounts(
   std::map<std::string, std::string> accounts;
   for (const Program& program : programs) {
     if (!IsOperators(program)) continue;
-    const bool has_files = !is_alone && !program.files.empty();
-    const std::vector<std::string> found = Candidates(
-        scenario, has_files ? program.files : std::set<std::string>());
-    if (found.size() == 1 && (is_alone || has_files)) {
+    const std::set<std::string> files =
+        is_alone ? std::set<std::string>() : FilesOf(program, programs);
+    const std::vector<std::string> found = Candidates(scenario, files);
+    if (found.size() == 1 && (is_alone || !files.empty())) {
       accounts[program.name] = found[0];
     } else if (!found.empty() && !program.trusted) {
       scenario.notes.push_back(
@@ -198,6 +209,11 @@ std::vector<std::string> UnusedPermissions(const Scenario& scenario,
     // Admission asks for these itself, in no request of the operator's.
     if (absl::EndsWith(resource.as_string(), "/finalizers") || verb == "bind" ||
         verb == "escalate" || verb == "use")
+      return;
+    // For leader election and the metrics endpoint, which a driver may leave
+    // out.
+    if (resource == "leases" || resource == "tokenreviews" ||
+        resource == "subjectaccessreviews")
       return;
     const Value rule = Value::Object({{"apiGroups", Value::Array({group})},
                                       {"resources", Value::Array({resource})},

@@ -44,11 +44,11 @@ void CoverageCounter::AddVariant(const RunSummary& summary) {
   if (!tried_variants_.insert(summary.variant).second) return;
   ++count.tried;
   count.refused += summary.outcome == StepOutcome::kRefused;
-  if (variant.kind != VariantKind::kEdit) return;
+  if (!variant.field) return;
   static_assert(AreConsecutive({StepOutcome::kUntried, StepOutcome::kRefused,
                                 StepOutcome::kNoEffect, StepOutcome::kUnknown,
                                 StepOutcome::kEffect}));
-  StepOutcome& outcome = coverage_.fields[variant.field].outcome;
+  StepOutcome& outcome = coverage_.fields[*variant.field].outcome;
   outcome = std::max(outcome, summary.outcome);
 }
 

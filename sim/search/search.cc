@@ -225,9 +225,9 @@ class Searcher {
     // Another value of the same field may yet have an effect.
     std::erase_if(findings, [&](const Finding& each) {
       if (each.check != Check::kNoEffect || summary.variant == 0) return false;
-      without_effect_.try_emplace(
-          simulator_.variants().all[summary.variant - 1].field,
-          Cause{each, summary.plan, seed});
+      if (const auto field =
+              simulator_.variants().all[summary.variant - 1].field)
+        without_effect_.try_emplace(*field, Cause{each, summary.plan, seed});
       return true;
     });
     if (const Finding* lead = causes_.LeadOf(findings)) {

@@ -82,10 +82,11 @@ struct Site {
   bool required = false;
   // Within a known type, whose fields the operator most likely only copies.
   bool copied = false;
+  bool only_holds_fields = false;
 };
 
 struct Proposal {
-  size_t field = 0;
+  std::optional<size_t> field;
   int rank = 0;
   bool is_plain = false;
   Site site;
@@ -172,11 +173,14 @@ class Proposer {
       return value == site.current ||
              (!value.is_null() && !Fits(site.schema, value));
     });
-    if (fields.empty() || fields.back() != site.path)
+    if (!site.only_holds_fields &&
+        (fields.empty() || fields.back() != site.path))
       fields.push_back(site.path);
     if (values.empty()) return;
     proposals.push_back(
-        {fields.size() - 1, rank + site.added + (site.copied ? 1 : 0),
+        {site.only_holds_fields ? std::nullopt
+                                : std::optional(fields.size() - 1),
+         rank + site.added + (site.copied ? 1 : 0),
          rank == kSensible && site.added == 0, site, std::move(values)});
   }
 
@@ -212,21 +216,25 @@ class Proposer {
       Propose(site, rank++, {value});
   }
 
-  void VisitObject(const Site& site) {
+  void VisitObject(Site site) {
     const CustomSchema* schema = site.schema;
     const KnownType* known = schema != nullptr ? KnownTypeOf(*schema) : nullptr;
     const Member entry = SampleEntry(site.name);
+    site.only_holds_fields = true;
+    const auto propose = [&](std::vector<Value> values) {
+      site.only_holds_fields = false;
+      Propose(site, kSensible, std::move(values));
+    };
     if (known != nullptr && site.current.empty()) {
-      Propose(site, kSensible, {Least(*schema, site.name)});
+      propose({Least(*schema, site.name)});
     } else if (schema != nullptr && schema->values != nullptr) {
-      Propose(
-          site, kSensible,
+      propose(
           {site.current.With(entry.key(), entry.value),
            site.current.With(entry.key(), Least(*schema->values, site.name))});
     } else if (schema == nullptr || schema->properties.empty()) {
       // With no schema, only a name says that it is a map of texts.
       if (entry.key() != "example" || site.name == "data")
-        Propose(site, kSensible, {site.current.With(entry.key(), entry.value)});
+        propose({site.current.With(entry.key(), entry.value)});
     } else if (site.current.is_null() && !site.copied) {
       // What is optional within it may be taken for granted.
       Propose(site, kRemoval, {Value::Object(), Least(*schema, site.name)});

@@ -4,6 +4,7 @@
 #define RECKON_SIM_VARIANTS_SCHEMA_EDITS_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,8 @@
 namespace reckon::sim {
 
 struct SchemaEdit {
-  // A place in SchemaEdits::fields.
-  size_t field = 0;
+  // A place in SchemaEdits::fields, as in Variant.
+  std::optional<size_t> field;
   // The merge patches that make it and undo it.
   Value patch;
   Value revert;

@@ -3,6 +3,7 @@
 #ifndef RECKON_SIM_VARIANTS_VARIANT_H_
 #define RECKON_SIM_VARIANTS_VARIANT_H_
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,8 +25,9 @@ struct Variant {
 
   VariantKind kind = VariantKind::kDelete;
   std::vector<Step> steps;
-  // Of an edit, as a place in Variants::fields.
-  size_t field = 0;
+  // Of an edit, as a place in Variants::fields. Not set if it adds or removes
+  // an object that has fields of its own.
+  std::optional<size_t> field;
 };
 
 // A field of a custom kind: {"Widget", "spec.ports[].name"}.

@@ -78,7 +78,7 @@ void AddEdits(const Baseline& baseline, const Parent& parent,
     const std::vector<Step> added =
         EditAndRevert(written, edit.patch, edit.revert);
     variants.push_back(Variant::Of(VariantKind::kEdit, parent.steps, added));
-    variants.back().field = fields.size() + edit.field;
+    if (edit.field) variants.back().field = fields.size() + *edit.field;
     if (edit.is_plain && ++reverts <= kMostReverts)
       variants.push_back(
           Variant::Of(VariantKind::kRevert, parent.steps, added));
