@@ -114,3 +114,13 @@ def test_a_regression_whose_fault_no_longer_fires_does_not_pass_unseen(search, r
     fixed = run_pytest(IDEMPOTENT.replace("def made", "def renamed"), ["lost-answer"], replay)
     fixed.assert_outcomes(passed=1)
     fixed.stdout.fnmatch_lines(["never fired: *", "*no longer fires*"])
+
+
+def test_a_clients_error_is_told_by_the_servers_message(search):
+    source = """
+        @kopf.on.create("pages", backoff=300)
+        def made(**_):
+            client.CoreV1Api().read_namespaced_secret("absent", "default")
+    """
+    [failure] = search(source).failures
+    assert failure.message.endswith('NotFoundException: (404) secrets "absent" not found')

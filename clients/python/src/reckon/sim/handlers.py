@@ -17,7 +17,7 @@ from kopf._core.engines import daemons
 from kopf._core.intents import causes, handlers
 from kopf._core.reactor import processing
 
-from reckon.sim import network
+from reckon.sim import network, retries
 from reckon.sim.process import Message, Reconcile, current_reconcile, describe_error, this_process
 from reckon.sim.threads import MICROSECONDS, Crashed
 
@@ -122,6 +122,7 @@ async def _execute_marked_handler(*, handler: Any, cause: Any, state: Any, **arg
         # A sub-handler works within its parent's reconcile, but the parent's outcome does not show its failure.
         outcome = await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
         reconcile.outcome = _describe(outcome)
+        retries.record(cause, reconcile)
         process.begin(reconcile)
         process.end(reconcile)
         return outcome
@@ -137,6 +138,7 @@ async def _execute_marked_handler(*, handler: Any, cause: Any, state: Any, **arg
         outcome = await _execute_handler(handler=handler, cause=cause, state=state, **arguments)
         process.begin(reconcile)
         reconcile.outcome = _describe(outcome)
+        retries.record(cause, reconcile)
         return outcome
     finally:
         _handling.set(None)

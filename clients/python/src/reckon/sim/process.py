@@ -116,6 +116,8 @@ class Process(threads.Threads):
         self.calls: dict[int, Call] = {}  # Those that are not complete.
         self.reviews: asyncio.Queue[Message] = asyncio.Queue()
         self.failure = ""  # Why the test cannot go on.
+        # By an object's UID and a type of cause: the handlers that kopf is to retry, and their subjects.
+        self.failing: dict[tuple[str, type], dict[str, Message]] = {}
         self.on_sigterm: Callable[[], None] | None = None
         self._number = start["process"]
         self._intermittent: list[Reconcile] = []  # Those that are open.
@@ -217,7 +219,15 @@ class Process(threads.Threads):
 
 
 def describe_error(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    return " ".join(f"{type(error).__name__}: {_server_message(error) or error}".split())[:300]
+
+
+def _server_message(error: Any) -> str:
+    """An official client's error prints the answer's headers and all its JSON before what the server said."""
+    try:
+        return f"({error.status}) {json.loads(error.body)['message']}"
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return ""
 
 
 def this_thread() -> threads.Thread:

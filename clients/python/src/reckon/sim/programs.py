@@ -20,7 +20,7 @@ from kopf._core.engines.peering import Identity
 
 from reckon.cluster import ReckonError
 from reckon.manifests import as_argument
-from reckon.sim import bookkeeping, handlers, permissions, shutdown, webhooks
+from reckon.sim import bookkeeping, handlers, permissions, retries, shutdown, webhooks
 from reckon.sim.loop import Loop
 from reckon.sim.modules import Imports, ImportSwitch
 from reckon.sim.operator import Operator, as_label
@@ -91,6 +91,7 @@ class Programs:
         with contextlib.ExitStack() as stack:
             stack.enter_context(handlers.marked())
             stack.enter_context(permissions.marked())
+            stack.enter_context(retries.followed())
             stack.enter_context(shutdown.handled())
             stack.enter_context(webhooks.in_fixed_order())
             stack.enter_context(mock.patch.object(logger, "propagate", verbose))
