@@ -16,5 +16,10 @@ spec:
           properties:
             spec:
               type: object
-              properties: {size: {type: string}}
+              required: [size]
+              properties:
+                size:
+                  type: string
+                  # The operator does not resize a claim.
+                  x-kubernetes-validations: [{rule: self == oldSelf, message: size cannot be changed}]
             status: {type: object, x-kubernetes-preserve-unknown-fields: true}

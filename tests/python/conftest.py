@@ -18,10 +18,14 @@ def write_operator(tmp_path):
 
 @pytest.fixture
 def search(reckon_sim, write_operator, tmp_path):
-    """Creates a Page under an operator. `expect` is CEL over the Page's final `status`."""
+    """Creates a Page under an operator, with no variants unless `scenario` has some.
+
+    `expect` is CEL over the Page's final `status`.
+    """
 
     def run(source, expect=None, scenario=None, seeds=1, **options):
-        steps = {"files": [str(EXAMPLES / "page_crd.yaml")], "steps": [{"apply": PAGE}], **(scenario or {})}
+        steps = {"files": [str(EXAMPLES / "page_crd.yaml")], "steps": [{"apply": PAGE}], "variants": []}
+        steps |= scenario or {}
         if expect:
             each = {"apiVersion": "example.com/v1", "kind": "Page"}
             steps["expect"] = [{"name": "result", "each": each, "rule": expect.replace("status", "object.status")}]

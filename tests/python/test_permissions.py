@@ -35,6 +35,17 @@ def granting(rules):
     return {"objects": [account, role | {"rules": listed}, role | binding]}
 
 
+def test_a_role_like_that_in_kopfs_manual_passes(search):
+    """It names a version in an API group, and peering's resources, which this cluster lacks."""
+    idle = {
+        "validatingwebhookconfigurations": ("admissionregistration.k8s.io/v1", ["create", "patch"]),
+        "clusterkopfpeerings": ("kopf.dev", ["list", "watch", "patch", "get"]),
+    }
+    report = search(MAKES_A_CHILD, "status.made", granting(APPLICATION | FRAMEWORK | idle))
+    assert report.ok and not report.findings
+    assert all(name in str(report.coverage.unused_permissions) for name in idle)
+
+
 def test_a_sufficient_role_passes_and_its_spare_rules_are_listed(search):
     scenario = granting(APPLICATION | FRAMEWORK | {"secrets": ("", ["get"])})
     report = search(MAKES_A_CHILD, "status.made", scenario, namespaces=["default"])
@@ -46,7 +57,7 @@ def test_a_sufficient_role_passes_and_its_spare_rules_are_listed(search):
 @pytest.mark.parametrize("resource", APPLICATION)
 def test_a_missing_rule_is_the_only_failure(search, resource):
     rules = {name: rule for name, rule in APPLICATION.items() if name != resource}
-    [failure] = search(MAKES_A_CHILD, scenario=granting(rules | FRAMEWORK)).failures
+    [failure] = search(MAKES_A_CHILD, scenario=granting(rules | FRAMEWORK) | {"serviceAccount": "pages"}).failures
     assert failure.name.startswith("FORBIDDEN/") and all(part in failure.name for part in resource.split("/"))
 
 

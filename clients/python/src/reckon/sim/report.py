@@ -49,6 +49,7 @@ class VariantCoverage:
     kind: str
     tried: int
     possible: int
+    refused: int  # By the server or a webhook.
     schedules: int
 
 
@@ -58,7 +59,7 @@ class FieldCoverage:
 
     kind: str
     field: str
-    outcome: Literal["effect", "no-effect", "refused", "untried"]
+    outcome: Literal["effect", "no-effect", "unknown", "refused", "untried"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Report:
             noise=given.get("noise", []),
             unmatched=given.get("unmatched", []),
             variants=[
-                VariantCoverage(each["kind"], each["tried"], each["possible"], each["schedules"])
+                VariantCoverage(each["kind"], each["tried"], each["possible"], each["refused"], each["schedules"])
                 for each in given.get("variants", [])
             ],
             fields=[FieldCoverage(each["kind"], each["field"], each["outcome"]) for each in given.get("fields", [])],
