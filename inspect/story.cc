@@ -74,7 +74,8 @@ bool IsBookkeeping(const proto::Event& event) {
 
 class Teller {
  public:
-  explicit Teller(const Catalog& catalog) : catalog_(catalog) {}
+  Teller(const Catalog& catalog, const std::set<uint64_t>& routine)
+      : catalog_(catalog), routine_(routine) {}
 
   void Hear(const proto::Event& event, const Change* change) {
     if (event.has_run_start()) started_ = true;
@@ -145,7 +146,7 @@ class Teller {
 
   bool IsControllers(const Line& line) const {
     const proto::Event& event = line.event;
-    return !IsBookkeeping(event) &&
+    return !IsBookkeeping(event) && !routine_.contains(event.sequence()) &&
            event.origin().role() != proto::Origin::BUILT_IN &&
            (event.reconcile() != 0 || event.origin().instance() != 0 ||
             processes_.contains(event.actor()));
@@ -232,7 +233,8 @@ class Teller {
         }
       } else if ((line->change && IsRivalOfSubject(*line)) ||
                  (IsControllers(*line) &&
-                  (line->change || event.has_outside_call()) && !has_subject)) {
+                  (line->change || event.has_outside_call()) && !has_subject &&
+                  (Focus() == 0 || event.sequence() < Focus()))) {
         line->Raise(Weight::kRelated);
       }
     }
@@ -454,6 +456,7 @@ class Teller {
   }
 
   const Catalog& catalog_;
+  const std::set<uint64_t>& routine_;
   bool started_ = false;
   std::set<std::string> processes_;
   std::vector<Line> lines_;
@@ -468,10 +471,11 @@ class Teller {
 }  // namespace
 
 absl::StatusOr<std::string> TellStory(const EventLog& log,
-                                      const Catalog& catalog) {
+                                      const Catalog& catalog,
+                                      const std::set<uint64_t>& routine) {
   SecretMask mask;
   RECKON_RETURN_IF_ERROR(mask.Learn(log));
-  Teller teller(catalog);
+  Teller teller(catalog, routine);
   Moment moment;
   RECKON_RETURN_IF_ERROR(
       Replay(MaskedLog(log, mask), moment,

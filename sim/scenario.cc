@@ -1,7 +1,9 @@
 #include "sim/scenario.h"
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/types/span.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -29,6 +31,16 @@ bool IsOfKind(const Value& object, const Type& type) {
   return object["kind"] == type.kind &&
          GroupVersion::Parse(object["apiVersion"].as_string()).group ==
              GroupVersion::Parse(type.api_version).group;
+}
+
+bool Scenario::NeedsFreshRun(size_t taken) const {
+  if (is_derived() &&
+      (taken != steps.size() ||
+       steps[FirstDerived(steps)].derived == VariantKind::kDrift))
+    return false;
+  return absl::c_none_of(
+      absl::MakeSpan(steps).first(taken),
+      [](const Step& each) { return each.kind == Step::Kind::kFail; });
 }
 
 }  // namespace reckon::sim

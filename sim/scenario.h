@@ -121,12 +121,9 @@ struct Scenario {
   // Whether a search has added steps to it.
   bool is_derived() const { return FirstDerived(steps) < steps.size(); }
   // Whether the state after that many steps is compared with that of the latest
-  // specs alone. A variant owes that only at its end, and not after drift.
-  bool NeedsFreshRun(size_t taken) const {
-    return !is_derived() ||
-           (taken == steps.size() &&
-            steps[FirstDerived(steps)].derived != VariantKind::kDrift);
-  }
+  // specs alone. A variant owes that only at its end, and not after drift. A
+  // Pod's failure is in no spec, and may rightly leave its mark.
+  bool NeedsFreshRun(size_t taken) const;
 };
 
 // docs/scenarios.md gives the format. `files` are relative to `directory`.

@@ -6,7 +6,7 @@ readonly BUILD_PACKAGES=(
   libboost-json1.81-dev libboost-url1.81-dev libboost1.81-dev libcli11-dev
   libgmock-dev libgtest-dev liblz4-dev libprotobuf-dev librapidcheck-dev
   libre2-dev librocksdb-dev libssl-dev libxxhash-dev libyaml-dev openssl
-  protobuf-compiler python3 python3-yaml zlib1g-dev
+  protobuf-compiler python3 python3-jsonschema python3-yaml zlib1g-dev
 )
 # For --config=asan and --config=tsan. llvm-19 puts names into their stack traces.
 # shellcheck disable=SC2034

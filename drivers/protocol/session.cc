@@ -60,7 +60,8 @@ std::string AfterDifference(const sim::Replayed& replayed,
 std::string ReplayRemarks(const sim::Failure& failure,
                           const sim::Replayed& again, const Value& greeting) {
   std::string text;
-  if (failure.seed != 0 && failure.choices.empty() && failure.reproduced) {
+  if (failure.seed != 0 && failure.choices.empty() && failure.reproduced &&
+      !failure.variant) {
     text =
         "no fault is needed: it comes of the controller's own order of maps, "
         "threads or random numbers\n";

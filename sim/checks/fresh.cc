@@ -256,9 +256,12 @@ void Compare(const RunView& run, const Baseline& baseline,
   // A record need not grow at every step.
   std::map<Place, absl::string_view> intended;
   for (const Rest& rest : run.rests()) {
-    if (!HasHistory(run.trace(), rest) ||
-        !baseline.scenario().NeedsFreshRun(rest.steps))
+    if (!HasHistory(run.trace(), rest)) continue;
+    if (!baseline.scenario().NeedsFreshRun(rest.steps)) {
+      if (!baseline.scenario().is_derived())
+        results.skipped.insert({Check::kFresh, "", "a step has failed a Pod"});
       continue;
+    }
     const RunView* fresh = baseline.FreshAfter(rest.steps);
     if (fresh == nullptr) {
       results.skipped.insert(

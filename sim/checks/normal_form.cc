@@ -142,7 +142,7 @@ NormalForm::NormalForm(const Trace& trace, const Aliases& aliases,
     if (effect.author.origin.role != Role::kBuiltIn) {
       if (change.previous["status"] != change.object["status"] &&
           !IsDeleting(change.object))
-        reported_.insert(change.key);
+        reported_.emplace(UidOf(change.object), change.resource_version);
       continue;
     }
     for (const Member& annotation : AnnotationsOf(change.object).members()) {
@@ -184,7 +184,10 @@ Value NormalForm::Of(const ObjectKey& key, const State& state) const {
   Value kept =
       object.Without("apiVersion").Without("kind").With("metadata", metadata);
   const Kind* kind = trace_.catalog->FindStorage(key.resource);
-  if ((kind == nullptr || !kind->is_custom()) && !reported_.contains(key))
+  const auto reported = reported_.find(UidOf(object));
+  if ((kind == nullptr || !kind->is_custom()) &&
+      (reported == reported_.end() ||
+       ResourceVersionOf(object) < reported->second))
     kept = kept.Without("status");
   const Value normal =
       Walk(*this, key, state).Members(kept, SchemaIn(trace_, key));

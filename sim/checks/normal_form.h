@@ -63,8 +63,9 @@ class NormalForm {
   const Aliases& aliases_;
   const Noise& noise_;
   const IgnoredFields& ignored_;
-  // The objects whose status something other than a model wrote.
-  std::set<ObjectKey> reported_;
+  // The objects whose status something other than a model wrote, by UID, and
+  // the resourceVersion of the first such write.
+  std::map<std::string, uint64_t, std::less<>> reported_;
   // By resource, the annotations that only the cluster's own actors write.
   std::map<std::string, std::set<std::string>> built_in_annotations_;
 };

@@ -223,7 +223,8 @@ class Obligations {
                  absl::StrContains(key.name, text) &&
                  !absl::StrContains(key.name, step_.key.name);
         });
-    if (IsErrorLoop(finding) && !IsAtEnd(finding))
+    if (IsErrorLoop(finding) &&
+        (!IsAtEnd(finding) || trace_.steps.size() == first_ + 1))
       return "it may be meant to have one parent only";
     if (step_.key.ns.empty() || key.ns != step_.key.ns || is_named ||
         (IsUsers(key) && key.resource != step_.key.resource))

@@ -212,8 +212,8 @@ std::vector<std::string> UnusedPermissions(const Scenario& scenario,
       return;
     // For leader election and the metrics endpoint, which a driver may leave
     // out.
-    if (resource == "leases" || resource == "tokenreviews" ||
-        resource == "subjectaccessreviews")
+    if (resource == "leases" || resource == "events" ||
+        resource == "tokenreviews" || resource == "subjectaccessreviews")
       return;
     const Value rule = Value::Object({{"apiGroups", Value::Array({group})},
                                       {"resources", Value::Array({resource})},

@@ -174,6 +174,14 @@ ApiStatus World::Authorize(const std::string& program, Request& request,
   }
   const Policy policy(engine_->state(), engine_->settings());
   ApiStatus status = AuthorizeAccess(user, access, policy);
+  // An apply that finds no object needs the right to create one too.
+  if (status.ok() && request.verb == Verb::kPatch &&
+      request.patch_type == PatchType::kApply && request.subresource.empty() &&
+      engine_->state().Get(KeyOf(request)).is_null()) {
+    Request create = request;
+    create.verb = Verb::kCreate;
+    return Authorize(program, create, optional);
+  }
   if (status.ok()) return status;
   proto::Event event;
   SetAsk(request, *event.mutable_ask());

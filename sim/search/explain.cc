@@ -9,9 +9,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "inspect/story.h"
 #include "sim/checks/waivers.h"
 #include "sim/search/replay.h"
+#include "sim/search/run_story.h"
 #include "sim/search/shrink.h"
 #include "sim/search/shrink_steps.h"
 
@@ -254,8 +254,7 @@ absl::Status Illustrate(const Run& run, const Simulator& simulator,
                         Failure& failure) {
   RECKON_ASSIGN_OR_RETURN(failure.log,
                           WithLeadingFinding(run.log(), failure.finding));
-  RECKON_ASSIGN_OR_RETURN(failure.story,
-                          TellStory(failure.log, *run.trace().catalog));
+  RECKON_ASSIGN_OR_RETURN(failure.story, StoryOf(run, failure.log));
   if (run.choices().empty()) return absl::OkStatus();
   const EventLog& plain =
       (run.simulator ? *run.simulator : simulator).plain().log();

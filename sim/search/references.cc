@@ -181,7 +181,7 @@ absl::Status Simulator::RunAtEachRest() {
   std::vector<size_t> rests;
   for (const Rest& rest : baseline_->fault_free().rests()) {
     if (rest.steps > 0 && !steps[rest.steps - 1].only_looks() &&
-        scenario().NeedsFreshRun(rest.steps))
+        (!scenario().is_derived() || scenario().NeedsFreshRun(rest.steps)))
       rests.push_back(rest.steps);
   }
   // A variant whose first step changes nothing has no more to show.
@@ -202,7 +202,9 @@ absl::Status Simulator::RunAtEachRest() {
         (plan.timetable.empty() || steps[taken].kind != Step::Kind::kWait))
       shorter_plans_.push_back(plan);
     // If the first step only creates, the two runs would be alike.
-    if (taken == 1 && plain_.trace().steps[0].created) continue;
+    if ((taken == 1 && plain_.trace().steps[0].created) ||
+        !scenario().NeedsFreshRun(taken))
+      continue;
     RECKON_ASSIGN_OR_RETURN(
         Run fresh,
         RunReference(plan, {.steps_first = true, .probes = false}, none));

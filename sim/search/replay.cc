@@ -6,13 +6,13 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "engine/history/history.h"
-#include "inspect/story.h"
 #include "model/event.pb.h"
 #include "model/json.h"
 #include "sim/run/stage.h"
 #include "sim/run/stored_plan.h"
 #include "sim/search/log_difference.h"
 #include "sim/search/nearby.h"
+#include "sim/search/run_story.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
@@ -175,8 +175,7 @@ absl::StatusOr<Replayed> ReplayOnce(const EventLog& log,
   RECKON_ASSIGN_OR_RETURN(const Moment moment,
                           MomentAtEvent(replayed.log, last));
   replayed.state = moment.state;
-  RECKON_ASSIGN_OR_RETURN(replayed.story,
-                          TellStory(replayed.log, *run.trace().catalog));
+  RECKON_ASSIGN_OR_RETURN(replayed.story, StoryOf(run, replayed.log));
   replayed.mask =
       std::make_shared<const RunMask>(simulator.MaskFor({&log, &run.log()}));
   replayed.mask->Hide(replayed.findings);

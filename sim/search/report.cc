@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -71,9 +72,14 @@ std::string FailureText(const Failure& failure) {
   }
   absl::StrAppend(&text, "\n", Indented(failure.story), "\n");
   if (!failure.scenario.is_null() && failure.finding.level == Level::kFailure) {
-    absl::StrAppend(&text, "  to keep it, save this beside the scenario:\n");
-    for (const absl::string_view line : absl::StrSplit(
-             ScenarioYaml(failure.scenario), '\n', absl::SkipEmpty()))
+    const std::string yaml = ScenarioYaml(failure.scenario);
+    absl::StrAppend(&text, "  to keep it, save this beside the scenario",
+                    absl::StrContains(yaml, "(hidden")
+                        ? ", with your own values for those that are hidden"
+                        : "",
+                    ":\n");
+    for (const absl::string_view line :
+         absl::StrSplit(yaml, '\n', absl::SkipEmpty()))
       absl::StrAppend(&text, "    ", Printable(line), "\n");
     absl::StrAppend(&text, "\n");
   }

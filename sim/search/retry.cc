@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "inspect/story.h"
 #include "sim/search/nearby.h"
+#include "sim/search/run_story.h"
 #include "sim/search/simulator.h"
 
 namespace reckon::sim {
@@ -50,8 +50,7 @@ absl::StatusOr<Retried> Retry(
     const bool first_failure = finding != nullptr && ++retried.failed == 1;
     if (number > 1 && !first_again && !first_failure) continue;
     RECKON_ASSIGN_OR_RETURN(retried.log, CopyOf(run.log(), run.log().head()));
-    RECKON_ASSIGN_OR_RETURN(retried.story,
-                            TellStory(run.log(), *run.trace().catalog));
+    RECKON_ASSIGN_OR_RETURN(retried.story, StoryOf(run, run.log()));
   }
   if (unfired.empty() || own.empty() || retried.reproduced > 0) return retried;
   RECKON_ASSIGN_OR_RETURN(
@@ -66,8 +65,7 @@ absl::StatusOr<Retried> Retry(
   RECKON_ASSIGN_OR_RETURN(
       retried.log, WithLeadingFinding(nearby.run->log(),
                                       *Recurrence(own, nearby.run->findings)));
-  RECKON_ASSIGN_OR_RETURN(retried.story,
-                          TellStory(retried.log, *nearby.run->trace().catalog));
+  RECKON_ASSIGN_OR_RETURN(retried.story, StoryOf(*nearby.run, retried.log));
   return retried;
 }
 

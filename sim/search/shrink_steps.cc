@@ -110,12 +110,7 @@ absl::StatusOr<std::optional<Run>> ShrinkSteps(
     std::vector<Step> steps = shrinker.steps();
     steps.erase(steps.begin() + begin,
                 steps.begin() + std::min(end, steps.size()));
-    // A variant is one only by the steps that it adds.
-    const bool was_derived =
-        FirstDerived(shrinker.steps()) < shrinker.steps().size();
-    if (steps.empty() || (was_derived && FirstDerived(steps) == steps.size()) ||
-        ++tries > kMostScenarios || !may_go_on())
-      return false;
+    if (steps.empty() || ++tries > kMostScenarios || !may_go_on()) return false;
     RECKON_ASSIGN_OR_RETURN(const std::optional<Run> shown,
                             shrinker.Try(std::move(steps), Effort::kQuick));
     return shown.has_value();
@@ -124,12 +119,15 @@ absl::StatusOr<std::optional<Run>> ShrinkSteps(
       absl::c_count_if(run.trace().steps, [&](const StepRecord& step) {
         return finding.judged_at == 0 || step.sequence < finding.judged_at;
       });
-  if (taken < all) RECKON_RETURN_IF_ERROR(drop(taken, all).status());
-  for (size_t size =
-           std::bit_floor(std::max<size_t>(1, shrinker.steps().size() / 2));
+  const size_t first_derived = FirstDerived(shrinker.steps());
+  if (taken < all && (first_derived == all || taken > first_derived))
+    RECKON_RETURN_IF_ERROR(drop(taken, all).status());
+  for (size_t size = std::bit_floor(
+           std::max<size_t>(1, FirstDerived(shrinker.steps()) / 2));
        size > 0; size /= 2) {
     // From the back, since later steps need earlier ones.
-    for (size_t end = shrinker.steps().size(); end > 0;
+    // What a variant owes depends on all of its own.
+    for (size_t end = FirstDerived(shrinker.steps()); end > 0;
          end -= std::min(size, end))
       RECKON_RETURN_IF_ERROR(drop(end - std::min(size, end), end).status());
   }

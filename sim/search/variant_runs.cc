@@ -34,13 +34,19 @@ bool Has(const Findings& findings, const Finding& wanted) {
   });
 }
 
-// Those that bring the revert forward.
-std::vector<SingleFault> EarlyReverts(const Simulator& simulator) {
+// In the order to try them. A revert is only ever brought forward, and a user
+// who creates an object again often does so at once.
+std::vector<SingleFault> FaultsFor(const Simulator& simulator,
+                                   VariantKind kind) {
   std::vector<SingleFault> faults = simulator.single_faults();
-  std::erase_if(faults, [&](const SingleFault& each) {
-    return each.choices[0].kind != ChoiceKind::kEarlyStep ||
-           each.choices[0].amount != simulator.scenario().steps.size();
-  });
+  if (kind != VariantKind::kRevert && kind != VariantKind::kRecreate)
+    return faults;
+  const auto others =
+      absl::c_stable_partition(faults, [&](const SingleFault& each) {
+        return each.choices[0].kind == ChoiceKind::kEarlyStep &&
+               each.choices[0].amount == simulator.scenario().steps.size();
+      });
+  if (kind == VariantKind::kRevert) faults.erase(others, faults.end());
   return faults;
 }
 
@@ -154,9 +160,7 @@ absl::StatusOr<Run> VariantRuns::RunSeed(uint64_t seed, SeedUse use,
     if (is_new) break;
   }
   if (!takes_fault) return Adopt(simulator->plain(), drawn.first, simulator);
-  const std::vector<SingleFault> faults = kind == VariantKind::kRevert
-                                              ? EarlyReverts(*simulator)
-                                              : simulator->single_faults();
+  const std::vector<SingleFault> faults = FaultsFor(*simulator, kind);
   // A new revert has had the first, and every fourth turn is a combination.
   const uint64_t turn =
       drawn.second + (kind == VariantKind::kRevert &&

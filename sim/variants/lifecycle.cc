@@ -111,9 +111,20 @@ void AddSecondParent(const Parent& parent, std::vector<Variant>& variants) {
       WithOwnChildren(parent, first)
           .With("metadata", first["metadata"].With(
                                 "name", parent.key.name + kSecondSuffix));
-  variants.push_back(
-      Variant::Of(VariantKind::kSecondParent, parent.steps,
-                  {Step::Apply(second), Step::Delete(Reference(second))}));
+  // An input that is found by the parent's name must be there for both.
+  Step apply = Step::Apply(second);
+  for (const ObjectKey& key : parent.inputs) {
+    const bool is_named =
+        AnyText(first.Without("metadata"),
+                [&](absl::string_view text) { return text == key.name; });
+    if (is_named || !absl::StrContains(key.name, parent.key.name)) continue;
+    std::string name = key.name;
+    name.insert(name.find(parent.key.name) + parent.key.name.size(),
+                kSecondSuffix);
+    apply.others.push_back(WithMetadata(parent.written.at(key), "name", name));
+  }
+  variants.push_back(Variant::Of(VariantKind::kSecondParent, parent.steps,
+                                 {apply, Step::Delete(Reference(second))}));
 }
 
 }  // namespace

@@ -75,21 +75,23 @@ Objects WrittenBy(const Baseline& baseline, const Rest& rest) {
   return written;
 }
 
-// Custom objects that the controller reconciles, and others that it does
-// something for. If its driver marks no reconciles, those that it watches.
+// Those that the controller does something for. Failing that, the custom
+// objects that it reconciles or, if its driver marks no reconciles, watches.
 std::set<ObjectKey> Reconciled(const Trace& trace, const Objects& written) {
   std::set<ObjectKey> keys;
-  for (const ReconcileRecord& each : trace.reconciles) {
-    if (!each.trusted && IsCustom(trace, each.key)) keys.insert(each.key);
-  }
+  const auto add = [&](const ObjectKey& key) {
+    if (written.contains(key)) keys.insert(key);
+  };
   for (const Effect& effect : trace.effects) {
     const ObjectKey* parent = ParentOf(trace, effect);
     if (parent != nullptr && effect.author.is_controller() && effect.material)
-      keys.insert(*parent);
+      add(*parent);
   }
-  if (absl::c_any_of(
-          keys, [&](const ObjectKey& key) { return written.contains(key); }))
-    return keys;
+  if (!keys.empty()) return keys;
+  for (const ReconcileRecord& each : trace.reconciles) {
+    if (!each.trusted && IsCustom(trace, each.key)) add(each.key);
+  }
+  if (!keys.empty()) return keys;
   for (const auto& [key, object] : written) {
     if (IsCustom(trace, key) && trace.resources_read.contains(key.resource))
       keys.insert(key);
@@ -153,7 +155,7 @@ std::vector<Parent> FindParents(const Baseline& baseline) {
     for (auto rest = run.rests().rbegin(); rest != run.rests().rend(); ++rest) {
       const Objects written = WrittenBy(baseline, *rest);
       for (const ObjectKey& key : Reconciled(run.trace(), written)) {
-        if (!written.contains(key) || parents.size() == kMostParents ||
+        if (parents.size() == kMostParents ||
             (!takes_paused && baseline.IsPaused(rest->state->Get(key))) ||
             !resources.insert(key.resource).second)
           continue;

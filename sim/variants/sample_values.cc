@@ -67,7 +67,7 @@ constexpr std::pair<const char*, const char*> kTextsByName[] = {
     {"schedule$|cron", "*/5 * * * *"},
     {"timezone$", "Etc/UTC"},
     {"(duration|interval|timeout|period|ttl|delay|age)$", "2m|1h"},
-    {"cpu$", "250m"},
+    {"cpu(limit|request)?s?$", "250m"},
     {"(memory|storage|size|capacity|limits?|requests?)$", "2Gi"},
     {"(unavailable|available|surge|percent(age)?)$", "50%"},
     {"(url|uri|endpoint)s?$", "https://example.invalid"},

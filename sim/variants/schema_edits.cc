@@ -83,6 +83,7 @@ struct Site {
   // Within a known type, whose fields the operator most likely only copies.
   bool copied = false;
   bool only_holds_fields = false;
+  bool is_entry = false;  // Of a map.
 };
 
 struct Proposal {
@@ -110,6 +111,7 @@ class Proposer {
         Site inner =
             Inner(site, base, member.key(), is_map ? schema->values : nullptr);
         inner.required = !is_map;
+        inner.is_entry = is_map;
         Visit(inner);
         if (is_map && !site.copied) break;
       }
@@ -180,7 +182,7 @@ class Proposer {
     proposals.push_back(
         {site.only_holds_fields ? std::nullopt
                                 : std::optional(fields.size() - 1),
-         rank + site.added + (site.copied ? 1 : 0),
+         rank + site.added + (site.copied || site.is_entry ? 1 : 0),
          rank == kSensible && site.added == 0, site, std::move(values)});
   }
 
@@ -282,7 +284,8 @@ class Proposer {
     const Value base = list.empty() ? Value::Array({least}) : list;
     Visit({.schema = elements,
            .name = site.name,
-           .path = site.path + "[]",
+           // The items of a plain list are no field of their own.
+           .path = site.path + (base.item(0).is_object() ? "[]" : ""),
            .current = list.item(0),
            .place =
                [base, place = site.place](const Value& value) {

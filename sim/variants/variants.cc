@@ -18,8 +18,8 @@ namespace {
 // For each parent.
 constexpr size_t kMostReverts = 6;
 constexpr size_t kMostOwnReverts = 2;
-// Edits are many, so they get this many turns for one of the other kinds.
-constexpr int kEditsInATurn = 2;
+// Edits are many, so each round has this many more of them than the last.
+constexpr int kMoreEditsInARound = 2;
 
 std::vector<Step> EditAndRevert(const Value& object, const Value& patch,
                                 const Value& revert) {
@@ -113,9 +113,10 @@ Variants DeriveVariants(const Baseline& baseline) {
       }
     }
   }
-  while (!queues.empty()) {
+  for (int round = 1; !queues.empty(); ++round) {
     for (auto& [key, queue] : queues) {
-      for (int turns = key.first == VariantKind::kEdit ? kEditsInATurn : 1;
+      for (int turns =
+               key.first == VariantKind::kEdit ? round * kMoreEditsInARound : 1;
            turns > 0 && !queue.empty(); --turns) {
         derived.all.push_back(std::move(queue.front()));
         queue.pop_front();
