@@ -137,10 +137,6 @@ func (m *module) addClient(test []byte, out *result) error {
 		out.Notes = append(out.Notes, "the test has a module of its own, since "+obstacle)
 		return m.makeOwnModule(test, out)
 	}
-	if dockerfile, _ := os.ReadFile(filepath.Join(m.Root, "Dockerfile")); bytes.Contains(dockerfile, []byte("go mod download")) {
-		out.Notes = append(out.Notes, "go.mod now names a directory that the Dockerfile's `go mod download` must see: "+
-			"docs/init.md gives the line to add, or use --own-module")
-	}
 	return m.finish(m.draft, ".", out.Edits)
 }
 
@@ -148,6 +144,10 @@ func (m *module) addClient(test []byte, out *result) error {
 func (m *module) addToDraft() (obstacle string, err error) {
 	if _, err := os.Stat(filepath.Join(m.Root, "vendor", "modules.txt")); err == nil {
 		return "yours is vendored", nil
+	}
+	// An image's build copies go.mod alone at first, and fails if that names a directory.
+	if dockerfile, _ := os.ReadFile(filepath.Join(m.Root, "Dockerfile")); bytes.Contains(dockerfile, []byte("go mod download")) {
+		return "the Dockerfile's `go mod download` would not find reckon's client", nil
 	}
 	if m.predatesClient() {
 		return "reckon would raise your controller-runtime " + m.version(controllerRuntime), nil

@@ -72,6 +72,8 @@ type Finding struct {
 	Story   string   `json:"story"`
 	Seed    uint64   `json:"seed"`
 	Log     string   `json:"log"`
+	// Schedules is how many showed it.
+	Schedules int `json:"schedules"`
 	// Variant is the kind of variant that shows it, such as "drift", or empty for the scenario itself.
 	Variant string `json:"variant"`
 	// Scenario is the smallest scenario that shows it, as YAML, or empty.
@@ -119,6 +121,8 @@ type VariantCoverage struct {
 	Kind     string `json:"kind"`
 	Tried    int    `json:"tried"`
 	Possible int    `json:"possible"`
+	// Refused is how many of those tried had their first step refused, or changed nothing by it.
+	Refused int `json:"refused"`
 	// Schedules is how many of the search's ran them.
 	Schedules int `json:"schedules"`
 }
@@ -127,7 +131,7 @@ type VariantCoverage struct {
 type FieldCoverage struct {
 	Kind  string `json:"kind"`
 	Field string `json:"field"`
-	// Outcome is "effect", "no-effect", "refused" or "untried".
+	// Outcome is "effect", "no-effect", "unknown", "refused" or "untried".
 	Outcome string `json:"outcome"`
 }
 
