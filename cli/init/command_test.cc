@@ -106,6 +106,17 @@ TEST_F(InitTest, PrefersAnExampleToAPlaceholderAndThatToTestData) {
                         "  - apply: examples/app.yaml\n  # Other"));
 }
 
+TEST_F(InitTest, PrefersTheSampleThatAScaffoldNamed) {
+  EXPECT_THAT(
+      Scenario({
+          {"crds.yaml", Crd("App")},
+          {"examples/a.yaml", Sample("App", "a", "{size: 1}")},
+          {"olm/config/samples/big.yaml", Sample("App", "a", "{size: 9}")},
+          {"olm/config/samples/x_v1_app.yaml", Sample("App", "a", "{size: 1}")},
+      }),
+      HasSubstr("steps:\n  - apply: olm/config/samples/x_v1_app.yaml\n  # O"));
+}
+
 TEST_F(InitTest, MarksWhatTheManifestsLack) {
   const std::string printed = Init({
       {"handlers.py", kHandlers},

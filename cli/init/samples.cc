@@ -53,10 +53,13 @@ auto Rank(const Project& project, const ManifestFile& file) {
       parent.Has("spec") &&
       (spec.is_null() || (spec.size() == 1 && spec.Has("foo")));
   const bool is_for_users = RE2::PartialMatch(file.path, *kForUsers);
+  const bool has_scaffolds_name = absl::EndsWithIgnoreCase(
+      path.stem().string(), absl::StrCat("_", parent["kind"].as_string()));
   return std::tuple(!is_for_users && IsTestOrExample(file.path), is_placeholder,
-                    !IsInDirectory(file.path, "config/samples"), !is_for_users,
+                    !absl::StrContains("/" + file.path, "/config/samples/"),
+                    !is_for_users,
                     !VersionOf(project, parent)["storage"].as_bool(),
-                    !is_listed, file.path.size());
+                    !is_listed, !has_scaffolds_name, file.path.size());
 }
 
 bool HasString(const Value& value, const Value& text) {

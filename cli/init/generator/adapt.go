@@ -129,6 +129,10 @@ func (s *slice) substitute(root ast.Node) {
 			if s.isMember(node, "k8s.io/client-go/rest", "InClusterConfig") {
 				s.replaced[node] = func() string { return s.imported(controllerRuntime) + ".GetConfig" }
 			}
+		case *ast.FuncLit:
+			if node == s.startup.closure {
+				s.replaced[node] = func() string { return "nil" }
+			}
 		case *ast.SliceExpr:
 			if s.isMember(node.X, "os", "Args") {
 				s.replaced[node] = func() string { s.usesArguments = true; return "arguments" }

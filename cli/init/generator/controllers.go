@@ -11,11 +11,19 @@ import (
 	"strings"
 )
 
+// operatorFiles leaves out the module's other programs.
+func (f *testFile) operatorFiles() (files []*ast.File) {
+	for _, importPath := range slices.Sorted(maps.Keys(f.startup.linked(f.program))) {
+		files = append(files, f.filesOf[importPath]...)
+	}
+	return files
+}
+
 // standInKinds gives the test's field for the kinds of other projects that a controller always
 // watches. With no CRD, the manager would not start.
 func (f *testFile) standInKinds() string {
 	kinds := map[string]bool{}
-	for _, file := range f.files {
+	for _, file := range f.operatorFiles() {
 		if isTooling(f.place(file)) {
 			continue
 		}
@@ -66,7 +74,7 @@ func (f *testFile) formerInterfaces() (text string) {
 		return ""
 	}
 	seen := map[string]bool{}
-	for _, file := range f.files {
+	for _, file := range f.operatorFiles() {
 		for node := range ast.Preorder(file) {
 			var advice string
 			switch literal, _ := node.(*ast.CompositeLit); {
@@ -87,7 +95,7 @@ func (f *testFile) formerInterfaces() (text string) {
 
 // ownClients marks the reconcilers that reach outside by themselves, and not through what main gives them.
 func (f *testFile) ownClients() (text string) {
-	for _, file := range f.files {
+	for _, file := range f.operatorFiles() {
 		for _, declaration := range file.Decls {
 			method, ok := declaration.(*ast.FuncDecl)
 			if !ok || method.Recv == nil || method.Name.Name != "Reconcile" || isTooling(f.place(method)) {

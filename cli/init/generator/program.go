@@ -34,9 +34,11 @@ type program struct {
 	// packages has the project's own, and empty ones for the rest.
 	packages map[string]*types.Package
 	files    []*ast.File
-	sources  map[*token.File][]byte
-	fset     *token.FileSet
-	info     *types.Info
+	// filesOf has the same by import path.
+	filesOf map[string][]*ast.File
+	sources map[*token.File][]byte
+	fset    *token.FileSet
+	info    *types.Info
 	// declarations has each package-level object's FuncDecl or Spec, and groups each Spec's GenDecl.
 	declarations map[types.Object]ast.Node
 	groups       map[ast.Node]*ast.GenDecl
@@ -52,7 +54,7 @@ func loadProgram(m *module) (*program, error) {
 		return nil, err
 	}
 	p := &program{
-		module: m, listed: map[string]*listedPackage{}, packages: map[string]*types.Package{},
+		module: m, listed: map[string]*listedPackage{}, packages: map[string]*types.Package{}, filesOf: map[string][]*ast.File{},
 		sources: map[*token.File][]byte{}, fset: token.NewFileSet(), effects: map[types.Object]effects{},
 		info:         &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
 		declarations: map[types.Object]ast.Node{}, groups: map[ast.Node]*ast.GenDecl{}, methods: map[types.Object][]*ast.FuncDecl{},
@@ -96,7 +98,7 @@ func (p *program) load(listed *listedPackage) error {
 		p.resolveKeys(checked, file)
 		p.index(checked, file)
 	}
-	p.files = append(p.files, files...)
+	p.files, p.filesOf[listed.ImportPath] = append(p.files, files...), files
 	return nil
 }
 

@@ -17,7 +17,7 @@ var (
 	// The parts of Go's and Kubernetes' libraries that connect to something else than the operator's cluster.
 	dialling = regexp.MustCompile(`^(net\.(Dial|Listen|Lookup|Resolver)\w*` +
 		`|net/http\.(Client|Default(Client|Transport)|Transport|Get|Head|Post(Form)?|NewRequest\w*|ListenAndServe\w*|Serve|Server)` +
-		`|crypto/tls\.(Dial|Listen)\w*|(database/sql|net/smtp|net/rpc|log/syslog|os/exec)\.\w+` +
+		`|crypto/tls\.(Dial|Listen)\w*|(database/sql|net/smtp|net/rpc|log/syslog)\.\w+|os/exec\.(Command\w*|Cmd)` +
 		`|k8s\.io/client-go/tools/(remotecommand|portforward)\.New\w+` +
 		`|k8s\.io/client-go/tools/clientcmd\.(BuildConfig|RESTConfig|NewNonInteractive)\w+)$`)
 	servingTLS = regexp.MustCompile(`/(certwatcher|cert-controller/pkg/rotator)$`)

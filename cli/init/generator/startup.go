@@ -22,6 +22,8 @@ type startup struct {
 	// unknown are the declarations of variables whose values come from further out.
 	unknown  map[ast.Stmt]bool
 	managers []types.Object
+	// closure is the function literal that makes the manager, as a cobra command's RunE does, or nil.
+	closure *ast.FuncLit
 	// packages are those that the statements come from.
 	packages map[*types.Package]bool
 	// others are the places that make a manager too.
@@ -130,17 +132,52 @@ func (s *startup) declareUnknown(function *ast.FuncDecl, body *ast.BlockStmt) {
 	results := declareFields(function.Type.Results)
 	for node := range ast.Preorder(function.Body) {
 		if literal, ok := node.(*ast.FuncLit); ok && literal.Body == body {
-			given = append(given, declareFields(literal.Type.Params)...)
+			s.closure, given = literal, append(given, declareFields(literal.Type.Params)...)
 		}
-	}
-	if body != function.Body {
-		index := slices.IndexFunc(function.Body.List, func(statement ast.Stmt) bool { return holds(statement, body) })
-		given = append(given, splitVariables(function.Body.List[:index])...)
 	}
 	for _, statement := range given {
 		s.unknown[statement] = true
 	}
-	s.before = slices.Concat(given, results, s.before)
+	s.before = slices.Concat(given, results, s.beforeClosure(function), s.before)
+}
+
+// beforeClosure gives the statements that run before the closure is called. Those that follow it
+// in the source mostly define its flags.
+func (s *startup) beforeClosure(function *ast.FuncDecl) []ast.Stmt {
+	if s.closure == nil {
+		return nil
+	}
+	// Its own statements are in line by now.
+	s.closure.Body = &ast.BlockStmt{Lbrace: s.closure.Body.Lbrace, Rbrace: s.closure.Body.Rbrace}
+	statements := function.Body.List
+	if end := slices.IndexFunc(statements, func(statement ast.Stmt) bool {
+		if statement.End() < s.closure.Pos() {
+			return false
+		}
+		_, isAssignment := statement.(*ast.AssignStmt)
+		return jumps(statement) || holds(statement, s.closure) && !isAssignment || callsAny(statement, "Execute", "ExecuteContext", "Run")
+	}); end >= 0 {
+		statements = statements[:end]
+	}
+	return splitVariables(statements)
+}
+
+// linked gives the import paths of the packages that are built into the operator's program.
+func (s *startup) linked(p *program) map[string]bool {
+	linked := map[string]bool{}
+	var add func(importPath string)
+	add = func(importPath string) {
+		if !linked[importPath] && p.isOwn(importPath) {
+			linked[importPath] = true
+			for _, each := range p.listed[importPath].Imports {
+				add(each)
+			}
+		}
+	}
+	for from := range s.packages {
+		add(from.Path())
+	}
+	return linked
 }
 
 func declareFields(fields *ast.FieldList) (statements []ast.Stmt) {

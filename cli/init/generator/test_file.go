@@ -77,6 +77,10 @@ func (f *testFile) test(fields string) string {
 	for _, other := range f.startup.others {
 		text += f.mark("%s makes another manager, which this test does not run", other)
 	}
+	if f.startup.closure != nil && len(f.Arguments) > 0 {
+		text += f.mark("the command's flags have their defaults, but %s passes %s. Set those that matter", f.Deployment,
+			strconv.Quote(strings.Join(f.Arguments, " ")))
+	}
 	text += f.formerInterfaces() + f.ownClients()
 	if len(f.unset) > 0 {
 		text += fmt.Sprintf("t.Log(%q)\n", "a nil pointer may only mean that this has no fake yet: "+strings.Join(f.unset, ", "))
