@@ -3,7 +3,7 @@
 import tempfile
 
 import pytest
-from pages import log_of
+from pages import CREATE_AND_DELETE, log_of
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
 CREATE = """
@@ -75,6 +75,17 @@ def test_an_event_that_kopf_drops_is_a_warning_and_a_bug_beside_it_a_failure(sea
     assert report.ok and [each.name for each in report.warnings] == ["END/configmaps/missing"]
     assert "kopf dropped an event" in report.warnings[0].message and why in report.warnings[0].message
     assert [each.name for each in search(source.format("Exception"), **options).failures] == ["END/configmaps/missing"]
+
+
+def test_a_timer_that_kopf_leaves_running_is_a_warning(search):
+    source = """
+        @kopf.timer("pages", interval=600, backoff=300, initial_delay=1)
+        def look(name, **_):
+            client.CustomObjectsApi().get_namespaced_custom_object("example.com", "v1", "default", "pages", name)
+    """
+    report = search(source, scenario={"steps": CREATE_AND_DELETE, "faults": ["early-step"]}, seeds=3)
+    [warning] = report.warnings
+    assert report.ok and warning.name == "SETTLE/look/errors" and "keeps running the timers" in warning.message
 
 
 def test_kopf_outlasts_an_outage_if_it_retries_for_longer(search):

@@ -77,6 +77,9 @@ async def _process_watched_causes(**arguments: Any) -> Any:
     result = await _process_causes(**arguments)
     if cycle := _own_cycle():
         cycle.repeats_patch = repeats_patch and arguments["registry"]._changing.has_handlers(arguments["resource"])
+    running = arguments["memory"].daemons_memory.running_daemons.values()
+    if arguments["raw_event"]["type"] == "DELETED" and any(not each.stopper.is_set() for each in running):
+        _report_dropped_event(arguments, "it keeps running the timers and daemons of an object that went at once")
     return result
 
 
