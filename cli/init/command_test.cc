@@ -146,6 +146,19 @@ TEST_F(InitTest, TakesEachManifestOnceFromTheNearestPlace) {
       HasSubstr("files:\n  - deploy/crd.yaml\n  - deploy/rbac.yaml\nsteps"));
 }
 
+TEST_F(InitTest, MarksARoleThatDoesNotCoverTheSamples) {
+  for (const std::string ns : {"default", "shop"}) {
+    fs::remove_all(root_);
+    const std::string start = "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: a, namespace: " + ns + "}, ";
+    const std::string scenario = Scenario(
+        {{"crd.yaml", Crd("App")},
+         {"app.yaml", Sample("App", "a", "{size: 1}")},
+         {"role.yaml", start + "kind: Role, rules: [{apiGroups: [example.com]}]}"},
+         {"binding.yaml", start + "kind: RoleBinding, roleRef: {kind: Role, name: a}}"}});
+    EXPECT_EQ(scenario.find("bound in the namespace") != std::string::npos, ns == "shop");
+  }
+}
+
 TEST_F(InitTest, RunsWorkloadsIfTheRoleMayMakeThem) {
   for (const std::string verb : {"list", "create"}) {
     fs::remove_all(root_);

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "cli/init/roles.h"
 
 namespace reckon {
 namespace {
@@ -20,6 +21,7 @@ Value OperatorContainer(const Value& pod) {
 
 std::optional<std::string> ValueOfVariable(const Value& variable,
                                            const Value& deployment,
+                                           const std::string& own,
                                            absl::string_view watched) {
   if (!variable.Has("valueFrom")) return variable["value"].copy_string();
   const absl::string_view field =
@@ -27,11 +29,7 @@ std::optional<std::string> ValueOfVariable(const Value& variable,
   if (field.empty()) return std::nullopt;
   const Value& metadata = deployment["metadata"];
   if (field == "metadata.namespace") {
-    if (absl::StrContains(variable["name"].as_string(), "WATCH")) {
-      return std::string(watched);
-    }
-    return metadata.Has("namespace") ? metadata["namespace"].copy_string()
-                                     : "default";
+    return absl::StrContains(variable["name"].as_string(), "WATCH") ? std::string(watched) : own;
   }
   if (field == "metadata.name") return metadata["name"].copy_string();
   if (field == "spec.serviceAccountName") {
@@ -57,15 +55,20 @@ std::vector<std::string> FlagsIn(const std::vector<std::string>& words) {
 }
 
 OperatorDeployment Describe(const std::string& path, const Value& deployment,
-                            absl::string_view watched) {
+                            bool is_scoped, absl::string_view watched) {
   OperatorDeployment found = {.path = path};
+  if (is_scoped) {
+    found.ns = std::string(watched);
+  } else if (deployment["metadata"].Has("namespace")) {
+    found.ns = deployment["metadata"]["namespace"].copy_string();
+  }
   const Value container =
       OperatorContainer(deployment.At({"spec", "template", "spec"}));
   // Kubernetes expands $(NAME) in later variables and in arguments.
   std::vector<std::pair<std::string, std::string>> references;
   for (const Value& variable : container["env"].items()) {
     const std::string name = variable["name"].copy_string();
-    if (auto value = ValueOfVariable(variable, deployment, watched)) {
+    if (auto value = ValueOfVariable(variable, deployment, found.ns, watched)) {
       found.environment[name] = absl::StrReplaceAll(*value, references);
       references.emplace_back(absl::StrCat("$(", name, ")"),
                               found.environment[name]);
@@ -96,7 +99,7 @@ OperatorDeployment FindDeployment(const Project& project,
       for (const Value& object : file.objects) {
         if (object["kind"].as_string() == "Deployment" &&
             object["spec"].Has("selector")) {
-          return Describe(file.path, object, watched);
+          return Describe(file.path, object, IsNamespaceScoped(project), watched);
         }
       }
     }

@@ -12,9 +12,11 @@
 
 namespace reckon {
 
-// All is empty if the project has no Deployment.
+// Its path is empty if the project has no Deployment.
 struct OperatorDeployment {
   std::string path;
+  // The namespace that it has in the test.
+  std::string ns = "default";
   // The container's command and arguments.
   std::vector<std::string> words;
   // The flags among them, each as one word: "--name" or "--name=value".

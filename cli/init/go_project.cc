@@ -1,10 +1,12 @@
 #include "cli/init/go_project.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -12,6 +14,7 @@
 #include "cli/gotest/toolchain.h"
 #include "cli/init/bundle.h"
 #include "cli/init/deployment.h"
+#include "cli/init/roles.h"
 #include "cli/init/scenario.h"
 #include "model/base/check.h"
 #include "model/json.h"
@@ -78,6 +81,10 @@ absl::StatusOr<Plan> PlanGoProject(const Project& project,
   for (const auto& [name, value] : deployment.environment) {
     environment = environment.With(name, value);
   }
+  std::vector<std::string> manifests = project.installed;
+  const std::string rbac = RbacWithoutNamespace(project);
+  const std::string placed_rbac = absl::StrCat(kSimulationDirectory, "/rbac");
+  std::ranges::replace(manifests, rbac, placed_rbac);
   const Value request = Value::Object({
       {"Root", project.root.string()},
       {"Directory", kSimulationDirectory},
@@ -85,7 +92,7 @@ absl::StatusOr<Plan> PlanGoProject(const Project& project,
       {"Client", client.empty() ? scratch + "/client" : client.string()},
       {"ClientCopy", client.empty() ? kClientCopy : ""},
       {"OwnModule", own_module},
-      {"Manifests", Value::Strings(project.installed)},
+      {"Manifests", Value::Strings(manifests)},
       {"Deployment", deployment.path},
       {"Arguments", Value::Strings(deployment.flags)},
       {"Environment", environment},
@@ -98,6 +105,9 @@ absl::StatusOr<Plan> PlanGoProject(const Project& project,
                .commands = {"reckon test ./..."}};
   plan.files[absl::StrCat(kSimulationDirectory, "/scenario.yaml")] =
       WriteScenario(project, samples, /*with_files=*/false);
+  if (!rbac.empty()) {
+    plan.files[placed_rbac + "/kustomization.yaml"] = PlaceRbac(project, rbac, deployment.ns);
+  }
   for (const Value& note : answer["notes"].items()) {
     plan.notes.push_back(note.copy_string());
   }

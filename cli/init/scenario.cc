@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/init/plan.h"
+#include "cli/init/roles.h"
 #include "model/json.h"
 #include "re2/re2.h"
 
@@ -96,6 +97,18 @@ std::string StepsWithoutSamples(const Project& project,
   return text;
 }
 
+// Every request would be forbidden.
+std::string MarkOtherNamespace(const Project& project, const Samples& samples) {
+  if (!IsNamespaceScoped(project)) return "";
+  std::string ns;
+  for (const Value& binding : project.Installed("RoleBinding")) {
+    const Value& metadata = binding["metadata"];
+    ns = metadata.Has("namespace") ? metadata["namespace"].copy_string() : "default";
+    if (ns == samples.ns) return "";
+  }
+  return MarkLine(absl::StrCat("the operator's Role is bound in the namespace ", ns, ", but the samples are in ", samples.ns, ". Apply them there, and have it watch that"));
+}
+
 bool MakesWorkloads(const Project& project) {
   static const LazyRE2 kResource = {
       "deployments|statefulsets|daemonsets|replicasets|jobs|cronjobs|pods|"
@@ -141,6 +154,7 @@ std::string WriteScenario(const Project& project, const Samples& samples,
         "no RBAC was found, so the operator may do anything. Name its "
         "ServiceAccount, roles and bindings under `files`");
   }
+  if (with_files || RbacWithoutNamespace(project).empty()) text += MarkOtherNamespace(project, samples);
   if (MakesWorkloads(project)) text += "workloads: {}\n";
 
   std::string steps = MarkMissingInputs(project, samples);

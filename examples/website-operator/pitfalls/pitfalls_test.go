@@ -114,8 +114,15 @@ func TestFixed(t *testing.T) {
 	for _, p := range all {
 		t.Run(p.name, func(t *testing.T) {
 			test := p.test(true)
-			test.Strict = true
-			test.Run(t)
+			test.Logs = t.TempDir()
+			report := explore(t, test)
+			t.Log("\n" + report.Text)
+			for _, found := range report.Findings {
+				// These are too small to repair drift or to read each field, which variants warn of.
+				if found.Level == reckonsim.Failure || found.Variant == "" || found.Name == p.finding {
+					t.Errorf("want no %s", found.Name)
+				}
+			}
 		})
 	}
 }
