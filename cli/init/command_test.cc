@@ -39,7 +39,10 @@ std::string Sample(const char* kind, const char* name, const char* spec,
 
 class InitTest : public testing::Test {
  protected:
-  void SetUp() override { fs::create_directories(root_); }
+  void SetUp() override {
+    fs::remove_all(root_);
+    fs::create_directories(root_);
+  }
 
   // Adds the files to the project, and gives what the command prints.
   std::string Init(const Files& files, std::vector<std::string> client = {}) {
@@ -102,8 +105,10 @@ TEST_F(InitTest, PrefersAnExampleToAPlaceholderAndThatToTestData) {
                   {"config/samples/pool.yaml", Sample("Pool", "p", "")},
                   {"e2e/invalid.yaml", Sample("Pool", "p", "{size: -1}")},
               }),
-              HasSubstr("steps:\n  - apply: config/samples/pool.yaml\n"
-                        "  - apply: examples/app.yaml\n  # Other"));
+              testing::ContainsRegex(
+                  "once config/samples/pool.yaml has a spec[^\n]*\n"
+                  "  - apply: [^\n]*Pool[^\n]*\"spec\":[{][}][^\n]*\n"
+                  "  - apply: examples/app.yaml\n  # Other"));
 }
 
 TEST_F(InitTest, PrefersTheSampleThatAScaffoldNamed) {
@@ -149,13 +154,19 @@ TEST_F(InitTest, TakesEachManifestOnceFromTheNearestPlace) {
 TEST_F(InitTest, MarksARoleThatDoesNotCoverTheSamples) {
   for (const std::string ns : {"default", "shop"}) {
     fs::remove_all(root_);
-    const std::string start = "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: a, namespace: " + ns + "}, ";
+    const std::string start =
+        "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: a, "
+        "namespace: " +
+        ns + "}, ";
     const std::string scenario = Scenario(
         {{"crd.yaml", Crd("App")},
          {"app.yaml", Sample("App", "a", "{size: 1}")},
-         {"role.yaml", start + "kind: Role, rules: [{apiGroups: [example.com]}]}"},
-         {"binding.yaml", start + "kind: RoleBinding, roleRef: {kind: Role, name: a}}"}});
-    EXPECT_EQ(scenario.find("bound in the namespace") != std::string::npos, ns == "shop");
+         {"role.yaml",
+          start + "kind: Role, rules: [{apiGroups: [example.com]}]}"},
+         {"binding.yaml",
+          start + "kind: RoleBinding, roleRef: {kind: Role, name: a}}"}});
+    EXPECT_EQ(scenario.find("bound in the namespace") != std::string::npos,
+              ns == "shop");
   }
 }
 

@@ -65,6 +65,28 @@ std::string MarkMissingInputs(const Project& project, const Samples& samples) {
   return text;
 }
 
+bool HasBlankSpec(const Value& object) {
+  return object.Has("spec") && object["spec"].is_null();
+}
+
+// The scaffolds write `spec:` with nothing under it, which a server refuses.
+std::string ApplySample(const ManifestFile& file) {
+  if (std::ranges::none_of(file.objects, HasBlankSpec)) {
+    return absl::StrCat("  - apply: ", PathInScenario(file.path), "\n");
+  }
+  std::string text =
+      "  " + MarkLine(absl::StrCat("once ", PathInScenario(file.path),
+                                   " has a spec, apply that file here"));
+  for (const Value& object : file.objects) {
+    absl::StrAppend(
+        &text, "  - apply: ",
+        ToJson(HasBlankSpec(object) ? object.With("spec", Value::Object())
+                                    : object),
+        "\n");
+  }
+  return text;
+}
+
 // A step for each CRD that has no sample. It is only a comment if the spec
 // must have fields.
 std::string StepsWithoutSamples(const Project& project,
@@ -103,10 +125,13 @@ std::string MarkOtherNamespace(const Project& project, const Samples& samples) {
   std::string ns;
   for (const Value& binding : project.Installed("RoleBinding")) {
     const Value& metadata = binding["metadata"];
-    ns = metadata.Has("namespace") ? metadata["namespace"].copy_string() : "default";
+    ns = metadata.Has("namespace") ? metadata["namespace"].copy_string()
+                                   : "default";
     if (ns == samples.ns) return "";
   }
-  return MarkLine(absl::StrCat("the operator's Role is bound in the namespace ", ns, ", but the samples are in ", samples.ns, ". Apply them there, and have it watch that"));
+  return MarkLine(absl::StrCat("the operator's Role is bound in the namespace ",
+                               ns, ", but the samples are in ", samples.ns,
+                               ". Apply them there, and have it watch that"));
 }
 
 bool MakesWorkloads(const Project& project) {
@@ -154,13 +179,14 @@ std::string WriteScenario(const Project& project, const Samples& samples,
         "no RBAC was found, so the operator may do anything. Name its "
         "ServiceAccount, roles and bindings under `files`");
   }
-  if (with_files || RbacWithoutNamespace(project).empty()) text += MarkOtherNamespace(project, samples);
+  if (with_files || RbacWithoutNamespace(project).empty())
+    text += MarkOtherNamespace(project, samples);
   if (MakesWorkloads(project)) text += "workloads: {}\n";
 
   std::string steps = MarkMissingInputs(project, samples);
   std::set<std::string> sampled;
   for (const ManifestFile* file : samples.chosen) {
-    absl::StrAppend(&steps, "  - apply: ", PathInScenario(file->path), "\n");
+    steps += ApplySample(*file);
     for (const Value& object : file->objects) {
       sampled.insert(KindAndGroup(object));
     }

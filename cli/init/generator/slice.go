@@ -246,6 +246,9 @@ func (s *slice) isRead(variable types.Object) (found bool) {
 			continue
 		}
 		header, _ := parts(statement)
+		if ready := s.closes[statement]; ready != nil {
+			header = []ast.Node{ready}
+		}
 		found = found || s.reads(variable, header...)
 	}
 	return found || s.result != nil && s.reads(variable, s.result)

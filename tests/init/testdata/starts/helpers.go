@@ -58,8 +58,8 @@ func run(given settings) error {
 		return fmt.Errorf("no manager: %w", err)
 	}
 	ctx := ctrl.SetupSignalHandler()
-	ready := make(chan struct{})
-	if err := certs.Manage(manager, ready); err != nil {
+	ready, certificate := make(chan struct{}), "absent.crt"
+	if err := certs.Manage(manager, ready, certificate); err != nil {
 		return err
 	}
 	clientset := kubernetes.NewForConfigOrDie(config)

@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 )
 
-func Manage(mgr ctrl.Manager, ready chan struct{}) error {
-	watcher, err := certwatcher.New("absent.crt", "absent.key")
+func Manage(mgr ctrl.Manager, ready chan struct{}, certificate string) error {
+	watcher, err := certwatcher.New(certificate, "absent.key")
 	if err != nil {
 		return err
 	}
