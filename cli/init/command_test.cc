@@ -205,6 +205,10 @@ TEST_F(InitTest, FindsWhatKopfRuns) {
         {"Dockerfile",
          "ENTRYPOINT [\"kopf\", \"run\"]\nCMD [\"-m\", \"shop.all\"]"}},
        R"((Operator(modules=["shop.all"], python_path=["../../src/"]),)"},
+      {{{"a.py", kHandlers}, {"run.sh", "kopf run -n ${NAMESPACE} a.py"}},
+       R"("scenario.yaml", namespaces=["default"]))"},
+      {{{"a.py", kHandlers}, {"run.sh", "kopf run --all-namespaces a.py"}},
+       R"("scenario.yaml"))"},
       {{{"shop/all.py", relative}, {"shop/__init__.py", ""}},
        R"((Operator(modules=["shop.all"], python_path=["../../"]),)"},
   };
@@ -226,7 +230,8 @@ TEST_F(InitTest, SetsTheDeploymentsVariablesAndShutsOffNativeClients) {
             - {name: GREETING, value: 'say "$(WATCH_NAMESPACE)"'}
             - {name: TOKEN, valueFrom: {secretKeyRef: {name: a, key: b}}})yaml";
   const std::string printed = Init({
-      {"handlers.py", std::string("import boto3, psycopg2\n") + kHandlers},
+      {"handlers.py",
+       std::string("import boto3, psycopg2, subprocess\n") + kHandlers},
       {"deploy.yaml", Sample("Deployment", "a", kSpec, "apps/v1")},
   });
   const std::string test = Written("test_simulation.py");
@@ -235,6 +240,7 @@ TEST_F(InitTest, SetsTheDeploymentsVariablesAndShutsOffNativeClients) {
   EXPECT_THAT(test, Not(HasSubstr("\"psycopg.")));
   EXPECT_THAT(printed, HasSubstr("set TOKEN"));
   EXPECT_THAT(printed, HasSubstr("imports boto3"));
+  EXPECT_THAT(printed, HasSubstr("imports subprocess"));
 }
 
 TEST_F(InitTest, ReplacesNothingAndRestoresWhatIsMissing) {

@@ -68,6 +68,10 @@ void AddFile(const std::string& path, const PythonSources& sources,
   }
 }
 
+bool IsNamespaceFlag(absl::string_view word) {
+  return word == "-n" || word.substr(0, word.find('=')) == "--namespace";
+}
+
 // Reads the first `kopf run` in a script, or in a Dockerfile's list of words.
 KopfHandlers HandlersRunBy(const std::string& script,
                            const PythonSources& sources) {
@@ -86,6 +90,7 @@ KopfHandlers HandlersRunBy(const std::string& script,
       if (!path.empty()) AddFile(path, sources, handlers);
     }
     is_module = word == "-m" || word == "--module";
+    handlers.is_namespaced |= IsNamespaceFlag(word);
   }
   return handlers;
 }
@@ -124,6 +129,9 @@ KopfHandlers FindKopfHandlers(const Project& project,
   }
   for (const std::string& script : scripts) {
     KopfHandlers handlers = HandlersRunBy(script, sources);
+    // A Deployment's arguments may add to its image's entry point.
+    handlers.is_namespaced |=
+        std::ranges::any_of(deployment.words, IsNamespaceFlag);
     if (!handlers.files.empty() || !handlers.modules.empty()) return handlers;
   }
   return GuessHandlers(sources);

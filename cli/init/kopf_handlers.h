@@ -20,6 +20,8 @@ struct KopfHandlers {
   std::set<std::string> modules;
   // The directories that hold their packages.
   std::set<std::string> python_path;
+  // Whether the command has --namespace, so that a Role may be all it needs.
+  bool is_namespaced = false;
   // Whether no command names them, so that they were found by their decorators.
   bool are_guessed = false;
 };

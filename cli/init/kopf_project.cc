@@ -55,6 +55,11 @@ std::string OutsideClients(const PythonSources& sources, bool& refuses) {
                          ". What it calls outside the cluster is refused, "
                          "until you fake it in `services`"));
   }
+  if (AnyImports(sources, "subprocess")) {
+    text += "    " + MarkLine(
+                         "the operator imports subprocess. A program that it "
+                         "starts can reach real hosts, so fake any that would");
+  }
   for (const auto& [module, functions] : kNativeClients) {
     if (!AnyImports(sources, module)) continue;
     refuses = true;
@@ -101,7 +106,7 @@ std::string OperatorArgument(const KopfHandlers& handlers) {
 
 std::string WriteTest(const KopfHandlers& handlers,
                       const OperatorDeployment& deployment,
-                      const PythonSources& sources) {
+                      const PythonSources& sources, const std::string& ns) {
   std::string body;
   for (const auto& [name, value] : deployment.environment) {
     absl::StrAppend(&body, "    monkeypatch.setenv(", ToJson(name), ", ",
@@ -131,7 +136,9 @@ std::string WriteTest(const KopfHandlers& handlers,
               : "",
       "def test_simulation(reckon_sim",
       absl::StrContains(body, "monkeypatch.") ? ", monkeypatch" : "", "):\n",
-      body, "    reckon_sim.survives(", argument, ", \"scenario.yaml\")\n");
+      body, "    reckon_sim.survives(", argument, ", \"scenario.yaml\"",
+      handlers.is_namespaced ? ", namespaces=" + PythonList({ns}, "") : "",
+      ")\n");
 }
 
 }  // namespace
@@ -157,7 +164,7 @@ std::optional<Plan> PlanKopfProject(const Project& project,
                                          "/requirements.txt"),
                             "pytest " + directory}};
   plan.files[directory + "/test_simulation.py"] =
-      WriteTest(handlers, deployment, sources);
+      WriteTest(handlers, deployment, sources, samples.ns);
   plan.files[directory + "/scenario.yaml"] =
       WriteScenario(project, samples, /*with_files=*/true);
   const std::string requirements = directory + "/requirements.txt";
