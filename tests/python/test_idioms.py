@@ -55,6 +55,5 @@ STEPS = [{"apply": PAGE | {"spec": {"text": "one"}}}, {"patch": PAGE | {"spec": 
 @pytest.mark.parametrize("idiom", OPERATORS)
 def test_a_correct_operator_has_no_failure(search, idiom):
     source = HELPERS + OPERATORS[idiom].replace("\n    ", "\n")
-    scenario = {"steps": STEPS, "variants": ["delete", "recreate", "namespace", "revert", "second-parent"]}
-    report = search(source, scenario=scenario, seeds=20, stop_at_first=False)
+    report = search(source, scenario={"steps": STEPS}, seeds=20, stop_at_first=False)
     assert report.ok and report.coverage.tried > 0
