@@ -115,6 +115,7 @@ func TestSigtermAtAnyPointEndsInAPromptExit(t *testing.T) {
 }
 
 const gadgets = `
+variants: []
 objects:
   - apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition

@@ -38,6 +38,7 @@ import (
 
 const (
 	twoVersions = `
+variants: []
 steps:
   - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: "1"}}
   - patch: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: "2"}}

@@ -23,12 +23,15 @@ import (
 	"example.com/reckon/clients/go/internal/overlay"
 )
 
+// These spend their few schedules on faults. variants_test.go has the variants.
 const (
 	oneMap = `
+variants: []
 steps:
   - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}
 `
 	fourMaps = `
+variants: []
 objects:
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: b, namespace: default}}

@@ -22,7 +22,7 @@ type StandIn struct {
 
 func (r *StandIn) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	pod := serverPod(&site, site.Name)
@@ -53,7 +53,7 @@ type TimeoutAsSuccess struct {
 
 func (r *TimeoutAsSuccess) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if err := r.Get(ctx, req.NamespacedName, &corev1.Pod{}); !apierrors.IsNotFound(err) {
@@ -83,8 +83,8 @@ func (r *LateFinalizer) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	if err := r.APIReader.Get(ctx, req.NamespacedName, &site); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if !site.DeletionTimestamp.IsZero() {
-		if err := r.Delete(ctx, dnsRecord(site.Name)); client.IgnoreNotFound(err) != nil {
+	if isDeleting(&site) {
+		if err := r.Delete(ctx, dnsRecord(&site)); client.IgnoreNotFound(err) != nil {
 			return ctrl.Result{}, err
 		}
 		controllerutil.RemoveFinalizer(&site, dnsFinalizer)
@@ -120,7 +120,7 @@ func (r *SharedList) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		patch = client.MergeFromWithOptions(site.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	}
 	change := controllerutil.AddFinalizer
-	if !site.DeletionTimestamp.IsZero() {
+	if isDeleting(&site) {
 		change = controllerutil.RemoveFinalizer
 	}
 	if !change(&site, dnsFinalizer) {

@@ -29,7 +29,7 @@ func (r *RebuiltChildren) Reconcile(ctx context.Context, req ctrl.Request) (ctrl
 	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if r.Fixed && !site.DeletionTimestamp.IsZero() {
+	if r.Fixed && isDeleting(&site) {
 		return ctrl.Result{}, nil
 	}
 	_, err := controllerutil.CreateOrUpdate(ctx, r.Client, serverPod(&site, site.Name), nil)
@@ -81,7 +81,7 @@ type DefaultsFight struct {
 
 func (r *DefaultsFight) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	service := &corev1.Service{ObjectMeta: ownedBy(&site, site.Name)}
@@ -108,7 +108,7 @@ type AdditionsOnly struct {
 
 func (r *AdditionsOnly) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	pod := serverPod(&site, site.Name)
@@ -135,7 +135,7 @@ type LostStatus struct {
 
 func (r *LostStatus) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || metav1.GetControllerOf(&site) != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) || metav1.GetControllerOf(&site) != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	preview := &webv1.Website{ObjectMeta: ownedBy(&site, site.Name+"-preview")}

@@ -26,6 +26,8 @@ func forWebsites(mgr ctrl.Manager, options ...builder.ForOption) *builder.Builde
 	return ctrl.NewControllerManagedBy(mgr).For(&webv1.Website{}, options...)
 }
 
+func isDeleting(site *webv1.Website) bool { return !site.DeletionTimestamp.IsZero() }
+
 func labelsOf(site *webv1.Website) map[string]string {
 	return map[string]string{siteLabel: site.Name}
 }
@@ -46,12 +48,12 @@ func serverPod(site *webv1.Website, name string) *corev1.Pod {
 }
 
 // dnsRecord lives in another namespace, so it cannot have the Website as its owner.
-func dnsRecord(siteName string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: dnsNamespace, Name: siteName}}
+func dnsRecord(site *webv1.Website) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: dnsNamespace, Name: site.Name + "." + site.Namespace}}
 }
 
 func publishHost(ctx context.Context, c client.Client, site *webv1.Website) error {
-	record := dnsRecord(site.Name)
+	record := dnsRecord(site)
 	_, err := controllerutil.CreateOrUpdate(ctx, c, record, func() error {
 		record.Data = map[string]string{"host": site.Spec.Host}
 		return nil

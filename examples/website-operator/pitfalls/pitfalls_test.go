@@ -2,6 +2,7 @@ package pitfalls_test
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -118,8 +119,8 @@ func TestFixed(t *testing.T) {
 			report := explore(t, test)
 			t.Log("\n" + report.Text)
 			for _, found := range report.Findings {
-				// These are too small to repair drift or to read each field, which variants warn of.
-				if found.Level == reckonsim.Failure || found.Variant == "" || found.Name == p.finding {
+				// They are too small to repair all drift, or to read each field.
+				if check, _, _ := strings.Cut(found.Name, "/"); check != "DRIFT" && check != "NO-EFFECT" {
 					t.Errorf("want no %s", found.Name)
 				}
 			}

@@ -27,7 +27,7 @@ type UnseenCreate struct {
 
 func (r *UnseenCreate) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	var pods corev1.PodList
@@ -62,7 +62,7 @@ type OldSpec struct {
 func (r *OldSpec) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	const madeFor = "web.example.com/generation"
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	var pods corev1.PodList
@@ -108,7 +108,7 @@ type Tombstone struct {
 
 func (r *Tombstone) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	var site webv1.Website
-	if err := r.Get(ctx, req.NamespacedName, &site); err != nil {
+	if err := r.Get(ctx, req.NamespacedName, &site); err != nil || isDeleting(&site) {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	return ctrl.Result{}, client.IgnoreAlreadyExists(r.Create(ctx, serverPod(&site, site.Name)))

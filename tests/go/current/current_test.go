@@ -17,7 +17,9 @@ import (
 	"example.com/reckon/clients/go/reckonsim"
 )
 
+// Its controllers are only as whole as a test of the libraries needs, so it has no variants.
 const twoParents = `
+variants: []
 objects:
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: b}}
