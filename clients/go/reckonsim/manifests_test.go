@@ -177,6 +177,7 @@ spec:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer}}}}}
     - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object, properties: {size: {type: string}}}}}
 `})}, ScenarioText: `
+variants: []
 objects:
   - {apiVersion: example.com/v2, kind: Gauge, metadata: {name: new}, size: "1"}
   - {apiVersion: example.com/v2, kind: Gauge, metadata: {name: dumped, uid: u}, size: "2"}

@@ -33,12 +33,12 @@ func (r *Pool) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, er
 	if err := r.APIReader.Get(ctx, req.NamespacedName, &app); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if !app.DeletionTimestamp.IsZero() {
+		return ctrl.Result{}, r.release(ctx, &app)
+	}
 	var pool corev1.ConfigMap
 	if err := r.APIReader.Get(ctx, poolKey, &pool); err != nil {
 		return ctrl.Result{}, err
-	}
-	if !app.DeletionTimestamp.IsZero() {
-		return ctrl.Result{}, r.release(ctx, &app, &pool)
 	}
 	if controllerutil.AddFinalizer(&app, portFinalizer) {
 		if err := r.Update(ctx, &app); err != nil {
@@ -74,12 +74,18 @@ func (r *Pool) allocate(ctx context.Context, app string, pool *corev1.ConfigMap)
 	return 0, errors.New("no port is free")
 }
 
-func (r *Pool) release(ctx context.Context, app *idiomsv1.App, pool *corev1.ConfigMap) error {
+func (r *Pool) release(ctx context.Context, app *idiomsv1.App) error {
 	if !controllerutil.RemoveFinalizer(app, portFinalizer) {
 		return nil
 	}
-	maps.DeleteFunc(pool.Data, func(_, holder string) bool { return holder == client.ObjectKeyFromObject(app).String() })
-	if err := r.Update(ctx, pool); err != nil {
+	var pool corev1.ConfigMap
+	err := r.APIReader.Get(ctx, poolKey, &pool)
+	if err == nil {
+		maps.DeleteFunc(pool.Data, func(_, holder string) bool { return holder == client.ObjectKeyFromObject(app).String() })
+		err = r.Update(ctx, &pool)
+	}
+	// With the pool gone, there is nothing to give back.
+	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	return client.IgnoreNotFound(r.Update(ctx, app))
