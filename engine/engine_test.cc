@@ -230,8 +230,9 @@ TEST(EngineTest, WhatNeedsAContainerIsRefusedByName) {
   TestCluster cluster;
   cluster.Create("pods", kPod);
   EXPECT_THAT(
-      std::string(cluster.Send(Verb::kGet, "pods", "a/log").status().message()),
-      HasSubstr("pods/log is not implemented"));
+      std::string(
+          cluster.Send(Verb::kGet, "pods", "a/exec").status().message()),
+      HasSubstr("pods/exec is not implemented"));
 }
 
 }  // namespace

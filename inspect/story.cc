@@ -200,6 +200,9 @@ class Teller {
     const uint64_t focused_reconcile =
         focus != nullptr ? focus->event.reconcile() : 0;
     const bool has_subject = finding_ && !finding_->key().name().empty();
+    // It may do so again and again.
+    const bool is_one_write =
+        finding_ && finding_->finding().name() == "LINT/rebuilt-in-deletion";
     int recent = kWritesToSubject;
     for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
       const proto::Event& event = line->event;
@@ -214,6 +217,8 @@ class Teller {
           (line->is_write() && event.actor() == kUserActor &&
            event.has_ask())) {
         line->Raise(Weight::kDecisive);
+      } else if (is_one_write && event.sequence() > Focus()) {
+        continue;
       } else if (line->change && IsOnSubject(*line)) {
         const Change& change = *line->change;
         // A fake service's resources are logged after the call that changed

@@ -49,10 +49,7 @@ void ValidatePodResources(Field spec) {
   for (absl::string_view type : {"limits", "requests"}) {
     for (const Field entry : resources[type].entries()) {
       const absl::string_view name = entry.key();
-      if (name == "cpu" || name == "memory" ||
-          absl::StartsWith(name, "hugepages-")) {
-        continue;
-      }
+      if (IsPodLevelResource(name)) continue;
       supported = supported.WithoutPath({type, name});
       const size_t earlier = entry.errors().size();
       ValidateResourceName(entry, name);
@@ -234,6 +231,11 @@ void ValidateOs(Field spec) {
 }
 
 }  // namespace
+
+bool IsPodLevelResource(absl::string_view name) {
+  return name == "cpu" || name == "memory" ||
+         absl::StartsWith(name, "hugepages-");
+}
 
 std::vector<Field> AllContainers(Field spec) {
   std::vector<Field> all;

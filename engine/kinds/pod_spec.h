@@ -23,6 +23,9 @@ void ValidatePodAnnotations(Field annotations, Field spec);
 // Of a Pod or a template: what is deprecated, or probably a mistake.
 void WarnOfPod(Field pod);
 
+// Whether a Pod's own `resources` may name it.
+bool IsPodLevelResource(absl::string_view name);
+
 // A spec's init, ordinary and ephemeral containers, in that order.
 std::vector<Field> AllContainers(Field spec);
 

@@ -52,8 +52,11 @@ Value DefaultPodRequests(const Value& spec) {
     if (!total.is_zero())
       requests = WithDefault(requests, name, total.ToString());
   }
-  return spec.WithPath({"resources", "requests"},
-                       WithDefaultMembers(requests, limits));
+  for (const Member& limit : limits.members()) {
+    if (IsPodLevelResource(limit.key()))
+      requests = WithDefault(requests, limit.key(), limit.value);
+  }
+  return spec.WithPathOrWithout({"resources", "requests"}, requests);
 }
 
 // podIP is the first of podIPs, and wins where they differ.

@@ -41,7 +41,7 @@ ApiStatus ApplyService(const Client& client, const Value& database) {
   Value service = Child(sim::kService, database)
                       .With("spec", Json(R"({"ports": [{"port": 5432}]})"))
                       .WithPath({"spec", "selector"}, Labels(database));
-  return client.Apply(service);
+  return client.Apply(service, {.force = true});
 }
 
 ApiStatus ApplyServers(const Client& client, const Value& database) {
@@ -53,7 +53,7 @@ ApiStatus ApplyServers(const Client& client, const Value& database) {
                     Labels(database))
           .WithPath({"spec", "template", "spec", "containers"},
                     Containers(database, "postgres"));
-  return client.Apply(servers);
+  return client.Apply(servers, {.force = true});
 }
 
 // Starts the migration unless it has been started, and says whether it is done.

@@ -75,14 +75,6 @@ std::string RunGallery(const std::string& arguments) {
   return Contents(output);
 }
 
-std::vector<Pair> PairsThatNeedAVariant(bool need) {
-  std::vector<Pair> pairs;
-  for (const Pair& pair : kPairs) {
-    if ((pair.variant != nullptr) == need) pairs.push_back(pair);
-  }
-  return pairs;
-}
-
 class GalleryTest : public ::testing::TestWithParam<Pair> {};
 class ScriptedTest : public GalleryTest {};
 class DerivedTest : public GalleryTest {};
@@ -114,9 +106,10 @@ TEST_P(GalleryTest, TheBugIsFoundAndReplays) {
           "| `", check, "` | ", kLevelNames[failure.finding.level], " | ",
           failure.seed + 1, " | ", kinds.size(), kinds.empty() ? "" : ": ",
           absl::StrJoin(kinds, ", "), " |")));
-  if (pair.variant != nullptr)
+  if (pair.variant != nullptr) {
     EXPECT_THAT(page.substr(row, page.find('\n', row) - row),
                 HasSubstr(absl::StrCat("| `", pair.variant, "` |")));
+  }
   EXPECT_TRUE(failure.reproduced);
   EXPECT_THAT(failure.finding.name, ::testing::StartsWith(pair.check));
 

@@ -3,6 +3,8 @@
 #ifndef RECKON_EXAMPLES_GALLERY_PAIRS_H_
 #define RECKON_EXAMPLES_GALLERY_PAIRS_H_
 
+#include <vector>
+
 #include "sim/controller/controllers.h"
 
 namespace reckon::sim::gallery {
@@ -103,6 +105,15 @@ inline constexpr Pair kPairs[] = {
     {"ignored_field", IgnoredField, "NO-EFFECT", true, "edit"},
     {"missing_verb", MissingVerb, "FORBIDDEN", false, "edit"},
 };
+
+// Those whose scenario only creates a parent, or the others.
+inline std::vector<Pair> PairsThatNeedAVariant(bool need) {
+  std::vector<Pair> pairs;
+  for (const Pair& pair : kPairs) {
+    if ((pair.variant != nullptr) == need) pairs.push_back(pair);
+  }
+  return pairs;
+}
 
 }  // namespace reckon::sim::gallery
 

@@ -61,7 +61,7 @@ TEST_P(ReleasedFindingsTest, ComeAgainEventForEvent) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pairs, ReleasedFindingsTest,
-                         ::testing::ValuesIn(kPairs),
+                         ::testing::ValuesIn(PairsThatNeedAVariant(false)),
                          [](const auto& info) { return info.param.name; });
 
 }  // namespace

@@ -25,7 +25,7 @@ std::string Describe(absl::string_view text, size_t offset,
   const size_t column = CountCodePoints(before.substr(start));
   std::string described = absl::StrCat(
       "ERROR: <input>:", std::count(before.begin(), before.end(), '\n') + 1,
-      ":", column + 1, ": ", message);
+      ":", text.empty() ? 0 : column + 1, ": ", message);
   if (text.empty() || line.size() > kMaxQuotedLineBytes) return described;
   absl::StrAppend(&described, "\n | ", absl::StrReplaceAll(line, {{"\t", " "}}),
                   "\n | ");

@@ -84,7 +84,9 @@ std::string ReadYaml(absl::string_view text, Request& request) {
   // Most "YAML" is JSON from a Go client, which reads many times faster so.
   JsonNotes notes;
   if (absl::StatusOr<Value> json = ParseJson(text, &notes);
-      json.ok() && notes.duplicate_fields.empty() && !HasSurrogate(text)) {
+      json.ok() && notes.duplicate_fields.empty()) {
+    if (HasSurrogate(text))
+      return "yaml: found invalid Unicode character escape code";
     request.body = *std::move(json);
     return "";
   }

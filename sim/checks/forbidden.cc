@@ -1,5 +1,7 @@
 // FORBIDDEN: the operator makes a request that its roles do not allow.
 
+#include <map>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -10,25 +12,26 @@
 namespace reckon::sim {
 namespace {
 
+// An informer needs both verbs, whichever it asks for first.
+bool IsInformers(const Denial& denial) {
+  return (denial.verb == Verb::kList || denial.verb == Verb::kWatch) &&
+         denial.reconcile == 0;
+}
+
 Finding FindingFor(const Denial& denial) {
   const absl::string_view verb = VerbName(denial.verb);
   const std::string& ns = denial.key.ns;
-  // An informer needs both, whichever it asks for first.
-  const bool fills_cache =
-      denial.verb == Verb::kList || denial.verb == Verb::kWatch;
   const absl::string_view subresource =
       absl::string_view(denial.resource)
           .substr(std::min(denial.resource.find('/'), denial.resource.size()));
   Finding finding = Finding::Of(
       Check::kForbidden, {absl::StrCat(denial.key.resource, subresource), verb},
-      absl::StrCat(denial.actor, " may not ", verb, " ", denial.resource,
-                   ns.empty() ? " at cluster scope" : " in the namespace " + ns,
-                   "; its role lacks the rule {apiGroups: [",
-                   ToJson(denial.api_group), "], resources: [",
-                   ToJson(denial.resource), "], verbs: [",
-                   fills_cache && denial.reconcile == 0 ? R"("list", "watch")"
-                                                        : ToJson(verb),
-                   "]}"),
+      absl::StrCat(
+          denial.actor, " may not ", verb, " ", denial.resource,
+          ns.empty() ? " at cluster scope" : " in the namespace " + ns,
+          "; its role lacks the rule {apiGroups: [", ToJson(denial.api_group),
+          "], resources: [", ToJson(denial.resource), "], verbs: [",
+          IsInformers(denial) ? R"("list", "watch")" : ToJson(verb), "]}"),
       {denial.key.resource}, denial.sequence);
   finding.actor = denial.actor;
   if (denial.tolerated) finding.Soften("its framework carries on without it");
@@ -44,7 +47,13 @@ void CheckForbidden(const Evidence& evidence, CheckResults& results) {
     return derived < trace.steps.size() &&
            sequence > trace.steps[derived].sequence;
   };
+  // An informer's list and its watch lack one rule.
+  std::map<std::string, Verb> first_of_informer;  // By resource.
   for (const Denial& denial : trace.denials) {
+    if (IsInformers(denial) &&
+        first_of_informer.try_emplace(denial.key.resource, denial.verb)
+                .first->second != denial.verb)
+      continue;
     Finding& finding = results.Add(FindingFor(denial));
     if (denial.allowed_elsewhere && follows_variant(denial.sequence))
       finding.Soften("it may be meant for some namespaces only");

@@ -255,6 +255,27 @@ TEST(Idioms, AScheduleMaySkipATurnButNotStop) {
       });
 }
 
+TEST(Idioms, PollingOftenAndActingDailyIsNoSchedule) {
+  const auto notes = [](absl::Duration poll) {
+    const Controllers daily =
+        ForWidgets([poll](const Client& client, Value widget) -> Result {
+          Value config = ConfigOf(widget).WithPath(
+              {"data", "day"},
+              absl::StrCat(absl::ToUnixSeconds(client.Now()) / 86400));
+          RECKON_RETURN_IF_ERROR(client.Apply(config));
+          return Result::RequeueAfter(poll);
+        });
+    const Report report =
+        Search(WidgetScenario(), daily, {.seeds = 20}).value();
+    EXPECT_TRUE(report.failures.empty()) << ReportText(report);
+    return report.notes;
+  };
+  const auto tells =
+      ::testing::Contains(::testing::HasSubstr("acts on a schedule"));
+  EXPECT_THAT(notes(absl::Hours(24)), tells);
+  EXPECT_THAT(notes(absl::Seconds(5)), ::testing::Not(tells));
+}
+
 TEST(Idioms, RunningOnASchedule) {
   ExpectOnlyTheBugFails(
       "CHURN/configmaps/created", WidgetScenario(), [](bool buggy) {

@@ -55,6 +55,22 @@ bool WatchesCustomKind(const Scenario& scenario, const Value& rules) {
   });
 }
 
+// As kubebuilder scaffolds one.
+bool IsForElection(const Value& binding, const Value& rules) {
+  return binding["kind"] == "RoleBinding" &&
+         absl::c_all_of(rules.items(),
+                        [](const Value& rule) {
+                          return absl::c_all_of(
+                              rule["resources"].items(), [](const Value& each) {
+                                return each == "leases" ||
+                                       each == "configmaps" || each == "events";
+                              });
+                        }) &&
+         absl::c_any_of(rules.items(), [](const Value& rule) {
+           return rule["resources"].Contains("leases");
+         });
+}
+
 bool RunsDeployment(const Scenario& scenario, const std::string& account) {
   return absl::c_any_of(scenario.objects, [&](const Value& object) {
     const Value& name =
@@ -234,19 +250,19 @@ std::vector<std::string> UnusedPermissions(const Scenario& scenario,
         .insert(verb.copy_string());
   };
   for (const Value& object : scenario.objects) {
-    ForEachGrant(scenario, object,
-                 [&](const std::string& account, const Value& rules) {
-                   for (const Value& rule : accounts.contains(account)
-                                                ? rules.items()
-                                                : absl::Span<const Value>()) {
-                     for (const Value& group : rule["apiGroups"].items()) {
-                       for (const Value& resource : rule["resources"].items()) {
-                         for (const Value& verb : rule["verbs"].items())
-                           add(account, group, resource, verb);
-                       }
-                     }
-                   }
-                 });
+    ForEachGrant(
+        scenario, object, [&](const std::string& account, const Value& rules) {
+          if (!accounts.contains(account) || IsForElection(object, rules))
+            return;
+          for (const Value& rule : rules.items()) {
+            for (const Value& group : rule["apiGroups"].items()) {
+              for (const Value& resource : rule["resources"].items()) {
+                for (const Value& verb : rule["verbs"].items())
+                  add(account, group, resource, verb);
+              }
+            }
+          }
+        });
   }
   std::vector<std::string> lines;
   lines.reserve(unused.size());

@@ -8,6 +8,12 @@ namespace {
 // Retries and requeues that follow at once are work, and no schedule.
 constexpr absl::Duration kShortestPeriod = absl::Seconds(5);
 
+// A controller that polls, and acts only this seldom, is taken to have no
+// schedule. Its runs end long before, and to fire each poll on time until then
+// would make them very long.
+constexpr absl::Duration kRareChange = absl::Hours(6);
+constexpr int kFewPolls = 12;
+
 // A step of a timetable has room for the controller's other work to finish.
 constexpr int kFewestCycles = 6;
 constexpr int kMostCycles = 30;
@@ -25,8 +31,11 @@ void Pace::BeginStep() {
   if (index < timetable.size()) due_ = run_start_ + timetable[index];
 }
 
-bool Pace::NoteChange(absl::Duration gap) {
+bool Pace::NoteChange(absl::Duration gap, int rounds) {
   if (gap < kShortestPeriod) return false;
+  if (world_.options().variation.cycles_of_a_schedule > 0 &&
+      gap >= kRareChange && rounds > kFewPolls)
+    world_.period_survey().is_over = true;
   ++cycles_;
   last_gap_ = gap;
   return true;
@@ -35,9 +44,11 @@ bool Pace::NoteChange(absl::Duration gap) {
 void Pace::NoteIdle() {
   const RunOptions& options = world_.options();
   PeriodSurvey& survey = world_.period_survey();
-  if (options.variation.cycles_of_a_schedule > 0 &&
-      cycles_ >= options.variation.cycles_of_a_schedule) {
+  const int most = std::max(options.variation.cycles_of_a_schedule,
+                            options.variation.most_cycles);
+  if (most > 0 && cycles_ >= most) {
     survey.period = last_gap_;
+    survey.is_over = true;
   }
   if (options.variation.makes_timetable && !due_ && cycles_ >= kFewestCycles &&
       (cycles_ >= kMostCycles || world_.now() - step_start_ >= kLongStep)) {

@@ -19,9 +19,9 @@ class Pace {
 
   // The scheduler is about to wait for the system to settle.
   void BeginStep();
-  // Something material has changed, this long after the change before it. Says
-  // whether that began a cycle.
-  bool NoteChange(absl::Duration gap);
+  // Something material has changed, this long and this many timers after the
+  // change before it. Says whether that began a cycle.
+  bool NoteChange(absl::Duration gap, int rounds);
   // Nothing is ready. This may be when a step's time is fixed.
   void NoteIdle();
   // The system has settled, and would stay so until then.

@@ -392,7 +392,8 @@ class Scheduler {
     for (; effects_seen_ < effects.size(); ++effects_seen_) {
       if (!effects[effects_seen_].material) continue;
       // A schedule's cycles are not a failure to settle either.
-      if (pace_.NoteChange(world_.now() - clock_.quiet_timer().since()) &&
+      if (pace_.NoteChange(world_.now() - clock_.quiet_timer().since(),
+                           clock_.quiet_timer().rounds()) &&
           (pace_.punctual() ||
            world_.options().variation.cycles_of_a_schedule > 0)) {
         undisturbed_since_ = world_.released();

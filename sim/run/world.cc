@@ -105,9 +105,7 @@ const Trace& World::trace() const { return log_->trace(); }
 bool World::stopped() const { return log_->stopped(); }
 
 bool World::over() const {
-  return !status_.ok() || stopped() || trace().panic ||
-         (options_.variation.cycles_of_a_schedule > 0 &&
-          period_survey_.period != absl::ZeroDuration());
+  return !status_.ok() || stopped() || trace().panic || period_survey_.is_over;
 }
 
 bool World::Allows(ChoiceKind kind) const {

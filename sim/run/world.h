@@ -47,6 +47,9 @@ struct Variation {
   // Whether the run is to find the times of a timetable.
   bool makes_timetable = false;
   bool probes = true;
+  // If not 0, it also ends after this many cycles, but is like any run until
+  // then.
+  int most_cycles = 0;
 };
 
 struct RunOptions {
@@ -68,6 +71,8 @@ struct PeriodSurvey {
   // The time between the last two cycles; 0 if the controller has no schedule.
   absl::Duration period;
   std::vector<absl::Duration> timetable;
+  // Whether the run has seen enough, and ends.
+  bool is_over = false;
 };
 
 class World {

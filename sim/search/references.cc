@@ -44,6 +44,8 @@ std::vector<size_t> Sample(const std::vector<size_t>& all, size_t most) {
 absl::StatusOr<Run> Simulator::RunReference(const Plan& plan,
                                             Variation variation,
                                             Chooser& chooser) {
+  if (options_.interrupted && options_.interrupted())
+    return absl::CancelledError("the search was interrupted");
   RECKON_ASSIGN_OR_RETURN(
       std::optional<FatalTurn> fatal,
       FindFatalTurn({RunSpec::Kind::kReference, plan, variation}));
@@ -56,9 +58,13 @@ absl::Status Simulator::RunReferences() {
       .identity_seed = options_.identity_seed,
       .timetable = options_.timetable.value_or(std::vector<absl::Duration>()),
       .most_actions = options_.most_actions};
-  RECKON_RETURN_IF_ERROR(RunFaultFree());
+  // One that acts on a schedule would otherwise run until it counts as a loop.
+  const bool knows_times = options_.timetable.has_value();
+  RECKON_RETURN_IF_ERROR(
+      RunFaultFree({.most_cycles = knows_times ? 0 : kCyclesOfASchedule}));
   RECKON_ASSIGN_OR_RETURN(const absl::Duration period, FindSchedule());
-  if (base_plan_.timetable != plain_.world->plan().timetable)
+  if (plain_.world->period_survey().is_over ||
+      base_plan_.timetable != plain_.world->plan().timetable)
     RECKON_RETURN_IF_ERROR(RunFaultFree());
   AllowForFaultFreeFindings();
   Chooser none;
@@ -78,9 +84,10 @@ absl::Status Simulator::RunReferences() {
   return absl::OkStatus();
 }
 
-absl::Status Simulator::RunFaultFree() {
+absl::Status Simulator::RunFaultFree(Variation variation) {
   Surveyor surveyor;
-  RECKON_ASSIGN_OR_RETURN(plain_, RunReference(base_plan_, {}, surveyor));
+  RECKON_ASSIGN_OR_RETURN(plain_,
+                          RunReference(base_plan_, variation, surveyor));
   std::vector<SurveyedAction> actions = surveyor.actions();
   // Of a loop that never ends, the first turns stand for the rest.
   constexpr size_t kMostActionsOfLoop = 300;
@@ -218,6 +225,7 @@ SimulatorOptions Simulator::QuickOptionsFor(const Scenario& other) const {
   constexpr uint64_t kTimesLonger = 5;
   constexpr uint64_t kFewestActions = 1'500;
   SimulatorOptions options = options_;
+  options.interrupted = nullptr;
   options.noise = baseline_->noise();
   options.period = baseline_->period();
   options.most_actions = base_plan_.most_actions;

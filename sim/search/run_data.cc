@@ -99,7 +99,7 @@ Value FromVariation(const Variation& variation) {
       {variation.steps_first, variation.perturbation,
        variation.quiet ? FromDuration(*variation.quiet) : Value(),
        variation.cycles_of_a_schedule, variation.makes_timetable,
-       variation.probes});
+       variation.probes, variation.most_cycles});
 }
 Variation ToVariation(const Value& value) {
   return {value.item(0).as_bool(),
@@ -109,7 +109,8 @@ Variation ToVariation(const Value& value) {
               : std::make_optional(ToDuration(value.item(2))),
           static_cast<int>(value.item(3).as_int()),
           value.item(4).as_bool(),
-          value.item(5).as_bool()};
+          value.item(5).as_bool(),
+          static_cast<int>(value.item(6).as_int())};
 }
 
 Value FromStep(const KeyedPath::Step& step) {

@@ -355,7 +355,11 @@ absl::StatusOr<Report> SearchWith(const Scenario& scenario,
                                   const SearchOptions& options) {
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
-      Simulator::Create(scenario, driver, {.patience = options.patience}));
+      Simulator::Create(scenario, driver,
+                        {.patience = options.patience, .interrupted = [&] {
+                           return options.interruption &&
+                                  !options.interruption().empty();
+                         }}));
   Confirmation confirmation(*simulator, options.tries);
   RECKON_ASSIGN_OR_RETURN(const bool confirmed,
                           confirmation.ConfirmsFaultFree());

@@ -470,7 +470,7 @@ TEST(Scenario, AMistakeIsNamed) {
       {"faults: [flood]", "unknown fault \"flood\""},
       {"ignore: ['']", "ignore[0]: expected a path"},
       {"files: [absent.yaml]", "absent.yaml"},
-      {"expect: [{name: a}]", "needs a name and a rule"},
+      {"expect: [{name: a}]", "needs a name, and a rule"},
       {"expect: [{name: a, rule: 'x +'}]", "assertion a: "},
       {"election: [nobody]", "no process named \"nobody\""},
       {"workloads:\n  node: 1", "line 2: workloads.node: expected nodes"},

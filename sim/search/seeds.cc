@@ -10,7 +10,8 @@ using Kind = SeedUse::Kind;
 SeedUse OfOwnSeed(uint64_t number, size_t single_faults) {
   if (number == 0) return {Kind::kFaultFree};
   const uint64_t place = number - number / 3;
-  if (number % 3 == 0 || place > single_faults) return {Kind::kCombination};
+  if (number % 3 == 0 || place > single_faults)
+    return {Kind::kCombination, number};
   return {Kind::kSingleFault, place - 1};
 }
 
@@ -29,7 +30,7 @@ SeedUse SeedLayout::Of(uint64_t seed) const {
   const uint64_t rounds = std::max<uint64_t>(1, (single_faults + 1) / 2);
   if (seed / 4 >= rounds) {
     return seed % 2 == 0
-               ? SeedUse{Kind::kCombination}
+               ? SeedUse{Kind::kCombination, seed / 2 + rounds}
                : OfVariantSeed(rounds + (seed - 4 * rounds) / 2, variants);
   }
   return seed % 4 == 3 ? OfVariantSeed(seed / 4, variants)

@@ -18,7 +18,8 @@ struct SeedUse {
   };
 
   Kind kind = Kind::kFaultFree;
-  // Counts the seeds of that kind from 0. Not set for a combination.
+  // Counts the seeds of that kind from 0. For a combination it counts all that
+  // are no variant's, so that variants do not change which are drawn.
   uint64_t index = 0;
 };
 

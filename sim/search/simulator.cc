@@ -254,7 +254,7 @@ absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
     plan.choices = shape_.faults[use.index].choices;
   if (seed == 0 || !plan.choices.empty() || shape_.faults.empty())
     return RunPlan(plan, std::move(options));
-  Random random(seed);
+  Random random(use.index);
   // The probes must also meet what faults leave behind before the last step.
   if (!shorter_plans_.empty() && random.Below(6) == 0) {
     plan.steps_left_out =

@@ -63,6 +63,8 @@ struct SimulatorOptions {
   std::optional<absl::Duration> period;
   // See Plan.
   uint64_t most_actions = 0;
+  // Asked before each fault-free run. If it says yes, Create gives Cancelled.
+  std::function<bool()> interrupted;
 };
 
 // Those with which a logged plan was made.
@@ -136,7 +138,7 @@ class Simulator {
 
   // In references.cc.
   absl::Status RunReferences();
-  absl::Status RunFaultFree();
+  absl::Status RunFaultFree(Variation variation = {});
   // Sets the timetable and gives the period, if the controller has a schedule.
   absl::StatusOr<absl::Duration> FindSchedule();
   void AllowForFaultFreeFindings();
