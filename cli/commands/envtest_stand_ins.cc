@@ -148,6 +148,9 @@ absl::StatusOr<Exit> RunApiServer(const GoFlags& given) {
   RECKON_ASSIGN_OR_RETURN(flags.settings.collect,
                           Switch("RECKON_COLLECT", workloads.has_value()));
   RECKON_ASSIGN_OR_RETURN(ServerOptions options, ServerOptionsOf(flags));
+  // The file has the certificate's chain.
+  if (workloads && options.listen.tls)
+    workloads->authority = options.listen.tls->certificate;
   options.workloads = std::move(workloads);
   RECKON_ASSIGN_OR_RETURN(const auto signer, SignerOf(flags.signing_key_file));
   RECKON_ASSIGN_OR_RETURN(

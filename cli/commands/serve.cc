@@ -121,6 +121,7 @@ absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
                            KubeconfigFile& kubeconfig) {
   const ServingCertificate certificate = NewServingCertificate(listen.address);
   listen.tls = {certificate.certificate, certificate.key};
+  if (workloads) workloads->authority = certificate.authority;
   const std::string token = NewSecret();
   Server server(
       transport, engine,
@@ -171,10 +172,11 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::unique_ptr<TokenSigner> signer = NewTokenSigner();
   RECKON_ASSIGN_OR_RETURN(const auto temporary, TemporaryLog(arguments));
   const std::string path = temporary ? temporary->path() : arguments.Get("LOG");
+  Settings settings = {.collect = !arguments.Has("--no-collect"),
+                       .token_signer = signer.get()};
+  if (workloads) settings = SettingsFor(*workloads, std::move(settings));
   RECKON_ASSIGN_OR_RETURN(Source source,
-                          OpenSource(arguments, path,
-                                     {.collect = !arguments.Has("--no-collect"),
-                                      .token_signer = signer.get()}));
+                          OpenSource(arguments, path, std::move(settings)));
   PrintNote(absl::StrCat("log: ", path, source.read ? " (read-only)" : ""));
   if (temporary)
     PrintNote("it is removed when the server ends; name a LOG to keep one");

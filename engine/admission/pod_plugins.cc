@@ -88,7 +88,9 @@ ApiStatus AdmitServiceAccount(Admission& admission) {
   const std::string name = spec["serviceAccountName"].copy_string();
   const Value& account = admission.context.state.Get(
       {"serviceaccounts", std::string(admission.ns), name});
-  if (account.is_null()) {
+  // The server waits for a new namespace's default account, if controllers run.
+  if (account.is_null() &&
+      !(name == "default" && admission.context.settings.collect)) {
     return Refuse(
         admission,
         absl::StrCat("error looking up service account ", admission.ns, "/",

@@ -65,7 +65,8 @@ TEST(Services, TakeTheFamilyAndNodePortsOfTheSettings) {
 
 TEST(Admission, ServiceAccountMountsATokenOfAnAccountThatExists) {
   TestCluster cluster(
-      {.disabled_admission_plugins = {"DefaultTolerationSeconds"}});
+      {.collect = false,
+       .disabled_admission_plugins = {"DefaultTolerationSeconds"}});
   EXPECT_THAT(MessageOf(cluster.Send(Verb::kCreate, "pods", "", kPod)),
               HasSubstr(R"(serviceaccount "default" not found)"));
   cluster.Create("serviceaccounts", R"({"metadata": {"name": "default"},

@@ -86,13 +86,21 @@ void Aliases::AddAssigned(const Effect& effect) {
         assigned_[address.as_string()] =
             absl::StrCat("address(", change.key.name, ")");
     }
-  } else if (change.key.resource == "pods" &&
-             effect.author.origin.role == Role::kBuiltIn &&
-             change.type == Change::Type::kModified &&
-             change.previous["spec"]["nodeName"] != spec["nodeName"]) {
+  }
+  if (change.key.resource != "pods") return;
+  for (const Value& volume : spec["volumes"].items()) {
+    if (absl::StartsWith(volume["name"].as_string(), "kube-api-access-"))
+      assigned_[volume["name"].as_string()] = "kube-api-access-*";
+  }
+  if (effect.author.origin.role != Role::kBuiltIn ||
+      change.type != Change::Type::kModified)
+    return;
+  if (change.previous["spec"]["nodeName"] != spec["nodeName"]) {
     assigned_[spec["nodeName"].as_string()] =
         "(a Node that the scheduler chose)";
   }
+  if (const Value& host = change.object["status"]["hostIP"]; !host.empty())
+    assigned_[host.as_string()] = "(the address of a Pod's Node)";
 }
 
 std::string Aliases::Canonical(absl::string_view text,

@@ -28,6 +28,12 @@ using Groups = std::map<ObjectKey, std::vector<Entry>>;  // By identity.
 
 // The models' own history of rollouts and retries is not the controller's.
 bool IsCompared(const RunView& run, const ObjectKey& key, const Value& object) {
+  // A model keeps these, even if the scenario began with them.
+  const Value& labels = LabelsOf(object);
+  if (labels["endpoints.kubernetes.io/managed-by"] == "endpoint-controller" ||
+      labels["endpointslice.kubernetes.io/managed-by"] ==
+          "endpointslice-controller.k8s.io")
+    return false;
   return !run.IsModelled(key) || key.resource == "persistentvolumeclaims" ||
          (key.resource == "pods" && !HasGeneratedName(object));
 }

@@ -140,6 +140,47 @@ TEST(Rests, AJobThatNeverRanIsFoundThoughItWouldBeGone) {
   EXPECT_THAT(Told(more, migrating(false)), HasSubstr("no findings"));
 }
 
+TEST(Rests, WhatTheClusterAddsToAWorkloadIsNoFinding) {
+  const auto making = ForWidgets([](const Client& client, Value widget) {
+    const Value pod = PodOf(widget);
+    const Value pod_template =
+        WithLabel(pod.Without("metadata").Without("kind").Without("apiVersion"),
+                  "l", "v");
+    const Value selector = Json(R"({"matchLabels": {"l": "v"}})");
+    const std::pair<Type, Value> children[] = {
+        {{"apps/v1", "StatefulSet"},
+         Value::Object({{"selector", selector}, {"template", pod_template}})},
+        {{"apps/v1", "Deployment"},
+         Value::Object(
+             {{"selector", selector},
+              {"template", pod_template.WithPath({"spec", "serviceAccountName"},
+                                                 "missing")}})},
+        {{"v1", "Service"},
+         Json(
+             R"({"type": "LoadBalancer", "selector": {"l": "v"}, "ports": [{"port": 80}]})")},
+        {{"policy/v1", "PodDisruptionBudget"},
+         Value::Object({{"selector", selector}, {"minAvailable", 1}})},
+        {{"batch/v1", "CronJob"},
+         Value::Object({{"schedule", "* * * * *"}})
+             .WithPath({"jobTemplate", "spec", "template", "spec"},
+                       pod["spec"].With("restartPolicy", "Never"))}};
+    for (const auto& [type, spec] : children) {
+      Value child = WithController(type.New(NamespacedName::Of(widget)), widget)
+                        .With("spec", spec);
+      RECKON_RETURN_IF_ERROR(IgnoreAlreadyExists(client.Create(child)));
+    }
+    return ApiStatus();
+  });
+  const Scenario scenario = WidgetScenario(
+      R"(- waitFor: {object: {apiVersion: batch/v1, kind: CronJob, metadata: {name: a}}, rule: has(object.status.lastSuccessfulTime)}
+- settle
+- delete: {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}
+workloads: {nodes: 2}
+faults: [crash, reorder, evict, lose-node])");
+  EXPECT_THAT(ReportText(Search(scenario, making, {.seeds = 100}).value()),
+              HasSubstr("no findings"));
+}
+
 TEST(Rests, CopiesOfARandomPasswordMustAgree) {
   const auto copying = [](bool buggy) {
     return ForWidgets([buggy](const Client& client, Value widget) -> Result {

@@ -12,6 +12,7 @@ BuiltIns::BuiltIns(World& world) : world_(world) {
   world.Note(config.status());
   if (!config.ok()) return;
   workloads_ = std::make_unique<Workloads>(*config, world.trace().start);
+  workloads_->StartSchedulesAt(absl::InfiniteFuture());
 }
 
 BuiltIns::~BuiltIns() = default;
@@ -20,7 +21,8 @@ std::map<ActionId, BuiltIns::DueTask>& BuiltIns::Due() {
   std::map<ActionId, DueTask> due;
   // A task that was due before keeps its action, and so its place in line.
   const auto add = [&](absl::string_view actor, const ObjectKey& key,
-                       ChoiceKind hold, std::function<absl::Status()> run) {
+                       std::optional<ChoiceKind> hold,
+                       std::function<absl::Status()> run) {
     const ActionId id = {.verb = ActionId::Verb::kHandle,
                          .actor = std::string(actor),
                          .key = key};
@@ -30,6 +32,7 @@ std::map<ActionId, BuiltIns::DueTask>& BuiltIns::Due() {
                                    : world_.NewAction(Action::Type::kBuiltIn,
                                                       id.actor, id, hold),
                std::move(run)};
+    due[id].action.routine |= !hold.has_value();
   };
   for (const BuiltInTask& task : world_.engine().Tasks()) {
     add(task.actor_name(), task.key, ChoiceKind::kSlowCollector, [this, task] {
@@ -43,10 +46,13 @@ std::map<ActionId, BuiltIns::DueTask>& BuiltIns::Due() {
     }
     for (const Workloads::Task& task :
          workloads_->Tasks(world_.engine(), world_.now())) {
-      add(task.actor_name(), task.key, ChoiceKind::kReorder, [this, task] {
-        return workloads_->Run(task, world_.engine(), world_.now(),
-                               world_.webhooks());
-      });
+      add(task.actor_name(), task.key,
+          task.is_routine() ? std::nullopt
+                            : std::optional(ChoiceKind::kReorder),
+          [this, task] {
+            return workloads_->Run(task, world_.engine(), world_.now(),
+                                   world_.webhooks());
+          });
     }
   }
   due_ = std::move(due);
@@ -57,6 +63,12 @@ void BuiltIns::Run(const ActionId& action) {
   const auto task = due_.extract(action.WithoutOccurrence());
   RECKON_CHECK(!task.empty());
   world_.Note(task.mapped().run());
+}
+
+void BuiltIns::SetWaiting(bool waiting) {
+  if (workloads_ && std::exchange(waiting_, waiting) != waiting)
+    workloads_->StartSchedulesAt(waiting ? world_.now()
+                                         : absl::InfiniteFuture());
 }
 
 std::optional<absl::Time> BuiltIns::NextTimer() const {

@@ -29,11 +29,14 @@ class BuiltIns {
   // Makes at most one request.
   void Run(const ActionId& action);
   std::optional<absl::Time> NextTimer() const;
+  // CronJobs take their turns only while a step waits, or no run would rest.
+  void SetWaiting(bool waiting);
 
  private:
   World& world_;
   std::unique_ptr<Workloads> workloads_;
   size_t effects_seen_ = 0;
+  bool waiting_ = false;
   std::map<ActionId, DueTask> due_;
 };
 

@@ -235,6 +235,7 @@ class Scheduler {
     for (auto& [name, start] : processes_.starts()) {
       ready.push_back({&start.action});
     }
+    built_ins_.SetWaiting(script_.WaitsUntil().has_value());
     for (auto& [id, task] : built_ins_.Due()) ready.push_back({&task.action});
     OrderReady(ready, world_.now(), world_.released());
     return ready;

@@ -16,6 +16,7 @@
 #include "sim/client/seed.h"
 #include "sim/run/accounts.h"
 #include "sim/run/unserved_webhooks.h"
+#include "sim/run/workload_setup.h"
 
 namespace reckon::sim {
 namespace {
@@ -53,11 +54,12 @@ absl::Status StartFrom(const MemoryLog& recorded, Stage& stage) {
       HoldSameObjects(moment.state, stage.engine->state())) {
     return absl::OkStatus();
   }
+  const Settings settings = stage.engine->settings();
   stage.engine.reset();
   stage.log = MemoryLog();
   RECKON_RETURN_IF_ERROR(Copy(recorded, recorded.head() + 1, stage.log));
   RECKON_ASSIGN_OR_RETURN(stage.engine,
-                          Engine::Open(stage.log, stage.environment));
+                          Engine::Open(stage.log, stage.environment, settings));
   std::set<ObjectKey> placed;
   RECKON_RETURN_IF_ERROR(recorded.Scan(1, [&](const proto::Event& event) {
     if (event.has_write()) placed.insert(ToObjectKey(event.key()));
@@ -81,7 +83,8 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
   RECKON_ASSIGN_OR_RETURN(scenario.service_accounts,
                           FindAccounts(programs, scenario));
   RECKON_ASSIGN_OR_RETURN(stage->engine,
-                          Engine::Open(stage->log, stage->environment));
+                          Engine::Open(stage->log, stage->environment,
+                                       WithWorkloadAdmission(scenario, {})));
   stage->engine->SetObserver(
       [environment = &stage->environment](const Change& change) {
         environment->Observe(change);
@@ -100,6 +103,8 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
       SeedObjects(*stage->engine, objects,
                   {.sources = scenario.sources, .simulated = true}));
   stage->deferred = std::move(seeded.deferred);
+  RECKON_RETURN_IF_ERROR(SetUpWorkloads(scenario, stage->deferred,
+                                        *stage->engine, stage->environment));
   if (scenario.recorded_start) {
     RECKON_RETURN_IF_ERROR(StartFrom(*scenario.recorded_start, *stage));
   }
@@ -111,7 +116,7 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
   std::erase_if(scenario.objects, [&](const Value& object) {
     return undefined.contains(Type::Of(object));
   });
-  stage->scenario_json = ToJson(ScenarioToValue(scenario));
+  stage->scenario_json = ToJson(RecordedScenario(scenario));
   stage->scenario = std::move(scenario);
   for (std::string& note : seeded.notes) stage->AddNote(std::move(note));
   return stage;
@@ -123,7 +128,7 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::With(Scenario other) {
   stage->log = log.Fork();
   stage->engine = engine->Fork(stage->log, stage->environment);
   stage->deferred = deferred;
-  stage->scenario_json = ToJson(ScenarioToValue(other));
+  stage->scenario_json = ToJson(RecordedScenario(other));
   stage->scenario = std::move(other);
   return stage;
 }
@@ -145,6 +150,7 @@ absl::StatusOr<Scenario> ScenarioForReplay(Scenario scenario,
     scenario.expectations.clear();
   }
   if (!recorded.service_accounts) scenario.service_accounts.emplace();
+  UseRecordedModels(recorded, scenario);
   std::map<Identity, Value> logged;
   for (const Value& object : recorded.objects) {
     logged[IdentityOf(object)] = object;

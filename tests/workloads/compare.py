@@ -1,6 +1,7 @@
 """Plays stories.yaml on kube-controller-manager and on `reckon serve --workloads`, and compares what settles."""
 
 import difflib
+import ipaddress
 import json
 import re
 import subprocess
@@ -14,21 +15,29 @@ from served import scratch, serve
 
 HERE = Path(__file__).parent
 GROUPS = {
-    "api/v1": ("pods", "persistentvolumeclaims"),
+    "api/v1": (
+        *("pods", "persistentvolumeclaims", "services", "endpoints"),
+        *("resourcequotas", "serviceaccounts", "configmaps", "secrets"),
+    ),
     "apis/apps/v1": ("deployments", "replicasets", "statefulsets", "daemonsets", "controllerrevisions"),
-    "apis/batch/v1": ("jobs",),
+    "apis/batch/v1": ("jobs", "cronjobs"),
+    "apis/discovery.k8s.io/v1": ("endpointslices",),
+    "apis/policy/v1": ("poddisruptionbudgets",),
 }
 PREFIXES = {resource: prefix for prefix, resources in GROUPS.items() for resource in resources}
 PATIENCE = 120
-# What each side chooses freely: hashes, generated suffixes, UIDs and times.
+POD = "/api/v1/namespaces/{namespace}/pods/{name}"
+# What each side chooses freely: hashes, generated suffixes, UIDs, times and addresses.
 FREE = re.compile(
-    r'\b[0-9a-f-]{36}\b|\b[4-9bcdf]{7,10}\b|(?<=-)[bcdfghj-np-tv-xz24-9]{5}(?=")|\d{4}-\d\d-\d\dT[\d:]{8}Z'
+    r'\b[0-9a-f-]{36}\b|\b[4-9bcdf]{7,10}\b|(?<=-)[bcdfghj-np-tv-xz24-9]{5}(?=[" \\])|\d{4}-\d\d-\d\dT[\d:]{8}Z'
+    r"|\b10(\.\d+){3}\b"
 )
 
 
 class Cluster:
     def __init__(self, server: Server) -> None:
         self.server, self.connection = server, server.connect()
+        self.addresses = iter(ipaddress.ip_network("10.1.0.0/16").hosts())
 
     def ask(self, method: str, path: str, body: Json = None) -> Json:
         media_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
@@ -57,29 +66,46 @@ class Cluster:
         resource, name = step.get("create") or step.get("patch") or step["delete"], step.get("name", "a")
         path = f"/{PREFIXES[resource]}/namespaces/{namespace}/{resource}"
         if "create" in step:
-            self.ask("POST", path, {"metadata": {"name": name, "labels": step.get("labels")}, "spec": step["spec"]})
+            metadata = {"name": name, "labels": step.get("labels"), "annotations": step.get("annotations")}
+            self.ask("POST", path, {"metadata": metadata} | {key: step[key] for key in ("spec", "type") if key in step})
         elif "patch" in step:
-            self.ask("PATCH", f"{path}/{name}", step["body"])
+            self.ask("PATCH", f"{path}/{name}{'/status' if 'status' in step['body'] else ''}", step["body"])
         else:
             self.ask("DELETE", f"{path}/{name}?propagationPolicy=Background")
 
     def run_pods(self) -> None:
-        """Stands in for the kubelet that the reference lacks."""
+        """Stands in for the scheduler and kubelet that the reference lacks."""
+        for pod in self.ask("GET", "/api/v1/pods?fieldSelector=spec.nodeName=n1")["items"]:
+            if "deletionTimestamp" in pod["metadata"]:
+                options = {"gracePeriodSeconds": 0, "preconditions": {"uid": pod["metadata"]["uid"]}}
+                self.ask("DELETE", POD.format(**pod["metadata"]), options)
         for pod in self.ask("GET", "/api/v1/pods?fieldSelector=status.phase=Pending")["items"]:
             ends = pod["spec"]["restartPolicy"] == "Never"
-            ready = not ends and pod["spec"]["containers"][0]["image"] != "broken"
+            image = pod["spec"]["containers"][0]["image"]
+            ready = not ends and image != "broken"
             now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
             condition = {"type": "Ready", "status": str(ready), "lastTransitionTime": now}
-            status = {"phase": "Succeeded" if ends else "Running", "conditions": [condition]}
-            path = "/api/v1/namespaces/{namespace}/pods/{name}/status".format(**pod["metadata"])
-            self.ask("PATCH", path, {"status": status})
+            address = str(next(self.addresses))
+            status: Json = {"phase": "Succeeded" if ends else "Running", "conditions": [condition]}
+            status |= {"podIP": address, "podIPs": [{"ip": address}]}
+            if image == "fails":
+                container = {"name": "c", "state": {"terminated": {"exitCode": 3}}}
+                status |= {"phase": "Failed", "containerStatuses": [container]}
+            path = POD.format(**pod["metadata"])
+            # Only an endpoint needs a Node, and a Pod without one is quicker to delete.
+            if pod["metadata"]["namespace"].endswith("service"):
+                binding = {"metadata": {"name": pod["metadata"]["name"]}, "target": {"name": "n1"}}
+                self.ask("POST", f"{path}/binding", binding)
+            self.ask("PATCH", f"{path}/status", {"status": status})
 
-    def snapshot(self) -> dict[str, list[str]]:
-        by_namespace: dict[str, list[str]] = {}
+    def snapshot(self, namespaces: list[str]) -> dict[str, list[str]]:
+        by_namespace: dict[str, list[str]] = {name: [] for name in namespaces}
         for resource, prefix in PREFIXES.items():
             for item in self.ask("GET", f"/{prefix}/{resource}")["items"]:
+                if item["metadata"]["namespace"] not in by_namespace:
+                    continue
                 text = FREE.sub("*", json.dumps({resource: comparable(resource, item)}, indent=1, sort_keys=True))
-                by_namespace.setdefault(item["metadata"]["namespace"], []).append(text)
+                by_namespace[item["metadata"]["namespace"]].append(text)
         return {namespace: sorted(texts) for namespace, texts in by_namespace.items()}
 
 
@@ -100,16 +126,32 @@ def comparable(resource: str, item: Json) -> Json:
         status["observedGeneration"] = status.get("observedGeneration") == metadata.pop("generation")
     elif resource == "persistentvolumeclaims":
         spec["volumeName"] = "volumeName" in spec
+    elif resource in ("configmaps", "secrets"):
+        item["data"] = {key: text if key == "namespace" else bool(text) for key, text in item.get("data", {}).items()}
+        metadata["annotations"].pop("kubernetes.io/description", None)
+    elif resource in ("endpoints", "endpointslices"):
+        metadata.pop("annotations", None)
+        metadata.pop("generation", None)
+        return unordered_endpoints(item)
     return item
 
 
-def differences(reference: Cluster, model: Cluster) -> dict[str, str]:
+def unordered_endpoints(value: Json) -> Json:
+    """Sorts every list, and leaves out the Nodes, which each side chooses freely."""
+    if isinstance(value, dict):
+        return {key: unordered_endpoints(each) for key, each in value.items() if key != "nodeName"}
+    if isinstance(value, list):
+        return sorted(map(unordered_endpoints, value), key=lambda each: FREE.sub("*", json.dumps(each, sort_keys=True)))
+    return value
+
+
+def differences(reference: Cluster, model: Cluster, namespaces: list[str]) -> dict[str, str]:
     """By namespace, once both sides agree twice in a row or patience runs out."""
     deadline, agreed = time.monotonic() + PATIENCE, 0
     while True:
         reference.run_pods()
         time.sleep(0.5)
-        wanted, found = reference.snapshot(), model.snapshot()
+        wanted, found = reference.snapshot(namespaces), model.snapshot(namespaces)
         agreed = agreed + 1 if wanted == found else 0
         if agreed == 2 or time.monotonic() > deadline:
             break
@@ -125,15 +167,16 @@ def compare_stories(reference: Cluster, model: Cluster) -> list[bool]:
     stories = yaml.safe_load((HERE / "stories.yaml").read_text())["stories"]
     for cluster in (reference, model):
         cluster.prepare(list(stories))
-    for index in range(max(map(len, stories.values()))):
-        for name, steps in stories.items():
-            for cluster in (reference, model) if index < len(steps) else ():
-                cluster.play(name, steps[index])
-        if failures := differences(reference, model):
-            for name, difference in failures.items():
-                print(f"FAIL {name}, after step {index + 1}\n{difference}")
-            return [False] * len(failures)
-    return [True] * len(stories)
+    passing = list(stories)
+    # Step 0 is the empty namespace, whose default account a Pod needs.
+    for number in range(max(map(len, stories.values())) + 1):
+        for name in passing:
+            for cluster in (reference, model) if 0 < number <= len(stories[name]) else ():
+                cluster.play(name, stories[name][number - 1])
+        for name, difference in differences(reference, model, passing).items():
+            print(f"FAIL {name}, after step {number}\n{difference}")
+            passing.remove(name)
+    return [name in passing for name in stories]
 
 
 def wait_with_clients(kubeconfig: Path) -> list[bool]:

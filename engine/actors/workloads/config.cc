@@ -4,17 +4,29 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "model/base/check.h"
 #include "model/base/enum_table.h"
 #include "model/json.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
 
 namespace reckon {
 namespace {
 
-constexpr int kMaxNodes = 5000;
+// Those that an operator may stand in for.
+constexpr absl::string_view kOptionalModels[] = {
+    "cronjob-controller",
+    "disruption-controller",
+    "endpoint-controller",
+    "endpointslice-controller",
+    "resourcequota-controller",
+    "root-ca-cert-publisher",
+    "service-lb-controller",
+    "serviceaccount-controller",
+    "serviceaccount-token-controller"};
 // In the order of PodBehaviour::Outcome.
 constexpr auto kOutcomes = MakeEnumTable<PodBehaviour::Outcome>(
     {{PodBehaviour::Outcome::kRun, "run"},
@@ -38,12 +50,49 @@ absl::Status ReadDuration(absl::string_view path, const Value& value,
   return Expected(path, "a duration such as \"30s\"", value);
 }
 
+absl::Status ReadNumber(absl::string_view path, const Value& value, int least,
+                        int most, int& number) {
+  const int64_t read = value.as_int(least - 1);
+  if (read < least || read > most)
+    return Expected(path, absl::StrCat(least, " to ", most), value);
+  number = static_cast<int>(read);
+  return absl::OkStatus();
+}
+
+absl::Status ReadCapacity(const Value& value, Value& capacity) {
+  if (!value.is_null() && !value.is_object())
+    return Expected("workloads.capacity", "a map", value);
+  for (const Member& entry : value.members()) {
+    const absl::StatusOr<Quantity> amount =
+        Quantity::Parse(entry.value.is_string() ? entry.value.copy_string()
+                                                : ToJson(entry.value));
+    if (!amount.ok() || amount->sign() < 0)
+      return Expected(absl::StrCat("workloads.capacity.", entry.key()),
+                      "an amount such as \"16Gi\"", entry.value);
+    capacity = capacity.With(entry.key(), amount->ToString());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadWithout(const Value& value, WorkloadConfig& config) {
+  if (!value.is_null() && !value.is_array())
+    return Expected("workloads.without", "a list", value);
+  for (const Value& name : value.items()) {
+    if (!absl::c_linear_search(kOptionalModels, name.as_string()))
+      return Expected("workloads.without",
+                      "any of " + absl::StrJoin(kOptionalModels, ", "), name);
+    config.without.insert(name.copy_string());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ReadSetting(const std::string& path, absl::string_view key,
                          const Value& value, PodBehaviour& rule) {
   if (key == "startAfter") return ReadDuration(path, value, rule.start_after);
   if (key == "readyAfter") return ReadDuration(path, value, rule.ready_after);
   if (key == "endAfter") return ReadDuration(path, value, rule.end_after);
   if (key == "stopAfter") return ReadDuration(path, value, rule.stop_after);
+  if (key == "exitCode") return ReadNumber(path, value, 1, 255, rule.exit_code);
   if (key == "outcome") {
     const auto outcome = kOutcomes.Find(value.as_string());
     if (!outcome)
@@ -61,8 +110,8 @@ absl::Status ReadSetting(const std::string& path, absl::string_view key,
     (key == "name" ? rule.name : rule.image) = value.copy_string();
   } else {
     return Expected(path,
-                    "name, image, labels, outcome, startAfter, readyAfter, "
-                    "endAfter or stopAfter",
+                    "name, image, labels, outcome, exitCode, startAfter, "
+                    "readyAfter, endAfter or stopAfter",
                     key);
   }
   return absl::OkStatus();
@@ -88,18 +137,23 @@ absl::StatusOr<WorkloadConfig> WorkloadConfig::Parse(const Value& value) {
     return Expected("workloads", "a map", value);
   for (const Member& member : value.members()) {
     const absl::string_view key = member.key();
-    if (key != "nodes" && key != "pods" && key != "controllers")
+    if (key != "nodes" && key != "pods" && key != "controllers" &&
+        key != "capacity" && key != "without" && key != "version")
       return Expected(absl::StrCat("workloads.", key),
-                      "nodes, pods or controllers", key);
+                      "nodes, pods, capacity, controllers, without or version",
+                      key);
   }
   WorkloadConfig config;
   if (value.Has("nodes")) {
-    const int64_t nodes = value["nodes"].as_int(-1);
-    if (nodes < 0 || nodes > kMaxNodes)
-      return Expected("workloads.nodes", absl::StrCat("0 to ", kMaxNodes),
-                      value["nodes"]);
-    config.nodes = static_cast<int>(nodes);
+    RECKON_RETURN_IF_ERROR(ReadNumber("workloads.nodes", value["nodes"], 0,
+                                      kMaxNodes, config.nodes.emplace()));
   }
+  if (value.Has("version")) {
+    RECKON_RETURN_IF_ERROR(ReadNumber("workloads.version", value["version"], 1,
+                                      kLatestVersion, config.version));
+  }
+  RECKON_RETURN_IF_ERROR(ReadCapacity(value["capacity"], config.capacity));
+  RECKON_RETURN_IF_ERROR(ReadWithout(value["without"], config));
   if (value.Has("controllers")) {
     if (!value["controllers"].is_bool())
       return Expected("workloads.controllers", "true or false",

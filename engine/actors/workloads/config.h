@@ -4,6 +4,7 @@
 #define RECKON_ENGINE_ACTORS_WORKLOADS_CONFIG_H_
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,20 +36,36 @@ struct PodBehaviour {
   absl::Duration ready_after;                   // From starting.
   absl::Duration end_after = absl::Seconds(1);  // From starting.
   absl::Duration stop_after;                    // From being deleted.
+  int exit_code = 1;                            // If it fails.
 };
 
 struct WorkloadConfig {
+  static constexpr int kLatestVersion = 2;
+  static constexpr int kMaxNodes = 5000;
+
   // From a scenario's `workloads`, as docs/workloads.md gives it, or null.
   static absl::StatusOr<WorkloadConfig> Parse(const Value& value);
 
   // The first rule that matches, or else the default; its outcome is set.
   PodBehaviour BehaviourOf(const Value& pod) const;
 
-  // How many Nodes are made, once a Pod needs one and the cluster has none.
-  int nodes = 1;
+  // Whether the models do what version 2 added. A saved run replays only under
+  // the version that made it.
+  bool extended() const { return version >= 2; }
+
+  int version = kLatestVersion;
+  // How many Nodes are made if the cluster has none. If unset, as many as the
+  // Pods need.
+  std::optional<int> nodes;
+  // What those Nodes offer, where that is not the default.
+  Value capacity;
   // False leaves Deployments, Jobs and the like to real controllers.
   bool controllers = true;
+  // The models that do not run, by their names in the log.
+  std::set<std::string, std::less<>> without;
   std::vector<PodBehaviour> pods;
+  // In PEM, for kube-root-ca.crt. If empty, one that has signed nothing.
+  std::string authority;
 };
 
 }  // namespace reckon

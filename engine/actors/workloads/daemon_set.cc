@@ -190,11 +190,13 @@ Step NextForDaemonSet(const ObjectKey& key, Look& look) {
 
   Placement& placement = claimed.summary;
   placement.Update(claimed.changed_others, look);
-  if (Step step = placement.Next(set, look)) return step;
-  const auto is_live = [&](const Value& revision) {
-    return placement.HasPodsOf(revision);
-  };
-  if (Step step = TrimRevisions(set, revisions, is_live, look)) return step;
+  if (look.refused == nullptr) {
+    if (Step step = placement.Next(set, look)) return step;
+    const auto is_live = [&](const Value& revision) {
+      return placement.HasPodsOf(revision);
+    };
+    if (Step step = TrimRevisions(set, revisions, is_live, look)) return step;
+  }
   return StatusStep(look, kDaemonSets, set,
                     set.With("status", placement.Status(set, look)));
 }

@@ -52,7 +52,7 @@ class Rollout {
   }
 
   Step Next() {
-    if (!IsDeleting(deployment_)) {
+    if (!IsDeleting(deployment_) && look_.refused == nullptr) {
       if (Step step = spec_["paused"].as_bool() ? ScalePaused() : Roll())
         return step;
       if (Step step = TrimHistory()) return step;
@@ -260,6 +260,25 @@ class Rollout {
                        subject + " is progressing.", moved);
   }
 
+  // Repeats why a set cannot make its Pods, the newest set's reason first.
+  Value WithReplicaFailure(const Value& object) const {
+    constexpr char kType[] = "ReplicaFailure";
+    Value failure = ConditionOf(current_, kType);
+    for (const Value& set : old_) {
+      if (failure.is_null()) failure = ConditionOf(set, kType);
+    }
+    if (!failure.is_null())
+      return WithUpdated(object, kType, failure["status"],
+                         failure["reason"].as_string(),
+                         failure["message"].as_string());
+    const Value& all = object["status"]["conditions"];
+    const Value& former = ConditionOf(object, kType);
+    return former.is_null()
+               ? object
+               : object.WithPath({"status", "conditions"},
+                                 all.WithoutItem(&former - all.items().data()));
+  }
+
   Value WithStatus() const {
     const int64_t available = Reported("availableReplicas");
     Value object = deployment_.With(
@@ -285,7 +304,7 @@ class Rollout {
             : WithUpdated(object, "Available", "False",
                           "MinimumReplicasUnavailable",
                           "Deployment does not have minimum availability.");
-    return WithProgress(object);
+    return WithReplicaFailure(WithProgress(object));
   }
 
   const Value& deployment_;

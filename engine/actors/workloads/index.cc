@@ -4,8 +4,11 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "engine/actors/workloads/pod_inputs.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
+#include "model/quota/amounts.h"
+#include "model/quota/usage.h"
 #include "model/random.h"
 
 namespace reckon {
@@ -31,6 +34,14 @@ enum class List : char {
   kReserved,
   kFree,
   kOwnNodes,
+  kLabelled,
+  kSelectors,
+  kNeeding,
+  kOnNode,
+  kAntiAffine,
+  kUnplaced,
+  kCounting,
+  kTokens,
 };
 
 template <typename... Parts>
@@ -50,7 +61,8 @@ void AddOwnership(const ObjectKey& key, const Value& object, Entries& entries) {
                          0);
     return;
   }
-  if (IsDeleting(object)) return;
+  if (IsDeleting(object) || key.resource == kJobs || key.resource == kSlices)
+    return;
   entries.emplace_back(ListName(List::kOrphans, key.ns, key.resource), 0);
   for (const Member& label : LabelsOf(object).members()) {
     entries.emplace_back(ListName(List::kOrphans, key.ns, key.resource,
@@ -60,18 +72,23 @@ void AddOwnership(const ObjectKey& key, const Value& object, Entries& entries) {
 }
 
 // One of the labels that it requires will do. The longest is likely the rarest.
-void AddAdopter(const ObjectKey& key, const Value& workload, Entries& entries) {
+void AddSelector(List list, const ObjectKey& key, const Value& labels,
+                 Entries& entries) {
   const Member* longest = nullptr;
-  for (const Member& label :
-       workload["spec"]["selector"]["matchLabels"].members()) {
+  for (const Member& label : labels.members()) {
     if (longest == nullptr || label.value.size() > longest->value.size())
       longest = &label;
   }
-  entries.emplace_back(longest == nullptr
-                           ? ListName(List::kAdopters, key.ns)
-                           : ListName(List::kAdopters, key.ns, longest->key(),
-                                      longest->value.as_string()),
-                       0);
+  entries.emplace_back(
+      longest == nullptr
+          ? ListName(list, key.ns)
+          : ListName(list, key.ns, longest->key(), longest->value.as_string()),
+      0);
+}
+
+void AddAdopter(const ObjectKey& key, const Value& workload, Entries& entries) {
+  AddSelector(List::kAdopters, key, workload["spec"]["selector"]["matchLabels"],
+              entries);
   for (const Value& claim : workload["spec"]["volumeClaimTemplates"].items()) {
     entries.emplace_back(ListName(List::kStatefulSets, key.ns,
                                   absl::StrCat(NameOf(claim), "-", key.name)),
@@ -79,7 +96,26 @@ void AddAdopter(const ObjectKey& key, const Value& workload, Entries& entries) {
   }
 }
 
+void AddBoundPod(const ObjectKey& key, const Value& pod, Entries& entries) {
+  const Value& spec = pod["spec"];
+  entries.emplace_back(ListName(List::kOnNode, spec["nodeName"].as_string()),
+                       0);
+  if (spec["affinity"]["podAntiAffinity"].Has(kRequired) && !HasEnded(pod))
+    entries.emplace_back(ListName(List::kAntiAffine), 0);
+  if (pod["status"]["phase"] != "Pending") return;
+  for (const PodInput& input : InputsOf(spec)) {
+    entries.emplace_back(
+        ListName(List::kNeeding, key.ns, input.resource, input.name), 0);
+  }
+}
+
 void AddPod(const ObjectKey& key, const Value& pod, Entries& entries) {
+  entries.emplace_back(ListName(List::kLabelled, key.ns), 0);
+  for (const Member& label : LabelsOf(pod).members()) {
+    entries.emplace_back(
+        ListName(List::kLabelled, key.ns, label.key(), label.value.as_string()),
+        0);
+  }
   if (HasFinalizer(pod, kJobTracking)) {
     const Value& job = ControllerOf(pod);
     entries.emplace_back(
@@ -87,8 +123,12 @@ void AddPod(const ObjectKey& key, const Value& pod, Entries& entries) {
                  job["kind"] == "Job" ? job["name"].as_string() : ""),
         static_cast<int64_t>(StableHash(0, job["uid"].as_string())));
   }
-  if (!pod["spec"]["nodeName"].empty()) return;
+  if (!pod["spec"]["nodeName"].empty()) return AddBoundPod(key, pod, entries);
   entries.emplace_back(ListName(List::kUnscheduled), 0);
+  if (const Value& scheduled = ConditionOf(pod, "PodScheduled");
+      scheduled["reason"] == "Unschedulable" &&
+      scheduled["message"] != kUnboundClaims)
+    entries.emplace_back(ListName(List::kUnplaced), 0);
   for (const Value& volume : pod["spec"]["volumes"].items()) {
     const Value& claim = volume["persistentVolumeClaim"]["claimName"];
     if (!claim.is_null())
@@ -114,7 +154,8 @@ Entries EntriesOf(const ObjectKey& key, const Value& object) {
   Entries entries;
   if (object.is_null()) return entries;
   const std::string& resource = key.resource;
-  if (resource == kPods || resource == kReplicaSets || resource == kRevisions)
+  if (resource == kPods || resource == kReplicaSets || resource == kRevisions ||
+      resource == kJobs || resource == kSlices)
     AddOwnership(key, object, entries);
   for (const auto& [kind, workloads] : kWorkloads) {
     if (resource == workloads) AddAdopter(key, object, entries);
@@ -126,10 +167,35 @@ Entries EntriesOf(const ObjectKey& key, const Value& object) {
         ListName(List::kClaims, object["spec"]["volumeName"].as_string()), 0);
   if (resource == kNodes && !LabelsOf(object).Has(kSimulatedLabel))
     entries.emplace_back(ListName(List::kOwnNodes), 0);
+  const Value& selector = object["spec"]["selector"];
+  if (resource == kServices && !selector.empty())
+    AddSelector(List::kSelectors, key, selector, entries);
+  if (resource == kBudgets)
+    AddSelector(List::kSelectors, key, selector["matchLabels"], entries);
+  if (resource == kQuotas) {
+    for (const Member& limit : object["spec"]["hard"].members())
+      entries.emplace_back(
+          ListName(List::kCounting, key.ns, ResourceCountedBy(limit.key())), 0);
+  }
+  if (resource == kSecrets && !AccountOfToken(object).empty())
+    entries.emplace_back(
+        ListName(List::kTokens, key.ns, AccountOfToken(object)), 0);
   return entries;
 }
 
 }  // namespace
+
+absl::string_view AccountOfToken(const Value& secret) {
+  return secret["type"] == "kubernetes.io/service-account-token"
+             ? AnnotationsOf(secret)["kubernetes.io/service-account.name"]
+                   .as_string()
+             : "";
+}
+
+Value RequestsOf(const Value& pod_spec) {
+  return SumOfAmounts(PodAmounts(pod_spec, "requests"), pod_spec["overhead"])
+      .With("pods", "1");
+}
 
 std::optional<ObjectKey> ControllerKey(const Value& object) {
   const Value& controller = ControllerOf(object);
@@ -166,6 +232,11 @@ void Index::Observe(const ObjectKey& key, const Value& before,
   if (key.resource == kPods) {
     ObservePod(key, before, -1);
     ObservePod(key, after, 1);
+    if (!before["spec"].SameAs(after["spec"]) ||
+        HasEnded(before) != HasEnded(after)) {
+      ObserveRequests(before, -1);
+      ObserveRequests(after, 1);
+    }
   } else if (key.resource == kNodes) {
     ObserveNode(key, !after.is_null());
   } else if (key.resource == kClaims) {
@@ -192,15 +263,36 @@ void Index::ObservePod(const ObjectKey& key, const Value& pod, int sign) {
   }
 }
 
+void Index::ObserveRequests(const Value& pod, int sign) {
+  const Value& spec = pod["spec"];
+  if (spec["nodeName"].empty() || HasEnded(pod)) return;
+  Value& total = requested_by_node_[spec["nodeName"].copy_string()];
+  const Value requests = RequestsOf(spec);
+  for (const Member& request : requests.members()) {
+    const Quantity amount = Quantity::Of(request.value);
+    total = total.With(request.key(), (Quantity::Of(total[request.key()]) +
+                                       (sign > 0 ? amount : -amount))
+                                          .ToString());
+  }
+}
+
+const Value& Index::RequestedOf(const std::string& node) const {
+  static const Value* const none = new Value;
+  const auto found = requested_by_node_.find(node);
+  return found != requested_by_node_.end() ? found->second : *none;
+}
+
 void Index::ObserveNode(const ObjectKey& key, bool exists) {
   const Item item{pods_by_node_[key.name], key};
   const std::optional<Numbered> name = SplitNumber(key.name);
   const bool numbered = name.has_value() && name->prefix == "node";
   if (exists) {
     nodes_.insert(item);
+    lost_nodes_.erase(key.name);
     if (numbered) node_numbers_.Insert(name->number);
   } else {
     nodes_.erase(item);
+    lost_nodes_.insert(key.name);
     if (numbered) node_numbers_.Erase(name->number);
   }
   for (auto memo = memos_.lower_bound({kDaemonSets});
@@ -249,6 +341,52 @@ Index::Items Index::AdoptersOf(const Value& orphan) const {
 const Index::Items& Index::TrackedPods(absl::string_view ns,
                                        absl::string_view job) const {
   return Find(ListName(List::kTracked, ns, job));
+}
+
+const Index::Items& Index::PodsLabelled(absl::string_view ns,
+                                        const Value& labels) const {
+  const Items* fewest = &Find(ListName(List::kLabelled, ns));
+  for (const Member& label : labels.members()) {
+    const Items& labelled = Find(
+        ListName(List::kLabelled, ns, label.key(), label.value.as_string()));
+    if (labelled.size() < fewest->size()) fewest = &labelled;
+  }
+  return *fewest;
+}
+
+Index::Items Index::SelectorsOf(const Value& pod) const {
+  const absl::string_view ns = NamespaceOf(pod);
+  Items selectors = Find(ListName(List::kSelectors, ns));
+  for (const Member& label : LabelsOf(pod).members()) {
+    const Items& more = Find(
+        ListName(List::kSelectors, ns, label.key(), label.value.as_string()));
+    selectors.insert(more.begin(), more.end());
+  }
+  return selectors;
+}
+
+const Index::Items& Index::PodsNeeding(const ObjectKey& input) const {
+  return Find(ListName(List::kNeeding, input.ns, input.resource, input.name));
+}
+
+const Index::Items& Index::PodsOn(absl::string_view node) const {
+  return Find(ListName(List::kOnNode, node));
+}
+
+const Index::Items& Index::PodsWithAntiAffinity() const {
+  return Find(ListName(List::kAntiAffine));
+}
+
+const Index::Items& Index::UnplacedPods() const {
+  return Find(ListName(List::kUnplaced));
+}
+
+const Index::Items& Index::QuotasCounting(const ObjectKey& object) const {
+  return Find(ListName(List::kCounting, object.ns, object.resource));
+}
+
+const Index::Items& Index::TokensOf(const ObjectKey& account) const {
+  return Find(ListName(List::kTokens, account.ns, account.name));
 }
 
 const Index::Items& Index::UnscheduledPods() const {

@@ -1,5 +1,5 @@
 // Finds related objects for the workload models, so that a step costs the same
-// in a cluster of any size. All of it follows from the state.
+// in a cluster of any size. All but IsLost follows from the state.
 
 #ifndef RECKON_ENGINE_ACTORS_WORKLOADS_INDEX_H_
 #define RECKON_ENGINE_ACTORS_WORKLOADS_INDEX_H_
@@ -29,6 +29,26 @@ inline constexpr char kStatefulSets[] = "statefulsets.apps";
 inline constexpr char kDaemonSets[] = "daemonsets.apps";
 inline constexpr char kRevisions[] = "controllerrevisions.apps";
 inline constexpr char kJobs[] = "jobs.batch";
+inline constexpr char kCronJobs[] = "cronjobs.batch";
+inline constexpr char kNamespaces[] = "namespaces";
+inline constexpr char kAccounts[] = "serviceaccounts";
+inline constexpr char kConfigMaps[] = "configmaps";
+inline constexpr char kSecrets[] = "secrets";
+inline constexpr char kServices[] = "services";
+inline constexpr char kEndpoints[] = "endpoints";
+inline constexpr char kSlices[] = "endpointslices.discovery.k8s.io";
+inline constexpr char kBudgets[] = "poddisruptionbudgets.policy";
+inline constexpr char kQuotas[] = "resourcequotas";
+
+// The message of a Pod that waits for storage, and not for room.
+inline constexpr char kUnboundClaims[] =
+    "the Pod has unbound PersistentVolumeClaims";
+// In a Pod's affinity, the terms that must hold.
+inline constexpr char kRequired[] =
+    "requiredDuringSchedulingIgnoredDuringExecution";
+
+// The account that a Secret holds a token for; empty if it is of another type.
+absl::string_view AccountOfToken(const Value& secret);
 
 // Holds a finished Pod until its Job's status has counted it.
 inline constexpr char kJobTracking[] = "batch.kubernetes.io/job-tracking";
@@ -69,7 +89,8 @@ class Index {
   // `before` is null for a new object, and `after` for one that is gone.
   void Observe(const ObjectKey& key, const Value& before, const Value& after);
 
-  // Pods, ReplicaSets or ControllerRevisions with this controller.
+  // Pods, ReplicaSets, ControllerRevisions, Jobs or EndpointSlices with this
+  // controller.
   const Items& ControlledBy(const Value& owner,
                             absl::string_view resource) const;
   // Those with no controller: all that the owner selects, and maybe more.
@@ -79,6 +100,20 @@ class Index {
   // Pods that have kJobTracking, by the name of their Job, or "" if they have
   // none. The rank stands for the Job's UID.
   const Items& TrackedPods(absl::string_view ns, absl::string_view job) const;
+
+  // The Pods that have all of these labels, and maybe more.
+  const Items& PodsLabelled(absl::string_view ns, const Value& labels) const;
+  // The Services and disruption budgets that select a Pod, and maybe more.
+  Items SelectorsOf(const Value& pod) const;
+  // Pending Pods that need this ConfigMap or Secret.
+  const Items& PodsNeeding(const ObjectKey& input) const;
+  const Items& PodsOn(absl::string_view node) const;
+  // Pods on a Node that keep others away.
+  const Items& PodsWithAntiAffinity() const;
+  // Pods for which no Node was found.
+  const Items& UnplacedPods() const;
+  const Items& QuotasCounting(const ObjectKey& object) const;
+  const Items& TokensOf(const ObjectKey& account) const;
 
   const Items& UnscheduledPods() const;
   const Items& UnscheduledPodsMounting(const ObjectKey& claim) const;
@@ -96,20 +131,33 @@ class Index {
   // The numbers in names such as "node-1".
   const IntervalSet& node_numbers() const { return node_numbers_; }
 
+  // What the Pods that have not ended ask of a Node, "pods" included.
+  const Value& RequestedOf(const std::string& node) const;
+  // Whether the Node was seen to go. Pods may also name one that never was.
+  bool IsLost(const std::string& node) const {
+    return lost_nodes_.contains(node);
+  }
+
   // Starts anew, with no summary, if `basis` is not what it was.
   PodMemo& MemoOf(const ObjectKey& key, const Value& owner, Value basis);
 
  private:
   const Items& Find(const std::string& list) const;
   void ObservePod(const ObjectKey& key, const Value& pod, int sign);
+  void ObserveRequests(const Value& pod, int sign);
   void ObserveNode(const ObjectKey& key, bool exists);
 
   std::map<std::string, Items> lists_;
   std::map<ObjectKey, PodMemo> memos_;
   std::map<std::string, int64_t> pods_by_node_;
+  std::map<std::string, Value> requested_by_node_;
+  std::set<std::string> lost_nodes_;
   Items nodes_;
   IntervalSet node_numbers_;
 };
+
+// What a Pod asks of its Node, "pods" included.
+Value RequestsOf(const Value& pod_spec);
 
 // On the Nodes that the models make.
 inline constexpr char kSimulatedLabel[] = "reckon/simulated";

@@ -3,7 +3,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "engine/actors/workloads/job_policies.h"
 #include "engine/actors/workloads/model.h"
 #include "engine/actors/workloads/pod_summary.h"
 #include "model/base/timestamp.h"
@@ -13,39 +13,41 @@ namespace reckon {
 namespace {
 
 constexpr char kIndex[] = "batch.kubernetes.io/job-completion-index";
+// On a Pod: how many before it have failed at its index.
+constexpr char kFailures[] = "batch.kubernetes.io/job-index-failure-count";
+constexpr char kIgnoredFailures[] =
+    "batch.kubernetes.io/job-index-ignored-failure-count";
 // How many finished Pods the status lists at once, which bounds its size.
 constexpr size_t kMaxListedPods = 20;
 
-int IndexOf(const Value& pod) {
-  int index = 0;
-  return absl::SimpleAtoi(AnnotationsOf(pod)[kIndex].as_string(), &index)
-             ? index
-             : -1;
+int NumberIn(const Value& pod, absl::string_view annotation, int otherwise) {
+  int number = 0;
+  return absl::SimpleAtoi(AnnotationsOf(pod)[annotation].as_string(), &number)
+             ? number
+             : otherwise;
 }
 
-// "0-2,5" and back.
-IntervalSet ParseIndexes(absl::string_view text, int64_t end) {
-  IntervalSet indexes;
-  for (absl::string_view range : absl::StrSplit(text, ',', absl::SkipEmpty())) {
-    const std::vector<absl::string_view> bounds = absl::StrSplit(range, '-');
-    int first = 0;
-    int last = 0;
-    if (!absl::SimpleAtoi(bounds.front(), &first) ||
-        !absl::SimpleAtoi(bounds.back(), &last))
-      continue;
-    indexes.Insert(first, std::min<int64_t>(last, end - 1));
-  }
-  return indexes;
+int IndexOf(const Value& pod) { return NumberIn(pod, kIndex, -1); }
+
+int64_t EarlierTriesOf(const Value& pod) {
+  return int64_t{NumberIn(pod, kFailures, 0)} +
+         NumberIn(pod, kIgnoredFailures, 0);
 }
 
-std::string FormatIndexes(const IntervalSet& indexes) {
-  std::string text;
-  for (const auto& [first, last] : indexes.runs()) {
-    absl::StrAppend(&text, text.empty() ? "" : ",", first);
-    if (last > first)
-      absl::StrAppend(&text, last > first + 1 ? "-" : ",", last);
-  }
-  return text;
+// Ten seconds after the first failure, doubling up to ten minutes.
+absl::Duration BackoffAfter(int64_t failures) {
+  return std::min(absl::Seconds(10 << std::clamp<int64_t>(failures - 1, 0, 6)),
+                  absl::Minutes(10));
+}
+
+// The first version of the models knew no policies.
+Value SpecOf(const Value& job, const Look& look) {
+  Value spec = job["spec"];
+  if (look.config.extended()) return spec;
+  for (absl::string_view field : {"backoffLimitPerIndex", "podFailurePolicy",
+                                  "podReplacementPolicy", "successPolicy"})
+    spec = spec.Without(field);
+  return spec;
 }
 
 Step Untrack(const Value& pod, const Look& look) {
@@ -70,14 +72,20 @@ Step UntrackAbandoned(const ObjectKey& key, const Look& look) {
 }
 
 struct JobPods {
-  explicit JobPods(const Value& /*basis*/) {}
+  explicit JobPods(const Value& replacement_policy)
+      : waits_for_end(replacement_policy == "Failed") {}
 
   void Count(const Value& pod, int sign) {
     const bool ended = HasEnded(pod);
-    if (pod["status"]["phase"] == "Failed")
+    if (pod["status"]["phase"] == "Failed") {
       CountIn(failure_times, ReadyTime(pod), sign);
+      failed += sign;
+    }
+    if (HasFinalizer(pod, kJobTracking))
+      CountIn(tries, {IndexOf(pod), EarlierTriesOf(pod)}, sign);
     if (ended || IsDeleting(pod)) {
       if (!ended) terminating += sign;
+      if (!ended && waits_for_end) return CountIndex(pod, sign);
       if (!HasFinalizer(pod, kJobTracking)) return;
       ListIn(uncounted, AgeOf(pod), pod, sign);
       ListIn(uncounted_by_uid, std::string(UidOf(pod)), pod, sign);
@@ -87,6 +95,10 @@ struct JobPods {
     if (IsReady(pod)) ready += sign;
     for (const Value& container : pod["status"]["containerStatuses"].items())
       restarts += sign * container["restartCount"].as_int();
+    CountIndex(pod, sign);
+  }
+
+  void CountIndex(const Value& pod, int sign) {
     const int index = IndexOf(pod);
     CountIn(by_index, index, sign);
     if (by_index.contains(index)) {
@@ -96,7 +108,12 @@ struct JobPods {
     }
   }
 
+  // Whether a Pod that is being deleted keeps its place until it has ended.
+  bool waits_for_end;
   std::map<absl::Time, int64_t> failure_times;
+  int64_t failed = 0;
+  // Of the tracked Pods, by index and EarlierTriesOf.
+  std::map<std::pair<int, int64_t>, int64_t> tries;
   int64_t terminating = 0;
   // Finished or being deleted, and still tracked.
   std::map<Age, Value> uncounted;
@@ -106,6 +123,7 @@ struct JobPods {
   std::map<Age, Value> active;
   int64_t ready = 0;
   int64_t restarts = 0;
+  // These two are also of the Pods that keep their place.
   std::map<int, int64_t> by_index;
   IntervalSet indexes;
 };
@@ -114,13 +132,16 @@ class Run {
  public:
   Run(const Value& job, const JobPods& pods, Look& look)
       : job_(job),
-        spec_(job["spec"]),
+        spec_(SpecOf(job, look)),
         look_(look),
         pods_(pods),
         active_(pods.active),
         indexed_(spec_["completionMode"] == "Indexed"),
         completed_(ParseIndexes(job["status"]["completedIndexes"].as_string(),
                                 spec_["completions"].as_int())),
+        failed_(ParseIndexes(job["status"]["failedIndexes"].as_string(),
+                             spec_["completions"].as_int())),
+        to_replace_(PodsToReplace()),
         counting_(PodsToCount()) {}
 
   // The status is written first, so that each later step follows from it.
@@ -139,13 +160,60 @@ class Run {
     }
     const bool may_start =
         spec_.Has("completions") || job_["status"]["succeeded"].as_int() == 0;
-    if (std::ssize(active_) < wanted && may_start &&
-        look_.Reached(EndOfBackoff()))
-      return CreateStep(look_, kPods, NewWorker());
-    return std::nullopt;
+    const int64_t places_taken =
+        std::ssize(active_) + (pods_.waits_for_end ? pods_.terminating : 0);
+    if (places_taken >= wanted || !may_start ||
+        (!LimitsEachIndex() && !look_.Reached(EndOfBackoff())))
+      return std::nullopt;
+    const Value pod =
+        WithFinalizer(NewPod(job_, spec_["template"]), kJobTracking);
+    if (!indexed_) return CreateStep(look_, kPods, pod);
+    const std::optional<int64_t> index = NextIndex();
+    return index ? CreateStep(look_, kPods, AtIndex(pod, *index))
+                 : std::nullopt;
   }
 
  private:
+  bool LimitsEachIndex() const { return spec_.Has("backoffLimitPerIndex"); }
+  bool IsEnding() const {
+    return ConditionHolds(job_, "FailureTarget") ||
+           ConditionHolds(job_, "SuccessCriteriaMet");
+  }
+
+  // A Pod that was listed as failed while it stopped may yet succeed.
+  bool HasSucceeded(const Value& pod) const {
+    return pod["status"]["phase"] == "Succeeded" &&
+           !job_["status"]["uncountedTerminatedPods"]["failed"].Contains(
+               UidOf(pod));
+  }
+
+  // Of a Pod that has failed.
+  bool FailsItsIndex(const Value& pod) const {
+    if (!LimitsEachIndex()) return false;
+    const Value action = ActionFor(spec_, pod).action;
+    return action == "FailIndex" ||
+           (action != "Ignore" && NumberIn(pod, kFailures, 0) >=
+                                      spec_["backoffLimitPerIndex"].as_int());
+  }
+
+  // By index. Only a failed Pod knows how often its index has failed, so it is
+  // kept until the next Pod there has taken that over.
+  std::map<int64_t, Value> PodsToReplace() const {
+    std::map<int64_t, Value> pods;
+    if (!LimitsEachIndex() || IsEnding()) return pods;
+    for (const auto& [age, pod] : pods_.uncounted) {
+      const int index = IndexOf(pod);
+      if (index >= 0 && index < spec_["completions"].as_int() &&
+          !HasSucceeded(pod) && !FailsItsIndex(pod) &&
+          ActionFor(spec_, pod).action != "FailJob" &&
+          completed_.NextAbsent(index) == index &&
+          failed_.NextAbsent(index) == index &&
+          !pods_.tries.contains({index, EarlierTriesOf(pod) + 1}))
+        pods[index] = pod;
+    }
+    return pods;
+  }
+
   // Those that the status lists already, and then the oldest.
   std::map<Age, Value> PodsToCount() const {
     std::map<Age, Value> pods;
@@ -159,37 +227,62 @@ class Run {
     }
     for (const auto& entry : pods_.uncounted) {
       if (pods.size() >= kMaxListedPods) break;
-      pods.insert(entry);
+      const auto kept = to_replace_.find(IndexOf(entry.second));
+      if (kept == to_replace_.end() || !kept->second.SameAs(entry.second))
+        pods.insert(entry);
     }
     return pods;
   }
 
   int64_t WantedPods() const {
-    if (spec_["suspend"].as_bool() || ConditionHolds(job_, "FailureTarget") ||
-        ConditionHolds(job_, "SuccessCriteriaMet"))
-      return 0;
+    if (spec_["suspend"].as_bool() || IsEnding()) return 0;
     const int64_t parallelism = spec_["parallelism"].as_int();
     if (!spec_.Has("completions")) return parallelism;
     return std::min(parallelism, spec_["completions"].as_int() -
                                      job_["status"]["succeeded"].as_int());
   }
 
-  // Ten seconds after the first failure, doubling up to ten minutes.
   absl::Time EndOfBackoff() const {
     const absl::Time last = pods_.failure_times.empty()
                                 ? absl::InfinitePast()
                                 : pods_.failure_times.rbegin()->first;
-    const int64_t doublings =
-        std::clamp<int64_t>(job_["status"]["failed"].as_int() - 1, 0, 6);
-    return last + std::min(absl::Seconds(10 << doublings), absl::Minutes(10));
+    // A failure that the policy ignores is not counted, but backs off too.
+    const int64_t seen = spec_.Has("podFailurePolicy") ? pods_.failed : 0;
+    return last +
+           BackoffAfter(std::max(job_["status"]["failed"].as_int(), seen));
   }
 
-  Value NewWorker() const {
-    Value pod = WithFinalizer(NewPod(job_, spec_["template"]), kJobTracking);
-    if (!indexed_) return pod;
-    int64_t index = completed_.NextAbsent(0);
-    while (pods_.indexes.NextAbsent(index) != index)
-      index = completed_.NextAbsent(pods_.indexes.NextAbsent(index));
+  // The lowest that has no Pod, is not done with, and is not backing off.
+  std::optional<int64_t> NextIndex() const {
+    for (int64_t index = 0; index < spec_["completions"].as_int();) {
+      const int64_t free = failed_.NextAbsent(
+          completed_.NextAbsent(pods_.indexes.NextAbsent(index)));
+      if (std::exchange(index, free) != free) continue;
+      const auto former = to_replace_.find(index);
+      if (former == to_replace_.end() ||
+          look_.Reached(ReadyTime(former->second) +
+                        BackoffAfter(EarlierTriesOf(former->second) + 1)))
+        return index;
+      ++index;
+    }
+    return std::nullopt;
+  }
+
+  Value WithFailuresAt(Value pod, int64_t index) const {
+    const auto former = to_replace_.find(index);
+    if (former == to_replace_.end()) return WithAnnotation(pod, kFailures, "0");
+    const Value& last = former->second;
+    const absl::string_view raised = ActionFor(spec_, last).action == "Ignore"
+                                         ? kIgnoredFailures
+                                         : kFailures;
+    for (absl::string_view name : {kFailures, kIgnoredFailures})
+      pod = WithAnnotation(pod, name, AnnotationsOf(last)[name]);
+    return WithAnnotation(pod, raised,
+                          absl::StrCat(int64_t{NumberIn(last, raised, 0)} + 1));
+  }
+
+  Value AtIndex(Value pod, int64_t index) const {
+    if (LimitsEachIndex()) pod = WithFailuresAt(pod, index);
     const std::string name = absl::StrCat(NameOf(job_), "-", index);
     pod = WithLabel(WithAnnotation(pod, kIndex, absl::StrCat(index)), kIndex,
                     absl::StrCat(index));
@@ -214,12 +307,18 @@ class Run {
     Value status = job_["status"];
     Value listed = Value::Object();
     IntervalSet completed = completed_;
+    IntervalSet failed = failed_;
     for (const auto& [age, pod] : counting_) {
-      const absl::string_view outcome =
-          pod["status"]["phase"] == "Succeeded" ? "succeeded" : "failed";
-      if (indexed_ && outcome == "succeeded") {
-        if (IndexOf(pod) >= 0) completed.Insert(IndexOf(pod));
-      } else {
+      const bool succeeded = HasSucceeded(pod);
+      const absl::string_view outcome = succeeded ? "succeeded" : "failed";
+      const int index = IndexOf(pod);
+      if (!succeeded && index >= 0 && completed.NextAbsent(index) == index &&
+          FailsItsIndex(pod))
+        failed.Insert(index);
+      if (indexed_ && succeeded) {
+        if (index >= 0 && failed.NextAbsent(index) == index)
+          completed.Insert(index);
+      } else if (succeeded || ActionFor(spec_, pod).action != "Ignore") {
         listed = listed.With(outcome, listed[outcome].WithAppended(UidOf(pod)));
       }
     }
@@ -232,12 +331,11 @@ class Run {
       status = status.With(outcome, status[outcome].as_int() + untracked);
     }
     if (indexed_) {
-      int64_t succeeded = 0;
-      for (const auto& [first, last] : completed.runs())
-        succeeded += last - first + 1;
       status = status.With("completedIndexes", FormatIndexes(completed))
-                   .With("succeeded", succeeded);
+                   .With("succeeded", CountOf(completed));
     }
+    if (LimitsEachIndex())
+      status = status.With("failedIndexes", FormatIndexes(failed));
     if (!spec_["suspend"].as_bool() &&
         (!status.Has("startTime") || ConditionHolds(job_, "Suspended")))
       status = status.With("startTime", FormatTimestamp(look_.now));
@@ -254,6 +352,16 @@ class Run {
     return std::max(status["failed"].as_int(), restarts > 0 ? restarts + 1 : 0);
   }
 
+  // The message of a rule that fails the whole Job; empty if none does.
+  std::string FatalFailure() const {
+    for (const auto& [age, pod] : counting_) {
+      if (pod["status"]["phase"] != "Failed") continue;
+      FailureAction failure = ActionFor(spec_, pod);
+      if (failure.action == "FailJob") return std::move(failure.message);
+    }
+    return "";
+  }
+
   // A Job first announces its end, and ends once its Pods have.
   Value WithVerdict(Value job) const {
     const Value status = job["status"];
@@ -262,10 +370,15 @@ class Run {
       job = WithCondition(job, type, holds, reason, message, look_.now);
     };
     const bool suspended = spec_["suspend"].as_bool();
-    if (!ConditionHolds(job, "FailureTarget") &&
-        !ConditionHolds(job, "SuccessCriteriaMet")) {
+    if (!IsEnding()) {
+      const int64_t completions = spec_["completions"].as_int(1);
+      const int64_t succeeded = status["succeeded"].as_int();
+      const int64_t failed_indexes = CountOf(
+          ParseIndexes(status["failedIndexes"].as_string(), completions));
       const Value& deadline = spec_["activeDeadlineSeconds"];
-      if (Failures(status) > spec_["backoffLimit"].as_int()) {
+      if (const std::string fatal = FatalFailure(); !fatal.empty()) {
+        set("FailureTarget", true, "PodFailurePolicy", fatal);
+      } else if (Failures(status) > spec_["backoffLimit"].as_int()) {
         set("FailureTarget", true, "BackoffLimitExceeded",
             "Job has reached the specified backoff limit");
       } else if (!deadline.is_null() && !suspended &&
@@ -273,8 +386,19 @@ class Run {
                                absl::Seconds(deadline.as_int()))) {
         set("FailureTarget", true, "DeadlineExceeded",
             "Job was active longer than specified deadline");
-      } else if (active_.empty() && status["succeeded"].as_int() >=
-                                        spec_["completions"].as_int(1)) {
+      } else if (failed_indexes >
+                 spec_["maxFailedIndexes"].as_int(completions)) {
+        set("FailureTarget", true, "MaxFailedIndexesExceeded",
+            "Job has exceeded the specified maximal number of failed indexes");
+      } else if (failed_indexes > 0 &&
+                 failed_indexes + succeeded >= completions) {
+        set("FailureTarget", true, "FailedIndexes", "Job has failed indexes");
+      } else if (const std::optional<size_t> rule = MetSuccessRule(
+                     spec_, ParseIndexes(status["completedIndexes"].as_string(),
+                                         completions))) {
+        set("SuccessCriteriaMet", true, "SuccessPolicy",
+            absl::StrCat("Matched rules at index ", *rule));
+      } else if (active_.empty() && succeeded >= completions) {
         set("SuccessCriteriaMet", true, "CompletionsReached",
             "Reached expected number of succeeded pods");
       } else if (suspended != ConditionHolds(job, "Suspended")) {
@@ -282,7 +406,7 @@ class Run {
             suspended ? "Job suspended" : "Job resumed");
       }
     }
-    if (!active_.empty() || pods_.terminating > 0 || !counting_.empty())
+    if (!active_.empty() || pods_.terminating > 0 || !pods_.uncounted.empty())
       return job;
     for (const auto& [announced, final] :
          {std::pair("FailureTarget", "Failed"),
@@ -299,12 +423,14 @@ class Run {
   }
 
   const Value& job_;
-  const Value& spec_;
+  const Value spec_;
   Look& look_;
   const JobPods& pods_;
   const std::map<Age, Value>& active_;
   const bool indexed_;
   const IntervalSet completed_;
+  const IntervalSet failed_;
+  const std::map<int64_t, Value> to_replace_;
   const std::map<Age, Value> counting_;
 };
 
@@ -327,8 +453,8 @@ Step NextForJob(const ObjectKey& key, Look& look) {
       return std::nullopt;
     return DeleteStep(look, kJobs, job, Propagation::kForeground);
   }
-  const ClaimedPods<JobPods> claimed =
-      ClaimPods<JobPods>(key, job, nullptr, look);
+  const ClaimedPods<JobPods> claimed = ClaimPods<JobPods>(
+      key, job, SpecOf(job, look)["podReplacementPolicy"], look);
   return claimed.step.has_value() ? claimed.step
                                   : Run(job, claimed.summary, look).Next();
 }

@@ -35,6 +35,20 @@ bool Selects(const Value& selector, const Value& labels) {
   return parsed.ok() && parsed->Matches(labels);
 }
 
+std::vector<Value> PodsSelectedBy(absl::string_view ns, const Value& selector,
+                                  const Look& look) {
+  std::vector<Value> pods;
+  const absl::StatusOr<LabelSelector> parsed =
+      LabelSelector::FromValue(selector);
+  if (!parsed.ok()) return pods;
+  for (const Index::Item& item :
+       look.index.PodsLabelled(ns, selector["matchLabels"])) {
+    const Value& pod = look.state.Get(item.key);
+    if (parsed->Matches(LabelsOf(pod))) pods.push_back(pod);
+  }
+  return pods;
+}
+
 bool IsReady(const Value& pod) { return ConditionHolds(pod, "Ready"); }
 
 absl::Time ReadyTime(const Value& pod) {
@@ -105,13 +119,26 @@ std::string HashOf(const Value& pod_template) {
   return hash;
 }
 
-Step StatusStep(const Look& look, absl::string_view storage,
-                const Value& object, const Value& wanted) {
+Step RemovePod(const Value& pod, const Look& look) {
+  Step step = DeleteStep(look, kPods, pod, Propagation::kBackground);
+  step->body =
+      step->body.Without("propagationPolicy").With("gracePeriodSeconds", 0);
+  return step;
+}
+
+Step ChangeStep(const Look& look, absl::string_view storage,
+                const Value& object, const Value& wanted,
+                absl::string_view subresource) {
   const Kind& kind = *look.catalog.FindStorage(storage);
   return PatchStep(
       look, storage, object,
       kind.rules->Decode(kind, wanted, object, nullptr).value_or(wanted),
-      "status");
+      subresource);
+}
+
+Step StatusStep(const Look& look, absl::string_view storage,
+                const Value& object, const Value& wanted) {
+  return ChangeStep(look, storage, object, wanted, "status");
 }
 
 Value Revisions::Named(absl::string_view name) const {

@@ -11,8 +11,15 @@
 #include "engine/actors/step.h"
 #include "engine/actors/workloads/config.h"
 #include "engine/actors/workloads/index.h"
+#include "engine/settings.h"
 
 namespace reckon {
+
+// A model's request that the API refused.
+struct Refused {
+  Verb verb = Verb::kCreate;
+  std::string message;
+};
 
 // One look at the cluster.
 struct Look : ClusterView {
@@ -24,6 +31,12 @@ struct Look : ClusterView {
 
   const WorkloadConfig& config;
   Index& index;  // Of `state`.
+  const Settings& settings;
+  // A CronJob's earlier turns do not count.
+  absl::Time schedules_from;
+  // If set, the model is asked only for its status, which it would otherwise
+  // never get to.
+  const Refused* refused = nullptr;
   absl::Time wake = absl::InfiniteFuture();
 };
 
@@ -37,12 +50,31 @@ Step NextForClaim(const ObjectKey& key, Look& look);
 Step NextForVolume(const ObjectKey& key, Look& look);
 Step NextForScheduler(const ObjectKey& key, Look& look);
 Step NextForKubelet(const ObjectKey& key, Look& look);
+Step NextForPodCollector(const ObjectKey& key, Look& look);
+Step NextForCronJob(const ObjectKey& key, Look& look);
+Step NextForBudget(const ObjectKey& key, Look& look);
+Step NextForQuota(const ObjectKey& key, Look& look);
+Step NextForToken(const ObjectKey& key, Look& look);
+// A key with no name stands for the Nodes that the cluster starts with.
+Step NextForNode(const ObjectKey& key, Look& look);
+// These are of a Service.
+Step NextForEndpoints(const ObjectKey& key, Look& look);
+Step NextForSlices(const ObjectKey& key, Look& look);
+Step NextForLoadBalancer(const ObjectKey& key, Look& look);
+// These are of a Namespace.
+Step NextForDefaultAccount(const ObjectKey& key, Look& look);
+Step NextForRootAuthority(const ObjectKey& key, Look& look);
 
 // Whether one of the ReplicaSet's Pods has yet to end.
 bool HasUnendedPods(const Value& replica_set, const Look& look);
 
 // Makes the configured Nodes, unless the cluster has others.
 Step NextNode(const Look& look);
+// Makes one more, if the number is not fixed and `suits` would take a new one.
+Step NextExtraNode(const Look& look,
+                   absl::FunctionRef<bool(const Value&)> suits);
+// The Node's own address, or else one that follows from its name.
+std::string AddressOfNode(const std::string& name, const State& state);
 // Whether a Pod with this spec may run on the node.
 bool FitsNode(const Value& pod_spec, const Value& node);
 
@@ -53,6 +85,10 @@ int64_t Scaled(const Value& amount, int64_t total, bool round_up);
 
 // A selector that is malformed selects nothing.
 bool Selects(const Value& selector, const Value& labels);
+
+// The Pods of a namespace that a selector picks, by name.
+std::vector<Value> PodsSelectedBy(absl::string_view ns, const Value& selector,
+                                  const Look& look);
 
 bool IsReady(const Value& pod);
 // When its Ready condition last changed.
@@ -78,6 +114,13 @@ Value NewPod(const Value& owner, const Value& pod_template);
 // Ten characters that name a template.
 std::string HashOf(const Value& pod_template);
 
+// Deletes a Pod with no grace period.
+Step RemovePod(const Value& pod, const Look& look);
+
+// Patches `object` into `wanted`, in which what is empty need not be left out.
+Step ChangeStep(const Look& look, absl::string_view storage,
+                const Value& object, const Value& wanted,
+                absl::string_view subresource = "");
 // Writes the status of `wanted`, in which zero counts need not be left out.
 Step StatusStep(const Look& look, absl::string_view storage,
                 const Value& object, const Value& wanted);

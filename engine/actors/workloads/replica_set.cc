@@ -68,6 +68,21 @@ Value StatusOf(const Value& set, const Replicas& pods, Look& look) {
                         {"replicas", pods.active.size()}});
 }
 
+// The first refusal stands until a request succeeds, as its message has a
+// generated name.
+Value WithFailure(const Value& set, const Value& status, const Look& look) {
+  if (look.refused == nullptr) return set.With("status", status);
+  const Value kept = set.With(
+      "status", status.With("conditions", set["status"]["conditions"]));
+  return ConditionHolds(set, "ReplicaFailure")
+             ? kept
+             : WithCondition(kept, "ReplicaFailure", true,
+                             look.refused->verb == Verb::kDelete
+                                 ? "FailedDelete"
+                                 : "FailedCreate",
+                             look.refused->message, look.now);
+}
+
 }  // namespace
 
 bool HasUnendedPods(const Value& replica_set, const Look& look) {
@@ -82,7 +97,7 @@ Step NextForReplicaSet(const ObjectKey& key, Look& look) {
   const Replicas& pods = claimed.summary;
 
   const int64_t surplus =
-      IsDeleting(set)
+      IsDeleting(set) || look.refused != nullptr
           ? 0
           : std::ssize(pods.active) - set["spec"]["replicas"].as_int();
   if (surplus < 0)
@@ -91,7 +106,7 @@ Step NextForReplicaSet(const ObjectKey& key, Look& look) {
     return DeleteStep(look, kPods, pods.active.begin()->second,
                       Propagation::kBackground);
   return StatusStep(look, kReplicaSets, set,
-                    set.With("status", StatusOf(set, pods, look)));
+                    WithFailure(set, StatusOf(set, pods, look), look));
 }
 
 }  // namespace reckon

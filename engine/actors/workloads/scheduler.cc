@@ -2,17 +2,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actors/workloads/model.h"
+#include "engine/actors/workloads/pod_affinity.h"
 #include "model/json.h"
+#include "model/meta/quantity.h"
 #include "model/object.h"
 
 namespace reckon {
 namespace {
 
 absl::Span<const Value> RequiredTerms(const Value& pod_spec) {
-  return pod_spec["affinity"]["nodeAffinity"]
-                 ["requiredDuringSchedulingIgnoredDuringExecution"]
-                 ["nodeSelectorTerms"]
-                     .items();
+  return pod_spec["affinity"]["nodeAffinity"][kRequired]["nodeSelectorTerms"]
+      .items();
 }
 
 bool FitsTerm(const Value& term, const Value& node) {
@@ -48,8 +48,22 @@ bool HasItsClaims(const Value& pod, const State& state) {
   return true;
 }
 
-// Of the nodes that fit, the one with the fewest Pods; empty if none does.
-std::string BestNode(const Value& pod_spec, const Look& look) {
+// A Node that does not say what it offers has room for anything.
+bool HasRoom(const Value& node, const Value& requests, const Look& look) {
+  const Value& offered = node["status"]["allocatable"];
+  if (offered.empty()) return true;
+  const Value& taken = look.index.RequestedOf(std::string(NameOf(node)));
+  const absl::Span<const Member> wanted = requests.members();
+  return std::all_of(wanted.begin(), wanted.end(), [&](const Member& request) {
+    const Quantity amount = Quantity::Of(request.value);
+    return amount.is_zero() || amount + Quantity::Of(taken[request.key()]) <=
+                                   Quantity::Of(offered[request.key()]);
+  });
+}
+
+// Of the nodes that suit, the one with the fewest Pods; empty if none does.
+std::string BestNode(const Value& pod_spec, const Look& look,
+                     absl::FunctionRef<bool(const Value&)> suits) {
   // A DaemonSet's Pod names its node.
   if (const absl::Span<const Value> terms = RequiredTerms(pod_spec);
       terms.size() == 1) {
@@ -57,11 +71,11 @@ std::string BestNode(const Value& pod_spec, const Look& look) {
     if (field["operator"] == "In" && field["values"].size() == 1) {
       const std::string name = field["values"].item(0).copy_string();
       const Value& node = look.state.Get({kNodes, "", name});
-      return !node.is_null() && FitsNode(pod_spec, node) ? name : "";
+      return !node.is_null() && suits(node) ? name : "";
     }
   }
   for (const Index::Item& node : look.index.nodes()) {
-    if (FitsNode(pod_spec, look.state.Get(node.key))) return node.key.name;
+    if (suits(look.state.Get(node.key))) return node.key.name;
   }
   return "";
 }
@@ -70,7 +84,7 @@ std::string BestNode(const Value& pod_spec, const Look& look) {
 
 bool FitsNode(const Value& pod_spec, const Value& node) {
   for (const Value& taint : node["spec"]["taints"].items()) {
-    // Every node is healthy, though nothing lifts the taint that it joins with.
+    // Every node is healthy, also one that has not reported so.
     const bool harmless = taint["effect"] == "PreferNoSchedule" ||
                           taint["key"] == "node.kubernetes.io/not-ready";
     if (!harmless && !Tolerates(pod_spec, taint)) return false;
@@ -87,22 +101,6 @@ bool FitsNode(const Value& pod_spec, const Value& node) {
                       [&](const Value& term) { return FitsTerm(term, node); }));
 }
 
-Step NextNode(const Look& look) {
-  const int64_t number = look.index.node_numbers().NextAbsent(1);
-  if (number > look.config.nodes || look.index.HasOwnNodes())
-    return std::nullopt;
-  const std::string name = absl::StrCat("node-", number);
-  const Value labels = Value::Object({{"kubernetes.io/arch", "amd64"},
-                                      {"kubernetes.io/hostname", name},
-                                      {"kubernetes.io/os", "linux"},
-                                      {kSimulatedLabel, "true"}});
-  const Value node =
-      WithMetadata(WithMetadata(nullptr, "name", name), "labels", labels);
-  return CreateStep(
-      look, kNodes,
-      WithCondition(node, "Ready", true, "KubeletReady", "", look.now));
-}
-
 Step NextForScheduler(const ObjectKey& key, Look& look) {
   const Value& pod = look.state.Get(key);
   const Value& spec = pod["spec"];
@@ -113,16 +111,29 @@ Step NextForScheduler(const ObjectKey& key, Look& look) {
   }
   if (Step step = NextNode(look)) return step;
   const bool has_claims = HasItsClaims(pod, look.state);
-  const std::string node = has_claims ? BestNode(spec, look) : "";
+  const Value requests = RequestsOf(spec);
+  const PodAffinity affinity(pod, look);
+  // Why the Node that came closest does not suit.
+  enum Miss { kSelector, kRoom, kAffinity } miss = kSelector;
+  constexpr absl::string_view kMisses[] = {
+      "no node matches the Pod's selector, affinity and tolerations",
+      "no node has enough of the resources that the Pod requests",
+      "no node satisfies the Pods' affinity and anti-affinity"};
+  const auto suits = [&](const Value& node) {
+    if (!FitsNode(spec, node)) return false;
+    if (!look.config.extended()) return true;
+    const bool has_room = HasRoom(node, requests, look);
+    miss = std::max(miss, has_room ? kAffinity : kRoom);
+    return has_room && affinity.Allows(node);
+  };
+  const std::string node = has_claims ? BestNode(spec, look, suits) : "";
   if (node.empty()) {
+    if (Step step = has_claims ? NextExtraNode(look, suits) : std::nullopt)
+      return step;
     return StatusStep(
         look, kPods, pod,
-        WithCondition(
-            pod, "PodScheduled", false, "Unschedulable",
-            has_claims
-                ? "no node matches the Pod's selector, affinity and tolerations"
-                : "the Pod has unbound PersistentVolumeClaims",
-            look.now));
+        WithCondition(pod, "PodScheduled", false, "Unschedulable",
+                      has_claims ? kMisses[miss] : kUnboundClaims, look.now));
   }
   return Request{.verb = Verb::kCreate,
                  .version = "v1",

@@ -79,7 +79,7 @@ class Members {
   }
 
   Step Next() {
-    if (!IsDeleting(set_)) {
+    if (!IsDeleting(set_) && look_.refused == nullptr) {
       if (Step step = Converge()) return step;
       const auto is_live = [&](const Value& revision) {
         return revision.SameAs(current_) || CountAt(revision) > 0;

@@ -70,7 +70,8 @@ Value VolumeFor(const ObjectKey& key, const Value& claim, const Look& look) {
   return nullptr;
 }
 
-// Any class provisions, also one that does not exist, unless it says otherwise.
+// Any class provisions unless it says otherwise. A claim that names none stands
+// for one of the default class, which most clusters have.
 Step Provision(const Value& claim, const Look& look) {
   const Value& spec = claim["spec"];
   const Value& storage_class =
@@ -78,6 +79,9 @@ Step Provision(const Value& claim, const Look& look) {
                       spec["storageClassName"].copy_string()});
   if (spec["storageClassName"] == "" || spec.Has("volumeName") ||
       storage_class["provisioner"] == "kubernetes.io/no-provisioner")
+    return std::nullopt;
+  if (look.config.extended() && spec.Has("storageClassName") &&
+      storage_class.is_null())
     return std::nullopt;
   const Value volume = Value::Object(
       {{"accessModes", spec["accessModes"]},

@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "engine/actors/workloads/config.h"
 #include "engine/actors/workloads/index.h"
+#include "engine/actors/workloads/model.h"
 #include "engine/engine.h"
 
 namespace reckon {
@@ -31,13 +32,29 @@ class Workloads {
       kClaim,
       kVolume,
       kScheduler,
-      kKubelet
+      kKubelet,
+      kPodCollector,
+      kNode,
+      kDefaultAccount,
+      kRootAuthority,
+      kToken,
+      kEndpoints,
+      kSlices,
+      kLoadBalancer,
+      kBudget,
+      kQuota,
+      kCronJob
     };
 
     friend auto operator<=>(const Task&, const Task&) = default;
 
     // As the log names it: "deployment-controller", "kubelet" and so on.
     absl::string_view actor_name() const;
+
+    // Whether it only keeps books. A search gains little by delaying it.
+    bool is_routine() const;
+    // Whether a cluster has done it before anyone uses the cluster.
+    bool is_setup() const;
 
     Actor actor;
     ObjectKey key;
@@ -52,18 +69,38 @@ class Workloads {
   // The tasks that have a request to make now, in a stable order.
   std::vector<Task> Tasks(const Engine& engine, absl::Time now);
 
-  // Makes at most one request. One that is refused is tried again a few times,
+  // Makes at most one request. One that is refused is tried again
   // ever later, and whenever something that concerns it changes.
   absl::Status Run(const Task& task, Engine& engine, absl::Time now,
                    WebhookCaller* webhooks = nullptr);
+
+  // CronJobs take only the turns that come after `time`. At first, all.
+  void StartSchedulesAt(absl::Time time);
 
   // As of the last call to Tasks: when time alone may bring another task.
   std::optional<absl::Time> NextWake() const;
 
  private:
+  struct Refusal {
+    Refused request;
+    int count = 0;  // In a row.
+    // Whether a change to what admission goes by may help.
+    bool by_admission = false;
+    absl::Time retry;
+  };
+
+  Look NewLook(const Engine& engine, const Catalog& catalog, absl::Time now);
+  // The write of a status that tells of the task's refusal.
+  Step NextReport(const Task& task, Look& look);
+  void NoteRefusal(const Task& task, const Request& request,
+                   const Response& response, absl::Time now);
+
   void Wake(const ObjectKey& key);
   void Wake(const Index::Items& items);
+  void WakeAll(const char* resource, const State& state);
   void WakeRelated(const ObjectKey& key, const Value& object);
+  void WakeDependents(const Change& change);
+  void WakeForPod(const Change& change);
   void WakeDeferred(const State& state);
   // Null to take the task's timer away.
   void SetTimer(const Task& task, std::optional<absl::Time> time);
@@ -74,12 +111,21 @@ class Workloads {
   // Each of these may wake many tasks, so that is done once for many changes.
   bool nodes_changed_ = false;
   bool storage_changed_ = false;
+  bool room_changed_ = false;
+  bool admission_changed_ = false;
+  bool definitions_changed_ = false;
+  bool schedules_changed_ = false;
   std::set<ObjectKey> shrunk_replica_sets_;  // A Pod has ended or gone.
   std::set<Task> ready_;
   std::map<Task, absl::Time> timers_;
   std::set<std::pair<absl::Time, Task>> timers_in_order_;
-  std::map<Task, int> refusals_;  // In a row.
+  std::map<Task, Refusal> refusals_;
+  std::set<Task> unreported_;  // Refused since they last wrote a status.
+  absl::Time schedules_from_ = absl::InfinitePast();
 };
+
+// Turns on the admission plugins that count on the configured models.
+Settings SettingsFor(const WorkloadConfig& config, Settings settings);
 
 }  // namespace reckon
 
