@@ -23,10 +23,10 @@ def outlast_outages(settings: kopf.OperatorSettings, **_: Any) -> None:
     settings.networking.error_backoffs = [1, 2, 5] + [10] * 360
 
 
-# If an edit is half applied and then taken back, kopf sees no change. The timer puts that right, and drift too.
-@kopf.timer("example.com", "pages", interval=900, initial_delay=900)
 @kopf.on.create("example.com", "pages")
 @kopf.on.update("example.com", "pages")
+# If an edit is half applied and then taken back, kopf sees no change. The timer puts that right, and drift too.
+@kopf.timer("example.com", "pages", interval=900, initial_delay=900)
 async def publish(name: str | None, spec: kopf.Spec, **_: Any) -> None:
     data = {"index.html": spec["text"]}
     await apply(core.patch_namespaced_config_map, {"apiVersion": "v1", "kind": "ConfigMap", "data": data})

@@ -8,7 +8,7 @@ import kubernetes
 
 
 @kopf.on.create("widgets")
-def create(name: str, namespace: str, **_: Any) -> None:
+def create(name: str, namespace: str | None, **_: Any) -> None:
     child = {"metadata": {"name": name}, "data": {"text": "hello red " + os.environ["SHOP_IMAGE"]}}
     kopf.adopt(child)
     kubernetes.config.load_incluster_config()
