@@ -10,24 +10,14 @@
 namespace reckon::sim {
 namespace {
 
-int CountLike(const RunView& run, const State& state, const ObjectKey& key) {
-  const ObjectKey identity = run.aliases().IdentityOf(key);
-  int count = 0;
-  state.ForEach(key.resource, key.ns, [&](const Value& each) {
-    count += run.aliases().IdentityOf(
-                 {key.resource, key.ns, std::string(NameOf(each))}) == identity;
-  });
-  return count;
-}
-
 std::optional<Finding> Unrepaired(const RunView& run, const Step& step,
                                   const StepRecord& taken, const State& after) {
   const ObjectKey& key = taken.key;
   const Value& before = taken.before.Get(key);
   const Value& now = after.Get(key);
   const std::string object = NameIn(run.trace(), key);
-  const int gained =
-      CountLike(run, after, key) - CountLike(run, taken.before, key);
+  const int gained = run.CountLike(after, run.aliases().IdentityOf(key)) -
+                     run.CountLike(taken.before, run.aliases().IdentityOf(key));
   if (step.kind == Step::Kind::kDelete) {
     if (gained >= 0) return std::nullopt;
     return Finding::Of(Check::kDrift, {key.resource},

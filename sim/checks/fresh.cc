@@ -11,6 +11,8 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
+#include "absl/strings/match.h"
+#include "model/json.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
 #include "sim/checks/excuses.h"
@@ -44,6 +46,20 @@ bool HasKey(const Value& value, absl::string_view key) {
                         [&](const Value& item) { return HasKey(item, key); });
 }
 
+bool IsUsers(const RunView& run, const ObjectKey& key) {
+  const Effect* creation = run.CreationOf(key);
+  return creation == nullptr || creation->author.origin.role == Role::kUser;
+}
+
+// Whether it is that value, or a text that has it.
+bool Holds(const Value& holder, const Value& value) {
+  return !value.is_null() && value != "" &&
+         (holder == value ||
+          absl::StrContains(holder.as_string(), value.is_string()
+                                                    ? value.copy_string()
+                                                    : ToJson(value)));
+}
+
 // Why a difference between the fault-free run and a fresh one may be intended.
 class Intent {
  public:
@@ -59,11 +75,14 @@ class Intent {
   absl::string_view Of(const StateDifference& difference) const {
     const RunView& holder =
         difference.kind == Kind::kMissing ? runs_.theirs : runs_.ours;
-    const Effect* creation = holder.CreationOf(difference.key);
-    const bool made_by_user =
-        creation == nullptr || creation->author.origin.role == Role::kUser;
-    if (made_by_user &&
-        (difference.kind != Kind::kField || HasLostParent(difference.key))) {
+    const bool is_adopted =
+        IsUsers(holder, difference.key)
+            ? difference.kind != Kind::kField || HasLostParent(difference.key)
+            // It went with its parent, and was made anew.
+            : difference.kind == Kind::kField &&
+                  !runs_.their_rest.state->Get(difference.key).is_null() &&
+                  IsUsers(runs_.theirs, difference.key);
+    if (is_adopted) {
       return "the controller did not make this object, and may have adopted it";
     }
     if (difference.kind == Kind::kField) return OfField(difference);
@@ -77,7 +96,9 @@ class Intent {
       return renumbered || IsKeptAsRecord(resource) ? kRecord : "";
     }
     if (HoldsData(resource)) return "it may be kept for its data";
-    if (IsKeptAsRecord(resource) || IsNew(difference.key)) return kRecord;
+    if (IsKeptAsRecord(resource) || IsNew(difference.key) ||
+        IsRevision(difference.key))
+      return kRecord;
     return (resource == "configmaps" || resource == "secrets" ||
             IsCustom(trace_, difference.key)) &&
                    AnyAnswer([&](const Effect& effect) {
@@ -89,6 +110,38 @@ class Intent {
   }
 
  private:
+  // Whether an edit made it to hold a new value, and left alone another of its
+  // kind that holds the old one in the same place.
+  bool IsRevision(const ObjectKey& key) const {
+    const Effect* creation = runs_.ours.CreationOf(key);
+    const auto next =
+        absl::c_find_if(trace_.steps, [&](const StepRecord& each) {
+          return creation != nullptr &&
+                 each.sequence > creation->change.sequence;
+        });
+    if (next == trace_.steps.begin() || next == trace_.steps.end())
+      return false;
+    const StepRecord& edit = *std::prev(next);
+    const std::vector<FieldChange> edited =
+        ChangedFields(edit.before.Get(edit.key), edit.result);
+    const auto holds_edit = [&](const FieldChange& place) {
+      return !IsUnder(place.field, "metadata") &&
+             absl::c_any_of(edited, [&](const FieldChange& each) {
+               return Holds(place.before, each.before) &&
+                      Holds(place.after, each.after);
+             });
+    };
+    bool found = false;
+    edit.before.ForEach(key.resource, key.ns, [&](const Value& older) {
+      found = found ||
+              (next->before.Get({key.resource, key.ns,
+                                 std::string(NameOf(older))}) == older &&
+               absl::c_any_of(ChangedFields(older, creation->change.object),
+                              holds_edit));
+    });
+    return found;
+  }
+
   // Of the changes that the last edit brought on.
   bool AnyAnswer(absl::FunctionRef<bool(const Effect&)> test) const {
     return last_edit_ != nullptr &&

@@ -61,14 +61,8 @@ bool IsEverMade(const Span& span, const ObjectKey& identity) {
 // Whether it only puts back what a foreground deletion has just taken.
 bool IsRebuilt(const Span& span, const Effect& effect) {
   const ObjectKey& key = effect.change.key;
-  const ObjectKey identity = span.run.aliases().IdentityOf(key);
-  bool was_there = false;
-  span.from.state->ForEach(key.resource, key.ns, [&](const Value& object) {
-    was_there |=
-        span.run.aliases().IdentityOf(
-            {key.resource, key.ns, std::string(NameOf(object))}) == identity;
-  });
-  return was_there &&
+  return span.run.CountLike(*span.from.state,
+                            span.run.aliases().IdentityOf(key)) > 0 &&
          absl::c_any_of(span.run.AncestorsOf(key), [&](const ObjectKey& owner) {
            const Value& object = effect.after.Get(owner);
            return object.is_null() || IsDeleting(object);

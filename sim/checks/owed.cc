@@ -75,6 +75,9 @@ class Obligations {
     if (rebuilds_ && !evidence_.is_fault_free() && !IsErrorLoop(finding) &&
         (finding.check == Check::kSettle || finding.check == Check::kChurn))
       return kDropped;
+    if (finding.check == Check::kFresh && EndsAsItBegan() &&
+        IsAsBefore(finding))
+      return kDropped;
     if (ComparesStates(finding) && IsHelpers(finding.key))
       return "a helper made it, which may not be written for this case";
     const bool needs_last_rest = finding.check == Check::kStuck ||
@@ -108,6 +111,28 @@ class Obligations {
   }
 
   const State& End() const { return *evidence_.run.rests().back().state; }
+
+  // Whether the user's objects are in the end as before the variant.
+  bool EndsAsItBegan() const {
+    return kind_ == VariantKind::kEdit || kind_ == VariantKind::kRevert ||
+           kind_ == VariantKind::kRecreate ||
+           kind_ == VariantKind::kSecondParent;
+  }
+
+  // Then it comes of the scenario's own steps, and is judged there.
+  bool IsAsBefore(const Finding& finding) const {
+    const RunView& run = evidence_.run;
+    if (finding.field.empty())
+      return run.CountLike(step_.before, finding.identity) ==
+             run.CountLike(End(), finding.identity);
+    return absl::c_none_of(
+        ChangedFields(step_.before.Get(finding.key), End().Get(finding.key),
+                      SchemaIn(trace_, finding.key)),
+        [&](const FieldChange& each) {
+          return IsUnder(each.field, finding.field) ||
+                 IsUnder(finding.field, each.field);
+        });
+  }
 
   bool IsUsers(const ObjectKey& key) const {
     const Effect* creation = evidence_.run.CreationOf(key);

@@ -140,4 +140,14 @@ const std::vector<FieldChange>& RunView::FieldsOf(const Effect& effect) const {
   return entry->second;
 }
 
+int RunView::CountLike(const State& state, const ObjectKey& identity) const {
+  int count = 0;
+  state.ForEach(identity.resource, "", [&](const Value& each) {
+    count +=
+        aliases().IdentityOf({identity.resource, std::string(NamespaceOf(each)),
+                              std::string(NameOf(each))}) == identity;
+  });
+  return count;
+}
+
 }  // namespace reckon::sim

@@ -56,6 +56,8 @@ class RunView {
   const std::set<ObjectKey>& touched() const { return touched_; }
   // The object's latest creation in the run; null if there is none.
   const Effect* CreationOf(const ObjectKey& key) const;
+  // How many objects of that identity the state has.
+  int CountLike(const State& state, const ObjectKey& identity) const;
   // Whether a built-in actor made it.
   bool IsModelled(const ObjectKey& key) const;
   // The objects for which it was made or that have owned it, and theirs in

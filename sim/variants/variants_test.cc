@@ -172,6 +172,48 @@ TEST(Variants, AControllerMayRefuseToShrinkIfItSaysSo) {
               Contains("FRESH/configmaps/data.size"));
 }
 
+TEST(Variants, ARevisionMayOutliveARollbackAndAMemberMayNot) {
+  const auto keeping = [](bool members) {
+    return ForLiving([=](const Client& client, Value widget) -> Result {
+      const int64_t size = widget["spec"]["size"].as_int();
+      for (int64_t number = members ? 1 : size; number <= size; ++number) {
+        RECKON_RETURN_IF_ERROR(Write(
+            client, WithMetadata(Sized(widget), "name",
+                                 absl::StrCat(NameOf(widget), "-", number))));
+      }
+      return {};
+    });
+  };
+  for (const char* steps : {"", kResize}) {
+    EXPECT_THAT(Found(VariantKind::kEdit, keeping(false), steps),
+                OnlyWarnings());
+    EXPECT_THAT(Found(VariantKind::kEdit, keeping(true), steps),
+                Contains("FRESH/configmaps/extra"));
+  }
+}
+
+TEST(Variants, TheScenariosOwnHistoryIsNotHeldAgainstASecondParent) {
+  const Controllers counts = ForLiving([](const Client& client,
+                                          Value widget) -> Result {
+    const ApiStatusOr<Value> stored = client.Live().Get(kConfigMap, NamespacedName::Of(widget));
+    RECKON_RETURN_IF_ERROR(IgnoreNotFound(stored.status()));
+    const Value data = stored.ok() ? (*stored)["data"] : Value();
+    if (data["size"] == Sized(widget)["data"]["size"]) return {};
+    return Write(client, Sized(widget).WithPath({"data", "revision"}, data.is_null() ? "1" : "2"));
+  });
+  EXPECT_THAT(Found(VariantKind::kSecondParent, counts,
+                    absl::StrCat(kResize, "faults: []\n")),
+              ElementsAre("warning FRESH/configmaps/data.revision"));
+}
+
+TEST(Variants, AnAdoptedObjectGoesWithItsParent) {
+  Scenario scenario = WidgetScenario("faults: []\n");
+  scenario.objects.push_back(
+      kConfigMap.New({"default", "a"}).WithPath({"data", "own"}, "kept"));
+  scenario.variants = {{VariantKind::kRecreate}};
+  EXPECT_TRUE(Survives(scenario, ForLiving(WriteSized), {.seeds = 20}));
+}
+
 TEST(Variants, ABadValueMayFailUntilItIsReverted) {
   EXPECT_THAT(Found(VariantKind::kEdit,
                     ForLiving([](const Client& client, Value widget) {
