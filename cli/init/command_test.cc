@@ -126,7 +126,8 @@ TEST_F(InitTest, MarksWhatTheManifestsLack) {
   const std::string printed = Init({
       {"handlers.py", kHandlers},
       {"crds.yaml", absl::StrCat(Crd("App"), "\n---\n", Crd("Free"), "\n---\n",
-                                 Crd("Bound", "{required: [size]}"))},
+                                 Crd("Bound", "{required: [size]}"), "\n---\n",
+                                 Crd("Some", "{minProperties: 1}"))},
       {"app.yaml", Sample("App", "a", R"({secretKeyRef: {name: "k\nsteps"}})")},
   });
   EXPECT_THAT(printed, HasSubstr("scenario.yaml:4: no RBAC was found"));
@@ -134,7 +135,8 @@ TEST_F(InitTest, MarksWhatTheManifestsLack) {
   EXPECT_THAT(printed, HasSubstr("no sample of Free"));
   EXPECT_THAT(Written("scenario.yaml"),
               testing::ContainsRegex("\n  - apply: [^\n]*Free.*"
-                                     "\n  # - apply: [^\n]*Bound"));
+                                     "\n  # - apply: [^\n]*Bound.*"
+                                     "\n  # - apply: [^\n]*Some"));
 }
 
 TEST_F(InitTest, TakesEachManifestOnceFromTheNearestPlace) {

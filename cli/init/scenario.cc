@@ -88,7 +88,7 @@ std::string ApplySample(const ManifestFile& file) {
 }
 
 // A step for each CRD that has no sample. It is only a comment if the spec
-// must have fields.
+// may need fields.
 std::string StepsWithoutSamples(const Project& project,
                                 std::set<std::string> sampled) {
   std::string text;
@@ -104,12 +104,15 @@ std::string StepsWithoutSamples(const Project& project,
         continue;
       }
       const Value& schema = version.At({"schema", "openAPIV3Schema"});
-      const Value& required = schema.At({"properties", "spec", "required"});
+      const Value& rules = schema.At({"properties", "spec"});
+      const bool may_be_empty = rules["required"].empty() &&
+                                rules["minProperties"].as_int() == 0 &&
+                                !rules.Has("x-kubernetes-validations");
       absl::StrAppend(
           &text, "  ",
           MarkLine(absl::StrCat("no sample of ", kind,
                                 " was found. Give this one a spec")),
-          required.empty() ? "  " : "  # ", "- apply: {apiVersion: ",
+          may_be_empty ? "  " : "  # ", "- apply: {apiVersion: ",
           ToJson(absl::StrCat(spec["group"].as_string(), "/",
                               version["name"].as_string())),
           ", kind: ", ToJson(kind), ", metadata: {name: sample}",
