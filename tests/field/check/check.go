@@ -41,8 +41,8 @@ type Bug struct {
 	Intended bool
 }
 
-// Finds fails unless a search finds the bug, finds nothing else but the other bugs, and each finding
-// replays exactly.
+// Finds fails unless a search finds the bug, finds nothing else but the other bugs and the warnings
+// of variants, and each finding replays exactly.
 func Finds(t *testing.T, test reckonsim.Test, bug Bug, others ...Bug) {
 	if *replay != "" {
 		replayExactly(t, test, *replay, *finding)
@@ -59,7 +59,8 @@ func Finds(t *testing.T, test reckonsim.Test, bug Bug, others ...Bug) {
 	}
 	for _, found := range report.Findings {
 		story := replayExactly(t, test, found.Log, found.Name)
-		if !slices.ContainsFunc(append(others, bug), func(known Bug) bool {
+		mayBeIntended := found.Variant != "" && found.Level == reckonsim.Warning
+		if !mayBeIntended && !slices.ContainsFunc(append(others, bug), func(known Bug) bool {
 			return known.Finding == found.Name && known.Intended == (found.Level == reckonsim.Warning) &&
 				regexp.MustCompile(known.Story).MatchString(story)
 		}) {
