@@ -40,10 +40,11 @@ func ownedBy(site *webv1.Website, name string) metav1.ObjectMeta {
 	}
 }
 
+// serverPod has a fixed image, since only StandIn goes on to roll out the Website's.
 func serverPod(site *webv1.Website, name string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: ownedBy(site, name),
-		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: site.Spec.Image}}},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: "nginx:1.27"}}},
 	}
 }
 

@@ -2,7 +2,6 @@ package pitfalls_test
 
 import (
 	"flag"
-	"strings"
 	"testing"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -119,8 +118,8 @@ func TestFixed(t *testing.T) {
 			report := explore(t, test)
 			t.Log("\n" + report.Text)
 			for _, found := range report.Findings {
-				// They are too small to repair all drift, or to read each field.
-				if check, _, _ := strings.Cut(found.Name, "/"); check != "DRIFT" && check != "NO-EFFECT" {
+				// They are too small to repair all drift or to read each field, which variants warn of.
+				if found.Level == reckonsim.Failure || found.Variant == "" || found.Name == p.finding {
 					t.Errorf("want no %s", found.Name)
 				}
 			}

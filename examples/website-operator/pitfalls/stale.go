@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -72,8 +73,9 @@ func (r *OldSpec) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result,
 	surplus := map[string]*corev1.Pod{}
 	for index, pod := range pods.Items {
 		generation, _ := strconv.ParseInt(pod.Annotations[madeFor], 10, 64)
-		if r.Fixed && generation > site.Generation {
-			return ctrl.Result{}, nil // A newer Website is on its way.
+		owner := metav1.GetControllerOf(&pod)
+		if r.Fixed && (generation > site.Generation || owner != nil && owner.UID != site.UID) {
+			return ctrl.Result{}, nil // A newer Website is on its way, or the server of an older one will go.
 		}
 		surplus[pod.Name] = &pods.Items[index]
 	}
