@@ -40,14 +40,19 @@ absl::StatusOr<fs::path> FindClient(const Arguments& arguments,
 
 absl::StatusOr<Plan> MakePlan(const Project& project,
                               const Arguments& arguments) {
+  // A kopf project may have a Go module too, for a client of its kinds.
+  if (!absl::StrContains(project.Text("go.mod"),
+                         "sigs.k8s.io/controller-runtime")) {
+    RECKON_ASSIGN_OR_RETURN(const fs::path client,
+                            FindClient(arguments, "python", "src/reckon/sim"));
+    if (std::optional<Plan> plan = PlanKopfProject(project, client))
+      return *plan;
+  }
   if (project.Has("go.mod")) {
     RECKON_ASSIGN_OR_RETURN(const fs::path client,
                             FindClient(arguments, "go", "reckonsim"));
     return PlanGoProject(project, client, arguments.Has("--own-module"));
   }
-  RECKON_ASSIGN_OR_RETURN(const fs::path client,
-                          FindClient(arguments, "python", "src/reckon/sim"));
-  if (std::optional<Plan> plan = PlanKopfProject(project, client)) return *plan;
   return absl::InvalidArgumentError(absl::StrCat(
       project.root.string(),
       " has neither a go.mod nor a kopf handler. Name the operator's "

@@ -4,10 +4,12 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/init/plan.h"
 #include "cli/init/roles.h"
+#include "model/base/printable.h"
 #include "model/json.h"
 #include "re2/re2.h"
 
@@ -178,9 +180,17 @@ std::string WriteScenario(const Project& project, const Samples& samples,
     }
   }
   if (project.Installed("(Cluster)?RoleBinding").empty()) {
-    text += MarkLine(
+    const auto chart =
+        absl::c_find_if(project.paths, [](const std::string& path) {
+          return absl::EndsWith(path, "/Chart.yaml");
+        });
+    text += MarkLine(absl::StrCat(
         "no RBAC was found, so the operator may do anything. Name its "
-        "ServiceAccount, roles and bindings under `files`");
+        "ServiceAccount, roles and bindings under `files`",
+        chart == project.paths.end()
+            ? ""
+            : absl::StrCat(", or the chart that has them, such as ",
+                           Printable(chart->substr(0, chart->rfind('/'))))));
   }
   if (with_files || RbacWithoutNamespace(project).empty())
     text += MarkOtherNamespace(project, samples);

@@ -84,6 +84,8 @@ bool IsBetweenEdits(const Prefix& prefix, const Effect& effect) {
 Tallies Count(const Prefix& prefix,
               const std::set<absl::string_view>& excused) {
   Tallies tallies;
+  // The Pods that a fault took, and what was collected after them.
+  std::set<absl::string_view> lost;
   for (const Effect& effect : prefix.run.trace().effects) {
     const Change& change = effect.change;
     const bool deletes = BeginsDeletion(change);
@@ -92,7 +94,14 @@ Tallies Count(const Prefix& prefix,
         excused.contains(UidOf(change.object)))
       continue;
     const ObjectKey identity = prefix.run.aliases().IdentityOf(change.key);
-    if (effect.author.actor == kNodeActor) {
+    const bool goes_with_lost =
+        deletes && effect.author.origin.role == Role::kBuiltIn &&
+        absl::c_any_of(OwnerReferencesOf(change.previous).items(),
+                       [&](const Value& owner) {
+                         return lost.contains(owner["uid"].as_string());
+                       });
+    if (effect.author.actor == kNodeActor || goes_with_lost) {
+      lost.insert(UidOf(change.object));
       // What a fault takes away is made again. Between two edits it may come
       // back with a spec that it would have skipped, and be replaced once more.
       const int replacements = IsBetweenEdits(prefix, effect) ? 1 : 0;

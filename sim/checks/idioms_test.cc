@@ -276,6 +276,42 @@ TEST(Idioms, PollingOftenAndActingDailyIsNoSchedule) {
   EXPECT_THAT(notes(absl::Seconds(5)), ::testing::Not(tells));
 }
 
+TEST(Idioms, MakingAgainWhatWentWithALostPod) {
+  ExpectOnlyTheBugFails(
+      "CHURN/configmaps/deleted",
+      WidgetScenario(
+          "workloads: {}\nfaults: [evict, lose-node, server-error]\n"),
+      [](bool buggy) {
+        return Controllers([buggy](Manager& manager) {
+          const Handler all = MapObjects([](const Client&, const Value&) {
+            return std::vector<NamespacedName>{{"default", "a"}};
+          });
+          manager.NewController("widget")
+              .For(kWidget)
+              .Owns(kPod)
+              .Watches(kConfigMap, all)
+              .Complete([buggy](const Client& client,
+                                const NamespacedName& name) -> Result {
+                RECKON_ASSIGN_OR_RETURN(const Value widget,
+                                        client.Get(kWidget, name));
+                Value pod =
+                    WithController(kPod.New(name), widget)
+                        .With(
+                            "spec",
+                            Json(
+                                R"({"containers": [{"name": "c", "image": "i"}]})"));
+                RECKON_RETURN_IF_ERROR(client.Apply(pod));
+                Value config = WithController(kConfigMap.New(name), pod);
+                const ApiStatusOr<Value> stored =
+                    client.Live().Get(kConfigMap, name);
+                if (stored.status().IsNotFound()) return client.Create(config);
+                if (buggy && !stored.ok()) return client.Delete(config);
+                return stored.status();
+              });
+        });
+      });
+}
+
 TEST(Idioms, RunningOnASchedule) {
   ExpectOnlyTheBugFails(
       "CHURN/configmaps/created", WidgetScenario(), [](bool buggy) {

@@ -299,6 +299,25 @@ class Obligations {
     return objects;
   }
 
+  // Such as the ID of what it has made, which no user would touch.
+  bool EditsControllersField() const {
+    const Schema* schema = SchemaIn(trace_, step_.key);
+    const std::vector<FieldChange> edited =
+        ChangedFields(step_.before.Get(step_.key), step_.result, schema);
+    return absl::c_any_of(trace_.effects, [&](const Effect& effect) {
+      return effect.change.key == step_.key && effect.author.is_controller() &&
+             effect.change.sequence < step_.sequence &&
+             absl::c_any_of(
+                 evidence_.run.FieldsOf(effect),
+                 [&](const FieldChange& own) {
+                   return !own.after.empty() &&
+                          absl::c_any_of(edited, [&](const FieldChange& each) {
+                            return each.field == own.field;
+                          });
+                 });
+    });
+  }
+
   // The new value may be a bad one, so errors are due until it is reverted.
   Ruling OfEdit(const Finding& finding) const {
     const bool was_reverted =
@@ -307,8 +326,10 @@ class Obligations {
                                 finding.check == Check::kFresh ||
                                 finding.check == Check::kLeak ||
                                 finding.name == "LINT/generation-behind";
+    if (judges_outcome && (!IsAtEnd(finding) || !was_reverted)) return kDropped;
+    if (EditsControllersField())
+      return "the controller itself had written the edited field";
     if (!judges_outcome) return kStands;
-    if (!IsAtEnd(finding) || !was_reverted) return kDropped;
     if (RefusesRevert()) return "it may refuse on purpose to undo this edit";
     if (finding.check != Check::kFresh) return kStands;
     const Value& now = End().Get(finding.key);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "sim/checks/check.h"
 #include "sim/checks/history.h"
+#include "sim/run/fault_times.h"
 
 namespace reckon::sim {
 namespace {
@@ -30,8 +32,13 @@ Finding FindingFor(const Trace& trace, const Panic& panic) {
 // As a manager does whose caches never fill. Go's runtime names the panics that
 // no code asked for.
 bool GivesUpInOutage(const Trace& trace, const Panic& panic) {
-  return panic.key.name.empty() && !trace.departures.empty() &&
-         trace.departures.back().kind == ChoiceKind::kOutage &&
+  // Another fault may have come while it lasted.
+  const bool ends_in_outage =
+      absl::c_any_of(trace.departures, [&](const Departure& each) {
+        return each.kind == ChoiceKind::kOutage &&
+               trace.departures.back().time <= each.time + FaultTimes().outage;
+      });
+  return panic.key.name.empty() && ends_in_outage &&
          absl::StartsWith(panic.message, "panic: ") &&
          !absl::StrContains(panic.message, "runtime error");
 }

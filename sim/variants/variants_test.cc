@@ -195,11 +195,13 @@ TEST(Variants, ARevisionMayOutliveARollbackAndAMemberMayNot) {
 TEST(Variants, TheScenariosOwnHistoryIsNotHeldAgainstASecondParent) {
   const Controllers counts = ForLiving([](const Client& client,
                                           Value widget) -> Result {
-    const ApiStatusOr<Value> stored = client.Live().Get(kConfigMap, NamespacedName::Of(widget));
+    const ApiStatusOr<Value> stored =
+        client.Live().Get(kConfigMap, NamespacedName::Of(widget));
     RECKON_RETURN_IF_ERROR(IgnoreNotFound(stored.status()));
     const Value data = stored.ok() ? (*stored)["data"] : Value();
     if (data["size"] == Sized(widget)["data"]["size"]) return {};
-    return Write(client, Sized(widget).WithPath({"data", "revision"}, data.is_null() ? "1" : "2"));
+    return Write(client, Sized(widget).WithPath({"data", "revision"},
+                                                data.is_null() ? "1" : "2"));
   });
   EXPECT_THAT(Found(VariantKind::kSecondParent, counts,
                     absl::StrCat(kResize, "faults: []\n")),
@@ -212,6 +214,40 @@ TEST(Variants, AnAdoptedObjectGoesWithItsParent) {
       kConfigMap.New({"default", "a"}).WithPath({"data", "own"}, "kept"));
   scenario.variants = {{VariantKind::kRecreate}};
   EXPECT_TRUE(Survives(scenario, ForLiving(WriteSized), {.seeds = 20}));
+}
+
+TEST(Variants, AFieldThatTheControllerWroteIsItsOwn) {
+  const Controllers names =
+      ForLiving([](const Client& client, Value widget) -> Result {
+        const Value& id = widget["spec"]["id"];
+        if (id.is_null())
+          return client.Patch(
+              widget, Patch::LockedMergeFrom(
+                          widget, widget.WithPath({"spec", "id"}, "made")));
+        return Write(client, WithMetadata(Sized(widget), "name", id));
+      });
+  EXPECT_THAT(Found(VariantKind::kEdit, names),
+              ElementsAre("warning FRESH/configmaps/extra"));
+  Scenario given = WidgetScenario();
+  given.steps[0].object =
+      given.steps[0].object.WithPath({"spec", "id"}, "given");
+  given.variants = {{VariantKind::kEdit}};
+  EXPECT_FALSE(Survives(given, names, {.seeds = 40}));
+}
+
+TEST(Variants, AHandlersLastResultIsARecord) {
+  const auto noting = [](const char* field) {
+    return ForLiving([=](const Client& client, Value widget) -> Result {
+      RECKON_RETURN_IF_ERROR(Write(client, Sized(widget)));
+      if (widget["spec"]["size"] == 1 && widget["status"].Has(field)) return {};
+      return SetStatus(client, widget, field,
+                       widget["spec"]["size"] == 1 ? "new" : "edited");
+    });
+  };
+  EXPECT_THAT(Found(VariantKind::kEdit, noting("widget"), "faults: []\n"),
+              ElementsAre("warning FRESH/widgets.example.com/status.widget"));
+  EXPECT_THAT(Found(VariantKind::kEdit, noting("state"), "faults: []\n"),
+              ElementsAre("FRESH/widgets.example.com/status.state"));
 }
 
 TEST(Variants, ABadValueMayFailUntilItIsReverted) {
