@@ -29,7 +29,9 @@ std::optional<std::string> ValueOfVariable(const Value& variable,
   if (field.empty()) return std::nullopt;
   const Value& metadata = deployment["metadata"];
   if (field == "metadata.namespace") {
-    return absl::StrContains(variable["name"].as_string(), "WATCH") ? std::string(watched) : own;
+    return absl::StrContains(variable["name"].as_string(), "WATCH")
+               ? std::string(watched)
+               : own;
   }
   if (field == "metadata.name") return metadata["name"].copy_string();
   if (field == "spec.serviceAccountName") {
@@ -99,7 +101,8 @@ OperatorDeployment FindDeployment(const Project& project,
       for (const Value& object : file.objects) {
         if (object["kind"].as_string() == "Deployment" &&
             object["spec"].Has("selector")) {
-          return Describe(file.path, object, IsNamespaceScoped(project), watched);
+          return Describe(file.path, object, IsNamespaceScoped(project),
+                          watched);
         }
       }
     }

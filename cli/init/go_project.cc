@@ -106,7 +106,8 @@ absl::StatusOr<Plan> PlanGoProject(const Project& project,
   plan.files[absl::StrCat(kSimulationDirectory, "/scenario.yaml")] =
       WriteScenario(project, samples, /*with_files=*/false);
   if (!rbac.empty()) {
-    plan.files[placed_rbac + "/kustomization.yaml"] = PlaceRbac(project, rbac, deployment.ns);
+    plan.files[placed_rbac + "/kustomization.yaml"] =
+        PlaceRbac(project, rbac, deployment.ns);
   }
   for (const Value& note : answer["notes"].items()) {
     plan.notes.push_back(note.copy_string());

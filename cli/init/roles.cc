@@ -54,9 +54,12 @@ std::string RbacWithoutNamespace(const Project& project) {
         return path.ends_with("/rbac") &&
                project.Has(path + "/kustomization.yaml");
       });
-  const bool has_roles = IsNamespaceScoped(project) ||
+  const bool has_roles =
+      IsNamespaceScoped(project) ||
       std::ranges::any_of(BoundRoles(project, "RoleBinding"),
-      [](const Value& role) { return !Grants(role, "resources", "leases"); });
+                          [](const Value& role) {
+                            return !Grants(role, "resources", "leases");
+                          });
   return rbac != project.installed.end() && has_roles &&
                  RE2::PartialMatch(
                      project.Text("config/default/kustomization.yaml"),
