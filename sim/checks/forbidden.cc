@@ -56,7 +56,7 @@ void CheckForbidden(const Evidence& evidence, CheckResults& results) {
       continue;
     Finding& finding = results.Add(FindingFor(denial));
     if (denial.allowed_elsewhere && follows_variant(denial.sequence))
-      finding.Soften("it may be meant for some namespaces only");
+      finding.Soften("it may be meant for some namespaces or names only");
   }
   // The server's message lists the rules that are missing.
   for (const Exchange& exchange : trace.exchanges) {

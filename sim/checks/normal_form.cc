@@ -32,6 +32,15 @@ Value StatusOnly(const Value& condition) {
       {{"type", condition["type"]}, {"status", condition["status"]}});
 }
 
+// The server itself charges an eviction to a budget, and a create to a quota.
+bool IsServersAccount(const Change& change) {
+  const Value& before = change.previous["status"];
+  const Value& after = change.object["status"];
+  return change.key.resource == "resourcequotas"
+             ? before["hard"] == after["hard"]
+             : after["disruptedPods"].size() > before["disruptedPods"].size();
+}
+
 }  // namespace
 
 ListOrder OrderOf(const KeyedPath& list, const Schema* schema) {
@@ -141,7 +150,7 @@ NormalForm::NormalForm(const Trace& trace, const Aliases& aliases,
     if (change.type != Change::Type::kModified) continue;
     if (effect.author.origin.role != Role::kBuiltIn) {
       if (change.previous["status"] != change.object["status"] &&
-          !IsDeleting(change.object))
+          !IsDeleting(change.object) && !IsServersAccount(change))
         reported_.emplace(UidOf(change.object), change.resource_version);
       continue;
     }

@@ -32,6 +32,13 @@ bool IsErrorLoop(const Finding& finding) {
           absl::EndsWith(finding.name, "/gave-up"));
 }
 
+// What would be a panic in Go, and kopf takes for any other error.
+bool IsUncaughtMistake(const Finding& finding) {
+  static const LazyRE2 kMistake = {
+      ": (Key|Index|Type|Attribute|ZeroDivision|UnboundLocal|Name)Error\\b"};
+  return RE2::PartialMatch(finding.message, *kMistake);
+}
+
 bool ComparesStates(const Finding& finding) {
   return finding.check == Check::kEnd || finding.check == Check::kFresh ||
          finding.check == Check::kChurn || finding.check == Check::kResync;
@@ -326,6 +333,8 @@ class Obligations {
                                 finding.check == Check::kFresh ||
                                 finding.check == Check::kLeak ||
                                 finding.name == "LINT/generation-behind";
+    if (IsErrorLoop(finding) && !IsAtEnd(finding) && IsUncaughtMistake(finding))
+      return "the CRD allows this spec, and the handler is retried";
     if (judges_outcome && (!IsAtEnd(finding) || !was_reverted)) return kDropped;
     if (EditsControllersField())
       return "the controller itself had written the edited field";

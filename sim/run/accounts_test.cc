@@ -108,6 +108,32 @@ TEST(Accounts, UnusedPermissionsAreListed) {
               ElementsAre("configmaps: delete"));
 }
 
+TEST(Accounts, AnEditMayNameWhatTheRoleLeavesOut) {
+  const auto level = [](const char* first) {
+    Scenario scenario = Granting(kNeeded);
+    Value& role = scenario.objects[1];
+    role = role.With(
+        "rules",
+        role["rules"].WithAppended(Json(
+            R"({"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"], "resourceNames": ["login"]})")));
+    scenario.steps[0].object =
+        scenario.steps[0].object.With("spec", Value().With("secret", first));
+    scenario.variants = {{VariantKind::kEdit}};
+    const Controllers reads = ForWidgets([](const Client& client,
+                                            Value widget) -> Result {
+      return IgnoreNotFound(
+          client.Live()
+              .Get(kSecret, {"default", widget["spec"]["secret"].copy_string()})
+              .status());
+    });
+    const Report report = Search(scenario, reads, {.seeds = 8}).value();
+    EXPECT_EQ(report.findings().at(0)->finding.name, "FORBIDDEN/secrets/get");
+    return report.findings()[0]->finding.level;
+  };
+  EXPECT_EQ(level("login"), Level::kWarning);
+  EXPECT_EQ(level("other"), Level::kFailure);
+}
+
 TEST(Accounts, TheScenarioDecidesBetweenSeveral) {
   const auto search = [](absl::string_view more) {
     Scenario scenario = Granting(kNeeded, more);

@@ -34,7 +34,15 @@ std::optional<absl::Time> Script::WaitsUntil() const {
   if (done() || !(step().kind == Step::Kind::kWait ||
                   (step().kind == Step::Kind::kWaitFor && !met_)))
     return std::nullopt;
-  return last_step_ + step().duration;
+  const std::vector<Departure>& departures = world_.trace().departures;
+  if (step().kind == Step::Kind::kWait || departures.empty())
+    return last_step_ + step().duration;
+  // A timeout is not for the time that faults take, and the retries after them.
+  constexpr int kOutagesToRecover = 4;
+  return std::max(last_step_,
+                  departures.back().time +
+                      kOutagesToRecover * world_.fault_times().outage) +
+         step().duration;
 }
 
 bool Script::HasWaited() const {

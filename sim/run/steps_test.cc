@@ -112,6 +112,25 @@ TEST(Steps, WaitForFailsAtItsTimeout) {
               HasSubstr("FOUND EXPECT"));
 }
 
+TEST(Steps, ATimeoutLeavesOutTheTimeOfFaults) {
+  const Scenario scenario = With(
+      "- {waitFor: {each: {WIDGET}, condition: Ready}, timeout: 90s}\nfaults: "
+      "[outage, crash]\n");
+  EXPECT_TRUE(Survives(scenario, Slow(), {.seeds = 40}));
+}
+
+TEST(Steps, AnEvictionIsChargedToItsBudget) {
+  EXPECT_EQ(Outcome(With(R"(- apply:
+  - {POD, metadata: {name: p, labels: {app: x}}}
+  - {POD, metadata: {name: q, labels: {app: x}}}
+  - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {minAvailable: 1, selector: {matchLabels: {app: x}}}}
+- evict: p
+- {evict: q, refused: disruption budget}
+workloads: {}
+)")),
+            "passed");
+}
+
 TEST(Steps, ARefusalIsExpectedByItsMessage) {
   const std::string bad = "- apply: {CONFIG, metadata: {name: Not_Valid}}\n";
   EXPECT_EQ(Outcome(With(bad + "  refused: true\n")), "passed");

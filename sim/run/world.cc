@@ -153,6 +153,49 @@ ObjectKey World::KeyOf(const Request& request) const {
   return key;
 }
 
+namespace {
+
+void AddRules(const std::string& account, const Value& rules,
+              std::set<Permission>& permissions) {
+  for (const Value& rule : rules.items()) {
+    for (const Value& group : rule["apiGroups"].items()) {
+      for (const Value& resource : rule["resources"].items()) {
+        for (const Value& verb : rule["verbs"].items())
+          permissions.insert({account, verb.copy_string(), group.copy_string(),
+                              resource.copy_string()});
+      }
+    }
+  }
+}
+
+// In another namespace, or for a name that some role lists.
+bool IsAllowedElsewhere(const User& user, const Access& access,
+                        const Policy& policy) {
+  bool allowed = false;
+  const auto ask = [&](absl::string_view ns, absl::string_view name) {
+    Access other = access;
+    other.ns = std::string(ns);
+    other.name = std::string(name);
+    allowed = allowed || FindGrant(user, other, policy);
+  };
+  if (!access.ns.empty())
+    policy.state.ForEach("namespaces", "", [&](const Value& ns) {
+      ask(NameOf(ns), access.name);
+    });
+  for (const char* roles : {"roles.rbac.authorization.k8s.io",
+                            "clusterroles.rbac.authorization.k8s.io"}) {
+    policy.state.ForEach(roles, "", [&](const Value& role) {
+      for (const Value& rule : role["rules"].items()) {
+        for (const Value& name : rule["resourceNames"].items())
+          ask(access.ns, name.as_string());
+      }
+    });
+  }
+  return allowed;
+}
+
+}  // namespace
+
 ApiStatus World::Authorize(const std::string& program, Request& request,
                            bool optional) {
   const auto& accounts = scenario().service_accounts;
@@ -180,7 +223,12 @@ ApiStatus World::Authorize(const std::string& program, Request& request,
     create.verb = Verb::kCreate;
     return Authorize(program, create, optional);
   }
-  if (status.ok()) return status;
+  if (status.ok()) {
+    // To grant a right, it must hold it.
+    if (access.group == "rbac.authorization.k8s.io")
+      AddRules(account, request.body["rules"], used_permissions_);
+    return status;
+  }
   proto::Event event;
   SetAsk(request, *event.mutable_ask());
   event.mutable_ask()->set_user(user.name);
@@ -192,11 +240,7 @@ ApiStatus World::Authorize(const std::string& program, Request& request,
   denial.set_api_group(access.group);
   denial.set_resource(access.FullResource());
   denial.set_tolerated(optional);
-  policy.state.ForEach("namespaces", "", [&](const Value& ns) {
-    access.ns = std::string(NameOf(ns));
-    if (!request.ns.empty() && FindGrant(user, access, policy))
-      denial.set_allowed_elsewhere(true);
-  });
+  denial.set_allowed_elsewhere(IsAllowedElsewhere(user, access, policy));
   Record(event, request.caller, KeyOf(request));
   return status;
 }

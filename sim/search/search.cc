@@ -316,7 +316,8 @@ class Searcher {
           "no fault was tried, since the controller cannot run at all");
     } else if (report_.schedules == 0 || HasEnough()) {
       return;
-    } else if (report_.fired.empty()) {
+    } else if (report_.fired.empty() &&
+               report_.coverage.TotalOfVariants().tried == 0) {
       notes.emplace_back(
           "this search tested only the fault-free run: no fault fired");
     } else if (options_.shard.count == 1) {

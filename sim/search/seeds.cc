@@ -26,6 +26,11 @@ SeedUse OfVariantSeed(uint64_t number, size_t variants) {
 
 SeedUse SeedLayout::Of(uint64_t seed) const {
   if (variants == 0) return OfOwnSeed(seed, single_faults);
+  if (single_faults == 0 && seed > 0) {
+    return seed <= variants
+               ? SeedUse{Kind::kVariant, seed - 1}
+               : SeedUse{Kind::kVariantWithFault, seed - 1 - variants};
+  }
   // Each round of four seeds has two single faults.
   const uint64_t rounds = std::max<uint64_t>(1, (single_faults + 1) / 2);
   if (seed / 4 >= rounds) {

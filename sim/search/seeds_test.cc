@@ -25,7 +25,8 @@ TEST(Seeds, EachFaultAndVariantComesOnceWithinTheBudgetThatIsPromised) {
       EXPECT_EQ(counts[Kind::kFaultFree], 1);
       EXPECT_EQ(counts[Kind::kSingleFault], faults);
       EXPECT_EQ(counts[Kind::kVariant], variants);
-      EXPECT_GE(counts[Kind::kCombination], 1000);
+      EXPECT_EQ(counts[Kind::kCombination] >= 1000,
+                faults > 0 || variants == 0);
       for (const Kind kind : {Kind::kSingleFault, Kind::kVariant})
         EXPECT_EQ(layout.SeedsForAll(kind), last_seed[kind] + 1);
     }

@@ -345,6 +345,17 @@ Value FirstValid(const Kind& kind, const Value& old, const Proposal& proposal,
   return nullptr;
 }
 
+// The object as it was or, if a rule keeps a switch from being removed, with
+// that switch off.
+Value Undone(const Kind& kind, const Value& old, const Value& edited,
+             const Proposal& proposal, const Catalog& catalog) {
+  if (proposal.values.front() != true ||
+      IsValidChange(kind, edited, old, catalog))
+    return old;
+  const Value off = proposal.site.place(false);
+  return IsValidChange(kind, edited, off, catalog) ? off : old;
+}
+
 }  // namespace
 
 SchemaEdits EditsOf(const Kind& kind, const Value& object,
@@ -370,8 +381,11 @@ SchemaEdits EditsOf(const Kind& kind, const Value& object,
     if (absl::c_none_of(found.edits, [&](const SchemaEdit& each) {
           return each.patch == patch;
         })) {
-      found.edits.push_back({proposal.field, patch,
-                             CreateMergePatch(edited, old), proposal.is_plain});
+      found.edits.push_back(
+          {proposal.field, patch,
+           CreateMergePatch(edited,
+                            Undone(kind, old, edited, proposal, catalog)),
+           proposal.is_plain});
     }
   }
   return found;

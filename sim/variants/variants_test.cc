@@ -260,6 +260,39 @@ TEST(Variants, ABadValueMayFailUntilItIsReverted) {
               IsEmpty());
 }
 
+TEST(Variants, AHandlerThatTripsOverAValidSpecIsTold) {
+  EXPECT_THAT(Found(VariantKind::kEdit,
+                    ForLiving([](const Client& client, Value widget) {
+                      return widget["spec"]["size"] == 1
+                                 ? WriteSized(client, widget)
+                                 : Result::Error("KeyError: 2");
+                    })),
+              ElementsAre("warning SETTLE/widget/errors"));
+}
+
+TEST(Variants, ASwitchThatCannotBeRemovedIsTurnedOff) {
+  Scenario scenario = WidgetScenario();
+  scenario.objects[0] = scenario.objects[0].WithPath(
+      {"spec", "versions"},
+      Json(R"json([{"name": "v1", "served": true, "storage": true,
+      "schema": {"openAPIV3Schema": {"type": "object", "required": ["spec"], "properties": {"spec": {"type": "object",
+        "properties": {"size": {"type": "integer"}, "backup": {"type": "boolean"}},
+        "x-kubernetes-validations": [{"rule": "has(self.backup) || !has(oldSelf.backup)"}]}}}}}])json"));
+  scenario.variants = {{VariantKind::kEdit}};
+  const Report report =
+      Search(scenario,
+             ForLiving([](const Client& client, Value widget) -> Result {
+               if (widget["spec"]["backup"] == true)
+                 RECKON_RETURN_IF_ERROR(Write(
+                     client, WithMetadata(ConfigOf(widget), "name", "backup")));
+               return WriteSized(client, widget);
+             }),
+             {.seeds = 60})
+          .value();
+  ASSERT_EQ(report.failures.size(), 1) << ReportText(report);
+  EXPECT_EQ(report.failures[0].finding.name, "FRESH/configmaps/extra");
+}
+
 TEST(Variants, RemovingAFieldMayMeanItsDefault) {
   const auto outcome = [](const WidgetReconciler& reconcile) {
     Scenario scenario = WidgetScenario();
