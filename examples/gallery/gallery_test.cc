@@ -140,7 +140,7 @@ TEST_P(ScriptedTest, TheBugIsFoundBetweenSoundWritesAndADelete) {
   for (int tries = 0; tries < 2; ++tries) {
     const Report report =
         Search(scenario, pair.make(false),
-               {.seeds = 100, .stop_at_first = true, .strict = warns})
+               {.seeds = 250, .stop_at_first = true, .strict = warns})
             .value();
     const std::vector<Failure>& found =
         warns ? report.warnings : report.failures;

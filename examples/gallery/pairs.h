@@ -75,7 +75,7 @@ inline constexpr Pair kPairs[] = {
     {"unseen_create", UnseenCreate, "END"},
     {"unfilled_cache", UnfilledCache, "LINT"},
     {"unrecorded_id", UnrecordedId, "END"},
-    {"passing_state", PassingState, "END"},
+    {"passing_state", PassingState, "CHURN"},
     {"memory_by_name", MemoryByName, "END"},
     {"tombstone", Tombstone, "END"},
     {"unhandled_edit", UnhandledEdit, "END"},

@@ -83,18 +83,22 @@ void CheckRefusal(const Evidence& evidence, size_t index,
                   CheckResults& results) {
   const Trace& trace = evidence.trace();
   const Step& step = evidence.scenario().steps[index];
+  const std::string wanted = step.refusal.value_or("");
   for (const Exchange* exchange : ExchangesOfStep(trace, index)) {
-    if (!exchange->ok() &&
-        absl::StrContains(exchange->message, step.refusal.value_or("")))
+    // A mistyped name would pass for any refusal.
+    const bool is_missing = wanted.empty() && exchange->refusal == 404;
+    if (!exchange->ok() && !is_missing &&
+        absl::StrContains(exchange->message, wanted))
       continue;
+    const std::string outcome =
+        exchange->ok() ? "is to be refused, but was accepted"
+        : is_missing   ? absl::StrCat("is to be refused, but found no object: ",
+                                      exchange->message)
+                       : absl::StrCat("was refused, but not with \"", wanted,
+                                      "\": ", exchange->message);
     results.Add(Finding::Of(
         Check::kExpect, {"refused"},
-        absl::StrCat("step ", index + 1, " (", step.ToString(), ") ",
-                     exchange->ok()
-                         ? "is to be refused, but was accepted"
-                         : absl::StrCat("was refused, but not with \"",
-                                        step.refusal.value_or(""),
-                                        "\": ", exchange->message)),
+        absl::StrCat("step ", index + 1, " (", step.ToString(), ") ", outcome),
         exchange->key, exchange->sequence));
     return;
   }

@@ -141,6 +141,12 @@ TEST(Steps, ARefusalIsExpectedByItsMessage) {
               HasSubstr("FOUND EXPECT/refused"));
 }
 
+TEST(Steps, AMissingObjectIsNoRefusal) {
+  EXPECT_THAT(Outcome(With("- patch: {WIDGET, metadata: {name: typo}, spec: "
+                           "{size: 2}}\n  refused: true\n")),
+              HasSubstr("is to be refused, but found no object"));
+}
+
 TEST(Steps, ARefusedStepIsNotHiddenByALaterFinding) {
   EXPECT_THAT(
       Outcome(With("- apply: {CONFIG, metadata: {name: Not_Valid}}\nexpect: "
