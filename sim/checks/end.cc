@@ -57,6 +57,26 @@ bool RecordsFailures(const Comparison& runs,
          (after_failure && change.before.is_int());
 }
 
+// kopf keeps what a handler last returned in the status, under its name. If
+// both runs have such a result, which keys it has tells only the path that it
+// took.
+bool IsKeyOfHandlerResult(const Comparison& runs,
+                          const StateDifference& difference) {
+  const FieldChange& change = difference.change;
+  const auto& steps = change.path.steps;
+  if (steps.size() < 3 || steps[0].name != "status" ||
+      change.before.is_null() == change.after.is_null())
+    return false;
+  const std::string& handler = steps[1].name;
+  return runs.our_rest.state->Get(difference.key)["status"].Has(handler) &&
+         runs.their_rest.state->Get(difference.their_key)["status"].Has(
+             handler) &&
+         absl::c_any_of(runs.ours.trace().reconciles,
+                        [&](const ReconcileRecord& each) {
+                          return each.actor == handler;
+                        });
+}
+
 int CountCreations(const RunView& run, const Rest& rest,
                    const std::string& resource) {
   return static_cast<int>(
@@ -194,6 +214,9 @@ class EndCheck {
     }
     if (difference.kind == Kind::kField && RecordsFailures(runs_, difference))
       return "the field may be a record of failures";
+    if (difference.kind == Kind::kField &&
+        IsKeyOfHandlerResult(runs_, difference))
+      return "it may be what a handler last returned";
     if (difference.kind == Kind::kField && MayBeFromSequence(runs_, difference))
       return "each object has its own value there, which may come from a pool";
     return "";

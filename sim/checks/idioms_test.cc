@@ -130,6 +130,24 @@ TEST(Idioms, CountingFailures) {
       });
 }
 
+TEST(Idioms, AHandlersResultTellsThePathThatItTook) {
+  ExpectOnlyTheBugFails(
+      "END/widgets.example.com/status.widget.done",
+      WidgetScenario("faults: [server-error]\n"), [](bool buggy) {
+        return ForWidgets(
+            [buggy](const Client& client, Value widget) -> Result {
+              if (widget["status"].Has("widget")) return {};
+              const bool retries = !ApplyConfig(client, widget).ok();
+              if (retries) RECKON_RETURN_IF_ERROR(ApplyConfig(client, widget));
+              const Value result =
+                  Json(!retries ? R"({"done": "yes", "message": "at once"})"
+                       : buggy  ? R"({"done": "no", "message": "at once"})"
+                                : R"({"done": "yes"})");
+              return SaveStatus(client, widget, "widget", result);
+            });
+      });
+}
+
 TEST(Idioms, RetainingAClaim) {
   ExpectOnlyTheBugFails("LEAK/configmaps", WidgetScenario(kDelete), [](bool buggy) {
     return ForWidgets([buggy](const Client& client, Value widget) -> Result {
