@@ -58,8 +58,9 @@ bool RecordsFailures(const Comparison& runs,
 }
 
 // kopf keeps what a handler last returned in the status, under its name. If
-// both runs have such a result, which keys it has tells only the path that it
-// took.
+// both runs have handled the object, a key that only one has tells the path
+// taken: a retried create may take in the edit that an update handler would
+// have seen.
 bool IsKeyOfHandlerResult(const Comparison& runs,
                           const StateDifference& difference) {
   const FieldChange& change = difference.change;
@@ -67,13 +68,19 @@ bool IsKeyOfHandlerResult(const Comparison& runs,
   if (steps.size() < 3 || steps[0].name != "status" ||
       change.before.is_null() == change.after.is_null())
     return false;
-  const std::string& handler = steps[1].name;
-  return runs.our_rest.state->Get(difference.key)["status"].Has(handler) &&
-         runs.their_rest.state->Get(difference.their_key)["status"].Has(
-             handler) &&
-         absl::c_any_of(runs.ours.trace().reconciles,
+  const auto is_handled = [](const RunView& run, const Value& object) {
+    return absl::c_any_of(run.trace().reconciles,
+                          [&](const ReconcileRecord& each) {
+                            return object["status"].Has(each.actor);
+                          });
+  };
+  const RunView& with_key = change.after.is_null() ? runs.theirs : runs.ours;
+  return is_handled(runs.ours, runs.our_rest.state->Get(difference.key)) &&
+         is_handled(runs.theirs,
+                    runs.their_rest.state->Get(difference.their_key)) &&
+         absl::c_any_of(with_key.trace().reconciles,
                         [&](const ReconcileRecord& each) {
-                          return each.actor == handler;
+                          return each.actor == steps[1].name;
                         });
 }
 

@@ -132,19 +132,32 @@ TEST(Idioms, CountingFailures) {
 
 TEST(Idioms, AHandlersResultTellsThePathThatItTook) {
   ExpectOnlyTheBugFails(
-      "END/widgets.example.com/status.widget.done",
+      "END/widgets.example.com/status.create.done",
       WidgetScenario("faults: [server-error]\n"), [](bool buggy) {
-        return ForWidgets(
-            [buggy](const Client& client, Value widget) -> Result {
-              if (widget["status"].Has("widget")) return {};
-              const bool retries = !ApplyConfig(client, widget).ok();
-              if (retries) RECKON_RETURN_IF_ERROR(ApplyConfig(client, widget));
-              const Value result =
-                  Json(!retries ? R"({"done": "yes", "message": "at once"})"
-                       : buggy  ? R"({"done": "no", "message": "at once"})"
-                                : R"({"done": "yes"})");
-              return SaveStatus(client, widget, "widget", result);
-            });
+        return Controllers([buggy](Manager& manager) {
+          manager.NewController("create").For(kWidget).Complete(
+              [buggy](const Client& client,
+                      const NamespacedName& name) -> Result {
+                RECKON_ASSIGN_OR_RETURN(Value widget,
+                                        client.Live().Get(kWidget, name));
+                if (widget["status"].Has("create")) return {};
+                Value result = Json(R"({"done": "yes", "first": true})");
+                if (!ApplyConfig(client, widget).ok()) {
+                  RECKON_RETURN_IF_ERROR(ApplyConfig(client, widget));
+                  result = buggy ? result.With("done", "no")
+                                 : Json(R"({"done": "yes"})");
+                }
+                return SaveStatus(client, widget, "create", result);
+              });
+          manager.NewController("update").For(kWidget).Complete(
+              [](const Client& client, const NamespacedName& name) -> Result {
+                RECKON_ASSIGN_OR_RETURN(Value widget,
+                                        client.Live().Get(kWidget, name));
+                if (!widget["status"]["create"].Has("first")) return {};
+                return SaveStatus(client, widget, "update",
+                                  Json(R"({"done": "yes"})"));
+              });
+        });
       });
 }
 
