@@ -57,15 +57,13 @@ bool RecordsFailures(const Comparison& runs,
          (after_failure && change.before.is_int());
 }
 
-// kopf keeps what a handler last returned in the status, under its name. If
-// both runs have handled the object, a key that only one has tells the path
-// taken: a retried create may take in the edit that an update handler would
-// have seen.
+// If both runs have handled the object, a key that only one has in a handler's
+// result tells the path taken: a retried create may take in the edit that an
+// update handler would have seen.
 bool IsKeyOfHandlerResult(const Comparison& runs,
                           const StateDifference& difference) {
   const FieldChange& change = difference.change;
-  const auto& steps = change.path.steps;
-  if (steps.size() < 3 || steps[0].name != "status" ||
+  if (change.path.steps.size() < 3 ||
       change.before.is_null() == change.after.is_null())
     return false;
   const auto is_handled = [](const RunView& run, const Value& object) {
@@ -78,10 +76,7 @@ bool IsKeyOfHandlerResult(const Comparison& runs,
   return is_handled(runs.ours, runs.our_rest.state->Get(difference.key)) &&
          is_handled(runs.theirs,
                     runs.their_rest.state->Get(difference.their_key)) &&
-         absl::c_any_of(with_key.trace().reconciles,
-                        [&](const ReconcileRecord& each) {
-                          return each.actor == steps[1].name;
-                        });
+         IsResultOfHandler(with_key.trace(), change.path);
 }
 
 int CountCreations(const RunView& run, const Rest& rest,

@@ -209,21 +209,13 @@ class Intent {
     });
   }
 
-  // kopf keeps that in the status, under the handler's name.
-  bool IsResultOfHandler(const KeyedPath& path) const {
-    return path.steps.size() > 1 && path.steps[0].name == "status" &&
-           absl::c_any_of(trace_.reconciles, [&](const ReconcileRecord& each) {
-             return each.actor == path.steps[1].name;
-           });
-  }
-
   absl::string_view OfField(const StateDifference& difference) const {
     const FieldChange& change = difference.change;
     if (change.reordered)
       return OrderOf(change.path, change.schema) == ListOrder::kUnknown
                  ? "the order of this list may not matter"
                  : "";
-    if (IsResultOfHandler(change.path))
+    if (IsResultOfHandler(trace_, change.path))
       return "it may be what a handler last returned";
     const bool annotation = PassesThrough(change.path, "annotations");
     const bool may_hold_record = annotation || !IsUnder(change.field, "spec");

@@ -137,4 +137,11 @@ bool HoldsData(absl::string_view resource) {
          absl::EndsWith(resource, ".snapshot.storage.k8s.io");
 }
 
+bool IsResultOfHandler(const Trace& trace, const KeyedPath& path) {
+  return path.steps.size() > 1 && path.steps[0].name == "status" &&
+         absl::c_any_of(trace.reconciles, [&](const ReconcileRecord& each) {
+           return each.actor == path.steps[1].name;
+         });
+}
+
 }  // namespace reckon::sim

@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "model/schema.h"
+#include "sim/run/field_changes.h"
 #include "sim/run/trace.h"
 
 namespace reckon::sim {
@@ -60,6 +61,10 @@ std::string WithoutDigits(const Value& value);
 
 // Whether it is a Pod, or keeps Pods running.
 bool RunsPods(absl::string_view resource);
+
+// Whether the path is in what a handler of this run last returned. kopf keeps
+// that in the status, under the handler's name.
+bool IsResultOfHandler(const Trace& trace, const KeyedPath& path);
 
 }  // namespace reckon::sim
 
