@@ -25,8 +25,9 @@ const Kind* Find(const Map& map, const typename Map::key_type& key) {
 
 }  // namespace
 
-Catalog::Catalog(std::vector<std::shared_ptr<const Kind>> kinds)
-    : kinds_(std::move(kinds)) {
+Catalog::Catalog(std::vector<std::shared_ptr<const Kind>> kinds,
+                 Release release)
+    : kinds_(std::move(kinds)), release_(release) {
   auto index = std::make_unique<Index>();
   for (const std::shared_ptr<const Kind>& kind : kinds_) {
     index->by_resource.try_emplace({kind->group, kind->version, kind->plural},

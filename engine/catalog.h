@@ -19,9 +19,10 @@ inline constexpr char kDefinitions[] =
 // Immutable. Kinds last as long as the catalog; look-ups give null for none.
 class Catalog {
  public:
-  explicit Catalog(std::vector<std::shared_ptr<const Kind>> kinds);
+  Catalog(std::vector<std::shared_ptr<const Kind>> kinds, Release release);
   ~Catalog();
 
+  Release release() const { return release_; }
   // Built-in kinds in the order of discovery, then custom ones by definition,
   // each definition's versions by priority.
   absl::Span<const std::shared_ptr<const Kind>> kinds() const { return kinds_; }
@@ -37,6 +38,7 @@ class Catalog {
   struct Index;
 
   std::vector<std::shared_ptr<const Kind>> kinds_;
+  Release release_;
   std::unique_ptr<const Index> index_;
 };
 

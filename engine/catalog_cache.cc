@@ -21,7 +21,7 @@ const std::shared_ptr<const Catalog>& CatalogCache::For(const State& state) {
   definitions.ForEachWithPrefix(
       "", [&](absl::string_view name, const Value& definition) {
         if (compiled_.Find(name) != nullptr) return;
-        Compiled entry{definition, KindsOf(definition)};
+        Compiled entry{definition, KindsOf(definition, release_)};
         changed |= !entry.kinds.empty();
         compiled_.Set(name, std::move(entry));
       });
@@ -29,12 +29,12 @@ const std::shared_ptr<const Catalog>& CatalogCache::For(const State& state) {
   // A CRD is written twice before it serves anything.
   if (!changed) return catalog_;
 
-  std::vector<std::shared_ptr<const Kind>> kinds = BuiltinKinds();
+  std::vector<std::shared_ptr<const Kind>> kinds = BuiltinKinds(release_);
   compiled_.ForEachWithPrefix(
       "", [&](absl::string_view, const Compiled& entry) {
         kinds.insert(kinds.end(), entry.kinds.begin(), entry.kinds.end());
       });
-  catalog_ = std::make_shared<const Catalog>(std::move(kinds));
+  catalog_ = std::make_shared<const Catalog>(std::move(kinds), release_);
   return catalog_;
 }
 

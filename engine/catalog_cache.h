@@ -15,6 +15,8 @@ namespace reckon {
 // Compiles a definition only when it changes. Copying is O(1).
 class CatalogCache {
  public:
+  explicit CatalogCache(Release release) : release_(release) {}
+
   const std::shared_ptr<const Catalog>& For(const State& state);
 
  private:
@@ -23,6 +25,7 @@ class CatalogCache {
     std::vector<std::shared_ptr<const Kind>> kinds;
   };
 
+  Release release_;
   State::Collection definitions_;
   PersistentMap<Compiled> compiled_;
   std::shared_ptr<const Catalog> catalog_;

@@ -61,6 +61,7 @@ struct Engine::Impl {
         settings(std::move(settings)),
         head(std::move(moment)),
         past(readable, head.state),
+        catalogs(this->settings.release),
         tasks(this->settings.collect),
         last_snapshot(head.sequence) {}
 
@@ -220,11 +221,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
                                                      Environment& environment,
                                                      Settings settings) {
   RECKON_ASSIGN_OR_RETURN(const ClusterSetup setup, ReadSetup(log));
-  if (log.head() > 0 && setup.release != kKubernetesRelease) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the log is a cluster of Kubernetes ", setup.release,
-        ", and this reckon has the rules of ", kKubernetesRelease, " only"));
-  }
+  if (log.head() > 0) settings.release = setup.release;
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, log.head()));
   RECKON_ASSIGN_OR_RETURN(const std::vector<Position> snapshots,
                           log.ListSnapshots());
@@ -239,7 +236,8 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
 
   if (cluster.state.resource_version() == 0) {
     std::vector<Value> objects = InitialObjects(impl->settings);
-    for (Value& policy : InitialPolicy()) objects.push_back(std::move(policy));
+    for (Value& policy : InitialPolicy(impl->settings.release))
+      objects.push_back(std::move(policy));
     RECKON_ASSIGN_OR_RETURN(const Response seeded,
                             impl->Seed(objects, kBootstrapActor));
     if (!seeded.ok())
@@ -252,6 +250,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(EventLog& log,
 std::unique_ptr<Engine> Engine::View(const EventLog& log, Moment moment,
                                      Environment& environment,
                                      Settings settings) {
+  settings.release = ReleaseToRead(log);
   return std::unique_ptr<Engine>(new Engine(std::make_unique<Impl>(
       log, nullptr, std::move(moment), environment, std::move(settings))));
 }

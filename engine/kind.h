@@ -133,6 +133,10 @@ struct Kind : Resource {
   Kind(Resource resource, std::shared_ptr<const KindRules> rules);
 
   bool is_custom() const { return !definition.is_null(); }
+  // Whether its objects are questions about access, which are never stored.
+  bool is_review() const {
+    return group == "authentication.k8s.io" || group == "authorization.k8s.io";
+  }
   bool Allows(Verb verb) const;
   // Null if there is none of that name.
   const Subresource* FindSubresource(absl::string_view name) const;
@@ -159,6 +163,8 @@ struct Kind : Resource {
   std::string deprecation_warning;
   // Its CustomResourceDefinition, or null.
   Value definition;
+  // Of a built-in kind: the release whose fields and rules it has.
+  Release release;
 };
 
 }  // namespace reckon

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "model/builtin/release.h"
 #include "model/value.h"
 
 namespace reckon {
@@ -23,6 +24,8 @@ class TokenSigner {
 };
 
 struct Settings {
+  // Of a new log. One that exists keeps its own.
+  Release release;
   // Whether the built-in actors finish deletions. Definitions are cleaned up
   // regardless, since the API server itself does that.
   bool collect = true;

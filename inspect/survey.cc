@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/history/cluster_setup.h"
 #include "engine/history/fold.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
@@ -10,6 +11,7 @@
 namespace reckon {
 
 absl::Status Survey::CatchUp(const EventLog& log) {
+  if (sequence_ == 0) cache_ = CatalogCache(ReleaseToRead(log));
   RECKON_RETURN_IF_ERROR(
       log.Scan(sequence_ + 1, [&](const proto::Event& event) {
         sequence_ = event.sequence();
@@ -27,7 +29,8 @@ absl::Status Survey::CatchUp(const EventLog& log) {
   for (const std::shared_ptr<const Kind>& kind : retired_) {
     if (current.FindStorage(kind->storage) == nullptr) kinds.push_back(kind);
   }
-  catalog_ = std::make_shared<const Catalog>(std::move(kinds));
+  catalog_ =
+      std::make_shared<const Catalog>(std::move(kinds), current.release());
   return absl::OkStatus();
 }
 

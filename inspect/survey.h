@@ -37,7 +37,7 @@ class Survey {
 
   uint64_t sequence_ = 0;
   State definitions_;
-  CatalogCache cache_;
+  CatalogCache cache_{Release()};
   std::vector<std::shared_ptr<const Kind>> retired_;
   std::shared_ptr<const Catalog> catalog_;
   std::set<ObjectKey> objects_;

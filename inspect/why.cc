@@ -406,7 +406,7 @@ absl::StatusOr<Explanation> Explain(const EventLog& log, const Survey& survey,
                                     const ObjectKey& key, uint64_t event) {
   Inquiry inquiry(log, survey);
   RECKON_RETURN_IF_ERROR(inquiry.Read(event));
-  CatalogCache catalogs;
+  CatalogCache catalogs(survey.catalog()->release());
   Explanation explanation =
       Explainer(inquiry, *catalogs.For(inquiry.moment().state)).Of(key);
   if (!inquiry.status().ok()) return inquiry.status();

@@ -103,6 +103,8 @@ struct Scenario {
   // The system has settled once nothing has changed for this long, or no timer
   // is due by then. The default outlasts the longest retry.
   absl::Duration quiet = absl::Minutes(20);
+  // Its release and feature gates; by default the newest.
+  ReleaseChoice cluster;
   // The file as it was written, if there is one.
   Value document;
   // Where `objects` were read, for errors.
@@ -127,16 +129,19 @@ struct Scenario {
 };
 
 // docs/scenarios.md gives the format. `files` are relative to `directory`.
+// `cluster` overrides its own, also for the charts that it renders.
 absl::StatusOr<Scenario> ParseScenario(
     absl::string_view yaml, const std::string& directory = ".",
-    const Kustomizer& kustomize = RunKustomize);
+    const Kustomizer& kustomize = RunKustomize,
+    const ReleaseChoice& cluster = ReleaseChoice::FromEnvironment());
 absl::StatusOr<Scenario> LoadScenario(
-    const std::string& path, const Kustomizer& kustomize = RunKustomize);
+    const std::string& path, const Kustomizer& kustomize = RunKustomize,
+    const ReleaseChoice& cluster = ReleaseChoice::FromEnvironment());
 
 // Reads a list such as a scenario's `files`. Any bad manifest is an error.
 absl::StatusOr<Reading> ReadFiles(const Value& files,
                                   const std::string& directory,
-                                  const Kustomizer& kustomize);
+                                  const Kustomizer& kustomize, Release release);
 // Puts their objects before the scenario's own.
 void AddFiles(const Reading& files, Scenario& scenario);
 

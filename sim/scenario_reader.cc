@@ -103,6 +103,31 @@ absl::StatusOr<std::map<std::string, std::string>> ParseAccounts(
   return accounts;
 }
 
+absl::StatusOr<ReleaseChoice> ParseCluster(const Value& value) {
+  if (value.is_null()) return ReleaseChoice();
+  RECKON_RETURN_IF_ERROR(
+      CheckKeys(value, "cluster", {"kubernetesVersion", "featureGates"}));
+  // Without quotes it is a number.
+  const Value& version = value["kubernetesVersion"];
+  ReleaseChoice choice = {version.is_string() || version.is_null()
+                              ? version.copy_string()
+                              : ToJson(version)};
+  if (const auto release = choice.Resolve(); !release.ok())
+    return Bad("cluster.kubernetesVersion", release.status().message());
+  const Value& gates = value["featureGates"];
+  if (!gates.is_null() && !gates.is_object())
+    return Bad("cluster.featureGates",
+               "expected a mapping from gates to true or false");
+  for (const Member& gate : gates.members()) {
+    if (!gate.value.is_bool())
+      return Bad(absl::StrCat("cluster.featureGates.", gate.key()),
+                 "expected true or false");
+    choice = choice.OverriddenBy(
+        {.gates = absl::StrCat(gate.key(), "=", ToJson(gate.value))});
+  }
+  return choice;
+}
+
 absl::Status ParseSettings(const Value& value, Scenario& scenario) {
   if (value.Has("name")) {
     RECKON_ASSIGN_OR_RETURN(scenario.name, ParseText(value["name"], "name"));
@@ -147,22 +172,29 @@ absl::Status ParseSettings(const Value& value, Scenario& scenario) {
 absl::StatusOr<Scenario> ScenarioOf(const Value& value,
                                     const std::string& directory,
                                     const Kustomizer& kustomize,
+                                    const ReleaseChoice& cluster,
                                     const std::vector<std::string>& places) {
   if (!value.is_object()) return Bad("scenario", "expected a mapping");
-  RECKON_RETURN_IF_ERROR(
-      CheckKeys(value, "",
-                {"name", "files", "objects", "steps", "invariants", "expect",
-                 "waive", "ignore", "kinds", "faults", "election", "outside",
-                 "workloads", "quiet", "variants", "serviceAccount"}));
+  RECKON_RETURN_IF_ERROR(CheckKeys(
+      value, "",
+      {"name", "files", "objects", "steps", "invariants", "expect", "waive",
+       "ignore", "kinds", "faults", "election", "outside", "workloads", "quiet",
+       "variants", "serviceAccount", "cluster"}));
   Scenario scenario = {.document = value};
   RECKON_RETURN_IF_ERROR(ParseSettings(value, scenario));
+  RECKON_ASSIGN_OR_RETURN(const ReleaseChoice own,
+                          ParseCluster(value["cluster"]));
+  scenario.cluster = own.OverriddenBy(cluster);
+  const absl::StatusOr<Release> release = scenario.cluster.Resolve();
+  if (!release.ok()) return Bad("cluster", release.status().message());
   RECKON_RETURN_IF_ERROR(
       ParseList(value, "objects", ParseObject, scenario.objects));
   for (const Value& object : scenario.objects) {
     scenario.sources.push_back({.object = object, .is_inline = true});
   }
-  RECKON_ASSIGN_OR_RETURN(const Reading files,
-                          ReadFiles(value["files"], directory, kustomize));
+  RECKON_ASSIGN_OR_RETURN(
+      const Reading files,
+      ReadFiles(value["files"], directory, kustomize, *release));
   AddFiles(files, scenario);
   RECKON_ASSIGN_OR_RETURN(
       scenario.steps,
@@ -170,7 +202,8 @@ absl::StatusOr<Scenario> ScenarioOf(const Value& value,
                  [&](const Value& path) -> absl::StatusOr<std::vector<Value>> {
                    RECKON_ASSIGN_OR_RETURN(
                        const Reading read,
-                       ReadFiles(Value::Array({path}), directory, kustomize));
+                       ReadFiles(Value::Array({path}), directory, kustomize,
+                                 *release));
                    return ObjectsOf(read.manifests);
                  }));
   RECKON_RETURN_IF_ERROR(
@@ -215,6 +248,7 @@ absl::Status CountingStepsFromOne(const absl::Status& error) {
 absl::StatusOr<Scenario> ReadScenario(absl::string_view yaml,
                                       const std::string& directory,
                                       const Kustomizer& kustomize,
+                                      const ReleaseChoice& cluster,
                                       const std::string& path) {
   RECKON_ASSIGN_OR_RETURN(const std::vector<YamlDocument> documents,
                           ParseYaml(yaml));
@@ -231,7 +265,7 @@ absl::StatusOr<Scenario> ReadScenario(absl::string_view yaml,
       places.push_back(absl::StrCat(path, ":", line, ": "));
   }
   absl::StatusOr<Scenario> scenario =
-      ScenarioOf(documents[0].value, directory, kustomize, places);
+      ScenarioOf(documents[0].value, directory, kustomize, cluster, places);
   if (scenario.ok()) return scenario;
   return CountingStepsFromOne(WithLineOfField(scenario.status(), yaml));
 }
@@ -240,16 +274,18 @@ absl::StatusOr<Scenario> ReadScenario(absl::string_view yaml,
 
 absl::StatusOr<Scenario> ParseScenario(absl::string_view yaml,
                                        const std::string& directory,
-                                       const Kustomizer& kustomize) {
-  return ReadScenario(yaml, directory, kustomize, "");
+                                       const Kustomizer& kustomize,
+                                       const ReleaseChoice& cluster) {
+  return ReadScenario(yaml, directory, kustomize, cluster, "");
 }
 
 absl::StatusOr<Scenario> LoadScenario(const std::string& path,
-                                      const Kustomizer& kustomize) {
+                                      const Kustomizer& kustomize,
+                                      const ReleaseChoice& cluster) {
   const absl::StatusOr<std::string> text = ReadInput(path);
   if (!text.ok()) return Bad(path, text.status().message());
   absl::StatusOr<Scenario> scenario = ReadScenario(
-      *text, fs::path(path).parent_path().string(), kustomize, path);
+      *text, fs::path(path).parent_path().string(), kustomize, cluster, path);
   if (!scenario.ok()) return Bad(path, scenario.status().message());
   NotePlaces(path, *text, *scenario);
   if (scenario->name == Scenario().name) {
@@ -260,7 +296,8 @@ absl::StatusOr<Scenario> LoadScenario(const std::string& path,
 
 absl::StatusOr<Reading> ReadFiles(const Value& files,
                                   const std::string& directory,
-                                  const Kustomizer& kustomize) {
+                                  const Kustomizer& kustomize,
+                                  Release release) {
   std::vector<Source> sources;
   RECKON_RETURN_IF_ERROR(ParseList(
       Value().With("files", files), "files",
@@ -270,6 +307,7 @@ absl::StatusOr<Reading> ReadFiles(const Value& files,
         return source;
       },
       sources));
+  for (Source& source : sources) source.kubernetes = release;
   Reading reading = ReadManifests(sources, kustomize);
   RECKON_RETURN_IF_ERROR(ObjectsOf(reading.manifests).status());
   return reading;

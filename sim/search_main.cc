@@ -28,7 +28,9 @@ struct Flags {
 // These give the exit status.
 absl::StatusOr<int> Explore(const Flags& flags, const SearchJob& job,
                             const Driver& driver) {
-  RECKON_ASSIGN_OR_RETURN(const Scenario scenario, LoadScenario(flags.path));
+  RECKON_ASSIGN_OR_RETURN(
+      const Scenario scenario,
+      LoadScenario(flags.path, RunKustomize, job.options.cluster));
   return RunSearchJob(job, scenario, flags.path, driver, flags.program,
                       " --controllers " + ShellWord(flags.controllers));
 }

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/history/cluster_setup.h"
 #include "inspect/describe.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
@@ -105,7 +106,7 @@ absl::StatusOr<std::unique_ptr<RunIndex>> RunIndex::Of(const EventLog& log) {
   if (log.head() == 0)
     return absl::InvalidArgumentError("the log has no events");
   auto index = std::make_unique<RunIndex>(RunIndex{log});
-  Checkpoint place;
+  Checkpoint place = {.catalogs = CatalogCache(ReleaseToRead(log))};
   place.catalog();
   index->checkpoints.push_back(place);
   Indexer indexer(*index);

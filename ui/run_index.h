@@ -35,7 +35,7 @@ struct Checkpoint {
   const Catalog& catalog() { return *catalogs.For(moment.state); }
 
   Moment moment;
-  CatalogCache catalogs;
+  CatalogCache catalogs{Release()};
   int64_t time_micros = 0;
 };
 

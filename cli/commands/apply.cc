@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "cli/arguments/release_flags.h"
 #include "cli/logs/cluster.h"
 #include "cli/output/terminal.h"
 #include "engine/manifests/files.h"
@@ -29,13 +30,16 @@ bool IsMissingDefinition(absl::Span<const std::string> paths,
 }
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {
-  RECKON_ASSIGN_OR_RETURN(const std::vector<Manifest> manifests,
-                          ReadSomeManifests(arguments.All("--filename"),
-                                            arguments.Get("--namespace")));
+  RECKON_ASSIGN_OR_RETURN(const Release release, ReleaseOf(arguments));
+  RECKON_ASSIGN_OR_RETURN(
+      const std::vector<Manifest> manifests,
+      ReadSomeManifests(arguments.All("--filename"), release,
+                        arguments.Get("--namespace")));
   RECKON_ASSIGN_OR_RETURN(
       const auto log,
       OpenLogToWrite(arguments.Get("LOG"), {.sync = arguments.Has("--sync")}));
-  RECKON_ASSIGN_OR_RETURN(auto engine, Engine::Open(*log, RealEnvironment()));
+  RECKON_ASSIGN_OR_RETURN(
+      auto engine, Engine::Open(*log, RealEnvironment(), {.release = release}));
   RECKON_ASSIGN_OR_RETURN(
       const std::vector<Applied> results,
       ApplyManifests(*engine, manifests, {.ns = arguments.Get("--namespace")}));
@@ -52,7 +56,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 }  // namespace
 
 absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
-    absl::Span<const std::string> paths, const std::string& ns) {
+    absl::Span<const std::string> paths, Release release,
+    const std::string& ns) {
   std::vector<Source> sources;
   for (const std::string& path : paths) {
     absl::StatusOr<Source> source = ParseSource(path);
@@ -60,6 +65,7 @@ absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
       return UsageError(absl::StrCat("-f: ", source.status().message()));
     }
     if (source->ns.empty()) source->ns = ns;
+    source->kubernetes = release;
     sources.push_back(*std::move(source));
   }
   const auto [manifests, notes] = ReadManifests(sources);
@@ -114,6 +120,8 @@ Command ApplyCommand() {
            {.names = "-n,--namespace",
             .help = "For objects that name none (default: default)",
             .value_name = "NS"},
+           KubernetesVersionParameter(),
+           FeatureGatesParameter(),
            {.names = "--sync",
             .help = "Make each write survive a loss of power",
             .takes = Parameter::Takes::kNothing}},

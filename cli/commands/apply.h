@@ -16,7 +16,8 @@ Command ApplyCommand();
 // For every command that takes -f. Paths that hold no object are an error. `ns`
 // is for a chart that names none.
 absl::StatusOr<std::vector<Manifest>> ReadSomeManifests(
-    absl::Span<const std::string> paths, const std::string& ns = "");
+    absl::Span<const std::string> paths, Release release,
+    const std::string& ns = "");
 // Prints what became of each manifest. Gives kRefused if any was.
 Exit ReportApplied(absl::Span<const Applied> results);
 

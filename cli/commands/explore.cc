@@ -114,8 +114,9 @@ absl::StatusOr<Exit> Explore(const Arguments& arguments) {
        .tries = kTriesToReproduce});
   if (!job.ok()) return UsageError(job.status().message());
   const std::string path = arguments.Get("SCENARIO");
-  RECKON_ASSIGN_OR_RETURN(const sim::Scenario scenario,
-                          sim::LoadScenario(path));
+  RECKON_ASSIGN_OR_RETURN(
+      const sim::Scenario scenario,
+      sim::LoadScenario(path, RunKustomize, job->options.cluster));
   WarnOfWaits(scenario);
   const CommandDriver driver(arguments.All(kTrailingCommand), timing);
   const SupervisorReaper supervisors;

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "cli/arguments/port_flag.h"
+#include "cli/arguments/release_flags.h"
 #include "cli/commands/apply.h"
 #include "cli/commands/serve_kubeconfig.h"
 #include "cli/commands/workloads_file.h"
@@ -138,8 +139,9 @@ absl::StatusOr<Exit> Serve(Transport& transport, Engine& engine,
       if (applied != Exit::kSuccess) return applied;
     }
     const std::string url = UrlOf(listen.address, port);
-    PrintNote(absl::StrCat("serving resourceVersion ",
-                           engine.state().resource_version(), " at ", url));
+    PrintNote(absl::StrCat(
+        "serving resourceVersion ", engine.state().resource_version(), " at ",
+        url, ", as Kubernetes ", engine.settings().release.ToString()));
     RECKON_RETURN_IF_ERROR(
         kubeconfig.Publish(url, certificate.authority, token));
     return Exit::kSuccess;
@@ -159,12 +161,13 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   RECKON_ASSIGN_OR_RETURN(ListenOptions listen, WhereToListen(arguments));
   RECKON_ASSIGN_OR_RETURN(std::optional<WorkloadConfig> workloads,
                           WorkloadsToRun(arguments));
+  RECKON_ASSIGN_OR_RETURN(const Release release, ReleaseOf(arguments));
   KubeconfigFile kubeconfig(arguments.Get("--kubeconfig"));
   RECKON_RETURN_IF_ERROR(kubeconfig.Claim());
   std::vector<Manifest> manifests;
   if (arguments.Has("--filename")) {
-    RECKON_ASSIGN_OR_RETURN(manifests,
-                            ReadSomeManifests(arguments.All("--filename")));
+    RECKON_ASSIGN_OR_RETURN(
+        manifests, ReadSomeManifests(arguments.All("--filename"), release));
   }
 
   // Before the log is open, so that no signal can leave it unclosed.
@@ -172,7 +175,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   const std::unique_ptr<TokenSigner> signer = NewTokenSigner();
   RECKON_ASSIGN_OR_RETURN(const auto temporary, TemporaryLog(arguments));
   const std::string path = temporary ? temporary->path() : arguments.Get("LOG");
-  Settings settings = {.collect = !arguments.Has("--no-collect"),
+  Settings settings = {.release = release,
+                       .collect = !arguments.Has("--no-collect"),
                        .token_signer = signer.get()};
   if (workloads) settings = SettingsFor(*workloads, std::move(settings));
   RECKON_ASSIGN_OR_RETURN(Source source,
@@ -212,6 +216,8 @@ Command ServeCommand() {
             .help = "Manifests to apply first, as `reckon apply` does",
             .value_name = "PATH",
             .takes = Takes::kMany},
+           KubernetesVersionParameter(),
+           FeatureGatesParameter(),
            {.names = "--at",
             .help = "Serve this resourceVersion, or @N for the Nth event, "
                     "read-only",

@@ -29,12 +29,17 @@ absl::StatusOr<sim::Scenario> ScenarioOf(const Value& greeting,
   if (greeting["scenario"].empty() && greeting["scenarioText"].empty()) {
     return absl::InvalidArgumentError("no scenario was given");
   }
+  const ReleaseChoice cluster =
+      ReleaseChoice{greeting["kubernetesVersion"].copy_string(),
+                    greeting["featureGates"].copy_string()}
+          .OverriddenBy(ReleaseChoice::FromEnvironment());
   RECKON_ASSIGN_OR_RETURN(
       sim::Scenario scenario,
       greeting["scenario"].empty()
           ? sim::ParseScenario(greeting["scenarioText"].as_string(), ".",
-                               kustomize)
-          : sim::LoadScenario(greeting["scenario"].copy_string(), kustomize));
+                               kustomize, cluster)
+          : sim::LoadScenario(greeting["scenario"].copy_string(), kustomize,
+                              cluster));
   if (!greeting["name"].empty()) scenario.name = greeting["name"].copy_string();
   for (const Value& path : greeting["ignore"].items()) {
     scenario.framework_fields.push_back(path.copy_string());
@@ -60,16 +65,20 @@ absl::StatusOr<Setup> ReadGreeting(const Value& greeting, Channel& channel) {
   const Kustomizer kustomize = KustomizerOf(greeting, channel);
   Setup setup;
   RECKON_ASSIGN_OR_RETURN(setup.scenario, ScenarioOf(greeting, kustomize));
-  RECKON_ASSIGN_OR_RETURN(const Reading common,
-                          sim::ReadFiles(greeting["files"], "", kustomize));
+  RECKON_ASSIGN_OR_RETURN(const Release release,
+                          setup.scenario.cluster.Resolve());
+  RECKON_ASSIGN_OR_RETURN(
+      const Reading common,
+      sim::ReadFiles(greeting["files"], "", kustomize, release));
   const absl::Span<const Value> programs = greeting["programs"].items();
   std::vector<Reading> files;
   std::vector<Value> convertible;
   for (const Value& program : programs) {
     setup.programs.push_back(ProgramOf(program));
     convertible.push_back(program["convertible"]);
-    RECKON_ASSIGN_OR_RETURN(files.emplace_back(),
-                            sim::ReadFiles(program["files"], "", kustomize));
+    RECKON_ASSIGN_OR_RETURN(
+        files.emplace_back(),
+        sim::ReadFiles(program["files"], "", kustomize, release));
     for (const Manifest& each : files.back().manifests)
       setup.programs.back().files.insert(each.file);
   }

@@ -1,5 +1,6 @@
 #include "engine/admission/admission.h"
 
+#include "engine/admission/mutating_policies.h"
 #include "engine/admission/plugin_names.h"
 #include "engine/admission/plugins.h"
 #include "engine/admission/webhooks.h"
@@ -7,10 +8,16 @@
 namespace reckon {
 
 ApiStatus AdmitMutating(Admission& admission) {
-  const auto run_plugins = [&] { return RunMutatingPlugins(admission); };
+  MutatingPolicies policies(admission);
+  const auto run_plugins = [&]() -> ApiStatus {
+    RECKON_RETURN_IF_ERROR(RunMutatingPlugins(admission));
+    return IsOn(admission, kMutatingPolicyPlugin) ? policies.Run()
+                                                  : ApiStatus();
+  };
   RECKON_RETURN_IF_ERROR(run_plugins());
-  if (!IsOn(admission, kMutatingWebhookPlugin)) return {};
-  return CallMutatingWebhooks(admission, run_plugins);
+  if (IsOn(admission, kMutatingWebhookPlugin))
+    return CallMutatingWebhooks(admission, policies.applied(), run_plugins);
+  return policies.applied() ? run_plugins() : ApiStatus();
 }
 
 ApiStatus AdmitValidating(const Admission& admission) {

@@ -50,8 +50,8 @@ cel::AccessAnswer Answer(const cel::AccessQuestion& question,
 
 }  // namespace
 
-CompiledExpressions::CompiledExpressions(const Value& spec)
-    : compiler(spec.Has("paramKind")) {
+CompiledExpressions::CompiledExpressions(const Value& spec, Release release)
+    : compiler(spec.Has("paramKind"), release) {
   const auto compile = [&](const Value& text, Use use) {
     return compiler.Compile(text.as_string(), use);
   };
@@ -75,6 +75,13 @@ CompiledExpressions::CompiledExpressions(const Value& spec)
     audit_values.push_back(
         compile(annotation["valueExpression"], Use::kAuditValue));
   }
+  for (const Value& mutation : spec["mutations"].items()) {
+    mutations.push_back(
+        mutation.Has("jsonPatch")
+            ? compile(mutation["jsonPatch"]["expression"], Use::kJsonPatch)
+            : compile(mutation["applyConfiguration"]["expression"],
+                      Use::kApplyConfiguration));
+  }
 }
 
 absl::StatusOr<bool> CompiledExpressions::MeetsConditions(
@@ -97,21 +104,24 @@ absl::StatusOr<bool> CompiledExpressions::MeetsConditions(
 }
 
 std::shared_ptr<const CompiledExpressions> CompileExpressions(
-    const Value& spec) {
+    const Value& spec, const Admission& admission) {
   constexpr size_t kRemembered = 256;
   static std::mutex mutex;
   static auto& compiled =
       *new std::map<std::string, std::shared_ptr<const CompiledExpressions>>;
-  std::string key;
-  for (absl::string_view part : {"paramKind", "matchConditions", "variables",
-                                 "validations", "auditAnnotations"}) {
+  const Release release = admission.context.settings.release;
+  std::string key = release.version();
+  for (absl::string_view part :
+       {"paramKind", "matchConditions", "variables", "validations",
+        "auditAnnotations", "mutations"}) {
     AppendJson(spec[part], key);
   }
   const std::lock_guard lock(mutex);
   if (const auto found = compiled.find(key); found != compiled.end())
     return found->second;
   if (compiled.size() == kRemembered) compiled.clear();
-  return compiled[key] = std::make_shared<const CompiledExpressions>(spec);
+  return compiled[key] =
+             std::make_shared<const CompiledExpressions>(spec, release);
 }
 
 cel::AdmissionInputs InputsOf(const WebhookView& view, const Value& params) {

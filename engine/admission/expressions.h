@@ -15,7 +15,7 @@
 namespace reckon {
 
 struct CompiledExpressions {
-  explicit CompiledExpressions(const Value& spec);
+  CompiledExpressions(const Value& spec, Release release);
 
   // One that is false outweighs those that cannot be evaluated.
   absl::StatusOr<bool> MeetsConditions(cel::AdmissionInputs inputs) const;
@@ -25,11 +25,12 @@ struct CompiledExpressions {
   std::vector<cel::AdmissionExpression> validations;
   std::vector<std::optional<cel::AdmissionExpression>> messages;  // Of those.
   std::vector<cel::AdmissionExpression> audit_values;
+  std::vector<cel::AdmissionExpression> mutations;
 };
 
 // Of a policy's spec or a webhook. Recent results are remembered.
 std::shared_ptr<const CompiledExpressions> CompileExpressions(
-    const Value& spec);
+    const Value& spec, const Admission& admission);
 
 // All but the namespace, which match conditions do not see. The view's
 // admission must outlive the result.

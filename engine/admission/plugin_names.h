@@ -14,6 +14,8 @@ inline constexpr absl::string_view kValidatingWebhookPlugin =
     "ValidatingAdmissionWebhook";
 inline constexpr absl::string_view kValidatingPolicyPlugin =
     "ValidatingAdmissionPolicy";
+inline constexpr absl::string_view kMutatingPolicyPlugin =
+    "MutatingAdmissionPolicy";
 inline constexpr absl::string_view kQuotaPlugin = "ResourceQuota";
 
 // Whether reckon has the plugin. Settings can turn any of them off.

@@ -185,6 +185,8 @@ constexpr Plugin<Admission> kMutating[] = {
     {"RuntimeClass", "pods", kCreates, AdmitRuntimeClass},
     {"DefaultIngressClass", "ingresses.networking.k8s.io", kCreates,
      AdmitDefaultIngressClass},
+    {"PodTopologyLabels", "pods", kCreates, AdmitTopologyLabels},
+    {"PodTopologyLabels", "pods", kCreates, AdmitTopologyLabels, "binding"},
 };
 
 constexpr Plugin<const Admission> kValidating[] = {
@@ -208,6 +210,11 @@ constexpr Plugin<const Admission> kValidating[] = {
     {"CertificateApproval", kRequests, kUpdates, CheckApprover, "approval"},
     {"CertificateSigning", kRequests, kUpdates, CheckSigner, "status"},
     {"CertificateSubjectRestriction", kRequests, kCreates, CheckSubject},
+    {"CertificateSigning", "podcertificaterequests.certificates.k8s.io",
+     kUpdates, CheckPodCertificateSigner, "status"},
+    {"ClusterTrustBundleAttest", "clustertrustbundles.certificates.k8s.io",
+     kBoth, CheckAttester},
+    {"PodResizeValidator", "pods", kUpdates, CheckResizeFitsNode, "resize"},
 };
 
 template <typename Argument, size_t kCount>
@@ -251,7 +258,7 @@ bool HasPlugin(absl::string_view name) {
   const auto named = [name](const auto& plugin) { return plugin.name == name; };
   return name == kLifecyclePlugin || name == kMutatingWebhookPlugin ||
          name == kValidatingWebhookPlugin || name == kValidatingPolicyPlugin ||
-         name == kQuotaPlugin ||
+         name == kMutatingPolicyPlugin || name == kQuotaPlugin ||
          std::any_of(std::begin(kMutating), std::end(kMutating), named) ||
          std::any_of(std::begin(kValidating), std::end(kValidating), named);
 }

@@ -34,6 +34,13 @@ ApiStatus CheckPodSecurity(const Admission& admission);
 ApiStatus CheckApprover(const Admission& admission);
 ApiStatus CheckSigner(const Admission& admission);
 ApiStatus CheckSubject(const Admission& admission);
+ApiStatus CheckPodCertificateSigner(const Admission& admission);
+// On a ClusterTrustBundle.
+ApiStatus CheckAttester(const Admission& admission);
+
+// Those that look at a Pod's Node.
+ApiStatus AdmitTopologyLabels(Admission& admission);
+ApiStatus CheckResizeFitsNode(const Admission& admission);
 
 // The plugins that complete a Pod.
 ApiStatus AdmitServiceAccount(Admission& admission);

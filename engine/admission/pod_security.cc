@@ -34,7 +34,8 @@ std::optional<int> MinorOf(absl::string_view version) {
 
 struct Policy {
   // Of a namespace with labels; `mode` is "enforce" or "warn".
-  Policy(const Value& ns, absl::string_view mode) {
+  Policy(const Value& ns, absl::string_view mode, const Admission& admission)
+      : newest(admission.kind.release.minor()) {
     const std::string key = absl::StrCat(kPrefix, mode);
     const absl::string_view name = LabelsOf(ns)[key].as_string();
     named = !name.empty();
@@ -52,7 +53,7 @@ struct Policy {
   // Empty if the Pod or template meets it.
   std::string Judge(const Value& pod, bool with_details) const {
     if (level == 0) return "";
-    const int minor = MinorOf(version).value_or(*MinorOf("latest"));
+    const int minor = std::min(MinorOf(version).value_or(newest), newest);
     return absl::StrJoin(ViolationsOf(pod, level == 2, minor), ", ",
                          [&](std::string* out, const Violation& violation) {
                            out->append(violation.reason);
@@ -61,6 +62,7 @@ struct Policy {
                          });
   }
 
+  int newest;  // The minor version of the cluster.
   bool named;
   int level;
   absl::string_view version;
@@ -136,8 +138,8 @@ ApiStatus CheckSecurityLabels(const Admission& admission) {
   const FieldErrors errors = LabelErrors(LabelsOf(admission.object));
   if (!errors.empty())
     return ApiStatus::Invalid(admission.kind.AsKind(admission.name), errors);
-  const Policy policy(admission.object, "enforce");
-  const Policy before(admission.old, "enforce");
+  const Policy policy(admission.object, "enforce", admission);
+  const Policy before(admission.old, "enforce", admission);
   if (policy.level > before.level || policy.Version() != before.Version())
     WarnOfExistingPods(admission, policy);
   return {};
@@ -149,7 +151,7 @@ ApiStatus CheckPodSecurity(const Admission& admission) {
   // Every namespace has the label of its name.
   if (ns == nullptr || LabelsOf(*ns).size() < 2) return {};
   const Value& pod = PodOf(admission.object);
-  const Policy enforced(*ns, "enforce");
+  const Policy enforced(*ns, "enforce", admission);
   if (admission.kind.storage == "pods") {
     if (!admission.old.is_null() &&
         !ChangesImages(pod["spec"], admission.old["spec"]))
@@ -159,7 +161,7 @@ ApiStatus CheckPodSecurity(const Admission& admission) {
                                             enforced.Name(), ": ", fault));
     }
   }
-  Policy warned(*ns, "warn");
+  Policy warned(*ns, "warn", admission);
   if (!warned.named) {
     warned.level = enforced.level;
     if (warned.version.empty()) warned.version = enforced.version;

@@ -39,7 +39,9 @@ bool IsSafeSysctl(absl::string_view name, int minor) {
                                         "net.ipv4.tcp_keepalive_intvl",
                                         "net.ipv4.tcp_keepalive_probes"})) ||
          (minor >= 32 &&
-          IsOneOf(name, {"net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"}));
+          IsOneOf(name, {"net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"})) ||
+         (minor >= 37 && IsOneOf(name, {"net.ipv4.tcp_slow_start_after_idle",
+                                        "net.ipv4.tcp_notsent_lowat"}));
 }
 
 // One method for each check. A Test is asked about a security context.
@@ -53,6 +55,8 @@ class Inspection {
     // Each of these takes the place of a baseline check.
     const bool drops_capabilities = restricted && minor_ >= 22;
     const bool needs_seccomp = restricted && minor_ >= 19;
+    // Root in a user namespace is nobody on the host.
+    const bool maps_users = minor_ >= 35 && !spec_["hostUsers"].as_bool(true);
     AppArmor();
     if (!drops_capabilities) Capabilities();
     HostNamespaces();
@@ -62,11 +66,7 @@ class Inspection {
     Forbid(
         "privileged", "must not set securityContext.privileged=true",
         [](const Value& context) { return context["privileged"].as_bool(); });
-    Forbid("procMount",
-           "must not set securityContext.procMount to \"Unmasked\"",
-           [](const Value& context) {
-             return context["procMount"].as_string() == "Unmasked";
-           });
+    if (minor_ < 35 || !(restricted || maps_users)) ProcMount();
     SeLinux();
     if (minor_ < 19) {
       SeccompAnnotations();
@@ -82,9 +82,10 @@ class Inspection {
     if (!restricted) return std::move(violations_);
     if (on_linux && minor_ >= 8) Escalation();
     if (on_linux && drops_capabilities) DroppedCapabilities();
+    if (minor_ >= 35) ProcMount();
     VolumeTypes();
-    NonRoot();
-    if (minor_ >= 23) {
+    if (!maps_users) NonRoot();
+    if (minor_ >= 23 && !maps_users) {
       Forbid("runAsUser=0", "must not set runAsUser=0",
              [](const Value& context) { return context["runAsUser"] == 0; });
     }
@@ -93,6 +94,14 @@ class Inspection {
   }
 
  private:
+  void ProcMount() {
+    Forbid("procMount",
+           "must not set securityContext.procMount to \"Unmasked\"",
+           [](const Value& context) {
+             return context["procMount"].as_string() == "Unmasked";
+           });
+  }
+
   std::string ContainersWhere(Test test) const {
     Names names;
     for (absl::string_view list :

@@ -1,4 +1,4 @@
-// The Pod Security Standards, in each version up to 1.34.
+// The Pod Security Standards, in each version.
 
 #ifndef RECKON_ENGINE_ADMISSION_POD_STANDARDS_H_
 #define RECKON_ENGINE_ADMISSION_POD_STANDARDS_H_

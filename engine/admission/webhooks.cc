@@ -6,10 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/admission/expressions.h"
+#include "engine/admission/patched_object.h"
 #include "engine/admission/webhook_match.h"
 #include "engine/admission/webhook_review.h"
-#include "model/builtin/round_trip.h"
-#include "model/builtin/table.h"
 #include "model/meta/type_name.h"
 #include "model/patch/json_patch.h"
 
@@ -26,6 +25,9 @@ std::vector<Value> WebhooksFor(const Admission& admission,
   std::vector<Value> webhooks;
   // Else a broken webhook could keep itself from being removed.
   if (admission.kind.group == "admissionregistration.k8s.io") return webhooks;
+  if (admission.kind.is_review() &&
+      admission.kind.release.Has("ExcludeAdmissionWebhookVirtualResources"))
+    return webhooks;
   admission.context.state.ForEach(
       configurations, "", [&](const Value& configuration) {
         const absl::Span<const Value> own = configuration["webhooks"].items();
@@ -39,8 +41,9 @@ std::vector<Value> WebhooksFor(const Admission& admission,
 ApiStatusOr<bool> MeetsConditions(const Value& webhook,
                                   const WebhookView& view) {
   if (webhook["matchConditions"].empty()) return true;
-  const absl::StatusOr<bool> met = CompileExpressions(webhook)->MeetsConditions(
-      InputsOf(view, /*params=*/nullptr));
+  const absl::StatusOr<bool> met =
+      CompileExpressions(webhook, view.admission)
+          ->MeetsConditions(InputsOf(view, /*params=*/nullptr));
   if (met.ok()) return *met;
   const Admission& admission = view.admission;
   const bool ignored = IgnoresFailures(webhook);
@@ -64,44 +67,9 @@ ApiStatusOr<std::optional<WebhookView>> ViewFor(const Value& webhook,
   return met ? Optional(std::move(view)) : Optional();
 }
 
-// Unknown fields are dropped without a warning.
-ApiStatusOr<Value> Decode(const Value& object, const Kind& kind,
-                          const Value& canonical) {
-  // A subresource may carry a built-in type of its own.
-  const Schema* other =
-      IsOfKind(object, kind)
-          ? nullptr
-          : FindBuiltinSchema(object["apiVersion"].as_string(),
-                              object["kind"].as_string());
-  absl::StatusOr<Value> decoded =
-      other != nullptr ? RoundTrip(object, *other, canonical, nullptr)
-                       : kind.rules->Decode(kind, object, canonical, nullptr);
-  if (!decoded.ok()) return ApiStatus::Internal(decoded.status().message());
-  return *std::move(decoded);
-}
-
-// Names the operation at fault, which a client's own patch is never told.
-std::string WhyPatchFails(Value object, const Value& patch) {
-  for (const Value& operation : patch.items()) {
-    // Copies made one at a time would escape the limit on their size.
-    if (operation["op"].as_string() == "copy") break;
-    const ApiStatusOr<Value> next =
-        ApplyJsonPatch(object, Value::Array({operation}));
-    if (!next.ok()) {
-      return absl::StrCat(operation["op"].as_string(),
-                          " operation does not apply: doc is missing path: ",
-                          Quoted(operation["path"].as_string()),
-                          ": missing value");
-    }
-    object = *next;
-  }
-  return "the patch does not apply";
-}
-
 // The patched object, canonical and in the request's version.
 ApiStatusOr<Value> Patched(const Value& webhook, const WebhookView& view,
                            const Value& patch) {
-  const Admission& admission = view.admission;
   const std::string culprit =
       "admission webhook " + Quoted(webhook["name"].as_string());
   if (view.object.is_null()) {
@@ -119,16 +87,7 @@ ApiStatusOr<Value> Patched(const Value& webhook, const WebhookView& view,
     return ApiStatus::Internal(absl::StrCat(
         culprit, " changed the object's type to ", DescribeType(*patched)));
   }
-  Value object = *patched;
-  if (&view.kind != &admission.kind) {
-    if (!view.kind.is_custom()) {
-      RECKON_ASSIGN_OR_RETURN(object, Decode(object, view.kind, view.object));
-    }
-    RECKON_ASSIGN_OR_RETURN(
-        object, ConvertForAdmission(object, view.kind, admission.kind,
-                                    admission.context));
-  }
-  return Decode(object, admission.kind, admission.object);
+  return InRequestVersion(*patched, view, /*unknown_fields=*/nullptr);
 }
 
 // The mutating webhooks of one request, and which of them is owed another call.
@@ -139,9 +98,9 @@ class Mutators {
         webhooks_(std::move(webhooks)),
         turns_(webhooks_.size(), Turn::kDue) {}
 
-  ApiStatus Run(absl::FunctionRef<ApiStatus()> rerun_plugins) {
+  ApiStatus Run(bool run_twice, absl::FunctionRef<ApiStatus()> rerun_plugins) {
     RECKON_RETURN_IF_ERROR(RunRound());
-    if (!changed_) return {};
+    if (!changed_ && !run_twice) return {};
     const Value before = admission_.object;
     RECKON_RETURN_IF_ERROR(rerun_plugins());
     if (admission_.object != before) NoteChange();
@@ -198,10 +157,10 @@ class Mutators {
 
 }  // namespace
 
-ApiStatus CallMutatingWebhooks(Admission& admission,
+ApiStatus CallMutatingWebhooks(Admission& admission, bool run_twice,
                                absl::FunctionRef<ApiStatus()> rerun_plugins) {
   return Mutators(admission, WebhooksFor(admission, kMutating))
-      .Run(rerun_plugins);
+      .Run(run_twice, rerun_plugins);
 }
 
 ApiStatus CallValidatingWebhooks(const Admission& admission) {

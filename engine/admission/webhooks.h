@@ -10,9 +10,9 @@
 namespace reckon {
 
 // Calls each mutating webhook that matches, in order of configuration name. If
-// any changes the object there is a second round: `rerun_plugins`, then the
-// webhooks that asked to see later changes.
-ApiStatus CallMutatingWebhooks(Admission& admission,
+// any changes the object, or with `run_twice`, there is a second round:
+// `rerun_plugins`, then the webhooks that asked to see later changes.
+ApiStatus CallMutatingWebhooks(Admission& admission, bool run_twice,
                                absl::FunctionRef<ApiStatus()> rerun_plugins);
 
 // Calls every validating webhook that matches, and gives the first refusal.

@@ -61,7 +61,7 @@ ApiStatus AuthorizePath(const User& user, absl::string_view verb,
 ApiStatus CheckEscalation(const Mutation& mutation);
 
 // The roles and bindings that a new cluster starts with.
-std::vector<Value> InitialPolicy();
+std::vector<Value> InitialPolicy(Release release);
 
 // The service account of a token that is still good.
 std::optional<User> AuthenticateToken(absl::string_view token,

@@ -19,6 +19,7 @@ struct Rule {
   const char* group;
   absl::string_view targets;
   absl::string_view verbs;
+  int since = 0;  // The first minor version that has it.
 };
 
 // The roles that users bind. Those of the control plane's own programs are left
@@ -48,6 +49,7 @@ constexpr Rule kRules[] = {
      "resourcequotas resourcequotas/status serviceaccounts services "
      "services/status",
      kRead},
+    {kView, "events.k8s.io", "events", kRead, 35},
     {kView, "discovery.k8s.io", "endpointslices", kRead},
     {kView, "apps",
      "controllerrevisions daemonsets daemonsets/status deployments "
@@ -78,6 +80,7 @@ constexpr Rule kRules[] = {
      "daemonsets deployments deployments/scale replicasets replicasets/scale "
      "statefulsets statefulsets/scale",
      kWrite},
+    {kEdit, "events.k8s.io", "events", kWrite, 35},
     {kEdit, "autoscaling", "horizontalpodautoscalers", kWrite},
     {kEdit, "batch", "cronjobs jobs", kWrite},
     {kEdit, "policy", "poddisruptionbudgets", kWrite},
@@ -136,9 +139,10 @@ Value Binding(absl::string_view role,
 
 }  // namespace
 
-std::vector<Value> InitialPolicy() {
+std::vector<Value> InitialPolicy(Release release) {
   std::vector<Value> objects;
   for (const Rule& rule : kRules) {
+    if (!release.Since(rule.since)) continue;
     if (objects.empty() || NameOf(objects.back()) != rule.role) {
       const Value role = NewObject("ClusterRole", rule.role);
       const bool aggregated =

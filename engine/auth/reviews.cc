@@ -46,16 +46,19 @@ FieldErrors ValidateAccessReview(const Kind& kind, const Value& review,
   const Value& spec = review["spec"];
   const Value& path = spec["nonResourceAttributes"];
   const Value& resource = spec["resourceAttributes"];
+  constexpr char kOneKind[] =
+      "exactly one of nonResourceAttributes or resourceAttributes must be "
+      "specified";
   FieldErrors errors;
-  if (!path.is_null() && !resource.is_null()) {
+  if (path.is_null() == resource.is_null() && kind.release.Since(35)) {
+    errors.push_back(FieldError::Invalid("spec", path, kOneKind));
+  } else if (!path.is_null() && !resource.is_null()) {
     errors.push_back(FieldError::Invalid(
         "spec.nonResourceAttributes", path,
         "cannot be specified in combination with resourceAttributes"));
   } else if (path.is_null() && resource.is_null()) {
     errors.push_back(
-        FieldError::Invalid("spec.resourceAttributes", nullptr,
-                            "exactly one of nonResourceAttributes or "
-                            "resourceAttributes must be specified"));
+        FieldError::Invalid("spec.resourceAttributes", nullptr, kOneKind));
   }
   if (!of_self && spec["user"].empty() && spec["groups"].empty()) {
     errors.push_back(FieldError::Invalid(
@@ -112,7 +115,9 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
   const std::string reason =
       grant.has_value() ? *grant
                         : MissingRoles(user, access.ns, Policy(context));
-  return reason.empty() ? status : status.With("reason", reason);
+  // Later releases say which authorizer has no opinion.
+  const bool names_authorizer = !grant && context.settings.release.Since(35);
+  return reason.empty() ? status : status.With("reason", names_authorizer ? "rbac: " + reason : reason);
 }
 
 ApiStatusOr<Value> StatusOf(const Kind& kind, const Value& review,

@@ -89,7 +89,8 @@ std::string DeprecationWarning(const std::vector<CustomVersion>& versions,
 
 }  // namespace
 
-std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition) {
+std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition,
+                                                 Release release) {
   std::vector<std::shared_ptr<const Kind>> kinds;
   if (!ConditionHolds(definition, "Established")) return kinds;
   const std::vector<CustomVersion> versions =
@@ -108,6 +109,7 @@ std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition) {
                                        CustomRules(definition, versions, i));
     kind->deprecation_warning = DeprecationWarning(versions, i, kind->kind);
     kind->definition = definition;
+    kind->release = release;
     kinds.push_back(std::move(kind));
   }
   return kinds;

@@ -196,14 +196,15 @@ class Rules : public KindRules {
       errors = std::move(wrong);
       return;
     }
+    const Release release = mutation.context.settings.release;
     const bool status_only = mutation.subresource == "status";
     if (!status_only) {
       ValidateValue(object, mutation.is_create() ? nullptr : &mutation.old,
-                    schema, FieldPath(), errors);
+                    schema, FieldPath(), errors, release);
     } else if (const CustomSchema* status = schema.FindProperty("status");
                status != nullptr && object.Has("status")) {
       ValidateValue(object["status"], mutation.old.Find("status"), *status,
-                    "status", errors);
+                    "status", errors, release);
     }
     if (own_.spec["subresources"].Has("scale")) {
       CheckScale(mutation, traits().scale, errors);
@@ -213,7 +214,8 @@ class Rules : public KindRules {
     }
     ValidateUniqueLists(object, mutation.old, schema, errors);
     // Compiled on the first write, so that opening a log does not pay for it.
-    std::call_once(cel_once_, [&] { cel_ = cel::Rules::Of(own_.schema); });
+    std::call_once(cel_once_,
+                   [&] { cel_ = cel::Rules::Of(own_.schema, release); });
     cel_->Validate(object, mutation.old, errors, mutation.context.warnings);
   }
 

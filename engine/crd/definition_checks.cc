@@ -168,7 +168,8 @@ void CheckImmutable(const Value& spec, const Value& old, FieldErrors& errors) {
                     "spec.names.plural", errors);
 }
 
-void CheckSpec(const Value& definition, const Value& old, FieldErrors& errors) {
+void CheckSpec(const Value& definition, const Value& old, Release release,
+               FieldErrors& errors) {
   const Value& spec = definition["spec"];
   CheckGroup(spec["group"], errors);
   CheckChoice(spec["scope"], {"Cluster", "Namespaced"}, "spec.scope", errors);
@@ -180,7 +181,7 @@ void CheckSpec(const Value& definition, const Value& old, FieldErrors& errors) {
   }
   CheckNames(spec["names"], names, errors);
   if (!spec["versions"].SameAs(old["spec"]["versions"])) {
-    CheckVersions(spec["versions"], errors);
+    CheckVersions(spec["versions"], release, errors);
   }
   CheckConversion(definition, old, errors);
   if (!old.is_null()) CheckImmutable(spec, old, errors);
@@ -238,7 +239,7 @@ void CheckApproval(const Value& definition, FieldErrors& errors) {
 
 }  // namespace
 
-void CheckDefinition(const Value& definition, const Value& old,
+void CheckDefinition(const Value& definition, const Value& old, Release release,
                      FieldErrors& errors) {
   const Value& spec = definition["spec"];
   const absl::string_view name = NameOf(definition);
@@ -248,7 +249,7 @@ void CheckDefinition(const Value& definition, const Value& old,
     errors.push_back(FieldError::Invalid(
         "metadata.name", name, R"(must be spec.names.plural+"."+spec.group)"));
   }
-  if (!spec.SameAs(old["spec"])) CheckSpec(definition, old, errors);
+  if (!spec.SameAs(old["spec"])) CheckSpec(definition, old, release, errors);
   CheckDefinitionStatus(definition, errors);
   CheckStoredVersions(definition, errors);
   if (ApprovalOf(definition).state != ApprovalOf(old).state) {

@@ -1,6 +1,6 @@
 // The rules of the CustomResourceDefinition kind itself.
 
-#include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,25 +25,23 @@ Value WithStorageVersionNoted(const Value& definition) {
   return definition;
 }
 
-std::vector<std::string> UnrecognizedFormatsOf(const Value& definition) {
-  std::vector<std::string> formats;
+std::set<std::string> WarningsOf(const Value& definition, Release release) {
+  std::set<std::string> warnings;
   for (const Value& version : definition["spec"]["versions"].items()) {
-    for (std::string& format :
-         UnrecognizedFormats(version["schema"]["openAPIV3Schema"])) {
-      if (std::count(formats.begin(), formats.end(), format) > 0) continue;
-      formats.push_back(std::move(format));
-    }
+    for (std::string& warning :
+         SchemaWarnings(version["schema"]["openAPIV3Schema"], release))
+      warnings.insert(std::move(warning));
   }
-  return formats;
+  return warnings;
 }
 
-void WarnOfNewFormats(const Mutation& mutation) {
+void WarnOfWhatIsNew(const Mutation& mutation) {
   if (mutation.object["spec"].SameAs(mutation.old["spec"])) return;
-  const std::vector<std::string> known = UnrecognizedFormatsOf(mutation.old);
-  for (const std::string& format : UnrecognizedFormatsOf(mutation.object)) {
-    if (std::count(known.begin(), known.end(), format) > 0) continue;
-    mutation.context.warnings.push_back("unrecognized format " +
-                                        Quoted(format));
+  const std::set<std::string> known =
+      WarningsOf(mutation.old, mutation.kind.release);
+  for (const std::string& warning :
+       WarningsOf(mutation.object, mutation.kind.release)) {
+    if (!known.contains(warning)) mutation.context.warnings.push_back(warning);
   }
 }
 
@@ -72,8 +70,9 @@ class Rules : public KindRules {
     if (mutation.subresource == "status") {
       return CheckDefinitionStatus(mutation.object, errors);
     }
-    CheckDefinition(mutation.object, mutation.old, errors);
-    if (errors.empty()) WarnOfNewFormats(mutation);
+    CheckDefinition(mutation.object, mutation.old, mutation.kind.release,
+                    errors);
+    if (errors.empty()) WarnOfWhatIsNew(mutation);
   }
 
   Value BeginDeletion(const Value& object, absl::Time now) const override {

@@ -17,7 +17,8 @@ std::shared_ptr<const KindRules> DefinitionRules();
 
 // The kinds that a stored definition serves, in order of version priority:
 // none until it is established. Compiles its schemas.
-std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition);
+std::vector<std::shared_ptr<const Kind>> KindsOf(const Value& definition,
+                                                 Release release);
 
 // The definition with the status that the API server's own controllers would
 // give it next (accepted names, Established and the like), or itself at rest.

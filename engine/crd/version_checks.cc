@@ -188,7 +188,8 @@ void ForEachDistinct(const Value& versions, absl::string_view field,
 
 }  // namespace
 
-void CheckVersions(const Value& versions, FieldErrors& errors) {
+void CheckVersions(const Value& versions, Release release,
+                   FieldErrors& errors) {
   const bool shares_schema = IsShared(versions, "schema");
   bool any_has_status = false;
   for (size_t i = 0; i < versions.size(); ++i) {
@@ -209,7 +210,7 @@ void CheckVersions(const Value& versions, FieldErrors& errors) {
                         version["schema"]["openAPIV3Schema"],
                         shares_schema ? any_has_status
                                       : version["subresources"].Has("status"),
-                        path.Child("openAPIV3Schema"), errors);
+                        path.Child("openAPIV3Schema"), errors, release);
                   });
   if (instructions > kMaxPatternInstructions) {
     errors.push_back(FieldError::Forbidden("spec.versions", TooManyPatterns()));

@@ -262,10 +262,12 @@ ApiStatusOr<Value> DecodePatched(Transaction& transaction, const Kind& kind,
   }
   if (request.options.field_validation == "Strict" &&
       !request.syntax_complaints.empty()) {
-    return ApiStatus::BadRequest(
-        absl::StrCat("error strict decoding YAML: error converting YAML to "
-                     "JSON: yaml: unmarshal errors:\n  ",
-                     absl::StrJoin(request.syntax_complaints, "\n  ")));
+    return ApiStatus::BadRequest(absl::StrCat(
+        "error strict decoding ",
+        transaction.context().settings.release.Since(35) ? "patch" : "YAML",
+        ": error converting YAML to "
+        "JSON: yaml: unmarshal errors:\n  ",
+        absl::StrJoin(request.syntax_complaints, "\n  ")));
   }
   return ApiStatus::Unclassified(absl::StrCat(
       "failed to convert new object to proper version: ", complaint));

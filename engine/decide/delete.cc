@@ -40,6 +40,8 @@ class Deletion {
     if (stored_.is_null())
       return ApiStatus::NotFound(kind_.AsResource(key_.name));
     RECKON_RETURN_IF_ERROR(CheckPreconditions());
+    if (options_["ignoreStoreReadErrorWithClusterBreakingPotential"].as_bool() && kind_.release.Has("AllowUnsafeMalformedObjectDeletion"))
+      return ApiStatus::Conflict(kind_.AsResource(key_.name), absl::StrCat("StorageError: invalid object, Code: 4, Key: /registry/", kind_.plural, "/", State::PlaceOf(key_.ns, key_.name), ", ResourceVersion: 0, AdditionalErrorMsg: ", "unsafe deletion is not allowed because the object is decodable from storage"));
     if (admit) RECKON_RETURN_IF_ERROR(Admit());
 
     // Namespaces and definitions wait for their contents in a way of their own.
@@ -240,8 +242,9 @@ void WarnOfDefaultOrphaning(const Kind& kind, const Value& options,
 
 ApiStatusOr<Response> Delete(Transaction& transaction, const Kind& kind) {
   Context& context = transaction.context();
-  RECKON_ASSIGN_OR_RETURN(const Value options,
-                          DecodeDeleteOptions(context.request));
+  RECKON_ASSIGN_OR_RETURN(
+      const Value options,
+      DecodeDeleteOptions(context.request, context.settings.release));
   WarnOfDefaultOrphaning(kind, options, context);
   return Deletion(transaction, kind,
                   kind.KeyOf(context.request.ns, context.request.name), options)
@@ -252,8 +255,9 @@ ApiStatusOr<Response> DeleteCollection(Transaction& transaction,
                                        const Kind& kind, Past past) {
   Context& context = transaction.context();
   RECKON_ASSIGN_OR_RETURN(Value list, List(kind, context, past));
-  RECKON_ASSIGN_OR_RETURN(const Value options,
-                          DecodeDeleteOptions(context.request));
+  RECKON_ASSIGN_OR_RETURN(
+      const Value options,
+      DecodeDeleteOptions(context.request, context.settings.release));
   WarnOfDefaultOrphaning(kind, options, context);
   for (const Value& object : list["items"].items()) {
     const ApiStatus status =

@@ -114,7 +114,13 @@ ApiStatus ValidateListOptions(const Request& request) {
   return Refuse("ListOptions", errors);
 }
 
-ApiStatusOr<Value> DecodeDeleteOptions(const Request& request) {
+ApiStatus UndecodableDeleteOptions(absl::string_view why, Release release) {
+  return release.Since(35) ? ApiStatus::BadRequest(why)
+                           : ApiStatus::Unclassified(why);
+}
+
+ApiStatusOr<Value> DecodeDeleteOptions(const Request& request,
+                                       Release release) {
   Value options = request.body.is_null() ? Value::Object() : request.body;
   if (!options.Has("dryRun") && !request.options.dry_run.empty()) {
     options = options.With("dryRun", Value::Strings(request.options.dry_run));
@@ -127,7 +133,8 @@ ApiStatusOr<Value> DecodeDeleteOptions(const Request& request) {
   static const Schema& schema = *FindBuiltinSchema("v1", "DeleteOptions");
   const absl::StatusOr<Value> decoded =
       RoundTrip(options, schema, nullptr, nullptr);
-  if (!decoded.ok()) return ApiStatus::Unclassified(decoded.status().message());
+  if (!decoded.ok())
+    return UndecodableDeleteOptions(decoded.status().message(), release);
   RECKON_RETURN_IF_ERROR(ValidateDeleteOptions(*decoded));
   return *decoded;
 }

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "engine/request.h"
 #include "model/api_status.h"
+#include "model/builtin/release.h"
 
 namespace reckon {
 
@@ -18,7 +19,9 @@ ApiStatus ValidateWriteOptions(const Request& request);
 ApiStatus ValidateListOptions(const Request& request);
 
 // The request's DeleteOptions in canonical form, dryRun included.
-ApiStatusOr<Value> DecodeDeleteOptions(const Request& request);
+ApiStatusOr<Value> DecodeDeleteOptions(const Request& request, Release release);
+// The refusal of options that cannot be decoded.
+ApiStatus UndecodableDeleteOptions(absl::string_view why, Release release);
 ApiStatus ValidateDeleteOptions(const Value& options);
 
 // The resourceVersion that a read asks for; 0 for none.

@@ -6,6 +6,7 @@
 #include "engine/catalog.h"
 #include "engine/decide/options.h"
 #include "engine/history/fold.h"
+#include "engine/kinds/rewording.h"
 #include "model/base/timestamp.h"
 #include "model/fields/field_manager.h"
 #include "model/object.h"
@@ -84,10 +85,11 @@ ApiStatus Validate(const Mutation& mutation) {
   const Kind& kind = mutation.kind;
   const Value& metadata = mutation.object["metadata"];
   const FieldPath path("metadata");
+  const Release release = mutation.context.settings.release;
   const size_t earlier_warnings = mutation.context.warnings.size();
   FieldErrors errors;
   ValidateMetadata(metadata, mutation.old["metadata"], kind.namespaced,
-                   kind.rules->traits().name_check, path, errors);
+                   kind.rules->traits().name_check, path, errors, release);
   if (!mutation.is_create())
     ValidateMetadataUpdate(metadata, mutation.old["metadata"], path, errors);
   ValidateManagedFields(metadata["managedFields"], "metadata.managedFields",
@@ -100,6 +102,7 @@ ApiStatus Validate(const Mutation& mutation) {
     ValidateName(NameOf(mutation.object), CheckPathSegment, path.Child("name"),
                  errors);
   if (errors.empty()) return {};
+  Reword(release, kind.kind, errors);
   // Only an object that passes is warned about, but for the ratcheted rules of
   // a custom one.
   std::vector<std::string>& warnings = mutation.context.warnings;

@@ -20,10 +20,12 @@ namespace {
 
 // What only the server sets on a new object. An update or an apply that creates
 // keeps the marks of deletion that it was sent, as on the real server.
-Value WithoutSystemFields(Value object, Verb verb) {
+Value WithoutSystemFields(Value object, const Context& context) {
   for (absl::string_view field : {"creationTimestamp", "selfLink", "uid"})
     object = WithMetadata(object, field, nullptr);
-  if (verb != Verb::kCreate) return object;
+  if (context.request.verb != Verb::kCreate &&
+      !context.settings.release.Since(35))
+    return object;
   object = WithMetadata(object, "deletionGracePeriodSeconds", nullptr);
   return WithMetadata(object, "deletionTimestamp", nullptr);
 }
@@ -63,8 +65,8 @@ class Writer {
     RECKON_ASSIGN_OR_RETURN(Value object, DecodeBody(transaction_, kind_));
     RECKON_ASSIGN_OR_RETURN(object,
                             WithRequestNamespace(object, kind_, request_));
-    object = WithoutSystemFields(WithDistinctOwners(object, context_),
-                                 request_.verb);
+    object =
+        WithoutSystemFields(WithDistinctOwners(object, context_), context_);
     NoteDroppedHalf(request_.body, object);
     return AdmitAndCreate(Tracked(request_.body, object));
   }
@@ -105,6 +107,8 @@ class Writer {
   }
 
  private:
+  Release release() const { return context_.settings.release; }
+
   ApiStatusOr<Value> Addressed(const Value& object) const {
     RECKON_ASSIGN_OR_RETURN(Value placed,
                             WithRequestNamespace(object, kind_, request_));
@@ -202,6 +206,9 @@ class Writer {
     } else if (request_.subresource == "status" ||
                request_.subresource == "approval") {
       ignored_fields_ = traits.ignored_subresource_fields;
+      // Earlier releases let it own metadata, which it never stores.
+      if (kind_.is_custom() && release().Since(35))
+        ignored_fields_.push_back("metadata");
     } else if (!is_scale_) {
       // The others write a part of the spec.
       ignored_fields_ = {"status"};
@@ -219,7 +226,8 @@ class Writer {
                        .ignored_fields = ignored_fields_,
                        .schema_is_newer = kind_.is_custom() &&
                                           ResourceVersionOf(kind_.definition) >
-                                              ResourceVersionOf(parent_)};
+                                              ResourceVersionOf(parent_),
+                       .keeps_owners_on_failure = release().Since(35)};
     if (!is_scale_) {
       write.convert = [this](const Value& object,
                              absl::string_view api_version) {
@@ -322,7 +330,8 @@ class Writer {
   }
 
   ApiStatusOr<Response> AdmitAndCreate(const Value& object) {
-    if (ConditionHolds(kind_.definition, "Terminating")) {
+    if (ConditionHolds(kind_.definition, "Terminating") ||
+        (IsDeleting(kind_.definition) && release().Since(35))) {
       return ApiStatus::Forbidden(
           kind_.AsResource(NameOf(object)),
           "create not allowed while custom resource definition is terminating");
@@ -331,8 +340,8 @@ class Writer {
     RECKON_ASSIGN_OR_RETURN(
         Value created,
         StoreNew(transaction_,
-                 {kind_, "", WithoutSystemFields(admitted, request_.verb),
-                  nullptr, context_},
+                 {kind_, "", WithoutSystemFields(admitted, context_), nullptr,
+                  context_},
                  [this](const Value& last) { return AdmitAndCharge(last); }));
     return Response{.code = 201, .body = std::move(created)};
   }

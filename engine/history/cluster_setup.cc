@@ -1,6 +1,8 @@
 #include "engine/history/cluster_setup.h"
 
+#include "absl/strings/str_cat.h"
 #include "model/base/check.h"
+#include "model/base/printable.h"
 #include "model/event.pb.h"
 
 namespace reckon {
@@ -8,8 +10,9 @@ namespace {
 
 constexpr char kUnrecordedRelease[] = "1.34";
 
-Settings SettingsOf(const proto::ClusterSetup& setup) {
+Settings SettingsOf(const proto::ClusterSetup& setup, Release release) {
   return {
+      .release = release,
       .collect = setup.collect(),
       .authorize = setup.authorize(),
       .allow_privileged = setup.allow_privileged(),
@@ -25,7 +28,8 @@ Settings SettingsOf(const proto::ClusterSetup& setup) {
 
 void RecordSetup(const Settings& settings, proto::Event& event) {
   proto::ClusterSetup& setup = *event.mutable_setup();
-  setup.set_kubernetes_release(kKubernetesRelease);
+  setup.set_kubernetes_release(settings.release.version());
+  setup.set_feature_gates(settings.release.switched_gates());
   setup.set_collect(settings.collect);
   setup.set_authorize(settings.authorize);
   setup.set_allow_privileged(settings.allow_privileged);
@@ -39,14 +43,23 @@ void RecordSetup(const Settings& settings, proto::Event& event) {
 }
 
 absl::StatusOr<ClusterSetup> ReadSetup(const EventLog& log) {
-  ClusterSetup setup = {kUnrecordedRelease};
+  std::optional<proto::ClusterSetup> setup;
   RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
-    if (event.has_setup()) {
-      setup = {event.setup().kubernetes_release(), SettingsOf(event.setup())};
-    }
+    if (event.has_setup()) setup = event.setup();
     return false;
   }));
-  return setup;
+  if (!setup) return ClusterSetup{*Release::Parse(kUnrecordedRelease)};
+  const absl::StatusOr<Release> release =
+      Release::Parse(setup->kubernetes_release(), setup->feature_gates());
+  if (release.ok()) return ClusterSetup{*release, SettingsOf(*setup, *release)};
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the log is a cluster of Kubernetes ",
+      Printable(setup->kubernetes_release()),
+      ", which this reckon can only read: ", release.status().message()));
+}
+
+Release ReleaseToRead(const EventLog& log) {
+  return ReadSetup(log).value_or(ClusterSetup()).release;
 }
 
 }  // namespace reckon

@@ -12,11 +12,8 @@
 
 namespace reckon {
 
-// The release whose rules this build has.
-inline constexpr char kKubernetesRelease[] = "1.34";
-
 struct ClusterSetup {
-  std::string release;
+  Release release;
   // As the cluster was made; a later writer may use others. Absent if the log
   // does not say.
   std::optional<Settings> settings;
@@ -24,8 +21,11 @@ struct ClusterSetup {
 
 // For the first event of a new log.
 void RecordSetup(const Settings& settings, proto::Event& event);
-// A log that records no release is of 1.34.
+// A log that records no release is of 1.34. It is an error if this build lacks
+// the release.
 absl::StatusOr<ClusterSetup> ReadSetup(const EventLog& log);
+// For reading a log, which the newest kinds will do for in that case.
+Release ReleaseToRead(const EventLog& log);
 
 }  // namespace reckon
 

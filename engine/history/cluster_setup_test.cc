@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "engine/catalog.h"
 #include "engine/engine.h"
 #include "log/memory_log.h"
 #include "model/event.pb.h"
@@ -27,11 +28,19 @@ MemoryLog NewLog(void (*edit)(proto::Event&)) {
 TEST(ClusterSetupTest, ANewLogRecordsItsReleaseAndSettings) {
   MemoryLog log;
   ASSERT_TRUE(Engine::Open(log, RealEnvironment(),
-                           {.collect = false, .service_cidr = "10.9.0.0/16"})
+                           {.release = *Release::Parse(
+                                "1.35", "ContainerStopSignals=true"),
+                            .collect = false,
+                            .service_cidr = "10.9.0.0/16"})
                   .ok());
-  ASSERT_TRUE(Engine::Open(log, RealEnvironment()).ok());
+  EXPECT_EQ(Engine::Open(log, RealEnvironment())
+                .value()
+                ->catalog()
+                ->release()
+                .minor(),
+            35);
   const ClusterSetup setup = ReadSetup(log).value();
-  EXPECT_EQ(setup.release, "1.34");
+  EXPECT_EQ(setup.release.ToString(), "1.35 with ContainerStopSignals=true");
   const Settings settings = setup.settings.value_or(Settings());
   EXPECT_FALSE(settings.collect);
   EXPECT_TRUE(settings.authorize);
@@ -42,7 +51,7 @@ TEST(ClusterSetupTest, ANewLogRecordsItsReleaseAndSettings) {
 
 TEST(ClusterSetupTest, ALogThatRecordsNothingIsOfTheFirstRelease) {
   MemoryLog log = NewLog([](proto::Event& event) { event.clear_setup(); });
-  EXPECT_EQ(ReadSetup(log)->release, "1.34");
+  EXPECT_EQ(ReadSetup(log)->release.version(), "1.34");
   EXPECT_FALSE(ReadSetup(log)->settings.has_value());
   EXPECT_TRUE(Engine::Open(log, RealEnvironment()).ok());
 }

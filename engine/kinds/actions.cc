@@ -106,8 +106,10 @@ ApiStatus Spend(Transaction& transaction, const Value& budget,
   const int64_t allowed = status["disruptionsAllowed"].as_int();
   if (allowed <= 0) {
     return BudgetRefusal(
-        absl::StrCat(subject, " needs ", desired, " healthy pods and has ",
-                     healthy, " currently"),
+        healthy > desired && transaction.context().settings.release.Since(35)
+            ? subject + " does not allow evicting pods currently"
+            : absl::StrCat(subject, " needs ", desired,
+                           " healthy pods and has ", healthy, " currently"),
         false);
   }
   const Value now = FormatTimestamp(transaction.context().now);
@@ -186,6 +188,11 @@ ApiStatusOr<Response> Bind(Transaction& transaction, const Kind& pods,
             pod, "annotations",
             WithDefaultMembers(AnnotationsOf(binding), AnnotationsOf(pod)))
             .WithPath({"spec", "nodeName"}, binding["target"]["name"]);
+  if (pods.release.Has("PodTopologyLabelsAdmission"))
+    pod = WithMetadata(pod, "labels",
+                       WithDefaultMembers(LabelsOf(binding), LabelsOf(pod)));
+  if (pods.release.Has("ClearingNominatedNodeNameAfterBinding"))
+    pod = pod.With("status", pod["status"].Without("nominatedNodeName"));
   const ApiStatusOr<Value> stored = transaction.Put(
       key, WithTrueCondition(pod, Value::Object({{"type", "PodScheduled"}}),
                              context.now));

@@ -1,6 +1,7 @@
 #include "engine/kinds/addresses.h"
 
 #include <arpa/inet.h>
+#include <re2/re2.h>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -82,6 +83,12 @@ IpAddress IpRange::At(absl::uint128 offset) const {
   return {address.v6, (address.bits & ~host_mask()) + offset};
 }
 
+// In a decimal part; IPv6's groups may have them.
+static bool HasLeadingZeros(absl::string_view text) {
+  static const LazyRE2 kZero = {R"([./]0\d|(^|:)0\d+\.)"};
+  return RE2::PartialMatch(std::string(text), *kZero);
+}
+
 Complaints CheckIp(absl::string_view text) {
   if (IpAddress::Parse(text).has_value()) return {};
   return {"must be a valid IP address, (e.g. 10.9.8.7 or 2001:db8::ffff)"};
@@ -90,6 +97,25 @@ Complaints CheckIp(absl::string_view text) {
 Complaints CheckCidr(absl::string_view text) {
   if (IpRange::Parse(text).has_value()) return {};
   return {"must be a valid CIDR value, (e.g. 10.9.8.0/24 or 2001:db8::/64)"};
+}
+
+Complaints CheckStrictIp(absl::string_view text) {
+  const std::optional<IpAddress> address = IpAddress::Parse(text);
+  if (!address) return CheckIp(text);
+  if (HasLeadingZeros(text)) return {"must not have leading 0s"};
+  if (address->v6 || !absl::StrContains(text, ':')) return {};
+  return {"must not be an IPv4-mapped IPv6 address"};
+}
+
+Complaints CheckStrictCidr(absl::string_view text) {
+  const std::optional<IpRange> range = IpRange::Parse(text);
+  if (!range) return CheckCidr(text);
+  if (HasLeadingZeros(text))
+    return {"must not have leading 0s in IP or prefix length"};
+  if (!range->address.v6 && absl::StrContains(text, ':'))
+    return {"must not have an IPv4-mapped IPv6 address"};
+  if (range->At(0).bits == range->address.bits) return {};
+  return {"must not have bits set beyond the prefix length"};
 }
 
 }  // namespace reckon

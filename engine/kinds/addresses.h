@@ -37,6 +37,10 @@ struct IpRange {
 
 Complaints CheckIp(absl::string_view text);
 Complaints CheckCidr(absl::string_view text);
+// These also refuse what programs may read differently: leading zeros, IPv4
+// written as IPv6, and bits beyond a prefix.
+Complaints CheckStrictIp(absl::string_view text);
+Complaints CheckStrictCidr(absl::string_view text);
 
 }  // namespace reckon
 

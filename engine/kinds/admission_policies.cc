@@ -1,4 +1,4 @@
-// ValidatingAdmissionPolicies and their bindings.
+// Validating and mutating admission policies, and their bindings.
 
 #include <algorithm>
 #include <string>
@@ -122,18 +122,69 @@ void ValidateAuditAnnotations(Field annotations, Compiler& compiler) {
   }
 }
 
-void ValidatePolicy(Field policy) {
-  const Field spec = policy["spec"];
+// A deletion has no object to change.
+void ValidateMutableOperations(Field match) {
+  for (const Value& rule : match.value()["resourceRules"].items()) {
+    for (const Value& operation : rule["operations"].items())
+      match["resourceRules"]["operations"].Holding(operation).OneOf(
+          {"*", "CONNECT", "CREATE", "UPDATE"});
+  }
+}
+
+void ValidateAnyPolicy(Field spec, Compiler& compiler) {
   spec["failurePolicy"].OneOf({"Fail", "Ignore"});
   if (spec["paramKind"]) ValidateParamKind(spec["paramKind"]);
   if (const Field match = spec["matchConstraints"]; match.Require()) {
     ValidateMatchResources(match);
     match["resourceRules"].Require();
+    if (spec.mutation().kind.kind == "MutatingAdmissionPolicy")
+      ValidateMutableOperations(match);
   }
-  Compiler compiler(spec.value().Has("paramKind"));
   ValidateMatchConditions(spec["matchConditions"], compiler);
   for (const Field variable : spec["variables"].items())
     ValidateVariable(variable, compiler);
+}
+
+void ValidateMutation(Field mutation, Compiler& compiler) {
+  const Field type = mutation["patchType"];
+  if (!type.RequireOneOf({"ApplyConfiguration", "JSONPatch"}) ||
+      !IsOneOf(type.text(), {"ApplyConfiguration", "JSONPatch"}))
+    return;
+  const bool is_patch = type == "JSONPatch";
+  const Field own = mutation[is_patch ? "jsonPatch" : "applyConfiguration"];
+  const Field other = mutation[is_patch ? "applyConfiguration" : "jsonPatch"];
+  const std::string when =
+      absl::StrCat("be specified when patchType is ", type.text());
+  const Value trimmed = absl::StripAsciiWhitespace(own["expression"].text());
+  if (!own) {
+    own.Required("must " + when);
+  } else if (const Field text = own["expression"].Holding(trimmed);
+             text.Require()) {
+    ValidateCompiled(
+        text,
+        compiler
+            .Compile(text.text(), is_patch ? Compiler::Use::kJsonPatch
+                                           : Compiler::Use::kApplyConfiguration)
+            .status);
+  }
+  if (other)
+    other.Invalid(absl::StrCat("{", other.key(), "}"), "must not " + when);
+}
+
+void ValidateMutatingPolicy(Field policy) {
+  const Field spec = policy["spec"];
+  Compiler compiler(spec.value().Has("paramKind"), spec.release());
+  ValidateAnyPolicy(spec, compiler);
+  spec["mutations"].Require("mutations must contain at least one item");
+  for (const Field mutation : spec["mutations"].items())
+    ValidateMutation(mutation, compiler);
+  spec["reinvocationPolicy"].RequireOneOf({"IfNeeded", "Never"});
+}
+
+void ValidatePolicy(Field policy) {
+  const Field spec = policy["spec"];
+  Compiler compiler(spec.value().Has("paramKind"), spec.release());
+  ValidateAnyPolicy(spec, compiler);
   if (!spec["validations"] && !spec["auditAnnotations"]) {
     for (absl::string_view list : {"validations", "auditAnnotations"}) {
       spec[list].Required(
@@ -168,12 +219,20 @@ void ValidateParamRef(Field reference) {
   reference["parameterNotFoundAction"].RequireOneOf({"Deny", "Allow"});
 }
 
-void ValidateBinding(Field binding) {
-  const Field spec = binding["spec"];
+void ValidateAnyBinding(Field spec) {
   spec["policyName"].Require(CheckDnsSubdomain);
   if (spec["paramRef"]) ValidateParamRef(spec["paramRef"]);
   ValidateMatchResources(spec["matchResources"]);
-  const Field actions = spec["validationActions"];
+}
+
+void ValidateMutatingBinding(Field binding) {
+  ValidateAnyBinding(binding["spec"]);
+  ValidateMutableOperations(binding["spec"]["matchResources"]);
+}
+
+void ValidateBinding(Field binding) {
+  ValidateAnyBinding(binding["spec"]);
+  const Field actions = binding["spec"]["validationActions"];
   TextSet seen;
   for (const Field action : actions.items()) {
     action.OneOf({"Audit", "Deny", "Warn"});
@@ -191,6 +250,14 @@ void ValidateBinding(Field binding) {
 }  // namespace
 
 void AddAdmissionPolicies(RuleBook& book) {
+  book.push_back({.kind = "MutatingAdmissionPolicy",
+                  .traits = {.unconditional_update = false},
+                  .generation = "spec",
+                  .validate = ValidateMutatingPolicy});
+  book.push_back({.kind = "MutatingAdmissionPolicyBinding",
+                  .traits = {.unconditional_update = false},
+                  .generation = "spec",
+                  .validate = ValidateMutatingBinding});
   book.push_back({.kind = "ValidatingAdmissionPolicy",
                   .traits = {.unconditional_update = false},
                   .generation = "spec",

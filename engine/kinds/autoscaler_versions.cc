@@ -230,7 +230,7 @@ Value AutoscalerToV2(const Value& v1) {
                 V2Schema(), nullptr, nullptr);
   // Annotations that cannot be read are ignored.
   if (!v2.ok()) v2 = RoundTrip(bare, V2Schema(), nullptr, nullptr);
-  return WithDefaults(v2.value_or(bare), V2Schema(), nullptr);
+  return Defaults::Of(Release()).Apply(v2.value_or(bare), V2Schema(), nullptr);
 }
 
 }  // namespace reckon

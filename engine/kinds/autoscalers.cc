@@ -108,6 +108,7 @@ void ValidateScalingRules(Field rules) {
   if (window.number() > 3600)
     window.Invalid("must be less than or equal to 3600");
   rules["selectPolicy"].OneOf({"Disabled", "Max", "Min"});
+  if (Quantity::Of(rules["tolerance"].value()).sign() < 0) rules["tolerance"].Invalid("must be greater than or equal to 0");
   // Decoding has taken an empty list for none, and filled in the default.
   const Value& sent = rules.mutation().context.request.body;
   if (sent["spec"]["behavior"][rules.key()]["policies"] == Value::Array())
@@ -127,8 +128,16 @@ void ValidateAutoscaler(Field object) {
   const Field spec = object["spec"];
   const Field low = spec["minReplicas"];
   const Field high = spec["maxReplicas"];
-  if (low.number() < 1) low.Invalid("must be greater than or equal to 1");
-  ValidatePositive(high);
+  const int least = object.release().Has("HPAScaleToZero") ? 0 : 1;
+  if (low.number() < least)
+    low.Invalid(absl::StrCat("must be greater than or equal to ", least));
+  if (!object.release().Since(35)) {
+    ValidatePositive(high);
+  } else if (high.number() == 0) {
+    high.Required("must be set and greater than 0");
+  } else if (high.number() < 0) {
+    high.Invalid("must be greater than or equal to 1");
+  }
   if (high.number() < low.number())
     high.Invalid("must be greater than or equal to `minReplicas`");
   const Field target = spec["scaleTargetRef"];
@@ -180,10 +189,13 @@ ApiStatus SeparateAnnotatedStatus(Mutation& mutation) {
 }  // namespace
 
 void AddAutoscalers(RuleBook& book) {
+  const bool counts = book.release.Has("HPAGeneration");
   book.push_back({.kind = "autoscaling/v2 HorizontalPodAutoscaler",
+                  .generation = counts ? "spec" : "",
                   .validate = ValidateAutoscaler,
                   .validate_subresource = ValidateAutoscalerStatus});
   book.push_back({.kind = "autoscaling/v1 HorizontalPodAutoscaler",
+                  .generation = counts ? "spec" : "",
                   .defaults = DefaultV1Target,
                   .prepare = SeparateAnnotatedStatus,
                   .validate = ValidateAutoscaler,

@@ -10,8 +10,8 @@
 
 namespace reckon {
 
-// One for each of BuiltinResources(), in that order.
-const std::vector<std::shared_ptr<const Kind>>& BuiltinKinds();
+// Those that the release serves, in the order of discovery.
+const std::vector<std::shared_ptr<const Kind>>& BuiltinKinds(Release release);
 
 }  // namespace reckon
 

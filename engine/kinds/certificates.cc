@@ -87,25 +87,6 @@ ApiStatus PrepareRequest(Mutation& mutation) {
   return {};
 }
 
-void ValidateSigner(Field signer) {
-  if (!signer.Require()) return;
-  const std::vector<absl::string_view> parts =
-      absl::StrSplit(signer.text(), '/');
-  if (parts.size() != 2) {
-    return signer.Invalid(
-        "must be a fully qualified domain and path of the form "
-        "'example.com/signer-name'");
-  }
-  if (!absl::StrContains(parts[0], '.')) {
-    signer.Invalid(
-        parts[0],
-        "should be a domain with at least two segments separated by dots");
-  }
-  if (signer == "kubernetes.io/legacy-unknown") {
-    signer.Invalid("the legacy signerName is not allowed via this API version");
-  }
-}
-
 void ValidateRequest(Field object) {
   if (object.updating()) return;
   const Field spec = object["spec"];
@@ -124,6 +105,13 @@ void ValidateRequest(Field object) {
   }
 }
 
+void RefuseBothVerdicts(Field conditions, const Value& second) {
+  if (!conditions.release().Since(37)) return conditions.Invalid(second, "Approved and Denied conditions are mutually exclusive");
+  constexpr char kApproved[] = R"(conditions[{"type": "Approved"}])";
+  constexpr char kDenied[] = R"(conditions[{"type": "Denied"}])";
+  conditions.Invalid(absl::StrCat("{", kApproved, ", ", kDenied, "}"), absl::StrCat("must specify at most one of: `", kApproved, "`, `", kDenied, "`"));
+}
+
 void ValidateRequestStatus(Field object) {
   const Field conditions = object["status"]["conditions"];
   TextSet types;
@@ -137,9 +125,7 @@ void ValidateRequestStatus(Field object) {
     }
     if (IsVerdict(condition.value()) &&
         types.contains(type == "Denied" ? "Approved" : "Denied")) {
-      conditions.Invalid(
-          type.value(),
-          "Approved and Denied conditions are mutually exclusive");
+      RefuseBothVerdicts(conditions, type.value());
     }
     type.Unique(types);
   }

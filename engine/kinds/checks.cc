@@ -1,6 +1,7 @@
 #include "engine/kinds/checks.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -20,6 +21,12 @@ bool IsAlphanumericOr(absl::string_view text, absl::string_view others) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [&](char c) {
     return absl::ascii_isalnum(c) || absl::StrContains(others, c);
   });
+}
+
+absl::string_view SloppyAdvice(Field field) {
+  return field.release().Since(35) ? " is invalid: use "
+                                   : " will be considered invalid in a future "
+                                     "Kubernetes release: use ";
 }
 
 bool IsCountedResource(absl::string_view name) {
@@ -141,15 +148,74 @@ void ValidateDescendingPath(Field path) {
   ValidateNoBacksteps(path);
 }
 
-void ValidateNoBacksteps(Field path) {
-  for (absl::string_view part : absl::StrSplit(path.text(), '/')) {
-    if (part == "..") return path.Invalid("must not contain '..'");
+bool HasBackstep(absl::string_view path) {
+  for (absl::string_view part : absl::StrSplit(path, '/')) {
+    if (part == "..") return true;
   }
+  return false;
+}
+
+void ValidateNoBacksteps(Field path) {
+  if (HasBackstep(path.text())) path.Invalid("must not contain '..'");
+}
+
+NameCheck IpCheckOf(Field field) {
+  return field.release().Has("StrictIPCIDRValidation") ? CheckStrictIp
+                                                       : CheckIp;
+}
+
+NameCheck CidrCheckOf(Field field) {
+  return field.release().Has("StrictIPCIDRValidation") ? CheckStrictCidr
+                                                       : CheckCidr;
+}
+
+void ValidateUserId(Field id) {
+  id.Between(0, std::numeric_limits<int32_t>::max());
+}
+
+void ValidateSigner(Field signer) {
+  if (!signer.Require()) return;
+  const std::vector<absl::string_view> parts =
+      absl::StrSplit(signer.text(), '/');
+  if (parts.size() != 2) {
+    return signer.Invalid(
+        "must be a fully qualified domain and path of the form "
+        "'example.com/signer-name'");
+  }
+  if (!absl::StrContains(parts[0], '.')) {
+    signer.Invalid(
+        parts[0],
+        "should be a domain with at least two segments separated by dots");
+  }
+  if (signer == "kubernetes.io/legacy-unknown") {
+    signer.Invalid("the legacy signerName is not allowed via this API version");
+  }
+}
+
+void ValidateSignerAnnotations(Field annotations) {
+  for (const Member& entry : annotations.value().members()) {
+    const Value key = absl::AsciiStrToLower(entry.key());
+    const Field place = annotations.Holding(key);
+    if (place.Require(CheckQualifiedName) &&
+        CheckQualifiedName(place.text()).empty() &&
+        !absl::StrContains(place.text(), '/'))
+      place.Invalid(R"(must be a domain-prefixed key (such as "acme.io/foo"))");
+  }
+}
+
+int64_t LongestCertificateSeconds(absl::string_view signer) {
+  const absl::string_view domain = signer.substr(0, signer.find('/'));
+  const int days =
+      domain == "kubernetes.io" || absl::EndsWith(domain, ".kubernetes.io")
+          ? 1
+          : 91;
+  return absl::ToInt64Seconds(days * absl::Hours(24));
 }
 
 void ValidateEndpointIp(Field ip) {
   const std::optional<IpAddress> address = IpAddress::Parse(ip.text());
-  if (!address.has_value()) return ip.Must(CheckIp);
+  if (!address.has_value() || !IpCheckOf(ip)(ip.text()).empty())
+    return ip.Must(IpCheckOf(ip));
   if (address->bits == 0) {
     ip.Invalid(absl::StrCat("may not be unspecified (", ip.text(), ")"));
   }
@@ -180,9 +246,7 @@ void WarnOfSloppyIp(Field ip) {
               ? absl::StrCat("IPv6 address ", sent,
                              " should be in RFC 5952 canonical format (",
                              proper, ")")
-              : absl::StrCat("non-standard IP address ", sent,
-                             " will be considered invalid in a future "
-                             "Kubernetes release: use ",
+              : absl::StrCat("non-standard IP address ", sent, SloppyAdvice(ip),
                              proper));
 }
 
@@ -203,10 +267,8 @@ void WarnOfSloppyCidr(Field cidr) {
   }
   if (sent == spelled(address, range->prefix)) return;
   if (!address.v6) {
-    cidr.Warn(absl::StrCat(
-        "non-standard CIDR value ", sent,
-        " will be considered invalid in a future Kubernetes release: use ",
-        proper));
+    cidr.Warn(absl::StrCat("non-standard CIDR value ", sent, SloppyAdvice(cidr),
+                           proper));
   } else if (!has_host_bits) {
     cidr.Warn(absl::StrCat("IPv6 CIDR value ", sent,
                            " should be in RFC 5952 canonical format (", proper,
@@ -278,7 +340,10 @@ void ValidateResourceAmount(Field entry) {
 void ValidateConditions(Field conditions) {
   TextSet types;
   for (const Field condition : conditions.items()) {
-    condition["type"].Unique(types);
+    (condition.release().Since(35)
+         ? condition.Holding(condition.value()["type"])
+         : condition["type"])
+        .Unique(types);
     condition["type"].Must(CheckQualifiedName);
     condition["status"].OneOf({"False", "True", "Unknown"});
     if (const Field seen = condition["observedGeneration"]; seen.number() < 0) {

@@ -29,7 +29,17 @@ void ValidateDomain(Field name, int segments);
 void ValidateDomainPrefixedPath(Field name);
 // A relative path without "..".
 void ValidateDescendingPath(Field path);
+bool HasBackstep(absl::string_view path);
 void ValidateNoBacksteps(Field path);
+// For the API's older fields of addresses, which a gate makes strict.
+NameCheck IpCheckOf(Field field);
+NameCheck CidrCheckOf(Field field);
+void ValidateUserId(Field id);
+// "example.com/name".
+void ValidateSigner(Field signer);
+// What a Pod passes on to its signer.
+void ValidateSignerAnnotations(Field annotations);
+int64_t LongestCertificateSeconds(absl::string_view signer);
 // An address that traffic can be sent to.
 void ValidateEndpointIp(Field ip);
 // A subdomain that is no address, or absent.

@@ -273,6 +273,10 @@ void ValidateVolume(Field volume) {
       name && name.Require("an empty string is disallowed")) {
     name.Must(CheckDnsSubdomain);
   }
+  if (spec.value().Has("volumeAttributesClassName")) {
+    spec["csi"].Require(
+        "has to be specified when using volumeAttributesClassName");
+  }
   if (volume.updating()) ValidateVolumeUpdate(volume);
   WarnOfClassAnnotation(volume);
   if (reclaim == "Recycle") {

@@ -1,5 +1,7 @@
 // Namespaces, Nodes, Leases, PriorityClasses and RuntimeClasses.
 
+#include <re2/re2.h>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/addresses.h"
@@ -8,6 +10,7 @@
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
 #include "model/object.h"
+#include "model/json.h"
 
 namespace reckon {
 namespace {
@@ -86,6 +89,29 @@ void ValidateTaints(Field taints) {
   }
 }
 
+void ValidateDeclaredFeatures(Field features) {
+  static const LazyRE2 kName = {"[A-Z][a-zA-Z0-9]*(/[a-zA-Z][a-zA-Z0-9]*)*"};
+  const std::vector<Field> all = features.items();
+  for (size_t index = 0; index < all.size(); ++index) {
+    const Field feature = all[index];
+    const std::string start = "invalid feature name " + Quoted(feature.text());
+    if (feature.size() > 253) {
+      feature.Invalid(start + ": must be no more than 253 characters");
+    } else if (!RE2::FullMatch(feature.value().copy_string(), *kName)) {
+      feature.Invalid(start +
+                      ": must start with an UpperCamelCase segment, with "
+                      "subsequent segments separated by '/' "
+                      "(e.g., MyFeature or MyFeature/mySubFeature), and "
+                      "contain only alphanumeric characters and slashes");
+    }
+    if (index + 1 == all.size()) break;
+    const Field next = all[index + 1];
+    if (next == feature.text()) next.Duplicate();
+    if (next.text() < feature.text())
+      next.Invalid("list must be sorted alphabetically");
+  }
+}
+
 void ValidateNode(Field node) {
   const Field spec = node["spec"];
   const size_t earlier = node.errors().size();
@@ -101,7 +127,7 @@ void ValidateNode(Field node) {
     }
   }
   const Field ranges = spec["podCIDRs"];
-  for (const Field range : ranges.items()) range.Must(CheckCidr);
+  for (const Field range : ranges.items()) range.Must(CidrCheckOf(range));
   if (ranges.size() > 2 ||
       (ranges.size() == 2 &&
        absl::StrContains(ranges.Item(0).text(), ':') ==
@@ -123,14 +149,19 @@ void ValidateNode(Field node) {
       address.Duplicate();
     }
   }
+  ValidateDeclaredFeatures(node["status"]["declaredFeatures"]);
   if (!ranges.old().empty() && ranges.changed()) {
     ranges.Forbidden(
         R"(node updates may not change podCIDR except from "" to valid)");
   }
-  if (!spec["providerID"].old().empty() && spec["providerID"].changed()) {
-    spec["providerID"].Forbidden(
+  const Field provider = spec["providerID"];
+  if (provider.old().empty() || !provider.changed()) return;
+  if (!node.release().Since(35)) {
+    return provider.Forbidden(
         R"(node updates may not change providerID except from "" to valid)");
   }
+  provider.Invalid(nullptr, provider ? "field cannot be modified once set"
+                                     : "field cannot be cleared once set");
 }
 
 void ValidateLease(Field lease) {
@@ -162,12 +193,19 @@ void ValidatePriorityClass(Field object) {
 }
 
 void ValidateRuntimeClass(Field object) {
-  object["handler"].Must(CheckDnsLabel);
+  if (!object.release().Since(35) || object["handler"].Require()) object["handler"].Must(CheckDnsLabel);
   object["handler"].Immutable();
+  std::set<std::string> seen;
+  for (const Field toleration : object["scheduling"]["tolerations"].items()) {
+    if (!seen.insert(ToJson(toleration.value().Without("tolerationSeconds"))).second) toleration.Duplicate();
+  }
   ValidateOverhead(object["overhead"], object.value()["overhead"]["podFixed"]);
   object["scheduling"]["nodeSelector"].Labels();
   const Field tolerations = object["scheduling"]["tolerations"];
-  ValidateTolerations(tolerations["tolerations"].Holding(tolerations.value()));
+  ValidateTolerations(
+      object.release().Since(35)
+          ? tolerations
+          : tolerations["tolerations"].Holding(tolerations.value()));
 }
 
 }  // namespace

@@ -1,13 +1,16 @@
 // The checks of containers: ports, variables, mounts, resources and probes.
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
+#include "engine/kinds/restart_rules.h"
 #include "model/meta/quantity.h"
 #include "model/quota/amounts.h"
 
@@ -62,10 +65,17 @@ void ValidateValueFrom(Field variable) {
     key["name"].Must(CheckDnsSubdomain);
     key["key"].Require(CheckConfigKey);
   }
+  if (const Field file = from["fileKeyRef"]) {
+    file["key"].Require(CheckVariableName);
+    file["volumeName"].Require(CheckDnsLabel);
+    if (file["path"].Require()) ValidateNoBacksteps(file["path"]);
+  }
   if (from.empty()) {
-    from.Invalid("",
-                 "must specify one of: `fieldRef`, `resourceFieldRef`, "
-                 "`configMapKeyRef` or `secretKeyRef`");
+    from.Invalid("", absl::StrCat("must specify one of: `fieldRef`, "
+                                  "`resourceFieldRef`, `configMapKeyRef`",
+                                  from.release().Has("EnvFiles")
+                                      ? ", `secretKeyRef` or `fileKeyRef`"
+                                      : " or `secretKeyRef`"));
   } else if (variable["value"]) {
     from.Invalid("", "may not be specified when `value` is not empty");
   } else if (from.size() > 1) {
@@ -142,6 +152,11 @@ void ValidateMounts(Field container, const VolumeIndex& volumes) {
       }
       ValidateDescendingPath(mounts["subPathExpr"].Holding(expression.value()));
     }
+    TextSet options;
+    for (const Field option : mount["bindMountOptions"].items()) {
+      option.OneOf({"nodev", "noexec", "nosuid"});
+      option.Unique(options);
+    }
     ValidateMountModes(mounts, mount,
                        container["securityContext"]["privileged"].flag());
   }
@@ -166,7 +181,12 @@ void ValidateDevices(Field container, const VolumeIndex& volumes) {
           "Ephemeral for block mode");
     }
     path.Require();
-    if (!paths.insert(path.text()).second) path.Invalid("must be unique");
+    if (paths.contains(path.text())) path.Invalid("must be unique");
+    if (HasBackstep(path.text())) {
+      path.Invalid("can not contain backsteps ('..')");
+    } else {
+      paths.insert(path.text());
+    }
     if (AnyHas(mounts, "name", name.value())) {
       name.Invalid("must not already exist in volumeMounts");
     }
@@ -183,6 +203,39 @@ bool IsHugePages(absl::string_view name) {
 bool IsNativeResource(absl::string_view name) {
   return !absl::StrContains(name, '/') ||
          absl::StrContains(name, "kubernetes.io/");
+}
+
+// A container takes a claim whole, or some of its requests, each once.
+void ValidateClaimUses(Field uses, const Value& pod_claims) {
+  std::set<std::string> known;
+  for (const Value& claim : pod_claims.items()) {
+    known.emplace(claim["name"].as_string());
+  }
+  std::set<std::pair<absl::string_view, absl::string_view>> taken;
+  for (const Field use : uses.items()) {
+    const Field name = use.Holding(use.value()["name"]);
+    const Field request = use["request"];
+    if (!name.Require()) continue;
+    if (taken.contains({name.text(), ""})) {
+      name.Duplicate();
+    } else {
+      request.Check(CheckDnsLabel);
+      for (const auto& [claim, part] : taken) {
+        if (claim != name.text()) continue;
+        if (!request) {
+          name.Duplicate();
+        } else if (part == request.text()) {
+          name.Duplicate(Value(absl::StrCat(claim, "/", part)));
+        }
+      }
+      taken.emplace(name.text(), request.text());
+    }
+    if (known.contains(std::string(name.text()))) continue;
+    name.NotFound();
+    use.errors().back().detail = absl::StrCat(
+        "must be one of the names in pod.spec.resourceClaims",
+        known.empty() ? " which is empty" : ": ", absl::StrJoin(known, ", "));
+  }
 }
 
 void ValidateContainerResource(Field entry) {
@@ -227,6 +280,8 @@ void ValidateAction(Field action, int64_t grace_period) {
   } else {
     ValidatePortNumberOrName(action["port"]);
     action["scheme"].OneOf({"HTTP", "HTTPS"});
+    action["protocol"].OneOf({"HTTP1", "HTTP2"});
+    action["mode"].OneOf({"Plaintext", "TLS"});
     const Field headers = action["httpHeaders"];
     for (const Value& header : headers.value().items()) {
       headers.Holding(header["name"]).Must(CheckHeaderName);
@@ -272,6 +327,9 @@ void ValidateHooksAndProbes(Field container, const Value& pod_spec) {
     if (!hook) continue;
     ValidateHandler(hook, pod_spec["terminationGracePeriodSeconds"].as_int());
   }
+  if (!pod_spec.Has("os"))
+    lifecycle["stopSignal"].Forbid(
+        "may not be set for containers with empty `spec.os.name`");
   ValidateProbe(container["livenessProbe"]);
   ValidateProbe(container["readinessProbe"]);
   ValidateProbe(container["startupProbe"]);
@@ -306,6 +364,7 @@ void ValidateHostPorts(Field container, std::set<std::string>& taken) {
 
 void ValidateInitContainer(Field container, const Value& pod_spec) {
   std::set<std::string> host_ports;
+  ValidateRestartRules(container, /*is_init=*/true);
   ValidateHostPorts(container, host_ports);
   if (container["restartPolicy"] == "Always") {
     return ValidateHooksAndProbes(container, pod_spec);
@@ -315,6 +374,13 @@ void ValidateInitContainer(Field container, const Value& pod_spec) {
     container[name].Forbid(
         "may not be set for init containers without restartPolicy=Always");
   }
+  if (!container.release().Since(35)) return;
+  for (const Field policy : container["resizePolicy"].items()) {
+    if (policy["restartPolicy"] == "RestartContainer")
+      policy["restartPolicy"].Invalid(
+          "must not be set to 'RestartContainer' for non-sidecar "
+          "initContainers");
+  }
 }
 
 void ValidateEphemeralContainer(Field container, const TextSet& targets) {
@@ -323,7 +389,7 @@ void ValidateEphemeralContainer(Field container, const TextSet& targets) {
   constexpr char kWhy[] = "cannot be set for an Ephemeral Container";
   for (absl::string_view name :
        {"ports", "resources", "resizePolicy", "livenessProbe", "readinessProbe",
-        "startupProbe", "lifecycle"}) {
+        "startupProbe", "lifecycle", "restartPolicy", "restartPolicyRules"}) {
     if (!container[name].empty()) container[name].Forbidden(kWhy);
   }
   for (const Field mount : container["volumeMounts"].items()) {
@@ -341,6 +407,7 @@ void ValidateContainers(Field spec, const VolumeIndex& volumes) {
     ValidateCommon(container, spec.value(), volumes);
     container["name"].Unique(names);
     ValidateHooksAndProbes(container, spec.value());
+    ValidateRestartRules(container, /*is_init=*/false);
   }
   std::set<std::string> host_ports;
   for (const Field container : spec["containers"].items()) {
@@ -411,19 +478,7 @@ void ValidateResources(Field resources, const Value& pod_claims) {
   if (huge_pages && !cpu_or_memory) {
     resources.Forbidden("HugePages require cpu or memory");
   }
-  for (const Field claim : resources["claims"].items()) {
-    const Field name = claim.Holding(claim.value()["name"]);
-    if (!name.Require() || AnyHas(pod_claims, "name", name.value())) continue;
-    name.NotFound();
-    std::string known;
-    for (const Value& pod_claim : pod_claims.items()) {
-      absl::StrAppend(&known, known.empty() ? ": " : ", ",
-                      pod_claim["name"].as_string());
-    }
-    claim.errors().back().detail =
-        absl::StrCat("must be one of the names in pod.spec.resourceClaims",
-                     known.empty() ? " which is empty" : known);
-  }
+  ValidateClaimUses(resources["claims"], pod_claims);
 }
 
 void ValidateFieldRef(Field reference, bool in_volume) {

@@ -1,11 +1,15 @@
 #include "engine/kinds/defaults.h"
 
 #include <map>
+#include <mutex>
 #include <set>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "model/builtin/table.h"
 #include "model/json.h"
 #include "model/meta/image_reference.h"
 #include "model/meta/quantity.h"
@@ -13,126 +17,98 @@
 namespace reckon {
 namespace {
 
-// By type, the members that are set if absent. A null one is dropped instead:
-// it belongs to a feature that 1.34 has off.
+// By type, the members that are set if absent. A null one is no longer stored.
+// A type that names no version stands for all.
 constexpr char kConstants[] = R"({
-"admissionregistration.v1.MatchResources": {"matchPolicy": "Equivalent",
+"admissionregistration.MatchResources": {"matchPolicy": "Equivalent",
   "namespaceSelector": {}, "objectSelector": {}},
-"admissionregistration.v1.MutatingWebhook": {"failurePolicy": "Fail",
+"admissionregistration.MutatingAdmissionPolicySpec": {"failurePolicy": "Fail"},
+"admissionregistration.MutatingWebhook": {"failurePolicy": "Fail",
   "matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {},
   "reinvocationPolicy": "Never", "timeoutSeconds": 10},
-"admissionregistration.v1.NamedRuleWithOperations": {"scope": "*"},
-"admissionregistration.v1.RuleWithOperations": {"scope": "*"},
-"admissionregistration.v1.ServiceReference": {"port": 443},
-"admissionregistration.v1.ValidatingAdmissionPolicySpec": {
-  "failurePolicy": "Fail"},
-"admissionregistration.v1.ValidatingWebhook": {"failurePolicy": "Fail",
+"admissionregistration.NamedRuleWithOperations": {"scope": "*"},
+"admissionregistration.RuleWithOperations": {"scope": "*"},
+"admissionregistration.ServiceReference": {"port": 443},
+"admissionregistration.ValidatingAdmissionPolicySpec": {"failurePolicy": "Fail"},
+"admissionregistration.ValidatingWebhook": {"failurePolicy": "Fail",
   "matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {},
   "timeoutSeconds": 10},
-"apps.v1.DaemonSetSpec": {"revisionHistoryLimit": 10},
-"apps.v1.DeploymentSpec": {"progressDeadlineSeconds": 600, "replicas": 1,
+"apps.DaemonSetSpec": {"revisionHistoryLimit": 10},
+"apps.DeploymentSpec": {"progressDeadlineSeconds": 600, "replicas": 1,
   "revisionHistoryLimit": 10},
-"apps.v1.DeploymentStatus": {"terminatingReplicas": null},
-"apps.v1.ReplicaSetSpec": {"replicas": 1},
-"apps.v1.ReplicaSetStatus": {"terminatingReplicas": null},
-"apps.v1.RollingUpdateDaemonSet": {"maxSurge": 0, "maxUnavailable": 1},
-"apps.v1.RollingUpdateDeployment": {"maxSurge": "25%", "maxUnavailable": "25%"},
-"apps.v1.RollingUpdateStatefulSetStrategy": {"maxUnavailable": null},
-"apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": {
-  "whenDeleted": "Retain", "whenScaled": "Retain"},
-"apps.v1.StatefulSetSpec": {"persistentVolumeClaimRetentionPolicy": {},
+"apps.ReplicaSetSpec": {"replicas": 1},
+"apps.RollingUpdateDaemonSet": {"maxSurge": 0, "maxUnavailable": 1},
+"apps.RollingUpdateDeployment": {"maxSurge": "25%", "maxUnavailable": "25%"},
+"apps.StatefulSetPersistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain",
+  "whenScaled": "Retain"},
+"apps.StatefulSetSpec": {"persistentVolumeClaimRetentionPolicy": {},
   "podManagementPolicy": "OrderedReady", "replicas": 1,
   "revisionHistoryLimit": 10},
 "autoscaling.v1.HorizontalPodAutoscalerSpec": {"minReplicas": 1},
-"autoscaling.v2.HPAScalingRules": {"tolerance": null},
-"autoscaling.v2.HorizontalPodAutoscalerSpec": {"minReplicas": 1, "metrics": [
-  {"type": "Resource", "resource": {"name": "cpu",
-   "target": {"type": "Utilization", "averageUtilization": 80}}}]},
-"batch.v1.CronJobSpec": {"concurrencyPolicy": "Allow",
+"autoscaling.v2.HorizontalPodAutoscalerSpec": {"minReplicas": 1,
+  "metrics": [{"type": "Resource", "resource": {"name": "cpu",
+  "target": {"type": "Utilization", "averageUtilization": 80}}}]},
+"batch.CronJobSpec": {"concurrencyPolicy": "Allow",
   "failedJobsHistoryLimit": 1, "successfulJobsHistoryLimit": 3,
   "suspend": false},
-"coordination.v1.LeaseSpec": {"preferredHolder": null, "strategy": null},
-"core.v1.AzureDiskVolumeSource": {"cachingMode": "ReadWrite", "fsType": "ext4",
+"certificates.PodCertificateRequestSpec": {"maxExpirationSeconds": 86400},
+"core.AzureDiskVolumeSource": {"cachingMode": "ReadWrite", "fsType": "ext4",
   "kind": "Shared", "readOnly": false},
-"core.v1.ConfigMapVolumeSource": {"defaultMode": 420},
-"core.v1.Container": {"restartPolicyRules": null,
-  "terminationMessagePath": "/dev/termination-log",
+"core.ConfigMapVolumeSource": {"defaultMode": 420},
+"core.Container": {"terminationMessagePath": "/dev/termination-log",
   "terminationMessagePolicy": "File"},
-"core.v1.ContainerPort": {"protocol": "TCP"},
-"core.v1.ContainerStatus": {"allocatedResourcesStatus": null},
-"core.v1.DownwardAPIVolumeSource": {"defaultMode": 420},
-"core.v1.EndpointPort": {"protocol": "TCP"},
-"core.v1.EnvVarSource": {"fileKeyRef": null},
-"core.v1.EphemeralContainer": {"restartPolicyRules": null,
-  "terminationMessagePath": "/dev/termination-log",
+"core.ContainerPort": {"protocol": "TCP"},
+"core.DownwardAPIVolumeSource": {"defaultMode": 420},
+"core.EndpointPort": {"protocol": "TCP"},
+"core.EphemeralContainer": {"terminationMessagePath": "/dev/termination-log",
   "terminationMessagePolicy": "File"},
-"core.v1.GRPCAction": {"service": ""},
-"core.v1.HTTPGetAction": {"path": "/", "scheme": "HTTP"},
-"core.v1.HostPathVolumeSource": {"type": ""},
-"core.v1.ISCSIPersistentVolumeSource": {"iscsiInterface": "default"},
-"core.v1.ISCSIVolumeSource": {"iscsiInterface": "default"},
-"core.v1.NamespaceStatus": {"phase": "Active"},
-"core.v1.NodeSpec": {"configSource": null},
-"core.v1.NodeStatus": {"config": null},
-"core.v1.ObjectFieldSelector": {"apiVersion": "v1"},
-"core.v1.PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
-"core.v1.PersistentVolumeClaimStatus": {"phase": "Pending"},
-"core.v1.PersistentVolumeStatus": {"phase": "Pending"},
-"core.v1.PodSpec": {"dnsPolicy": "ClusterFirst", "hostnameOverride": null,
-  "restartPolicy": "Always", "schedulerName": "default-scheduler",
-  "securityContext": {}, "terminationGracePeriodSeconds": 30},
-"core.v1.PodStatus": {"extendedResourceClaimStatus": null},
-"core.v1.Probe": {"failureThreshold": 3, "periodSeconds": 10,
+"core.GRPCAction": {"service": ""},
+"core.HTTPGetAction": {"path": "/", "scheme": "HTTP"},
+"core.HostPathVolumeSource": {"type": ""},
+"core.ISCSIPersistentVolumeSource": {"iscsiInterface": "default"},
+"core.ISCSIVolumeSource": {"iscsiInterface": "default"},
+"core.NamespaceStatus": {"phase": "Active"},
+"core.NodeSpec": {"configSource": null},
+"core.NodeStatus": {"config": null},
+"core.ObjectFieldSelector": {"apiVersion": "v1"},
+"core.PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
+"core.PersistentVolumeClaimStatus": {"phase": "Pending"},
+"core.PersistentVolumeStatus": {"phase": "Pending"},
+"core.PodSpec": {"dnsPolicy": "ClusterFirst", "restartPolicy": "Always",
+  "schedulerName": "default-scheduler", "securityContext": {},
+  "terminationGracePeriodSeconds": 30},
+"core.Probe": {"failureThreshold": 3, "periodSeconds": 10,
   "successThreshold": 1, "timeoutSeconds": 1},
-"core.v1.ProjectedVolumeSource": {"defaultMode": 420},
-"core.v1.RBDPersistentVolumeSource": {"keyring": "/etc/ceph/keyring",
+"core.ProjectedVolumeSource": {"defaultMode": 420},
+"core.RBDPersistentVolumeSource": {"keyring": "/etc/ceph/keyring",
   "pool": "rbd", "user": "admin"},
-"core.v1.RBDVolumeSource": {"keyring": "/etc/ceph/keyring", "pool": "rbd",
+"core.RBDVolumeSource": {"keyring": "/etc/ceph/keyring", "pool": "rbd",
   "user": "admin"},
-"core.v1.ReplicationControllerSpec": {"replicas": 1},
-"core.v1.ScaleIOPersistentVolumeSource": {"fsType": "xfs",
+"core.ReplicationControllerSpec": {"replicas": 1},
+"core.ScaleIOPersistentVolumeSource": {"fsType": "xfs",
   "storageMode": "ThinProvisioned"},
-"core.v1.ScaleIOVolumeSource": {"fsType": "xfs",
-  "storageMode": "ThinProvisioned"},
-"core.v1.Secret": {"type": "Opaque"},
-"core.v1.SecretVolumeSource": {"defaultMode": 420},
-"core.v1.ServiceAccountTokenProjection": {"expirationSeconds": 3600},
-"core.v1.ServicePort": {"protocol": "TCP"},
-"core.v1.VolumeProjection": {"clusterTrustBundle": null,
-  "podCertificate": null},
-"discovery.v1.Endpoint": {"deprecatedTopology": null},
-"discovery.v1.EndpointPort": {"name": "", "protocol": "TCP"},
-"flowcontrol.v1.ExemptPriorityLevelConfiguration": {"lendablePercent": 0,
+"core.ScaleIOVolumeSource": {"fsType": "xfs", "storageMode": "ThinProvisioned"},
+"core.Secret": {"type": "Opaque"},
+"core.SecretVolumeSource": {"defaultMode": 420},
+"core.ServiceAccountTokenProjection": {"expirationSeconds": 3600},
+"core.ServicePort": {"protocol": "TCP"},
+"discovery.Endpoint": {"deprecatedTopology": null},
+"discovery.EndpointPort": {"name": "", "protocol": "TCP"},
+"flowcontrol.ExemptPriorityLevelConfiguration": {"lendablePercent": 0,
   "nominalConcurrencyShares": 0},
-"flowcontrol.v1.LimitedPriorityLevelConfiguration": {"lendablePercent": 0,
+"flowcontrol.LimitedPriorityLevelConfiguration": {"lendablePercent": 0,
   "nominalConcurrencyShares": 30},
-"io.k8s.kube-aggregator.pkg.apis.apiregistration.v1.ServiceReference": {
-  "port": 443},
-"networking.v1.IngressClassParametersReference": {"scope": "Cluster"},
-"networking.v1.NetworkPolicyPort": {"protocol": "TCP"},
-"resource.v1.AllocatedDeviceStatus": {"shareID": null},
-"resource.v1.AllocationResult": {"allocationTimestamp": null},
-"resource.v1.Device": {"allNodes": null, "allowMultipleAllocations": null,
-  "bindingConditions": null, "bindingFailureConditions": null,
-  "bindsToNode": null, "consumesCounters": null, "nodeName": null,
-  "nodeSelector": null, "taints": null},
-"resource.v1.DeviceClassSpec": {"extendedResourceName": null},
-"resource.v1.DeviceRequestAllocationResult": {"bindingConditions": null,
-  "bindingFailureConditions": null, "consumedCapacity": null, "shareID": null},
-"resource.v1.DeviceSubRequest": {"capacity": null},
-"resource.v1.DeviceToleration": {"operator": "Equal"},
-"resource.v1.ExactDeviceRequest": {"capacity": null},
-"resource.v1.ResourceSliceSpec": {"perDeviceNodeSelection": null,
-  "sharedCounters": null},
-"scheduling.v1.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
-"storage.v1.CSIDriverSpec": {"attachRequired": true,
+"apiregistration.ServiceReference": {"port": 443},
+"networking.IngressClassParametersReference": {"scope": "Cluster"},
+"networking.NetworkPolicyPort": {"protocol": "TCP"},
+"resource.DeviceToleration": {"operator": "Equal"},
+"scheduling.PriorityClass": {"preemptionPolicy": "PreemptLowerPriority"},
+"storage.CSIDriverSpec": {"attachRequired": true,
   "fsGroupPolicy": "ReadWriteOnceWithFSType", "podInfoOnMount": false,
-  "nodeAllocatableUpdatePeriodSeconds": null,
-  "requiresRepublish": false, "seLinuxMount": false, "storageCapacity": false,
+  "preventPodSchedulingIfMissing": false, "requiresRepublish": false, "seLinuxMount": false, "storageCapacity": false,
   "volumeLifecycleModes": ["Persistent"]},
-"storage.v1.StorageClass": {"reclaimPolicy": "Delete",
-  "volumeBindingMode": "Immediate"},
-"storage.v1.VolumeError": {"errorCode": null}
+"storage.StorageClass": {"reclaimPolicy": "Delete",
+  "volumeBindingMode": "Immediate"}
 })";
 
 // For a field that is written even when it is "" or 0.
@@ -160,24 +136,26 @@ Value WithoutNamed(const Value& object, absl::string_view list,
   return WithUnlessEmpty(object, list, Value::Array(std::move(kept)));
 }
 
-// Image volumes, stop signals and restart policies other than a sidecar's are
-// off.
-Value WithoutGatedParts(const Value& sent) {
+// What gates keep out besides whole fields: image volumes, and restart policies
+// other than a sidecar's.
+Value WithoutGatedParts(const Value& sent, Release release) {
   std::set<absl::string_view> images;
   for (const Value& volume : sent["volumes"].items()) {
-    if (volume.Has("image")) images.insert(volume["name"].as_string());
+    if (volume.Has("image") && !release.Has("ImageVolume"))
+      images.insert(volume["name"].as_string());
   }
+  const bool has_rules = release.Has("ContainerRestartRules");
   Value spec = WithoutNamed(sent, "volumes", images);
   for (absl::string_view list :
        {"initContainers", "containers", "ephemeralContainers"}) {
     spec = WithEachItem(spec, list, [&](Value container) {
       if (const Value& hooks = container["lifecycle"];
-          hooks.Has("stopSignal")) {
+          hooks.Has("stopSignal") && !release.Has("ContainerStopSignals")) {
         container = WithUnlessEmpty(container, "lifecycle",
                                     hooks.Without("stopSignal"));
       }
-      if (list != "initContainers" ||
-          container["restartPolicy"].as_string() != "Always") {
+      if (!has_rules && (list != "initContainers" ||
+                         container["restartPolicy"].as_string() != "Always")) {
         container = container.Without("restartPolicy");
       }
       return WithoutNamed(container, "volumeMounts", images);
@@ -186,14 +164,21 @@ Value WithoutGatedParts(const Value& sent) {
   return spec;
 }
 
-Value DefaultPodSpec(const Value& sent) {
-  const Value spec = WithoutGatedParts(sent);
+Value DefaultPodSpec(const Value& sent, Release release) {
+  const Value spec = WithoutGatedParts(sent, release);
   const Value& account = spec.Has("serviceAccountName")
                              ? spec["serviceAccountName"]
                              : spec["serviceAccount"];
   if (account.is_null()) return spec;
   return spec.With("serviceAccountName", account)
       .With("serviceAccount", account);
+}
+
+Value DefaultImageVolume(const Value& source) {
+  return WithDefault(source, "pullPolicy",
+                     ImageTagOf(source["reference"].as_string()) == "latest"
+                         ? "Always"
+                         : "IfNotPresent");
 }
 
 Value DefaultVolume(const Value& volume) {
@@ -210,14 +195,17 @@ Value DefaultRollingStrategy(const Value& sent) {
   return WithDefault(strategy, "rollingUpdate", Value::Object());
 }
 
-Value DefaultStatefulSetStrategy(const Value& sent) {
+Value DefaultStatefulSetStrategy(const Value& sent, Release release) {
   const Value strategy = sent.Has("type") ? sent : DefaultRollingStrategy(sent);
   if (strategy["type"].as_string() != "RollingUpdate" ||
       !strategy.Has("rollingUpdate")) {
     return strategy;
   }
+  const Value rolling = WithDefault(strategy["rollingUpdate"], "partition", 0);
   return strategy.With("rollingUpdate",
-                       WithDefault(strategy["rollingUpdate"], "partition", 0));
+                       release.Has("MaxUnavailableStatefulSet")
+                           ? WithDefault(rolling, "maxUnavailable", 1)
+                           : rolling);
 }
 
 Value DefaultClaim(const Value& claim) {
@@ -288,68 +276,15 @@ Value DefaultDeviceRequest(const Value& sent) {
              : request;
 }
 
-// Request policies are off. A table of types does not reach a map's values.
-Value DefaultDevice(const Value& sent) {
-  Value device = sent;
-  for (const Member& entry : sent["capacity"].members())
-    device = device.WithoutPath({"capacity", entry.key(), "requestPolicy"});
-  return device;
-}
-
-struct TypeDefaults {
-  Value (*compute)(const Value&) = nullptr;
-  Value constants;
-};
-
-using DefaultsTable = std::map<absl::string_view, TypeDefaults>;
-
-const DefaultsTable* MakeTable() {
-  static const Value* const constants = new Value(Json(kConstants));
-  constexpr std::pair<absl::string_view, Value (*)(const Value&)> kComputed[] =
-      {
-          {"apps.v1.DaemonSetUpdateStrategy", DefaultRollingStrategy},
-          {"apps.v1.DeploymentStrategy", DefaultRollingStrategy},
-          {"apps.v1.StatefulSetUpdateStrategy", DefaultStatefulSetStrategy},
-          {"autoscaling.v2.HorizontalPodAutoscalerBehavior",
-           DefaultScalingBehavior},
-          {"core.v1.Container", DefaultContainer},
-          {"core.v1.EphemeralContainer", DefaultContainer},
-          {"core.v1.LimitRangeItem", DefaultLimitRangeItem},
-          {"core.v1.NodeStatus", DefaultNodeStatus},
-          {"core.v1.PersistentVolumeClaim", DefaultClaim},
-          {"core.v1.PodSpec", DefaultPodSpec},
-          {"core.v1.ServicePort", DefaultServicePort},
-          {"core.v1.Volume", DefaultVolume},
-          {"flowcontrol.v1.FlowSchemaSpec", DefaultFlowSchemaSpec},
-          {"flowcontrol.v1.QueuingConfiguration", DefaultQueuing},
-          {"networking.v1.NetworkPolicySpec", DefaultNetworkPolicySpec},
-          {"rbac.v1.RoleRef", DefaultRoleRef},
-          {"rbac.v1.Subject", DefaultSubject},
-          {"resource.v1.Device", DefaultDevice},
-          {"resource.v1.DeviceSubRequest", DefaultDeviceRequest},
-          {"resource.v1.ExactDeviceRequest", DefaultDeviceRequest},
-      };
-  auto* table = new DefaultsTable;
-  for (const Member& type : constants->members()) {
-    (*table)[type.key()].constants = type.value;
-  }
-  for (const auto& [type, compute] : kComputed)
-    (*table)[type].compute = compute;
-  return table;
-}
-
-Value WithOwnDefaults(const Value& sent, const Schema& schema) {
-  static const DefaultsTable* const table = MakeTable();
-  const auto found = table->find(absl::StripPrefix(schema.name, "io.k8s.api."));
-  if (found == table->end()) return sent;
-  const auto& [compute, constants] = found->second;
-  Value object = compute == nullptr ? sent : compute(sent);
-  for (const Member& member : constants.members()) {
-    object = member.value.is_null()
-                 ? object.Without(member.key())
-                 : WithDefault(object, member.key(), member.value);
-  }
-  return object;
+// Each type that the schema holds, itself included.
+void CollectTypes(const Schema* schema, std::set<absl::string_view>& names) {
+  if (schema == nullptr ||
+      (!schema->name.empty() && !names.insert(schema->name).second))
+    return;
+  for (const Schema::Field& field : schema->fields)
+    CollectTypes(field.schema, names);
+  CollectTypes(schema->items, names);
+  CollectTypes(schema->additional, names);
 }
 
 // A list of resources is exact to a thousandth.
@@ -377,22 +312,106 @@ Value EditedItems(const Value& list,
 
 }  // namespace
 
-Value WithDefaults(const Value& value, const Schema& schema,
-                   const Value& canonical) {
+Defaults::Defaults(Release release) : release_(release) {
+  std::map<std::string, OfType> listed = {
+      {"apps.DaemonSetUpdateStrategy", {DefaultRollingStrategy}},
+      {"apps.DeploymentStrategy", {DefaultRollingStrategy}},
+      {"apps.StatefulSetUpdateStrategy",
+       {.compute_by_release = DefaultStatefulSetStrategy}},
+      {"autoscaling.HorizontalPodAutoscalerBehavior", {DefaultScalingBehavior}},
+      {"core.Container", {DefaultContainer}},
+      {"core.EphemeralContainer", {DefaultContainer}},
+      {"core.ImageVolumeSource", {DefaultImageVolume}},
+      {"core.LimitRangeItem", {DefaultLimitRangeItem}},
+      {"core.NodeStatus", {DefaultNodeStatus}},
+      {"core.PersistentVolumeClaim", {DefaultClaim}},
+      {"core.PodSpec", {.compute_by_release = DefaultPodSpec}},
+      {"core.ServicePort", {DefaultServicePort}},
+      {"core.Volume", {DefaultVolume}},
+      {"flowcontrol.FlowSchemaSpec", {DefaultFlowSchemaSpec}},
+      {"flowcontrol.QueuingConfiguration", {DefaultQueuing}},
+      {"networking.NetworkPolicySpec", {DefaultNetworkPolicySpec}},
+      {"rbac.RoleRef", {DefaultRoleRef}},
+      {"rbac.Subject", {DefaultSubject}},
+      {"resource.DeviceSubRequest", {DefaultDeviceRequest}},
+      {"resource.ExactDeviceRequest", {DefaultDeviceRequest}},
+  };
+  const Value constants = Json(kConstants);
+  for (const Member& type : constants.members())
+    listed[type.name.copy_string()].constants = type.value;
+  // Before 1.35 these were stored though their gates were off.
+  std::vector<std::string> dropped = release.dropped_fields();
+  if (!release.Since(35)) {
+    std::erase_if(dropped, [](const std::string& field) {
+      return absl::EndsWith(field, ".tolerations") ||
+             absl::EndsWith(field, ".distinctAttribute");
+    });
+  }
+  for (const std::string& field : dropped) {
+    const size_t dot = field.rfind('.');
+    Value& members = listed[field.substr(0, dot)].constants;
+    members = members.With(field.substr(dot + 1), nullptr);
+  }
+  std::set<absl::string_view> names;
+  for (const Resource& resource : BuiltinResources(release))
+    CollectTypes(resource.schema, names);
+  for (const absl::string_view name : names) {
+    // It ends in the group, the version and the type.
+    const std::vector<absl::string_view> parts = absl::StrSplit(name, '.');
+    const auto group = parts.end() - 3;
+    auto found = listed.find(absl::StrJoin(group, parts.end(), "."));
+    if (found == listed.end())
+      found = listed.find(absl::StrCat(*group, ".", parts.back()));
+    if (found == listed.end()) continue;
+    OfType& type = types_[name] = found->second;
+    for (const Member& member : found->second.constants.members()) {
+      if (FindBuiltinType(name, release)->FindField(member.key()) == nullptr)
+        type.constants = type.constants.Without(member.key());
+    }
+  }
+}
+
+const Defaults& Defaults::Of(Release release) {
+  static auto& mutex = *new std::mutex;
+  static auto& known = *new absl::flat_hash_map<Release, const Defaults*>;
+  const std::lock_guard lock(mutex);
+  const Defaults*& defaults = known[release];
+  if (defaults == nullptr) defaults = new Defaults(release);
+  return *defaults;
+}
+
+Value Defaults::ApplyOwn(const Value& sent, const Schema& schema) const {
+  const auto found = types_.find(schema.name);
+  if (found == types_.end()) return sent;
+  const OfType& type = found->second;
+  Value object = type.compute != nullptr ? type.compute(sent)
+                 : type.compute_by_release != nullptr
+                     ? type.compute_by_release(sent, release_)
+                     : sent;
+  for (const Member& member : type.constants.members()) {
+    object = member.value.is_null()
+                 ? object.Without(member.key())
+                 : WithDefault(object, member.key(), member.value);
+  }
+  return object;
+}
+
+Value Defaults::Apply(const Value& value, const Schema& schema,
+                      const Value& canonical) const {
   if (value.SameAs(canonical)) return value;
   if (value.is_array() && schema.items != nullptr) {
     size_t index = 0;
     return EditedItems(value, [&](const Value& item) {
-      return WithDefaults(item, *schema.items, canonical.item(index++));
+      return Apply(item, *schema.items, canonical.item(index++));
     });
   }
   if (!value.is_object()) return value;
   if (schema.additional != nullptr) {
-    return absl::EndsWith(schema.additional->name, ".Quantity")
-               ? RoundedToMilli(value)
-               : value;
+    if (absl::EndsWith(schema.additional->name, ".Quantity"))
+      return RoundedToMilli(value);
+    if (!types_.contains(schema.additional->name)) return value;
   }
-  const Value own = WithOwnDefaults(value, schema);
+  const Value own = ApplyOwn(value, schema);
   Value object = own;
   for (const Member& member : own.members()) {
     const Value& child = member.value;
@@ -402,7 +421,7 @@ Value WithDefaults(const Value& value, const Schema& schema,
     }
     if (const Schema* type = schema.MemberSchema(member.key())) {
       object = object.With(member.key(),
-                           WithDefaults(child, *type, canonical[member.key()]));
+                           Apply(child, *type, canonical[member.key()]));
     }
   }
   return object;

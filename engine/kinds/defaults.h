@@ -3,17 +3,42 @@
 #ifndef RECKON_ENGINE_KINDS_DEFAULTS_H_
 #define RECKON_ENGINE_KINDS_DEFAULTS_H_
 
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "model/builtin/release.h"
 #include "model/schema.h"
 #include "model/value.h"
 
 namespace reckon {
 
-// Fills in defaults from the outside in, and drops the fields of features that
-// are off by default. Skips what is shared with `canonical`.
-Value WithDefaults(const Value& value, const Schema& schema,
-                   const Value& canonical);
+class Defaults {
+ public:
+  static const Defaults& Of(Release release);
+
+  // Fills in defaults from the outside in, and drops the fields of features
+  // that are off. Skips what is shared with `canonical`.
+  Value Apply(const Value& value, const Schema& schema,
+              const Value& canonical) const;
+
+ private:
+  struct OfType {
+    Value (*compute)(const Value&) = nullptr;
+    Value (*compute_by_release)(const Value&, Release) = nullptr;
+    // The members that are set if absent. A null one is dropped instead.
+    Value constants;
+  };
+
+  explicit Defaults(Release release);
+
+  Value ApplyOwn(const Value& sent, const Schema& schema) const;
+
+  Release release_;
+  // By Schema::name.
+  absl::flat_hash_map<std::string, OfType> types_;
+};
 
 // Edits that return the very object if they change nothing.
 

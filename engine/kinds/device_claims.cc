@@ -12,6 +12,7 @@
 #include "engine/kinds/device_checks.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
+#include "model/json.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -67,7 +68,11 @@ void ValidateWantedDevices(Field wanted) {
   for (const Field toleration : wanted["tolerations"].items()) {
     toleration["key"].Check(CheckQualifiedName);
     toleration["operator"].OneOf({"Equal", "Exists"});
-    toleration["effect"].OneOf({"NoExecute", "NoSchedule"});
+    if (toleration["operator"] == "Exists" && toleration["value"])
+      toleration["value"].Invalid("must be empty for operator `Exists`");
+    if (toleration["operator"] == "Equal")
+      toleration["value"].Check(CheckLabelValue);
+    ValidateDeviceEffect(toleration["effect"]);
   }
 }
 
@@ -84,11 +89,12 @@ void ValidateRequest(Field request) {
   if (exactly) return ValidateWantedDevices(exactly);
   if (!choices) return request.Required(kRule);
   choices.MaxItems(8);
+  if (choices.size() > 8 && choices.release().Since(35)) return;
   TextSet names;
   for (const Field choice : choices.items()) {
     choice["name"].Must(CheckDnsLabel);
     ValidateWantedDevices(choice);
-    choice["name"].Unique(names);
+    ValidateUniqueItem(choice, "name", names);
   }
 }
 
@@ -98,10 +104,16 @@ void ValidateConstraint(Field constraint, const RequestNames& known) {
   const Field name = match || !constraint["distinctAttribute"]
                          ? match
                          : constraint["distinctAttribute"];
+  if (!name && name.release().Has("DRAConsumableCapacity"))
+    return constraint.Required(R"(exactly one of "matchAttribute" or "distinctAttribute" is required, but multiple fields are set)");
   if (!name) return name.Required();
   ValidateAttributeName(name, name.text());
-  if (!name.empty() && !absl::StrContains(name.text(), '/'))
-    name.Invalid("must include a domain");
+  if ((!name.empty() || name.release().Since(35)) &&
+      !absl::StrContains(name.text(), '/'))
+    name.Invalid(name.release().Since(35)
+                     ? "a fully qualified name must be a domain and a name "
+                       "separated by a slash"
+                     : "must include a domain");
 }
 
 void ValidateDeviceClaim(Field spec) {
@@ -111,7 +123,7 @@ void ValidateDeviceClaim(Field spec) {
   TextSet names;
   for (const Field request : devices["requests"].items()) {
     ValidateRequest(request);
-    request["name"].Unique(names);
+    ValidateUniqueItem(request, "name", names);
   }
   const RequestNames known = RequestNamesOf(spec.value());
   for (const Field constraint : devices["constraints"].items())
@@ -174,6 +186,7 @@ void ValidateAllocation(Field allocation, const RequestNames& known) {
   for (const Field result : results.items()) {
     ValidateRequestReference(result["request"], known);
     ValidateDeviceId(result);
+    ValidateBindingConditions(result);
   }
   const Field config = allocation["devices"]["config"];
   config.MaxItems(64);
@@ -208,9 +221,9 @@ void ValidateNetworkData(Field data) {
 }
 
 std::string IdOf(const Value& device) {
-  return absl::StrCat(device["driver"].as_string(), " ",
-                      device["pool"].as_string(), " ",
-                      device["device"].as_string());
+  return absl::StrCat(
+      device["driver"].as_string(), " ", device["pool"].as_string(), " ",
+      device["device"].as_string(), " ", device["shareID"].as_string());
 }
 
 std::set<std::string> AllocatedIn(const Value& status) {
@@ -221,17 +234,22 @@ std::set<std::string> AllocatedIn(const Value& status) {
 }
 
 void ValidateDeviceStatuses(Field status) {
-  // How the API prints any device's identity.
-  constexpr char kShown[] =
-      R"({"Driver":{},"Pool":{},"Device":{},"ShareID":{}})";
+  const bool is_older = !status.release().Since(35);
   const std::set<std::string> allocated = AllocatedIn(status.value());
   std::set<std::string> seen;
   for (const Field device : status["devices"].items()) {
     ValidateDeviceId(device);
     const std::string id = IdOf(device.value());
+    const auto part = [&](absl::string_view name) {
+      return is_older ? "{}" : ToJson(device[name].text());
+    };
+    const std::string shown =
+        absl::StrCat(R"({"Driver":)", part("driver"), R"(,"Pool":)",
+                     part("pool"), R"(,"Device":)", part("device"),
+                     R"(,"ShareID":)", part("shareID"), "}");
     if (!allocated.contains(id)) {
       device.errors().push_back({FieldError::Type::kInvalid,
-                                 device.path().text(), kShown,
+                                 device.path().text(), shown,
                                  "must be an allocated device in the claim"});
     }
     device["conditions"].MaxItems(8);
@@ -239,8 +257,9 @@ void ValidateDeviceStatuses(Field status) {
     ValidateDriverData(device["data"]);
     ValidateNetworkData(device["networkData"]);
     if (seen.insert(id).second) continue;
-    device.errors().push_back({FieldError::Type::kDuplicate,
-                               device["deviceID"].path().text(), kShown});
+    device.errors().push_back(
+        {FieldError::Type::kDuplicate,
+         (is_older ? device["deviceID"] : device).path().text(), shown});
   }
 }
 
@@ -253,7 +272,7 @@ void ValidateClaimStatus(Field claim) {
   for (const Field user : users.items()) {
     for (absl::string_view part : {"resource", "name", "uid"})
       user[part].Require();
-    user["uid"].Unique(uids);
+    ValidateUniqueItem(user, "uid", uids);
     gains_user |= !users.old().Contains(user.value());
   }
   ValidateDeviceStatuses(status);
@@ -274,6 +293,10 @@ void ValidateClaimStatus(Field claim) {
 ApiStatus PrepareClaim(Mutation& mutation) {
   if (mutation.subresource.empty()) return {};
   KeepOldMetadata(mutation);
+  if (!mutation.kind.release.Since(35) &&
+      !mutation.kind.release.Has("DRADeviceBindingConditions"))
+    mutation.object = mutation.object.WithoutPath(
+        {"status", "allocation", "allocationTimestamp"});
   const Value& status = mutation.object["status"];
   const std::set<std::string> before = AllocatedIn(mutation.old["status"]);
   const std::set<std::string> after = AllocatedIn(status);

@@ -14,7 +14,7 @@ void ValidateSubset(Field subset) {
   }
   for (absl::string_view list : {"addresses", "notReadyAddresses"}) {
     for (const Field address : subset[list].items()) {
-      address["ip"].Must(CheckIp);
+      address["ip"].Must(IpCheckOf(address));
       address["hostname"].Check(CheckDnsLabel);
       address["nodeName"].Check(CheckDnsSubdomain);
       if (IpAddress::Parse(address["ip"].text()).has_value()) {
@@ -55,10 +55,13 @@ void ValidateSliceEndpoint(Field endpoint, absl::string_view type) {
   }
   endpoint["nodeName"].Check(CheckDnsSubdomain);
   endpoint["hostname"].Check(CheckDnsLabel);
+  TextSet zones, nodes;
   for (const Field zone : endpoint["hints"]["forZones"].items()) {
+    zone["name"].Unique(zones);
     zone["name"].Must(CheckLabelValue);
   }
   for (const Field node : endpoint["hints"]["forNodes"].items()) {
+    node["name"].Unique(nodes);
     node["name"].Must(CheckDnsSubdomain);
   }
 }

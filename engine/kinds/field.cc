@@ -146,10 +146,12 @@ void Field::Add(FieldError::Type type, absl::string_view detail) const {
   if (value().is_string()) {
     shown = Quoted(text());
   } else if (*this) {
-    shown = GoStruct(value(), schema());
+    shown = GoStruct(value(), schema(), release());
   } else if (const Schema* parent = SchemaAt(findings_->steps[step_].parent)) {
     if (const Schema::Field* declared = parent->FindField(key())) {
-      shown = declared->pointer ? "null" : GoStruct(nullptr, declared->schema);
+      shown = declared->pointer
+                  ? "null"
+                  : GoStruct(nullptr, declared->schema, release());
     }
   }
   errors().push_back({type, path().text(), shown, std::string(detail)});

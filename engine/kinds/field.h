@@ -77,6 +77,7 @@ class Field {
   const Schema* schema() const;
 
   const Mutation& mutation() const { return findings_->mutation; }
+  Release release() const { return mutation().context.settings.release; }
   FieldErrors& errors() const { return findings_->errors; }
   bool updating() const { return !mutation().is_create(); }
   // Whether this is an update that alters the value.

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "engine/kinds/line_diff.h"
 #include "model/json.h"
 
@@ -64,7 +65,46 @@ constexpr absl::string_view kLayouts[][2] = {
      "Kind Namespace Name UID APIVersion ResourceVersion FieldPath"},
 };
 
-// The internal PodSpec keeps these in its security context.
+// These take their place from 1.35.
+constexpr absl::string_view kLaterLayouts[][2] = {
+    {"PodSpec",
+     "Volumes InitContainers Containers EphemeralContainers RestartPolicy "
+     "TerminationGracePeriodSeconds ActiveDeadlineSeconds DNSPolicy "
+     "NodeSelector ServiceAccountName DeprecatedServiceAccount "
+     "AutomountServiceAccountToken NodeName HostNetwork HostPID HostIPC "
+     "ShareProcessNamespace SecurityContext ImagePullSecrets Hostname "
+     "Subdomain Affinity SchedulerName Tolerations HostAliases "
+     "PriorityClassName Priority DNSConfig ReadinessGates RuntimeClassName "
+     "EnableServiceLinks PreemptionPolicy Overhead TopologySpreadConstraints "
+     "SetHostnameAsFQDN OS HostUsers SchedulingGates ResourceClaims Resources "
+     "HostnameOverride SchedulingGroup EvictionResponders"},
+    {"PodSecurityContext",
+     "SELinuxOptions WindowsOptions RunAsUser RunAsGroup RunAsNonRoot "
+     "SupplementalGroups SupplementalGroupsPolicy FSGroup Sysctls "
+     "FSGroupChangePolicy SeccompProfile AppArmorProfile SELinuxChangePolicy"},
+    {"VolumeMount",
+     "Name ReadOnly RecursiveReadOnly MountPath SubPath MountPropagation "
+     "SubPathExpr BindMountOptions"},
+    {"Volume",
+     "Name HostPath EmptyDir GCEPersistentDisk AWSElasticBlockStore GitRepo "
+     "Secret NFS ISCSI Glusterfs PersistentVolumeClaim RBD FlexVolume Cinder "
+     "CephFS Flocker DownwardAPI FC AzureFile ConfigMap VsphereVolume Quobyte "
+     "AzureDisk PhotonPersistentDisk Projected PortworxVolume ScaleIO "
+     "StorageOS CSI Ephemeral Image"},
+};
+
+// Empty for a struct in the order of its Protobuf numbers.
+absl::string_view LayoutOf(absl::string_view type, Release release) {
+  for (const auto& [name, fields] : kLaterLayouts) {
+    if (name == type && release.Since(35)) return fields;
+  }
+  for (const auto& [name, fields] : kLayouts) {
+    if (name == type) return fields;
+  }
+  return "";
+}
+
+// The internal PodSpec of 1.34 keeps these in its security context.
 constexpr absl::string_view kHostFields[] = {
     "hostNetwork", "hostPID", "hostIPC", "shareProcessNamespace", "hostUsers"};
 
@@ -100,7 +140,13 @@ std::vector<const Schema::Field*> InProtobufOrder(const Schema& schema) {
 
 class Printer {
  public:
-  explicit Printer(bool indented) : indented_(indented) {}
+  Printer(bool indented, Release release)
+      : indented_(indented), release_(release) {}
+
+  Printer&& Tagged() && {
+    tagged_ = true;
+    return std::move(*this);
+  }
 
   std::string Print(const Value& value, const Schema* schema) && {
     Emit(value, schema);
@@ -149,20 +195,22 @@ class Printer {
     const absl::string_view type =
         absl::string_view(schema.name).substr(schema.name.rfind('.') + 1);
     if (type == "PodSpec") pod_spec_ = {&value, &schema};
-    for (const auto& [laid_out, names] : kLayouts) {
-      if (laid_out != type) continue;
+    if (const absl::string_view names = LayoutOf(type, release_);
+        !names.empty()) {
       for (absl::string_view name : absl::StrSplit(names, ' ')) {
         fields.push_back(Find(name, value, schema));
       }
       return;
     }
     // The meta types are the same inside, with their JSON names.
-    const bool tagged = absl::StrContains(schema.name, ".meta.v1.");
+    const bool tagged = tagged_ || absl::StrContains(schema.name, ".meta.v1.");
     for (const Schema::Field* field : InProtobufOrder(schema)) {
       const Value& member = value[field->name];
       if (field->name == "metadata") {
         Collect(member, *field->schema, fields);
       } else if (!tagged) {
+        // Inside, an object has no type.
+        if (schema.FindField("metadata") != nullptr && (field->name == "apiVersion" || field->name == "kind")) continue;
         fields.push_back({GoName(field->name), &member, field});
       } else if (!member.is_null()) {
         fields.push_back({field->name, &member, field});
@@ -173,7 +221,8 @@ class Printer {
   GoField Find(absl::string_view name, const Value& value,
                const Schema& schema) const {
     for (const Schema::Field& field : schema.fields) {
-      if (absl::EqualsIgnoreCase(field.name, name)) {
+      if (absl::EqualsIgnoreCase(field.name,
+                                 absl::StripPrefix(name, "Deprecated"))) {
         return {std::string(name), &value[field.name], &field};
       }
     }
@@ -221,6 +270,8 @@ class Printer {
   }
 
   bool indented_;
+  bool tagged_ = false;
+  Release release_;
   size_t depth_ = 0;
   std::pair<const Value*, const Schema*> pod_spec_;
   std::string out_;
@@ -228,14 +279,19 @@ class Printer {
 
 }  // namespace
 
-std::string GoStruct(const Value& value, const Schema* schema) {
-  return Printer(false).Print(value, schema);
+std::string GoStruct(const Value& value, const Schema* schema,
+                     Release release) {
+  return Printer(false, release).Print(value, schema);
+}
+
+std::string GoJsonOf(const Value& value, const Schema* schema) {
+  return Printer(false, Release()).Tagged().Print(value, schema);
 }
 
 std::string GoDiff(const Value& before, const Value& after,
-                   const Schema* schema) {
-  return UnifiedDiff(Printer(true).Print(before, schema),
-                     Printer(true).Print(after, schema));
+                   const Schema* schema, Release release) {
+  return UnifiedDiff(Printer(true, release).Print(before, schema),
+                     Printer(true, release).Print(after, schema));
 }
 
 }  // namespace reckon

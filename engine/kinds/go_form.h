@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "model/builtin/release.h"
 #include "model/schema.h"
 #include "model/value.h"
 
@@ -12,11 +13,15 @@ namespace reckon {
 
 // Compact JSON with Go's field names, order and zero values. A null value is
 // its type's zero. Without a schema, plain JSON.
-std::string GoStruct(const Value& value, const Schema* schema);
+std::string GoStruct(const Value& value, const Schema* schema,
+                     Release release = {});
 
 // A unified diff of the two in that form, indented.
 std::string GoDiff(const Value& before, const Value& after,
-                   const Schema* schema);
+                   const Schema* schema, Release release = {});
+
+// As JSON, with its fields in the order of the Go struct.
+std::string GoJsonOf(const Value& value, const Schema* schema);
 
 }  // namespace reckon
 

@@ -191,7 +191,11 @@ void ValidateNoGoingBack(Field job) {
   const Field started = status["startTime"];
   if (!started.old().is_null() && started.changed() &&
       !job["spec"]["suspend"].flag() && !lost("Suspended")) {
-    started.Required("startTime cannot be removed for unsuspended job");
+    if (job.release().Since(35)) {
+      started.Invalid("field is immutable for unsuspended job once set");
+    } else {
+      started.Required("startTime cannot be removed for unsuspended job");
+    }
   }
   if (lost("SuccessCriteriaMet")) {
     status["conditions"].InvalidUnshown(

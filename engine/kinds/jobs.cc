@@ -243,12 +243,39 @@ void ValidateGeneratedSelector(Field job) {
 }
 
 // A suspended Job that has never started may still be steered.
+// Whether it is suspended, and no Pod runs.
+bool IsHalted(const Value& job) {
+  return job["spec"]["suspend"].as_bool() &&
+         job["status"]["active"].as_int() == 0 &&
+         (!job["status"].Has("startTime") || ConditionHolds(job, "Suspended"));
+}
+
+// `spec` with the resources that the containers of `other` have.
+Value WithResourcesOf(Value spec, const Value& other) {
+  for (absl::string_view list : {"containers", "initContainers"}) {
+    if (spec[list].size() != other[list].size()) continue;
+    size_t index = 0;
+    spec = WithEachItem(spec, list, [&](const Value& container) {
+      const Value& twin = other[list].item(index++);
+      return twin["name"] == container["name"]
+                 ? container.With("resources", twin["resources"])
+                 : container;
+    });
+  }
+  return spec;
+}
+
 void ValidateTemplateUpdate(Field job) {
   const Field pod = job["spec"]["template"];
-  if (!job.old()["spec"]["suspend"].as_bool() ||
-      job.old()["status"].Has("startTime")) {
-    return pod.Immutable();
-  }
+  const bool may_resize =
+      job.release().Has("MutablePodResourcesForSuspendedJobs") &&
+      IsHalted(job.old());
+  const bool may_move =
+      job.release().Has("MutableSchedulingDirectivesForSuspendedJobs")
+          ? IsHalted(job.old())
+          : job.old()["spec"]["suspend"].as_bool() &&
+                !job.old()["status"].Has("startTime");
+  if (!may_move) return pod.Immutable();
   Value rest = pod.value();
   const auto excuse = [&](Value::Path path) {
     rest = rest.WithPathOrWithout(path, pod.old().At(path));
@@ -263,7 +290,13 @@ void ValidateTemplateUpdate(Field job) {
       pod.old()["spec"]["affinity"].empty()) {
     excuse({"spec", "affinity"});
   }
-  if (pod.Holding(rest).changed()) pod.Immutable();
+  if (!may_resize) {
+    if (pod.Holding(rest).changed()) pod.Immutable();
+  } else if (const Value spec =
+                 WithResourcesOf(rest["spec"], pod.old()["spec"]);
+             pod["spec"].Holding(spec).changed()) {
+    pod["spec"].Immutable();
+  }
 }
 
 void ValidateJobUpdate(Field job) {

@@ -202,7 +202,7 @@ TEST(Kinds, DefaultsAreCanonicalAndStableAndChecksSurviveAnyObject) {
   TestCluster cluster({.disabled_admission_plugins = {
                            "ServiceAccount", "Priority", "RuntimeClass"}});
   Random random(1);
-  for (const auto& kind : BuiltinKinds()) {
+  for (const auto& kind : BuiltinKinds(Release())) {
     if (!kind->Allows(Verb::kUpdate) ||
         kind->kind == "CustomResourceDefinition")
       continue;

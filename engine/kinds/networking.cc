@@ -38,7 +38,9 @@ void ValidateBackend(Field backend) {
   if (backend["resource"]) return ValidateTypedReference(backend["resource"]);
   if (!service)
     return backend.Invalid("", "resource or service backend is required");
-  service["name"].Require(CheckDns1035Label);
+  service["name"].Require(backend.release().Has("RelaxedServiceNameValidation")
+                              ? CheckDnsLabel
+                              : CheckDns1035Label);
   const Field port = service["port"];
   if (port.size() > 1) {
     backend.Invalid("", "cannot set both port name & port number");
@@ -114,7 +116,7 @@ void ValidateIngress(Field ingress) {
 void ValidateIngressStatus(Field ingress) {
   for (const Field point :
        ingress["status"]["loadBalancer"]["ingress"].items()) {
-    point["ip"].Check(CheckIp);
+    point["ip"].Check(IpCheckOf(point));
     ValidateHostname(point["hostname"]);
   }
 }
@@ -150,7 +152,8 @@ void ValidatePolicyPort(Field entry) {
   } else {
     ValidatePortNumber(port);
     if (end && end.number() < port.number()) {
-      end.Invalid(port.value(), "must be greater than or equal to `port`");
+      end.Invalid((end.release().Since(35) ? end : port).value(),
+                  "must be greater than or equal to `port`");
     }
     end.Between(1, 65535);
   }
@@ -160,12 +163,12 @@ void ValidatePeer(Field peer) {
   peer["podSelector"].Selector();
   peer["namespaceSelector"].Selector();
   const Field block = peer["ipBlock"];
-  if (block && block["cidr"].Require(CheckCidr)) {
+  if (block && block["cidr"].Require(CidrCheckOf(block))) {
     const std::optional<IpRange> range = IpRange::Parse(block["cidr"].text());
     WarnOfSloppyCidr(block["cidr"]);
     for (const Field except : block["except"].items()) {
       if (!range.has_value()) break;
-      except.Must(CheckCidr);
+      except.Must(CidrCheckOf(except));
       WarnOfSloppyCidr(except);
       const std::optional<IpRange> hole = IpRange::Parse(except.text());
       if (hole.has_value() &&
@@ -202,7 +205,7 @@ void ValidateNetworkPolicy(Field object) {
 void ValidateServiceRange(Field object) {
   const Field ranges = object["spec"]["cidrs"];
   ranges.Require("at least one CIDR required");
-  for (const Field range : ranges.items()) range.Must(CheckCidr);
+  for (const Field range : ranges.items()) range.Must(CheckStrictCidr);
   if (ranges.Item(0).changed()) ranges.Item(0).Immutable();
 }
 

@@ -174,6 +174,8 @@ void ValidateTolerations(Field tolerations) {
     const Field value = op.Holding(toleration.value()["value"]);
     if (!op || op == "Equal") {
       value.Check(CheckLabelValue);
+    } else if ((op == "Lt" || op == "Gt") && op.release().Since(35)) {
+      op.NotSupported({"Equal", "Exists", "Lt", "Gt"});
     } else if (op != "Exists") {
       op.NotSupported({"Equal", "Exists"});
     } else if (value) {

@@ -16,10 +16,6 @@
 namespace reckon {
 namespace {
 
-void ValidateId(Field id) {
-  id.Between(0, std::numeric_limits<int32_t>::max());
-}
-
 void ValidateSeccomp(Field profile) {
   if (!profile) return;
   const Field type = profile["type"];
@@ -145,8 +141,8 @@ void ValidateContainerSecurity(Field context, const Value& pod_spec) {
       !context.mutation().context.settings.allow_privileged) {
     privileged.Forbidden("disallowed by cluster policy");
   }
-  ValidateId(context["runAsUser"]);
-  ValidateId(context["runAsGroup"]);
+  ValidateUserId(context["runAsUser"]);
+  ValidateUserId(context["runAsGroup"]);
   const Field proc_mount = context["procMount"];
   proc_mount.OneOf({"Default", "Unmasked"});
   if (proc_mount == "Unmasked" && pod_spec["hostUsers"].as_bool(true)) {
@@ -171,15 +167,16 @@ void ValidateContainerSecurity(Field context, const Value& pod_spec) {
 
 void ValidatePodSecurity(Field spec) {
   const Field context = spec["securityContext"];
-  ValidateId(context["fsGroup"]);
-  ValidateId(context["runAsUser"]);
-  ValidateId(context["runAsGroup"]);
+  ValidateUserId(context["fsGroup"]);
+  ValidateUserId(context["runAsUser"]);
+  ValidateUserId(context["runAsGroup"]);
   for (const Field group : context["supplementalGroups"].items()) {
-    ValidateId(group);
+    ValidateUserId(group);
   }
   if (spec["shareProcessNamespace"].flag() && spec["hostPID"].flag()) {
-    context["shareProcessNamespace"].Invalid(
-        true, "ShareProcessNamespace and HostPID cannot both be enabled");
+    (spec.release().Since(35) ? spec : context)["shareProcessNamespace"]
+        .Invalid(true,
+                 "ShareProcessNamespace and HostPID cannot both be enabled");
   }
   if (context.empty()) return;
   ValidateSysctls(context["sysctls"], spec.value());

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -117,7 +118,7 @@ void ValidateDnsConfig(Field spec) {
   if (!config) return;
   if (servers.size() > 3)
     servers.Invalid("must not have more than 3 nameservers");
-  for (const Field server : servers.items()) server.Must(CheckIp);
+  for (const Field server : servers.items()) server.Must(IpCheckOf(server));
   const Field searches = config["searches"];
   if (searches.size() > 32) {
     searches.Invalid("must not have more than 32 search paths");
@@ -197,6 +198,40 @@ void ValidateHostUsers(Field spec) {
   }
 }
 
+void ValidateHostnameOverride(Field spec) {
+  const Field name = spec["hostnameOverride"];
+  if (!name) return;
+  for (absl::string_view other : {"setHostnameAsFQDN", "hostNetwork"}) {
+    if (spec[other].flag())
+      name.Forbidden(
+          absl::StrCat("may not be specified when ", other, " is true"));
+  }
+  name.MaxBytes(64);
+  name.Must(CheckDnsSubdomain);
+}
+
+void ValidateVariableFiles(Field spec) {
+  if (!spec.release().Has("EnvFiles")) return;
+  const absl::Span<const Value> volumes = spec.value()["volumes"].items();
+  for (const Field container : AllContainers(spec)) {
+    for (const Value& variable : container.value()["env"].items()) {
+      if (!variable["valueFrom"].Has("fileKeyRef")) continue;
+      const Field name = container["env"].Item(
+          &variable - container.value()["env"]
+                          .items()
+                          .data())["valueFrom"]["fileKeyRef"]["volumeName"];
+      const auto volume = absl::c_find_if(volumes, [&](const Value& each) {
+        return name == each["name"].as_string();
+      });
+      if (volume == volumes.end()) {
+        name.NotFound();
+      } else if (!volume->Has("emptyDir")) {
+        name.Invalid("referenced volume must be of type emptyDir");
+      }
+    }
+  }
+}
+
 void ValidateOs(Field spec) {
   const Field os = spec["os"];
   if (!os || !os["name"].Require()) return;
@@ -263,6 +298,7 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   ValidateTopologySpread(spec["topologySpreadConstraints"]);
   ValidateHostProcesses(spec);
   ValidateHostUsers(spec);
+  ValidateHostnameOverride(spec);
   spec["serviceAccountName"].Check(CheckDnsSubdomain);
   spec["nodeName"].Check(CheckDnsSubdomain);
   spec["activeDeadlineSeconds"].Between(1, std::numeric_limits<int32_t>::max());
@@ -270,7 +306,7 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   spec["subdomain"].Check(CheckDnsLabel);
   ValidateTolerations(spec["tolerations"]);
   for (const Field alias : spec["hostAliases"].items()) {
-    alias["ip"].Must(CheckIp);
+    alias["ip"].Must(IpCheckOf(alias));
     for (const Field host : alias["hostnames"].items()) {
       host.Must(CheckDnsSubdomain);
     }
@@ -280,6 +316,7 @@ void ValidatePodSpec(Field spec, const Value& claim_templates) {
   spec["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"});
   ValidateOverhead(spec["overhead"], spec.value()["overhead"]);
   ValidateOs(spec);
+  ValidateVariableFiles(spec);
 }
 
 bool ValidateSelectsTemplate(Field spec) {

@@ -7,6 +7,7 @@
 #include "engine/kinds/pod_spec.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
+#include "engine/kinds/in_tree_volumes.h"
 
 namespace reckon {
 namespace {
@@ -40,7 +41,8 @@ constexpr absl::string_view kSources[] = {"emptyDir",
                                           "projected",
                                           "scaleIO",
                                           "csi",
-                                          "ephemeral"};
+                                          "ephemeral",
+                                          "image"};
 
 // The members that a source needs, where that is its first check.
 constexpr absl::string_view kNeeded[][2] = {
@@ -60,6 +62,7 @@ constexpr absl::string_view kNeeded[][2] = {
     {"glusterfs", "endpoints"},
     {"glusterfs", "path"},
     {"hostPath", "path"},
+    {"image", "reference"},
     {"iscsi", "targetPortal"},
     {"iscsi", "iqn"},
     {"local", "path"},
@@ -94,6 +97,7 @@ void ValidateKeyItems(Field source) {
     item["key"].Require();
     ValidateFilePath(item["path"]);
     ValidateMode(item["mode"]);
+    ValidateUserId(item["user"]);
   }
 }
 
@@ -115,6 +119,45 @@ void ValidateDownwardItems(Field source) {
       file.Required("one of fieldRef and resourceFieldRef is required");
     }
     ValidateMode(file["mode"]);
+    ValidateUserId(file["user"]);
+  }
+}
+
+void ValidateBundleProjection(Field bundle) {
+  const Field name = bundle["name"];
+  const Field signer = bundle["signerName"];
+  if (name && signer) {
+    bundle.Invalid("only one of name and signerName may be used");
+  } else if (name) {
+    name.Require("must be a valid object name");
+    for (const std::string& complaint : CheckDnsSubdomain(name.text().substr(name.text().rfind(':') + 1)))
+      name.Invalid("not a valid clustertrustbundlename: " + complaint);
+    if (bundle["labelSelector"])
+      bundle["labelSelector"].Invalid(
+          "labelSelector must be unset if name is specified");
+  } else if (signer) {
+    signer.Require("must be a valid signer name");
+    ValidateSigner(signer);
+    bundle["labelSelector"].Selector();
+  } else {
+    bundle.Required("either name or signerName must be specified");
+  }
+}
+
+void ValidateCertificateProjection(Field certificate) {
+  constexpr absl::string_view kKeyTypes[] = {
+      "RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"};
+  const Field signer = certificate["signerName"];
+  ValidateSigner(signer);
+  ValidateSignerAnnotations(certificate["userAnnotations"]);
+  if (!IsOneOf(certificate["keyType"].text(), kKeyTypes))
+    certificate["keyType"].NotSupported(kKeyTypes);
+  const int64_t longest = LongestCertificateSeconds(signer.text());
+  const Field seconds = certificate["maxExpirationSeconds"];
+  if (seconds && (seconds.number() < 3600 || seconds.number() > longest)) {
+    seconds.Invalid(absl::StrCat(
+        "if provided, maxExpirationSeconds must be ",
+        seconds.number() < 3600 ? ">= 3600" : absl::StrCat("<= ", longest)));
   }
 }
 
@@ -145,7 +188,30 @@ void ValidateProjections(Field projected) {
         token["expirationSeconds"].Invalid(
             "may not specify a duration less than 10 minutes");
       }
-      if (token["path"].empty()) projected["path"].Required();
+      ValidateFilePath(projected["path"].Holding(token.value()["path"]));
+    }
+    const auto add_file = [&](Field path) {
+      ValidateFilePath(path);
+      if (!paths.insert(path.text()).second)
+        projected.Invalid(path.text(), "conflicting duplicate paths");
+    };
+    if (const Field bundle = projection["clusterTrustBundle"]) {
+      ValidateBundleProjection(bundle);
+      add_file(bundle["path"]);
+    }
+    if (const Field certificate = projection["podCertificate"]) {
+      ValidateCertificateProjection(certificate);
+      bool has_file = false;
+      for (absl::string_view name :
+           {"credentialBundlePath", "keyPath", "certificateChainPath"}) {
+        if (certificate[name].empty()) continue;
+        add_file(certificate[name]);
+        has_file = true;
+      }
+      if (!has_file)
+        certificate.Required(
+            "specify at least one of credentialBundlePath, keyPath, and "
+            "certificateChainPath");
     }
     if (projection.size() > 1) {
       projection.Forbidden(
@@ -170,7 +236,7 @@ void ValidateDataSource(Field source) {
 }  // namespace
 
 void ValidateDriverName(Field driver) {
-  driver.Require();
+  if (!driver.Require() && driver.release().Since(35)) return;
   driver.MaxBytes(63);
   driver.Must([](absl::string_view name) {
     return CheckDnsSubdomain(absl::AsciiStrToLower(name));
@@ -183,11 +249,18 @@ void ValidateVolumeSource(Field source) {
     if (needer == type) source[member].Require();
   }
   ValidateMode(source["defaultMode"]);
+  ValidateUserId(source["defaultUser"]);
+  ValidateInTreeSource(source);
   if (type == "emptyDir") {
     if (Quantity::Of(source["sizeLimit"].value()).sign() < 0) {
       source["sizeLimit"].Forbidden(
           "SizeLimit field must be a valid resource quantity");
     }
+    if (source["mode"].number() < 0 || source["mode"].number() > 01777)
+      source["mode"].Invalid(
+          "must be a number between 0 and 01777 (octal), both inclusive");
+  } else if (type == "image") {
+    source["pullPolicy"].RequireOneOf({"Always", "IfNotPresent", "Never"});
   } else if (type == "hostPath" || type == "local") {
     if (source["path"].empty()) return;
     ValidateNoBacksteps(source["path"]);

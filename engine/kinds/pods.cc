@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/addresses.h"
@@ -12,11 +13,13 @@
 #include "engine/kinds/go_form.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/profile_annotations.h"
+#include "engine/kinds/restart_rules.h"
 #include "engine/kinds/rules.h"
 #include "model/base/timestamp.h"
 #include "model/json.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
+#include "model/quota/amounts.h"
 
 namespace reckon {
 namespace {
@@ -39,24 +42,45 @@ Value DefaultPodContainer(const Value& sent, bool host_network) {
   });
 }
 
-// A Pod with limits of its own requests what its containers do, or its limits.
-Value DefaultPodRequests(const Value& spec) {
-  const Value& limits = spec["resources"]["limits"];
-  if (limits.empty()) return spec;
+// A Pod with resources of its own requests what its containers do, or its
+// limits.
+Value WithPodRequests(const Value& spec) {
+  const Value total = PodAmounts(spec.Without("resources"), "requests");
   Value requests = spec["resources"]["requests"];
   for (absl::string_view name : {"cpu", "memory"}) {
-    Quantity total;
-    for (const Value& container : spec["containers"].items()) {
-      total += Quantity::Of(container["resources"]["requests"][name]);
-    }
-    if (!total.is_zero())
-      requests = WithDefault(requests, name, total.ToString());
+    if (total.Has(name)) requests = WithDefault(requests, name, total[name]);
   }
-  for (const Member& limit : limits.members()) {
+  for (const Member& limit : spec["resources"]["limits"].members()) {
     if (IsPodLevelResource(limit.key()))
       requests = WithDefault(requests, limit.key(), limit.value);
   }
   return spec.WithPathOrWithout({"resources", "requests"}, requests);
+}
+
+// And it is limited to what they are, if each of them is.
+Value WithPodLimits(const Value& sent) {
+  if (sent["resources"]["requests"].empty() &&
+      sent["resources"]["limits"].empty())
+    return sent;
+  const Value spec = WithPodRequests(sent);
+  const Value total = PodAmounts(spec.Without("resources"), "limits");
+  Value limits = spec["resources"]["limits"];
+  for (const Member& request : spec["resources"]["requests"].members()) {
+    const absl::string_view name = request.key();
+    const auto is_limited = [&](const Value& container) {
+      return container["resources"]["limits"].Has(name);
+    };
+    if (total.Has(name) &&
+        absl::c_all_of(spec["containers"].items(), is_limited) &&
+        absl::c_all_of(spec["initContainers"].items(), is_limited)) {
+      limits =
+          WithDefault(limits, name,
+                      Quantity::Of(request.value) > Quantity::Of(total[name])
+                          ? request.value
+                          : total[name]);
+    }
+  }
+  return spec.WithPathOrWithout({"resources", "limits"}, limits);
 }
 
 // podIP is the first of podIPs, and wins where they differ.
@@ -81,8 +105,16 @@ Value DefaultPod(const Value& sent, const Value& canonical) {
   if (spec["terminationGracePeriodSeconds"].as_int() < 0) {
     spec = spec.With("terminationGracePeriodSeconds", 1);
   }
-  return pod.With("spec", WithDefault(DefaultPodRequests(spec),
-                                      "enableServiceLinks", true));
+  return pod.With("spec", WithDefault(spec, "enableServiceLinks", true));
+}
+
+// Later releases leave a Pod's own resources until after admission.
+Value DefaultPodAndItsRequests(const Value& sent, const Value& canonical) {
+  const Value pod = DefaultPod(sent, canonical);
+  const Value& spec = pod["spec"];
+  return spec.SameAs(canonical["spec"]) || spec["resources"]["limits"].empty()
+             ? pod
+             : pod.With("spec", WithPodRequests(spec));
 }
 
 absl::string_view QosClassOf(const Value& spec) {
@@ -214,7 +246,11 @@ Value SpecAfter(const Mutation& mutation) {
     // Left for validation to refuse.
     if (sent[list].size() != old[list].size()) return sent;
   }
-  return WithContainerMembers(old, sent, {"resources", "resizePolicy"});
+  const Value resized =
+      WithContainerMembers(old, sent, {"resources", "resizePolicy"});
+  return mutation.kind.release.Has("InPlacePodLevelResourcesVerticalScaling")
+             ? resized.WithPathOrWithout({"resources"}, sent["resources"])
+             : resized;
 }
 
 // Unlike other warnings, these are sent with a refusal too.
@@ -226,7 +262,17 @@ void WarnOfAppArmorAnnotations(const Mutation& mutation) {
   }
 }
 
+void DefaultOwnResources(Mutation& mutation) {
+  if (!mutation.kind.release.Has("PodLevelResourcesFixDefaulting")) return;
+  if (!mutation.object["spec"].Has("resources"))
+    KeepOld(mutation, {"spec", "resources"});
+  if (mutation.is_create() || mutation.subresource == "resize")
+    mutation.object =
+        mutation.object.With("spec", WithPodLimits(mutation.object["spec"]));
+}
+
 ApiStatus PreparePod(Mutation& mutation) {
+  if (mutation.subresource.empty()) DefaultOwnResources(mutation);
   if (mutation.is_create()) {
     WarnOfAppArmorAnnotations(mutation);
     mutation.object = NewPod(mutation.object, mutation.context.now);
@@ -236,8 +282,15 @@ ApiStatus PreparePod(Mutation& mutation) {
     if (!mutation.object["status"].Has("qosClass")) {
       KeepOld(mutation, {"status", "qosClass"});
     }
+    for (absl::string_view name :
+         {"resourceClaimStatuses", "extendedResourceClaimStatus"}) {
+      if (mutation.kind.release.Since(35) &&
+          !mutation.object["status"].Has(name))
+        KeepOld(mutation, {"status", name});
+    }
   } else if (!mutation.subresource.empty()) {
     mutation.object = mutation.object.With("spec", SpecAfter(mutation));
+    DefaultOwnResources(mutation);
     KeepOldMetadata(mutation);
   }
   return {};
@@ -336,7 +389,7 @@ void ValidateSpecUpdate(Field spec) {
       "activeDeadlineSeconds`,`spec.tolerations` (only additions to existing "
       "tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set "
       "to 1 if it was previously negative)\n" +
-      GoDiff(old, rest, spec.schema()));
+      GoDiff(old, rest, spec.schema(), spec.release()));
 }
 
 void ValidatePod(Field pod) {
@@ -370,7 +423,7 @@ void ValidateAddresses(Field addresses) {
   int families[2] = {};
   for (const Field entry : addresses.items()) {
     const Field ip = entry.Holding(entry.value()["ip"]);
-    ip.Must(CheckIp);
+    ip.Must(IpCheckOf(ip));
     if (const auto address = IpAddress::Parse(ip.text()))
       ++families[address->v6];
   }
@@ -380,14 +433,19 @@ void ValidateAddresses(Field addresses) {
 }
 
 // A container that has ended for good cannot start again.
-void ValidateContainerStates(Field statuses, absl::string_view restart_policy) {
-  if (restart_policy == "Always") return;
+void ValidateContainerStates(Field statuses, const Value& containers,
+                             const Value& spec) {
   for (const Value& old : statuses.old().items()) {
     const Value& end = old["state"]["terminated"];
+    const auto items = containers.items();
+    const auto container = absl::c_find_if(
+        items, [&](const Value& each) { return each["name"] == old["name"]; });
     if (end.is_null() ||
-        (restart_policy == "OnFailure" && end["exitCode"].as_int() != 0)) {
+        (container != items.end()
+             ? MayRestart(*container, spec, end["exitCode"].as_int())
+             : !statuses.release().Has("ContainerRestartRules") &&
+                   MayRestart(nullptr, spec, end["exitCode"].as_int())))
       continue;
-    }
     for (const Field status : statuses.items()) {
       if (status["name"].value() == old["name"] &&
           !status["state"]["terminated"]) {
@@ -403,6 +461,22 @@ void ValidateObservedGeneration(Field holder) {
   if (seen.number() < 0) seen.Invalid("must be a non-negative integer");
 }
 
+void ValidateExtendedClaimStatus(Field status, Field spec) {
+  if (!status) return;
+  status["requestMappings"].Require("at least one request mapping is required");
+  const std::vector<Field> containers = AllContainers(spec);
+  for (const Field mapping : status["requestMappings"].items()) {
+    const auto container = absl::c_find_if(containers, [&](Field each) { return each["name"] == mapping["containerName"].text(); });
+    if (container == containers.end()) {
+      mapping["containerName"].Invalid("must match the name of an entry in spec.initContainers.name or spec.containers.name");
+    } else if (!container->value()["resources"]["requests"].Has(mapping["resourceName"].text())) {
+      mapping["resourceName"].Invalid("must match the extended resource name of an entry in spec.initContainers.resources.requests or spec.containers.resources.requests");
+    }
+    status["requestName"].Holding(mapping.value()["requestName"]).Must(CheckDnsLabel);
+  }
+  status["resourceClaimName"].Require(CheckDnsSubdomain);
+}
+
 void ValidatePodStatus(Field pod) {
   const Field status = pod["status"];
   for (const Field condition : status["conditions"].items()) {
@@ -414,18 +488,22 @@ void ValidatePodStatus(Field pod) {
   status["nominatedNodeName"].Check(CheckDnsSubdomain);
   ValidateObservedGeneration(status);
   status["qosClass"].Immutable();
-  ValidateContainerStates(status["containerStatuses"],
-                          pod["spec"]["restartPolicy"].text());
+  const Value& spec = pod.value()["spec"];
+  ValidateContainerStates(status["containerStatuses"], spec["containers"],
+                          spec);
+  ValidateContainerStates(status["initContainerStatuses"],
+                          spec["initContainers"], spec);
   for (const Field claim : status["resourceClaimStatuses"].items()) {
     if (!AnyHas(pod.value()["spec"]["resourceClaims"], "name",
                 claim["name"].value())) {
       claim["name"].Invalid(
           "must match the name of an entry in `spec.resourceClaims`");
     }
-    claim["name"]
+    claim[pod.release().Since(35) ? "resourceClaimName" : "name"]
         .Holding(claim.value()["resourceClaimName"])
         .Check(CheckDnsSubdomain);
   }
+  ValidateExtendedClaimStatus(status["extendedResourceClaimStatus"], pod["spec"]);
   ValidateAddresses(status["podIPs"]);
   const Field host = status["hostIPs"].Item(0)["ip"];
   if (host && host != status["hostIP"].text()) {
@@ -442,7 +520,45 @@ bool CanBeResized(const Value& pod) {
   return true;
 }
 
+// Says whether anything but CPU and memory changes.
+bool ValidateResized(Field resources, absl::string_view whose) {
+  bool others_change = false;
+  for (absl::string_view type : {"requests", "limits"}) {
+    const Field amounts = resources[type];
+    if (WithDefaultMembers(amounts.value(), amounts.old()).size() !=
+        amounts.size())
+      amounts.Forbidden(
+          absl::StrCat(whose, "resource ", type, " cannot be removed"));
+    for (const Field amount : amounts.entries())
+      others_change |=
+          amount.key() != "cpu" && amount.key() != "memory" && amount.changed();
+  }
+  return others_change;
+}
+
+// Says whether the rest is worth checking.
+bool ValidateOwnResize(Field spec) {
+  const Field own = spec["resources"];
+  if (own.empty() && own.old().empty()) return true;
+  if (!spec.release().Has("InPlacePodLevelResourcesVerticalScaling")) {
+    spec.errors().push_back(FieldError::Forbidden(
+        "[]", spec.release().Since(35)
+                  ? "resize of pods with pod-level resources is forbidden when "
+                    "InPlacePodLevelResourcesVerticalScalingEnabled feature "
+                    "gate is disabled"
+                  : "pods with pod-level resources cannot be resized"));
+    return false;
+  }
+  if (!own) {
+    own.Forbidden("pod-level resources cannot be removed");
+  } else if (ValidateResized(own, "pod-level ")) {
+    spec.Forbidden("only cpu and memory resources are mutable at pod-level");
+  }
+  return true;
+}
+
 void ValidateResize(Field spec) {
+  if (!ValidateOwnResize(spec)) return;
   if (!CanBeResized(spec.mutation().old))
     spec.Forbidden("Pod running on node without support for resize");
   if (QosClassOf(spec.value()) != QosClassOf(spec.old())) {
@@ -453,18 +569,14 @@ void ValidateResize(Field spec) {
   for (absl::string_view list : kContainerLists) {
     others_change |= spec[list].size() != spec[list].old().size();
     for (const Field container : spec[list].items()) {
-      for (absl::string_view type : {"requests", "limits"}) {
-        const Field amounts = container["resources"][type];
-        if (WithDefaultMembers(amounts.value(), amounts.old()).size() !=
-            amounts.size()) {
-          amounts.Forbidden(
-              absl::StrCat("resource ", type, " cannot be removed"));
-        }
-        for (const Field amount : amounts.entries()) {
-          others_change |= amount.key() != "cpu" && amount.key() != "memory" &&
-                           amount.changed();
-        }
+      if (list == "initContainers" && container["restartPolicy"] != "Always" &&
+          !spec.release().Has("InPlacePodVerticalScalingInitContainers")) {
+        if (container.changed())
+          spec.Forbidden(
+              "resources for non-sidecar init containers are immutable");
+        continue;
       }
+      others_change |= ValidateResized(container["resources"], "");
     }
   }
   if (others_change)
@@ -485,10 +597,10 @@ void ValidatePodSubresource(Field pod) {
     if (kept != items.end() && *kept == old) continue;
     containers.Forbidden(absl::StrCat(
         "existing ephemeral containers ", Quoted(old["name"].as_string()),
-        kept == items.end()
-            ? " may not be removed\n"
-            : " may not be changed\n" +
-                  GoDiff(old, *kept, containers.schema()->items)));
+        kept == items.end() ? " may not be removed\n"
+                            : " may not be changed\n" +
+                                  GoDiff(old, *kept, containers.schema()->items,
+                                         pod.release())));
   }
 }
 
@@ -521,7 +633,9 @@ void AddPods(RuleBook& book) {
                      "spec.serviceAccountName spec.hostNetwork "
                      "status.phase status.podIP status.podIPs=none "
                      "status.nominatedNodeName",
-       .defaults = DefaultPod,
+       .defaults = book.release.Has("PodLevelResourcesFixDefaulting")
+                       ? DefaultPod
+                       : DefaultPodAndItsRequests,
        .prepare = PreparePod,
        .validate = ValidatePod,
        .validate_subresource = ValidatePodSubresource,

@@ -178,10 +178,29 @@ bool Conflict(const TextSet& scopes) {
          (scopes.contains("Terminating") && scopes.contains("NotTerminating"));
 }
 
+void WarnOfRequestsOverLimits(Field hard) {
+  for (const std::string name :
+       {"cpu", "memory", "storage", "ephemeral-storage"}) {
+    std::string requests = "requests." + name;
+    if (!hard.value().Has(requests) && (name == "cpu" || name == "memory"))
+      requests = name;
+    const Value& request = hard.value()[requests];
+    const Value& limit = hard.value()["limits." + name];
+    if (request.is_null() || limit.is_null() ||
+        Quantity::Of(request) <= Quantity::Of(limit))
+      continue;
+    hard.WarnPlainly(absl::StrCat(
+        "ResourceQuota ", requests, " (", request.as_string(),
+        ") should be less than limits.", name, " (", limit.as_string(), ")"));
+  }
+}
+
 void ValidateQuota(Field object) {
   constexpr char kUnsuited[] = "unsupported scope applied to resource";
   const Field hard = object["spec"]["hard"];
   ValidateQuotaAmounts(hard);
+  if (!object.updating() && object.release().Since(35))
+    WarnOfRequestsOverLimits(hard);
   const Field scopes = object["spec"]["scopes"];
   TextSet named;
   for (const Value& scope : scopes.value().items()) {

@@ -46,8 +46,11 @@ void Run(void (*validate)(Field), const Mutation& mutation,
 
 class BuiltinRules : public KindRules {
  public:
-  BuiltinRules(OwnRules own, const Schema* schema)
-      : KindRules(own.traits), own_(std::move(own)), schema_(schema) {
+  BuiltinRules(OwnRules own, const Schema* schema, Release release)
+      : KindRules(own.traits),
+        own_(std::move(own)),
+        schema_(schema),
+        defaults_(Defaults::Of(release)) {
     for (absl::string_view path :
          absl::StrSplit(own_.generation, ' ', absl::SkipEmpty())) {
       generation_.push_back(absl::StrSplit(path, '.'));
@@ -127,7 +130,7 @@ class BuiltinRules : public KindRules {
 
  protected:
   Value Default(const Value& object, const Value& canonical) const override {
-    return WithDefaults(
+    return defaults_.Apply(
         own_.defaults == nullptr ? object : own_.defaults(object, canonical),
         *schema_, canonical);
   }
@@ -146,9 +149,14 @@ class BuiltinRules : public KindRules {
         (mutation.is_create() && own_.first_generation == 0)) {
       return false;
     }
+    if (generation_.empty()) return false;
+    const bool converts = own_.to_stored != nullptr && !mutation.is_create();
+    const Value object =
+        converts ? own_.to_stored(mutation.object) : mutation.object;
+    const Value old = converts ? own_.to_stored(mutation.old) : mutation.old;
     for (const Steps& path : generation_) {
-      const Value& now = mutation.object.At(path);
-      const Value& before = mutation.old.At(path);
+      const Value& now = object.At(path);
+      const Value& before = old.At(path);
       if (mutation.is_create() ||
           (!now.SameAs(before) &&
            !SemanticallyEqual(now, before, SchemaAt(path)))) {
@@ -160,14 +168,16 @@ class BuiltinRules : public KindRules {
 
   OwnRules own_;
   const Schema* schema_;
+  const Defaults& defaults_;
   std::vector<Steps> generation_;
   std::vector<std::pair<absl::string_view, Steps>> selectable_;
 };
 
 }  // namespace
 
-std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema) {
-  return std::make_shared<const BuiltinRules>(std::move(own), schema);
+std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema,
+                                           Release release) {
+  return std::make_shared<const BuiltinRules>(std::move(own), schema, release);
 }
 
 void KeepOld(Mutation& mutation, Value::Path path) {
@@ -180,6 +190,11 @@ void KeepOldMetadata(Mutation& mutation) {
        {"labels", "annotations", "finalizers", "ownerReferences"}) {
     KeepOld(mutation, {"metadata", name});
   }
+}
+
+ApiStatus KeepOldMetadataOnSubresource(Mutation& mutation) {
+  if (!mutation.subresource.empty()) KeepOldMetadata(mutation);
+  return {};
 }
 
 }  // namespace reckon

@@ -46,15 +46,22 @@ struct OwnRules {
   Value (*begin_deletion)(const Value& object) = nullptr;
 };
 
-std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema);
+std::shared_ptr<const KindRules> MakeRules(OwnRules own, const Schema* schema,
+                                           Release release);
 
 // Gives the mutation's object the old one's value at this path.
 void KeepOld(Mutation& mutation, Value::Path path);
 // For a subresource that may change no metadata but field ownership.
 void KeepOldMetadata(Mutation& mutation);
+// The same, as a kind's whole preparation.
+ApiStatus KeepOldMetadataOnSubresource(Mutation& mutation);
+
+// The rules of each kind in one release.
+struct RuleBook : std::vector<OwnRules> {
+  Release release;
+};
 
 // The families of kinds, each in the file of its name.
-using RuleBook = std::vector<OwnRules>;
 void AddAdmissionPolicies(RuleBook& book);
 void AddAutoscalers(RuleBook& book);
 void AddCertificates(RuleBook& book);
@@ -66,12 +73,15 @@ void AddDevices(RuleBook& book);
 void AddEndpoints(RuleBook& book);
 void AddEvents(RuleBook& book);
 void AddJobs(RuleBook& book);
+void AddMigrations(RuleBook& book);
 void AddNetworking(RuleBook& book);
+void AddPodCertificates(RuleBook& book);
 void AddPods(RuleBook& book);
 void AddPolicies(RuleBook& book);
 void AddRoles(RuleBook& book);
 void AddServices(RuleBook& book);
 void AddStorage(RuleBook& book);
+void AddTrustBundles(RuleBook& book);
 void AddUnenforced(RuleBook& book);
 void AddWebhooks(RuleBook& book);
 void AddWorkloads(RuleBook& book);

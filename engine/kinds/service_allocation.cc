@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/addresses.h"
+#include "engine/kinds/checks.h"
 #include "engine/kinds/defaults.h"
 #include "model/object.h"
 
@@ -441,7 +442,7 @@ void ValidateClusterIps(Field spec) {
         ips.Invalid("'None' must be the first and only value");
       continue;
     }
-    ip.Must(CheckIp);
+    ip.Must(IpCheckOf(ip));
     const std::optional<IpAddress> address = IpAddress::Parse(ip.text());
     const Field family = families.Item(ip.index());
     if (address.has_value() && family && family != address->family()) {

@@ -116,7 +116,7 @@ void ValidateSourceRangesAnnotation(Field spec, absl::string_view forbidden) {
   if (absl::StripAsciiWhitespace(ranges.as_string()).empty()) return;
   for (absl::string_view range : absl::StrSplit(ranges.as_string(), ',')) {
     range = absl::StripAsciiWhitespace(range);
-    for (const std::string& complaint : CheckCidr(range))
+    for (const std::string& complaint : CidrCheckOf(spec)(range))
       spec.errors().push_back(FieldError::Invalid(path, range, complaint));
   }
 }
@@ -129,7 +129,7 @@ void ValidateLoadBalancerFields(Field spec) {
   if (!balanced) ranges.Forbid(kOnly);
   for (const Field range : ranges.items()) {
     const Value trimmed = absl::StripAsciiWhitespace(range.text());
-    range.Holding(trimmed).Must(CheckCidr);
+    range.Holding(trimmed).Must(CidrCheckOf(spec));
   }
   if (!ranges) ValidateSourceRangesAnnotation(spec, balanced ? "" : kOnly);
   if (!balanced) spec["allocateLoadBalancerNodePorts"].Forbid(kOnly);
@@ -194,6 +194,13 @@ void WarnOfService(Field spec) {
     }
   }
   for (const Field ip : spec["externalIPs"].items()) WarnOfSloppyIp(ip);
+  const bool tells_of_deprecation = spec.release().Since(35);
+  if (tells_of_deprecation && spec["externalIPs"] &&
+      spec["clusterIP"] != "None" && spec["type"] != "ExternalName") {
+    spec.WarnPlainly(
+        "spec.externalIPs is deprecated and may no longer be implemented in "
+        "some clusters");
+  }
   WarnOfSloppyIp(spec["loadBalancerIP"]);
   for (const Field range : spec["loadBalancerSourceRanges"].items())
     WarnOfSloppyCidr(range);
@@ -205,6 +212,9 @@ void WarnOfService(Field spec) {
     spec.WarnPlainly(
         R"(spec.externalName is ignored when spec.type is not "ExternalName")");
   }
+  if (tells_of_deprecation && spec["trafficDistribution"] == "PreferClose")
+    spec["trafficDistribution"].Warn(
+        R"("PreferClose" is deprecated; use "PreferSameZone")");
 }
 
 void ValidateService(Field service) {
@@ -241,7 +251,7 @@ void ValidateServiceStatus(Field service) {
     return points.Forbid("may only be used when `spec.type` is 'LoadBalancer'");
   }
   for (const Field point : points.items()) {
-    point["ip"].Check(CheckIp);
+    point["ip"].Check(IpCheckOf(point));
     if (point["ip"]) {
       point["ipMode"].OneOf({"Proxy", "VIP"});
     } else {
@@ -254,15 +264,18 @@ void ValidateServiceStatus(Field service) {
 }  // namespace
 
 void AddServices(RuleBook& book) {
-  book.push_back({.kind = "Service",
-                  .traits = {.name_check = CheckDns1035Label,
-                             .create_on_update = true,
-                             .delete_returns_object = true},
-                  .selectable = "spec.clusterIP spec.type",
-                  .defaults = DefaultService,
-                  .prepare = PrepareService,
-                  .validate = ValidateService,
-                  .validate_subresource = ValidateServiceStatus});
+  book.push_back(
+      {.kind = "Service",
+       .traits = {.name_check = book.release.Has("RelaxedServiceNameValidation")
+                                    ? CheckDnsLabel
+                                    : CheckDns1035Label,
+                  .create_on_update = true,
+                  .delete_returns_object = true},
+       .selectable = "spec.clusterIP spec.type",
+       .defaults = DefaultService,
+       .prepare = PrepareService,
+       .validate = ValidateService,
+       .validate_subresource = ValidateServiceStatus});
 }
 
 }  // namespace reckon

@@ -1,10 +1,14 @@
 // The kinds of storage.k8s.io.
 
+#include <set>
+#include <string>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
+#include "model/json.h"
 
 namespace reckon {
 namespace {
@@ -29,15 +33,25 @@ void ValidateStorageClass(Field object) {
   if (!object["reclaimPolicy"].empty())
     object["reclaimPolicy"].OneOf({"Delete", "Retain"});
   object["volumeBindingMode"].OneOf({"Immediate", "WaitForFirstConsumer"});
+  std::set<std::string> terms = {"{}"};
   for (const Field term : object["allowedTopologies"].items()) {
+    if (!terms.insert(ToJson(term.value())).second) term["matchLabelExpressions"].Duplicate("");
     TextSet keys;
     for (const Field expression : term["matchLabelExpressions"].items()) {
       expression["values"].Require();
+      TextSet values;
+      for (const Field value : expression["values"].items()) value.Unique(values);
       expression["key"].Must(CheckQualifiedName);
       expression["key"].Unique(keys);
     }
   }
-  ForbidUpdates(object, {"parameters", "provisioner", "reclaimPolicy"});
+  constexpr absl::string_view kFixed[] = {"parameters", "provisioner",
+                                          "reclaimPolicy"};
+  if (object.release().Since(35)) {
+    for (absl::string_view name : kFixed) object[name].Immutable();
+  } else {
+    ForbidUpdates(object, kFixed);
+  }
   object["volumeBindingMode"].Immutable();
 }
 
@@ -71,20 +85,32 @@ void ValidateAttachment(Field object) {
   spec.Immutable();
 }
 
-// Its /status keeps all metadata, too.
-ApiStatus PrepareAttachment(Mutation& mutation) {
-  if (mutation.subresource == "status") KeepOldMetadata(mutation);
-  return {};
-}
-
 void ValidateDriver(Field object) {
   const Field spec = object["spec"];
   spec["fsGroupPolicy"].OneOf({"File", "None", "ReadWriteOnceWithFSType"});
+  if (const Field period = spec["nodeAllocatableUpdatePeriodSeconds"]; period && period.number() < 10)
+    period.Invalid("must be greater than or equal to 10 seconds");
+  TextSet audiences;
   for (const Field request : spec["tokenRequests"].items()) {
+    request["audience"].Unique(audiences);
     if (const Field seconds = request["expirationSeconds"];
         seconds && seconds.number() < 600) {
       seconds.Invalid("may not specify a duration less than 10 minutes");
     }
+  }
+  if (const Field in_secrets = spec["serviceAccountTokenInSecrets"];
+      in_secrets && !spec["tokenRequests"])
+    in_secrets.Invalid(
+        "serviceAccountTokenInSecrets is set but no tokenRequests are "
+        "specified");
+  if (const Field requests = spec["tokenRequests"];
+      requests && !spec["serviceAccountTokenInSecrets"] &&
+      (!spec.updating() || requests.changed()) &&
+      spec.release().Has("CSIServiceAccountTokenSecrets")) {
+    spec.WarnPlainly(
+        "spec.serviceAccountTokenInSecrets is unset; if supported by this CSI "
+        "driver, set to true to prevent possible logging of tokens in volume "
+        "attributes");
   }
   const Field modes = spec["volumeLifecycleModes"];
   for (const Value& mode : modes.value().items()) {
@@ -104,7 +130,9 @@ void ValidateDriversOfNode(Field object) {
     driver["nodeID"].Require();
     driver["allocatable"]["count"].NonNegative();
     driver["name"].Unique(names);
+    TextSet keys;
     for (const Value& key : driver.value()["topologyKeys"].items()) {
+      driver.Holding(key).Unique(keys);
       driver.Holding(key).Require();
       driver.Holding(key).Must(CheckQualifiedName);
     }
@@ -135,7 +163,7 @@ void AddStorage(RuleBook& book) {
                   .validate = ValidateAttributesClass});
   book.push_back({.kind = "VolumeAttachment",
                   .traits = attachment,
-                  .prepare = PrepareAttachment,
+                  .prepare = KeepOldMetadataOnSubresource,
                   .validate = ValidateAttachment});
   book.push_back({.kind = "CSIDriver",
                   .traits = versioned,

@@ -1,5 +1,7 @@
 // Mutating and validating webhook configurations.
 
+#include "absl/strings/str_cat.h"
+#include "engine/catalog.h"
 #include "engine/kinds/admission_checks.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/rules.h"
@@ -21,9 +23,27 @@ void ValidateReviewVersions(Field versions) {
   }
 }
 
+void WarnOfReviews(Field rule) {
+  const Value& resources = rule.value()["resources"];
+  for (const Value& group : rule.value()["apiGroups"].items()) {
+    for (const Value& resource : resources.items()) {
+      const Kind* kind = rule.mutation().context.catalog.FindResource(
+          group.as_string(), "v1", resource.as_string());
+      if (kind != nullptr && kind->is_review())
+        rule.Warn(absl::StrCat(kind->storage,
+                               " is excluded from admission webhooks; this "
+                               "rule will have no effect"));
+    }
+  }
+}
+
 void ValidateWebhook(Field hook, cel::AdmissionCompiler& compiler) {
   ValidateDomain(hook["name"], 3);
-  for (const Field rule : hook["rules"].items()) ValidateAdmissionRule(rule);
+  for (const Field rule : hook["rules"].items()) {
+    ValidateAdmissionRule(rule);
+    if (rule.release().Has("ExcludeAdmissionWebhookVirtualResources"))
+      WarnOfReviews(rule);
+  }
   hook["failurePolicy"].OneOf({"Fail", "Ignore"});
   hook["matchPolicy"].OneOf({"Equivalent", "Exact"});
   if (hook["sideEffects"].Require("must specify one of None, NoneOnDryRun")) {
@@ -44,7 +64,7 @@ void ValidateWebhook(Field hook, cel::AdmissionCompiler& compiler) {
 
 void ValidateConfiguration(Field object) {
   TextSet names;
-  cel::AdmissionCompiler compiler(/*has_params=*/false);
+  cel::AdmissionCompiler compiler(/*has_params=*/false, object.release());
   for (const Field hook : object["webhooks"].items()) {
     ValidateWebhook(hook, compiler);
     if (!hook["name"].empty()) hook["name"].Unique(names);

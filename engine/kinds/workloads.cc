@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
@@ -152,6 +153,11 @@ void ValidateStatefulSetPolicies(Field spec) {
   const Field rolling = strategy["rollingUpdate"];
   if (strategy["type"] == "RollingUpdate") {
     rolling["partition"].NonNegative();
+    if (const Field most = rolling["maxUnavailable"]) {
+      ValidateCountOrPercent(most);
+      if (IsZeroAmount(most.value())) most.Invalid("cannot be 0");
+      ValidateAtMostWhole(most);
+    }
   } else if (strategy["type"] != "OnDelete") {
     strategy.Invalid("must be 'RollingUpdate' or 'OnDelete'");
   } else if (rolling) {
@@ -181,8 +187,12 @@ void ValidateStatefulSet(Field object) {
     spec["selector"].Invalid("");
   }
   ValidateRunsForever(spec, "StatefulSet");
-  if (spec["selector"].changed() || claims.changed() ||
-      spec["serviceName"].changed() || spec["podManagementPolicy"].changed()) {
+  const Field fixed[] = {spec["selector"], claims, spec["serviceName"],
+                         spec["podManagementPolicy"]};
+  if (object.release().Since(35)) {
+    for (const Field& field : fixed) field.Immutable();
+  } else if (absl::c_any_of(
+                 fixed, [](const Field& field) { return field.changed(); })) {
     spec.Forbidden(
         "updates to statefulset spec for fields other than 'replicas', "
         "'ordinals', 'template', 'updateStrategy', 'revisionHistoryLimit', "

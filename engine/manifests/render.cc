@@ -22,8 +22,6 @@ namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-constexpr char kKubernetesVersion[] = "1.34.3";
-
 std::string ContentsOf(const File& file) {
   std::rewind(file.get());
   std::string text;
@@ -116,7 +114,7 @@ absl::StatusOr<std::string> RunKustomize(const std::string& directory) {
 absl::StatusOr<std::string> RunHelm(const Source& chart) {
   std::vector<std::string> words = {
       "helm", "template", "--include-crds",
-      absl::StrCat("--kube-version=", kKubernetesVersion),
+      absl::StrCat("--kube-version=", chart.kubernetes.git_version()),
       absl::StrCat("--namespace=", chart.ns.empty() ? "default" : chart.ns)};
   for (const std::string& file : chart.value_files) {
     // The flag's value is read as CSV.

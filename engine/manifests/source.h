@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "model/builtin/release.h"
 #include "model/value.h"
 
 namespace reckon {
@@ -21,6 +22,8 @@ struct Source {
   std::string ns;
   std::vector<std::string> value_files;
   Value values;  // These override the files.
+  // The Kubernetes that it is rendered for.
+  Release kubernetes;
 };
 
 // A path, or a mapping with `chart`, `release`, `namespace`, `valueFiles` and

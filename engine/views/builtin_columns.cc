@@ -36,6 +36,8 @@ struct Column : BuiltinColumn {
   }
   // Shown only by `-o wide`.
   constexpr Column Wide() const { return Set(&Column::priority, 1); }
+  constexpr Column Since(int minor) const { return Set(&Column::since, minor); }
+  constexpr Column Until(int minor) const { return Set(&Column::until, minor); }
 };
 
 constexpr Column IntegerColumn(const char* name, const char* path) {
@@ -236,7 +238,9 @@ constexpr BuiltinColumn kNode[] = {
     Column("OS-Image", ".status.nodeInfo.osImage").Or("<unknown>").Wide(),
     Column("Kernel-Version", ".status.nodeInfo.kernelVersion")
         .Or("<unknown>")
-        .Wide(),
+        .Wide()
+        .Until(34),
+    Column("Kernel-Version", "", NodeKernel).Wide().Since(35),
     Column("Container-Runtime", ".status.nodeInfo.containerRuntimeVersion")
         .Or("<unknown>")
         .Wide(),
@@ -268,7 +272,8 @@ constexpr BuiltinColumn kPersistentVolumeClaim[] = {
 constexpr BuiltinColumn kPod[] = {
     kName,
     Column("Ready", "", PodReady),
-    Column("Status", "", PodStatus),
+    Column("Status", "", PodStatus).Until(34),
+    Column("Status", "", PodStatusWithFailures).Since(35),
     Column("Restarts", "", PodRestarts),
     kAge,
     Column("IP", ".status.podIP").Or("<none>").Wide(),
@@ -357,7 +362,7 @@ constexpr BuiltinColumn kService[] = {
     kLabelsSelected,
 };
 constexpr BuiltinColumn kServiceAccount[] = {
-    kName, Column("Secrets", ".secrets", Count), kAge};
+    kName, Column("Secrets", ".secrets", Count).Until(34), kAge};
 constexpr BuiltinColumn kServiceCidr[] = {
     kName, Column("CIDRs", ".spec.cidrs", Joined), kAge};
 constexpr BuiltinColumn kStatefulSet[] = {
@@ -371,13 +376,45 @@ constexpr BuiltinColumn kStorageClass[] = {
     Column("AllowVolumeExpansion", ".allowVolumeExpansion", Boolean),
     kAge,
 };
+constexpr BuiltinColumn kClusterTrustBundle[] = {
+    kName, Column("SignerName", ".spec.signerName").Or("<none>")};
+constexpr BuiltinColumn kDeviceTaintRule[] = {
+    kName,
+    Column("Key", ".spec.taint.key"),
+    Column("Value", ".spec.taint.value"),
+    Column("Effect", ".spec.taint.effect"),
+    Column("TimeAdded", ".spec.taint.timeAdded", Age),
+    kAge,
+};
+constexpr BuiltinColumn kMutatingAdmissionPolicy[] = {
+    kName,
+    Column("Mutations", ".spec.mutations", Count).Typed("integer"),
+    Column("ParamKind", ".spec.paramKind", PolicyParamKind),
+    kAge,
+};
+constexpr BuiltinColumn kPodCertificateRequest[] = {
+    kName,
+    Column("PodName", ".spec.podName"),
+    Column("ServiceAccountName", ".spec.serviceAccountName"),
+    Column("NodeName", ".spec.nodeName"),
+    Column("SignerName", ".spec.signerName"),
+    Column("State", ".status.conditions[0].type").Or("Pending"),
+    Column("UnverifiedUserAnnotations", ".spec.unverifiedUserAnnotations",
+           Labels)
+        .Wide(),
+};
+constexpr BuiltinColumn kStorageVersionMigration[] = {
+    Column("Name", ".metadata.name"),
+    Column("Resource", ".spec.resource", MigratedResource),
+    Column("Status", "", MigrationState),
+};
 constexpr BuiltinColumn kValidatingAdmissionPolicy[] = {
     kName,
     Column("Validations", ".spec.validations", Count).Typed("integer"),
     Column("ParamKind", ".spec.paramKind", PolicyParamKind),
     kAge,
 };
-constexpr BuiltinColumn kValidatingAdmissionPolicyBinding[] = {
+constexpr BuiltinColumn kPolicyBinding[] = {
     kName,
     Column("PolicyName", ".spec.policyName"),
     Column("ParamRef", ".spec.paramRef", BindingParamRef),
@@ -399,6 +436,7 @@ constexpr std::pair<absl::string_view, absl::Span<const BuiltinColumn>>
         {"APIService", kApiService},
         {"CertificateSigningRequest", kCertificateSigningRequest},
         {"ClusterRoleBinding", kRoleBinding},
+        {"ClusterTrustBundle", kClusterTrustBundle},
         {"ConfigMap", kConfigMap},
         {"ControllerRevision", kControllerRevision},
         {"CronJob", kCronJob},
@@ -407,6 +445,7 @@ constexpr std::pair<absl::string_view, absl::Span<const BuiltinColumn>>
         {"DaemonSet", kDaemonSet},
         {"Deployment", kDeployment},
         {"DeviceClass", kNameAndAge},
+        {"DeviceTaintRule", kDeviceTaintRule},
         {"Endpoints", kEndpoints},
         {"EndpointSlice", kEndpointSlice},
         {"Event", kEvent},
@@ -417,6 +456,8 @@ constexpr std::pair<absl::string_view, absl::Span<const BuiltinColumn>>
         {"IPAddress", kIpAddress},
         {"Job", kJob},
         {"Lease", kLease},
+        {"MutatingAdmissionPolicy", kMutatingAdmissionPolicy},
+        {"MutatingAdmissionPolicyBinding", kPolicyBinding},
         {"MutatingWebhookConfiguration", kWebhooks},
         {"Namespace", kNamespace},
         {"NetworkPolicy", kNetworkPolicy},
@@ -424,6 +465,7 @@ constexpr std::pair<absl::string_view, absl::Span<const BuiltinColumn>>
         {"PersistentVolume", kPersistentVolume},
         {"PersistentVolumeClaim", kPersistentVolumeClaim},
         {"Pod", kPod},
+        {"PodCertificateRequest", kPodCertificateRequest},
         {"PodDisruptionBudget", kPodDisruptionBudget},
         {"PodTemplate", kPodTemplate},
         {"PriorityClass", kPriorityClass},
@@ -443,8 +485,9 @@ constexpr std::pair<absl::string_view, absl::Span<const BuiltinColumn>>
         {"ServiceCIDR", kServiceCidr},
         {"StatefulSet", kStatefulSet},
         {"StorageClass", kStorageClass},
+        {"StorageVersionMigration", kStorageVersionMigration},
         {"ValidatingAdmissionPolicy", kValidatingAdmissionPolicy},
-        {"ValidatingAdmissionPolicyBinding", kValidatingAdmissionPolicyBinding},
+        {"ValidatingAdmissionPolicyBinding", kPolicyBinding},
         {"ValidatingWebhookConfiguration", kWebhooks},
         {"VolumeAttachment", kVolumeAttachment},
         {"VolumeAttributesClass", kVolumeAttributesClass},

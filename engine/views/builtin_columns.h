@@ -3,6 +3,8 @@
 #ifndef RECKON_ENGINE_VIEWS_BUILTIN_COLUMNS_H_
 #define RECKON_ENGINE_VIEWS_BUILTIN_COLUMNS_H_
 
+#include <limits>
+
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
@@ -23,6 +25,9 @@ struct BuiltinColumn {
   absl::string_view type = "string";
   absl::string_view format;
   int priority = 0;
+  // The minor versions that have it.
+  int since = 0;
+  int until = std::numeric_limits<int>::max();
 };
 
 // Empty for a kind that has none of its own.

@@ -41,6 +41,8 @@ Value Age(const Value& timestamp, absl::Time now);
 Value Images(const Value& containers);
 Value PodReady(const Value& pod);
 Value PodStatus(const Value& pod);
+// The same, but a container that failed outweighs one that completed.
+Value PodStatusWithFailures(const Value& pod);
 Value PodRestarts(const Value& pod, absl::Time now);
 Value PodReadinessGates(const Value& pod);
 Value WorkloadReady(const Value& workload);
@@ -69,6 +71,7 @@ Value ConfigMapSize(const Value& config_map);
 Value QuotaRequests(const Value& status);
 Value QuotaLimits(const Value& status);
 Value NodeStatus(const Value& node);
+Value NodeKernel(const Value& node);
 Value NodeRoles(const Value& labels);
 Value NodeInternalIp(const Value& addresses);
 Value NodeExternalIp(const Value& addresses);
@@ -92,6 +95,8 @@ Value ServiceAccounts(const Value& subjects);
 Value SigningRequestState(const Value& request);
 Value PolicyParamKind(const Value& param_kind);
 Value BindingParamRef(const Value& param_ref);
+Value MigratedResource(const Value& resource);
+Value MigrationState(const Value& migration);
 Value ApiServiceAvailable(const Value& api_service);
 Value FlowSchemaDangling(const Value& flow_schema);
 

@@ -172,6 +172,33 @@ Value ClaimAccessModes(const Value& claim) {
   return AccessModes(claim["status"]["accessModes"]);
 }
 
+Value NodeKernel(const Value& node) {
+  const Value& info = node["status"]["nodeInfo"];
+  const std::string kernel = info["kernelVersion"].empty()
+                                 ? "<unknown>"
+                                 : TextOf(info["kernelVersion"]);
+  return info["architecture"].empty()
+             ? kernel
+             : absl::StrCat(kernel, " (", TextOf(info["architecture"]), ")");
+}
+
+Value MigratedResource(const Value& resource) {
+  return absl::StrCat(TextOf(resource["resource"]),
+                      resource["group"].empty() ? "" : ".",
+                      TextOf(resource["group"]));
+}
+
+Value MigrationState(const Value& migration) {
+  Value state = "Unknown";
+  for (const Value& condition : migration["status"]["conditions"].items()) {
+    const Value& type = condition["type"];
+    if (condition["status"] == "True" &&
+        (type == "Running" || type == "Failed" || type == "Succeeded"))
+      state = type;
+  }
+  return state;
+}
+
 Value StorageClassName(const Value& storage_class) {
   const Value& notes = AnnotationsOf(storage_class);
   const bool is_default =

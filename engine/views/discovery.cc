@@ -32,10 +32,16 @@ absl::string_view StorageVersion(const Kind& kind) {
   for (const Value& version : kind.definition["spec"]["versions"].items()) {
     if (version["storage"].as_bool()) return version["name"].as_string();
   }
-  if (kind.group == "resource.k8s.io") return "v1beta2";
-  if (kind.storage == kDefinitions || kind.kind == "VolumeAttributesClass") {
-    return "v1beta1";
+  // A server stores the version that the release before it can read.
+  const int minor = kind.release.minor();
+  if (kind.group == "resource.k8s.io" && minor <= (kind.kind == "DeviceTaintRule" ? 37 : 34)) return "v1beta2";
+  constexpr std::pair<absl::string_view, int> kLastInBeta[] = {
+      {"ClusterTrustBundle", 37}, {"MutatingAdmissionPolicy", 36}, {"MutatingAdmissionPolicyBinding", 36},
+      {"PodCertificateRequest", 37}, {"StorageVersionMigration", 37}, {"VolumeAttributesClass", 34}};
+  for (const auto& [name, last] : kLastInBeta) {
+    if (name == kind.kind && minor <= last) return "v1beta1";
   }
+  if (kind.storage == kDefinitions) return "v1beta1";
   return kind.version;
 }
 
@@ -174,14 +180,16 @@ Value DiscoverAggregated(const Catalog& catalog, bool core) {
                         {"items", Value::Array(std::move(items))}});
 }
 
-Value VersionInfo() {
+Value VersionInfo(Release release) {
   // Some clients refuse an answer that lacks any field about the build.
   return Json(R"({
-    "major": "1", "minor": "34", "gitVersion": "v1.34.3+reckon",
-    "emulationMajor": "1", "emulationMinor": "34",
-    "minCompatibilityMajor": "1", "minCompatibilityMinor": "33",
+    "major": "1", "emulationMajor": "1", "minCompatibilityMajor": "1",
     "gitCommit": "", "gitTreeState": "", "buildDate": "1970-01-01T00:00:00Z",
-    "goVersion": "", "compiler": "reckon", "platform": "linux/amd64"})");
+    "goVersion": "", "compiler": "reckon", "platform": "linux/amd64"})")
+      .With("gitVersion", release.git_version() + "+reckon")
+      .With("minor", absl::StrCat(release.minor()))
+      .With("emulationMinor", absl::StrCat(release.minor()))
+      .With("minCompatibilityMinor", absl::StrCat(release.minor() - 1));
 }
 
 }  // namespace reckon

@@ -20,7 +20,7 @@ std::optional<Value> Discover(const Catalog& catalog, absl::string_view path);
 Value DiscoverAggregated(const Catalog& catalog, bool core);
 
 // The answer at /version.
-Value VersionInfo();
+Value VersionInfo(Release release);
 
 }  // namespace reckon
 

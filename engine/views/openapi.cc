@@ -63,8 +63,10 @@ Value RequestTypes(const Kind& kind, const Action& action) {
 // Collects the paths of kinds, and the schemas that they refer to.
 class Document {
  public:
-  explicit Document(OpenApiDialect dialect)
-      : v3_(dialect == OpenApiDialect::kV3), definitions_(dialect) {}
+  Document(OpenApiDialect dialect, Release release)
+      : v3_(dialect == OpenApiDialect::kV3),
+        release_(release),
+        definitions_(dialect, release) {}
 
   void Add(const ServedVersion& version) {
     for (const Kind* kind : version.kinds) AddKind(version.Path(), *kind);
@@ -88,6 +90,7 @@ class Document {
                   absl::string_view type) const;
 
   bool v3_;
+  Release release_;
   OpenApiDefinitions definitions_;
   std::vector<Member> paths_;
 };
@@ -195,7 +198,9 @@ Value Document::Parameter(absl::string_view name, absl::string_view place,
 
 Value Document::Finish() && {
   const Value document =
-      Json(R"({"info":{"title":"Kubernetes","version":"1.34"}})")
+      Value()
+          .With("info", Value::Object({{"title", "Kubernetes"},
+                                       {"version", release_.version()}}))
           .With("paths", Value::Object(std::move(paths_)));
   if (!v3_) {
     return document.With("swagger", "2.0")
@@ -209,7 +214,8 @@ Value Document::Finish() && {
 uint64_t HashOf(const ServedVersion& version) {
   uint64_t hash = 0;
   for (const Kind* kind : version.kinds) {
-    hash = StableHash(hash, absl::StrCat(kind->plural, kind->verbs.size()));
+    hash = StableHash(hash, absl::StrCat(kind->plural, kind->verbs.size(),
+                                         kind->release.git_version()));
     if (kind->is_custom())
       hash = StableHash(hash, ToJson(DefinedVersion(*kind)));
   }
@@ -222,7 +228,8 @@ std::optional<Value> OpenApi(const Catalog& catalog, absl::string_view path) {
   const bool v3 = absl::ConsumePrefix(&path, "/openapi/v3");
   if (!v3 && path != "/openapi/v2") return std::nullopt;
   const bool wants_index = path.empty() || path == "/";
-  Document document(v3 ? OpenApiDialect::kV3 : OpenApiDialect::kV2);
+  Document document(v3 ? OpenApiDialect::kV3 : OpenApiDialect::kV2,
+                    catalog.release());
   std::vector<Member> index;
   for (const ServedGroup& group : ServedGroups(catalog)) {
     for (const ServedVersion& version : group.versions) {

@@ -116,7 +116,7 @@ Value OpenApiDefinitions::ReferToList(const Kind& kind) {
 
 Value OpenApiDefinitions::ReferToBuiltinKind(absl::string_view api_version,
                                              absl::string_view kind) {
-  const Schema* schema = FindBuiltinSchema(api_version, kind);
+  const Schema* schema = FindBuiltinSchema(api_version, kind, release_);
   if (schema == nullptr) return nullptr;
   Value reference = ReferToType(schema->name);
   Value& definition = definitions_[schema->name];
@@ -147,7 +147,7 @@ Value OpenApiDefinitions::Reference(absl::string_view name) const {
 Value OpenApiDefinitions::ReferToType(absl::string_view name) {
   // Entered before it is built, since a type may contain itself.
   const auto [entry, is_new] = definitions_.try_emplace(std::string(name));
-  if (is_new) entry->second = BuiltinType(*FindBuiltinType(name));
+  if (is_new) entry->second = BuiltinType(*FindBuiltinType(name, release_));
   return Reference(name);
 }
 
@@ -180,7 +180,8 @@ Value OpenApiDefinitions::BuiltinField(const Schema::Field& field) {
     node = node.With("x-kubernetes-patch-merge-key", schema.patch_merge_key);
   }
   if (schema.name.empty()) return node;
-  if (!schema.atomic_map && FindBuiltinType(schema.name)->atomic_map) {
+  if (!schema.atomic_map &&
+      FindBuiltinType(schema.name, release_)->atomic_map) {
     node = node.With("x-kubernetes-map-type", "granular");
   }
   if (!v3_) return node;

@@ -18,8 +18,8 @@ enum class OpenApiDialect { kV2, kV3 };
 // Each Refer adds a schema, with all that it needs, and returns a $ref to it.
 class OpenApiDefinitions {
  public:
-  explicit OpenApiDefinitions(OpenApiDialect dialect)
-      : v3_(dialect == OpenApiDialect::kV3) {}
+  OpenApiDefinitions(OpenApiDialect dialect, Release release)
+      : v3_(dialect == OpenApiDialect::kV3), release_(release) {}
 
   Value ReferToKind(const Kind& kind);
   Value ReferToList(const Kind& kind);
@@ -42,6 +42,7 @@ class OpenApiDefinitions {
   Value WithResourceFields(const Value& node, absl::string_view metadata_type);
 
   bool v3_;
+  Release release_;
   std::map<std::string, Value> definitions_;
 };
 

@@ -34,10 +34,13 @@ Value Definition(absl::string_view name, absl::string_view type,
                         {"description", description}});
 }
 
-std::vector<Column> Prepared(absl::Span<const BuiltinColumn> builtin) {
+std::vector<Column> Prepared(absl::Span<const BuiltinColumn> builtin,
+                             Release release = {}) {
   std::vector<Column> columns;
   columns.reserve(builtin.size());
   for (const BuiltinColumn& column : builtin) {
+    if (release.minor() < column.since || release.minor() > column.until)
+      continue;
     columns.push_back({Definition(column.name, column.type, column.format,
                                   column.priority, ""),
                        JsonPath::Parse(column.path).value(), &column});
@@ -163,8 +166,9 @@ Value ToTable(const Kind& kind, const Value& object_or_list,
       BuiltinColumns(is_scale ? given : kind.kind);
   const bool is_default = !kind.is_custom() && own.empty();
   const std::vector<Column> columns =
-      kind.is_custom() ? CustomColumns(PrinterColumns(kind, is_scale))
-                       : Prepared(is_default ? DefaultColumns() : own);
+      kind.is_custom()
+          ? CustomColumns(PrinterColumns(kind, is_scale))
+          : Prepared(is_default ? DefaultColumns() : own, kind.release);
 
   std::vector<Value> definitions;
   for (const Column& column : columns) {

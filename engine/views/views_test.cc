@@ -38,10 +38,11 @@ std::shared_ptr<const Kind> Widget(const char* group, const char* description) {
 Catalog BuiltinsAnd(std::vector<std::shared_ptr<const Kind>> custom) {
   std::vector<std::shared_ptr<const Kind>> kinds;
   for (const Resource& resource : BuiltinResources()) {
-    kinds.push_back(std::make_shared<Kind>(resource, nullptr));
+    if (Release().Serves(resource.version, resource.kind))
+      kinds.push_back(std::make_shared<Kind>(resource, nullptr));
   }
   kinds.insert(kinds.end(), custom.begin(), custom.end());
-  return Catalog(std::move(kinds));
+  return Catalog(std::move(kinds), Release());
 }
 
 void CollectReferences(const Value& node, std::set<std::string>& names) {

@@ -152,6 +152,16 @@ Value PodStatus(const Value& pod) {
   return IsInitializing(pod, progress) ? reason : ContainersReason(pod, reason);
 }
 
+Value PodStatusWithFailures(const Value& pod) {
+  Value status = PodStatus(pod);
+  if (status != "Completed" && status != "NotReady") return status;
+  for (const Value& container : pod["status"]["containerStatuses"].items()) {
+    if (container["state"]["terminated"]["exitCode"].as_int() != 0)
+      return StoppedReason(container);
+  }
+  return status;
+}
+
 Value PodRestarts(const Value& pod, absl::Time now) {
   const InitProgress progress = InitProgressOf(pod);
   std::vector<Value> counted = progress.reached;

@@ -246,7 +246,8 @@ Value Reader::Time(const Message& message, bool micro) {
 
 }  // namespace
 
-absl::StatusOr<Value> DecodeProtobufBody(absl::string_view body) {
+absl::StatusOr<Value> DecodeProtobufBody(absl::string_view body,
+                                         Release release) {
   if (!absl::ConsumePrefix(&body, absl::string_view("k8s\0", 4))) {
     return absl::InvalidArgumentError(
         "provided data does not appear to be a protobuf message, expected "
@@ -258,7 +259,7 @@ absl::StatusOr<Value> DecodeProtobufBody(absl::string_view body) {
   const absl::string_view api_version = reader.Bytes(Last(type, 1));
   const absl::string_view kind = reader.Bytes(Last(type, 2));
   if (!reader.status().ok()) return reader.status();
-  const Schema* schema = FindBuiltinSchema(api_version, kind);
+  const Schema* schema = FindBuiltinSchema(api_version, kind, release);
   if (schema == nullptr) {
     return absl::InvalidArgumentError(
         absl::StrCat("no kind ", ToJson(kind), " is registered for version ",

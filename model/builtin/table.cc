@@ -3,6 +3,7 @@
 #include "model/builtin/table.h"
 
 #include <deque>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -77,9 +78,19 @@ Type TypeOfFormat(absl::string_view format) {
 
 class Table {
  public:
-  static const Table& Get() {
-    static const Table* const table = new Table(BuiltinTableText());
-    return *table;
+  // Each is read when it is first needed.
+  static const Table& Of(Release release) {
+    struct Slot {
+      std::once_flag once;
+      const Table* table = nullptr;
+    };
+    static const int first = Release::All().front().minor();
+    static auto& slots = *new std::vector<Slot>(Release::All().size());
+    Slot& slot = slots[release.minor() - first];
+    std::call_once(slot.once, [&] {
+      slot.table = new Table(BuiltinTableText(), release.minor());
+    });
+    return *slot.table;
   }
 
   absl::Span<const Resource> resources() const { return resources_; }
@@ -94,7 +105,7 @@ class Table {
  private:
   using Index = absl::flat_hash_map<absl::string_view, Schema*>;
 
-  explicit Table(absl::string_view text);
+  Table(absl::string_view text, int minor);
 
   static Schema* Find(const Index& index, absl::string_view key) {
     const auto found = index.find(key);
@@ -120,7 +131,7 @@ class Table {
   std::vector<Resource> resources_;
 };
 
-Table::Table(absl::string_view text) {
+Table::Table(absl::string_view text, int minor) {
   Schema* type = nullptr;
   std::vector<absl::string_view> words;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
@@ -129,6 +140,10 @@ Table::Table(absl::string_view text) {
     for (const absl::string_view word : absl::StrSplit(line, ' ')) {
       if (!word.empty()) words.push_back(word);
     }
+    if (absl::string_view minors = words.back();
+        absl::ConsumePrefix(&minors, "in=") &&
+        !absl::StrContains(minors, absl::StrCat(minor)))
+      continue;
     if (absl::StartsWith(line, "type ")) {
       type = ReadType(words);
     } else if (absl::StartsWith(line, "resource ")) {
@@ -261,22 +276,22 @@ void Table::ReadResource(Words words) {
 
 }  // namespace
 
-absl::Span<const Resource> BuiltinResources() {
-  return Table::Get().resources();
+absl::Span<const Resource> BuiltinResources(Release release) {
+  return Table::Of(release).resources();
 }
 
 const Schema* FindBuiltinSchema(absl::string_view api_version,
-                                absl::string_view kind) {
+                                absl::string_view kind, Release release) {
   // Every group has it.
   if (kind == "DeleteOptions") {
-    return FindBuiltinType(
-        "io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions");
+    return FindBuiltinType("io.k8s.apimachinery.pkg.apis.meta.v1.DeleteOptions",
+                           release);
   }
-  return Table::Get().FindKind(api_version, kind);
+  return Table::Of(release).FindKind(api_version, kind);
 }
 
-const Schema* FindBuiltinType(absl::string_view name) {
-  return Table::Get().FindType(name);
+const Schema* FindBuiltinType(absl::string_view name, Release release) {
+  return Table::Of(release).FindType(name);
 }
 
 const Schema& ObjectMetaSchema() {

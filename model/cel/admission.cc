@@ -6,7 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "model/base/check.h"
 #include "model/cel/declared_types.h"
 #include "model/cel/expression.h"
 #include "model/cel/library/library.h"
@@ -38,7 +40,43 @@ absl::Status CheckResult(const Type& type, Use use) {
     return demand(is_text || type.kind == Kind::kNull,
                   "one of [string null_type]");
   }
-  return demand(type.kind == Kind::kBool, "bool");
+  const absl::string_view wanted = use == Use::kApplyConfiguration ? "Object"
+                                   : use == Use::kJsonPatch ? "list(JSONPatch)"
+                                                            : "bool";
+  return demand(type.ToString() == wanted, wanted);
+}
+
+// Takes the names of types out of a result. Within an Object, each must spell
+// the path to its place, which is `wanted`.
+absl::StatusOr<Value> WithoutTypes(const Value& value, std::string wanted) {
+  const absl::string_view type = value[kTypeField].as_string();
+  const bool is_object = absl::StartsWith(type, "Object");
+  if (is_object && wanted.empty()) wanted = std::string(type);
+  if (is_object && type != wanted) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("type mismatch: unexpected type name ", Quoted(type),
+                     ", expected ", Quoted(wanted),
+                     ", which matches field name path from root Object type"));
+  }
+  if (value.is_array()) {
+    std::vector<Value> items;
+    for (const Value& item : value.items()) {
+      RECKON_ASSIGN_OR_RETURN(items.emplace_back(), WithoutTypes(item, wanted));
+    }
+    return Value::Array(std::move(items));
+  }
+  if (!value.is_object()) return value;
+  std::vector<Member> members;
+  for (const Member& member : value.members()) {
+    if (member.key() == kTypeField && (is_object || type == "JSONPatch"))
+      continue;
+    RECKON_ASSIGN_OR_RETURN(
+        members.emplace_back(member).value,
+        WithoutTypes(member.value, is_object
+                                       ? absl::StrCat(wanted, ".", member.key())
+                                       : wanted));
+  }
+  return Value::Object(std::move(members));
 }
 
 using Places = std::map<std::string, size_t, std::less<>>;
@@ -81,8 +119,9 @@ struct AdmissionCompiler::Impl {
     const size_t last_slot = scope.size() - 1;
 
     AdmissionExpression expression{.text = std::string(text)};
+    dialect.patches = use == Use::kApplyConfiguration || use == Use::kJsonPatch;
     absl::StatusOr<Program> program =
-        Program::Compile(text, std::move(scope), Dialect::kNewRule, patterns);
+        Program::Compile(text, std::move(scope), dialect, patterns);
     if (!program.ok()) {
       expression.status = absl::InvalidArgumentError(
           absl::StrCat("compilation failed: ", program.status().message()));
@@ -104,15 +143,17 @@ struct AdmissionCompiler::Impl {
   }
 
   bool has_params = false;
+  Dialect dialect;
   PatternSet patterns;
   Shape shape{.form = Shape::Form::kObject, .name = "kubernetes.variables"};
   std::vector<std::pair<std::string, AdmissionExpression>> variables;
   Places places;  // Of the latest variable with each name.
 };
 
-AdmissionCompiler::AdmissionCompiler(bool has_params)
+AdmissionCompiler::AdmissionCompiler(bool has_params, Release release)
     : impl_(std::make_unique<Impl>()) {
   impl_->has_params = has_params;
+  impl_->dialect = Dialect::Of(release);
 }
 
 AdmissionCompiler::~AdmissionCompiler() = default;
@@ -233,6 +274,12 @@ absl::StatusOr<Value> AdmissionRun::Evaluate(
   if (!result.is_error()) return result.ToValue();
   return absl::InvalidArgumentError(absl::StrCat(
       "expression '", expression.text, "' resulted in error: ", result.text()));
+}
+
+absl::StatusOr<Value> AdmissionRun::EvaluatePatch(
+    const AdmissionExpression& expression) {
+  RECKON_ASSIGN_OR_RETURN(const Value result, Evaluate(expression));
+  return WithoutTypes(result, "");
 }
 
 int64_t AdmissionRun::budget() const { return impl_->budget; }

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "model/builtin/release.h"
 #include "model/cel/authorization.h"
 #include "model/value.h"
 
@@ -33,9 +34,16 @@ struct AdmissionExpression {
 class AdmissionCompiler {
  public:
   // Each use has its own result type, and its own variables in scope.
-  enum class Use { kMatchCondition, kValidation, kMessage, kAuditValue };
+  enum class Use {
+    kMatchCondition,
+    kValidation,
+    kMessage,
+    kAuditValue,
+    kApplyConfiguration,
+    kJsonPatch
+  };
 
-  explicit AdmissionCompiler(bool has_params);
+  AdmissionCompiler(bool has_params, Release release);
   ~AdmissionCompiler();
 
   // What is compiled afterwards sees `variables.NAME`.
@@ -71,6 +79,8 @@ class AdmissionRun {
   // An error is in the API's words. Once the budget is spent, it is
   // kResourceExhausted, and no earlier result counts.
   absl::StatusOr<Value> Evaluate(const AdmissionExpression& expression);
+  // For a mutation: its result as plain JSON.
+  absl::StatusOr<Value> EvaluatePatch(const AdmissionExpression& expression);
   int64_t budget() const;
 
  private:

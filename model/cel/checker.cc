@@ -1,9 +1,12 @@
 #include "model/cel/checker.h"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "model/cel/library/format_string.h"
@@ -14,16 +17,6 @@ namespace reckon::cel {
 namespace {
 
 using Form = Node::Form;
-
-// "a.b.c" for a chain of selections from an identifier.
-std::optional<std::string> QualifiedName(const Node& node) {
-  if (node.form == Form::kIdent)
-    return std::string(absl::StripPrefix(node.name, "."));
-  if (node.form != Form::kSelect) return std::nullopt;
-  const std::optional<std::string> prefix = QualifiedName(node.children[0]);
-  if (!prefix) return std::nullopt;
-  return absl::StrCat(*prefix, ".", node.name);
-}
 
 // The kind that an identifier such as `int` stands for.
 std::optional<Kind> KindNamed(absl::string_view name) {
@@ -109,7 +102,38 @@ class Checker {
       case Form::kMessage:
         break;
     }
-    return Undeclared(node);
+    return Message(node);
+  }
+
+  // An Object has any field, of any type.
+  Type Message(Node& node) {
+    const bool is_patch = node.name == "JSONPatch";
+    if (!dialect_.patches || !(is_patch || node.name == "Object" ||
+                               absl::StartsWith(node.name, "Object.")))
+      return Undeclared(node);
+    for (size_t i = 0; i < node.children.size(); i += 2) {
+      Node& key = node.children[i];
+      Node& value = node.children[i + 1];
+      Visit(key);
+      Visit(value);
+      const std::string& name = key.name;
+      if (!is_patch || name == kTypeField || name == "value") continue;
+      if (name != "op" && name != "path" && name != "from") {
+        issues_.Add(key.offset, absl::StrCat("undefined field '", name, "'"));
+      } else if (!unifier_.Unify(Type(Kind::kString), EntryType(value))) {
+        issues_.Add(key.offset,
+                    absl::StrCat("expected type of field '", name,
+                                 "' is 'string' but provided type is '",
+                                 value.type.ToString(), "'"));
+      }
+    }
+    std::shared_ptr<const Shape>& shape = message_shapes_[node.name];
+    if (shape == nullptr)
+      shape = std::make_shared<const Shape>(Shape{.name = node.name});
+    node.message_shape = shape;
+    Type type(Kind::kObject);
+    type.shape = shape.get();
+    return type;
   }
 
   Type Undeclared(const Node& node) {
@@ -172,6 +196,7 @@ class Checker {
   Type MemberType(const Node& node, const Type& owner) {
     if (owner.kind == Kind::kMap) return owner.parameters[1];
     if (owner.kind == Kind::kObject) {
+      if (message_shapes_.contains(owner.shape->name)) return Kind::kDyn;
       const Shape* field = owner.shape->Selected(
           IsReservedWord(node.name) ? *EscapeName(node.name) : node.name);
       if (field != nullptr) return *field->type;
@@ -224,6 +249,7 @@ class Checker {
     std::optional<Type> result;
     for (const Overload& overload : overloads) {
       if (overload.is_member != call.is_member_call ||
+          !dialect_.Includes(overload.dialect) ||
           !std::equal(arguments.begin(), arguments.end(),
                       overload.types.begin(), overload.types.end() - 1,
                       MayFit)) {
@@ -308,6 +334,7 @@ class Checker {
   const Dialect dialect_;
   Issues& issues_;
   Unifier unifier_;
+  std::map<std::string, std::shared_ptr<const Shape>> message_shapes_;
 };
 
 void CheckHomogeneous(const Node& node, Issues& issues) {

@@ -76,12 +76,12 @@ Type NamespaceType() {
   return *type;
 }
 
-Type DeviceType() {
-  static const Type* const type = new Type(
-      NewObject("DRADevice", {{"driver", Kind::kString},
-                              {"attributes", MapOf(MapOf(Kind::kDyn))},
-                              {"capacity", MapOf(MapOf(Kind::kQuantity))}}));
-  return *type;
+Type DeviceType(bool can_be_shared) {
+  const Type attributes = MapOf(MapOf(Kind::kDyn));
+  const Type capacity = MapOf(MapOf(Kind::kQuantity));
+  static const Type* const plain = new Type(NewObject("DRADevice", {{"driver", Kind::kString}, {"attributes", attributes}, {"capacity", capacity}}));
+  static const Type* const shared = new Type(NewObject("DRADevice", {{"driver", Kind::kString}, {"attributes", attributes}, {"capacity", capacity}, {"allowMultipleAllocations", Kind::kBool}}));
+  return can_be_shared ? *shared : *plain;
 }
 
 void DeclareField(Shape& object, absl::string_view name, Type type) {

@@ -12,7 +12,8 @@ namespace reckon::cel {
 // These serve the checker alone: at run time the values are plain JSON.
 Type RequestType();
 Type NamespaceType();
-Type DeviceType();
+// `can_be_shared` adds allowMultipleAllocations.
+Type DeviceType(bool can_be_shared);
 
 // Gives an object's shape a field, in place of any of that name.
 void DeclareField(Shape& object, absl::string_view name, Type type);

@@ -6,9 +6,12 @@
 
 namespace reckon::cel {
 
-absl::Status CheckDeviceSelector(absl::string_view text, PatternSet& patterns) {
-  const absl::StatusOr<Program> program = Program::Compile(
-      text, {{"device", DeviceType()}}, Dialect::kDeviceSelector, patterns);
+absl::Status CheckDeviceSelector(absl::string_view text, Release release,
+                                 PatternSet& patterns) {
+  Dialect dialect = Dialect::Of(release);
+  dialect.bind = true;
+  const absl::StatusOr<Program> program =
+      Program::Compile(text, {{"device", DeviceType(release.Has("DRAConsumableCapacity"))}}, dialect, patterns);
   if (!program.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat("compilation failed: ", program.status().message()));

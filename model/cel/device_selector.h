@@ -6,11 +6,13 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "model/base/go_pattern.h"
+#include "model/builtin/release.h"
 
 namespace reckon::cel {
 
 // Whether it compiles to a condition. An error is in the API's words.
-absl::Status CheckDeviceSelector(absl::string_view text, PatternSet& patterns);
+absl::Status CheckDeviceSelector(absl::string_view text, Release release,
+                                 PatternSet& patterns);
 
 }  // namespace reckon::cel
 

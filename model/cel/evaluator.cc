@@ -65,7 +65,7 @@ bool HasType(const Datum& datum, const Type& type) {
 bool HasMethodFor(const Datum& operand, absl::string_view function) {
   const Kind kind = operand.kind();
   const absl::Span<const Overload> overloads =
-      Library().Find(function, Dialect::kLatest);
+      Library().Find(function, {.lists = true});
   return kind == Kind::kString || kind == Kind::kDuration ||
          kind == Kind::kTimestamp ||
          std::any_of(overloads.begin(), overloads.end(),
@@ -297,7 +297,7 @@ class Evaluator {
   }
 
   Datum Aggregate(const Node& node) {
-    const bool is_map = node.form == Form::kMap;
+    const bool is_map = node.form != Form::kList;
     cost_ += is_map ? kMapCost : kListCost;
     std::vector<Datum> items;
     Datum map = is_map ? Datum::EmptyMap() : Datum();

@@ -35,7 +35,7 @@ absl::StatusOr<Expression> Expression::Compile(
     declared.push_back({std::move(name), Kind::kDyn});
   RECKON_ASSIGN_OR_RETURN(
       Program program,
-      Program::Compile(text, std::move(declared), Dialect::kLatest, patterns));
+      Program::Compile(text, std::move(declared), {.lists = true}, patterns));
   RECKON_RETURN_IF_ERROR(program.Prepare(patterns));
   return Expression(std::make_shared<const Program>(std::move(program)));
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -103,7 +104,10 @@ void FunctionTable::Add(absl::string_view signature,
 absl::Span<const Overload> FunctionTable::Find(absl::string_view name,
                                                Dialect dialect) const {
   const auto found = overloads_.find(name);
-  if (found == overloads_.end() || found->second[0].dialect > dialect)
+  if (found == overloads_.end() ||
+      absl::c_none_of(found->second, [&](const Overload& each) {
+        return dialect.Includes(each.dialect);
+      }))
     return {};
   return found->second;
 }

@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "model/cel/datum.h"
+#include "model/cel/dialect.h"
 #include "model/cel/type.h"
 
 namespace re2 {
@@ -18,11 +19,6 @@ class RE2;
 }
 
 namespace reckon::cel {
-
-// A server of 1.34 lets a new rule use only what 1.33 has, so that it can be
-// rolled back. A device selector also has cel.bind. The latest adds the lists
-// extension.
-enum class Dialect { kNewRule, kDeviceSelector, kLatest };
 
 // Of the kinds that the signature names, the receiver first. None is an error.
 struct Arguments {
@@ -83,7 +79,7 @@ struct Overload {
   using Function = Datum (*)(const Arguments&);
 
   bool is_member = false;
-  Dialect dialect = Dialect::kNewRule;
+  Dialect dialect;
   std::vector<Type> types;      // The parameters, then the result.
   Function function = nullptr;  // Null for what the evaluator does itself.
   Price price = Price::kUnit;
@@ -99,13 +95,13 @@ class FunctionTable {
   // For what is added from here on.
   void set_dialect(Dialect dialect) { dialect_ = dialect; }
 
-  // In the order added; none if the dialect lacks the function.
+  // In the order added; none if the dialect lacks them all.
   absl::Span<const Overload> Find(absl::string_view name,
                                   Dialect dialect) const;
 
  private:
   std::map<std::string, std::vector<Overload>, std::less<>> overloads_;
-  Dialect dialect_ = Dialect::kNewRule;
+  Dialect dialect_;
 };
 
 // The types that have an order.

@@ -192,11 +192,11 @@ class Expander {
 };
 
 bool IsOffered(Macro macro, const Node& call, Dialect dialect) {
-  if (macro == Macro::kSortBy) return dialect == Dialect::kLatest;
+  if (macro == Macro::kSortBy) return dialect.lists;
   const Node& receiver = call.children[0];
   return macro != Macro::kBind ||
-         (dialect == Dialect::kDeviceSelector &&
-          receiver.form == Form::kIdent && receiver.name == "cel");
+         (dialect.bind && receiver.form == Form::kIdent &&
+          receiver.name == "cel");
 }
 
 // What is wrong with the call's variable at `index`, if anything.

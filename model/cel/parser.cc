@@ -221,6 +221,9 @@ class Parser {
       node.is_member_call = true;
       return Call(std::move(node));
     }
+    if (const std::optional<std::string> type =
+            Peek().text == "{" ? QualifiedName(node) : std::nullopt)
+      return Message(*type);
     node.field = Datum::String(node.name);
     return node;
   }
@@ -302,9 +305,33 @@ class Parser {
     Node node =
         MakeNode(Form::kIdent, token.offset, absl::StrCat(dot, token.text));
     if (Peek().text == "(") return Call(std::move(node));
-    if (Peek().text != "{") return node;
-    Node message = Aggregate(Form::kMap, "}");
-    return MakeNode(Form::kMessage, message.offset, node.name);
+    return Peek().text == "{" ? Message(node.name) : std::move(node);
+  }
+
+  Node Message(const std::string& type) {
+    Node node = MakeNode(Form::kMessage, Next().offset, type);
+    const auto add_text = [&](size_t offset, absl::string_view text) {
+      Node literal = MakeNode(Form::kLiteral, offset, std::string(text));
+      literal.constant = Datum::String(text);
+      Adopt(node, std::move(literal));
+    };
+    add_text(node.offset, kTypeField);
+    add_text(node.offset, type);
+    if (!Take(",")) {
+      do {
+        if (Peek().text == "}") break;
+        const bool is_optional = Take("?");
+        if (Peek().kind != Token::Kind::kIdentifier)
+          Unexpected("mismatched", "IDENTIFIER");
+        const absl::string_view field = Next().text;
+        add_text(Peek().offset, field);
+        Expect(":");
+        Adopt(node, Conditional());
+        node.children.back().is_optional_entry = is_optional;
+      } while (Take(","));
+    }
+    Expect("}");
+    return node;
   }
 
   Node Aggregate(Form form, absl::string_view closer) {

@@ -30,15 +30,15 @@ constexpr Role kMessage = {"messageExpression", Kind::kString,
                            "messageExpression instantiation failed: "};
 
 RuleExpression CompileExpression(const Value& rule, const Role& role,
-                                 const Shape& shape, PatternSet& patterns) {
+                                 const Shape& shape, Dialect dialect,
+                                 PatternSet& patterns) {
   const absl::string_view text = rule[role.keyword].as_string();
   if (Trimmed(text).empty() || !shape.type) return {};
   const Type& self = *shape.type;
   const Type old_self =
       rule["optionalOldSelf"].as_bool() ? Type(Kind::kOptional, {self}) : self;
-  absl::StatusOr<Program> program =
-      Program::Compile(text, {{"self", self}, {"oldSelf", old_self}},
-                       Dialect::kNewRule, patterns);
+  absl::StatusOr<Program> program = Program::Compile(
+      text, {{"self", self}, {"oldSelf", old_self}}, dialect, patterns);
   if (!program.ok())
     return {.error =
                 absl::StrCat(role.not_compiled, program.status().message())};
@@ -91,13 +91,13 @@ std::optional<std::string> ResolveFieldPath(absl::string_view rest,
 }
 
 void AddChild(RuleNode& parent, RuleNode::Place place, absl::string_view name,
-              const CustomSchema* schema, const Shape* shape,
+              const CustomSchema* schema, const Shape* shape, Dialect dialect,
               PatternSet& patterns) {
   if (schema == nullptr || !HasRules(*schema)) return;
   std::unique_ptr<const Shape> own_shape =
       shape == nullptr ? ShapeOf(*schema) : nullptr;
-  RuleNode& child = parent.children.emplace_back(
-      CompileRules(*schema, shape == nullptr ? *own_shape : *shape, patterns));
+  RuleNode& child = parent.children.emplace_back(CompileRules(
+      *schema, shape == nullptr ? *own_shape : *shape, dialect, patterns));
   child.place = place;
   child.name = name;
   child.own_shape = std::move(own_shape);
@@ -117,14 +117,16 @@ bool HasRules(const CustomSchema& schema) {
 }
 
 RuleNode CompileRules(const CustomSchema& schema, const Shape& shape,
-                      PatternSet& patterns) {
+                      Dialect dialect, PatternSet& patterns) {
   RuleNode node = {.schema = &schema, .shape = &shape};
   for (const Value& source : schema.source[kRulesKeyword].items()) {
     Rule& rule = node.rules.emplace_back();
     rule.source = source;
-    rule.condition = CompileExpression(source, kCondition, shape, patterns);
+    rule.condition =
+        CompileExpression(source, kCondition, shape, dialect, patterns);
     if (rule.condition.program)
-      rule.message = CompileExpression(source, kMessage, shape, patterns);
+      rule.message =
+          CompileExpression(source, kMessage, shape, dialect, patterns);
     rule.field_path =
         ResolveFieldPath(source["fieldPath"].as_string(), &schema);
     node.has_transition |= rule.condition.uses_old_self;
@@ -132,12 +134,12 @@ RuleNode CompileRules(const CustomSchema& schema, const Shape& shape,
   node.has_transition_within = node.has_transition;
   for (const auto& [name, property] : schema.properties) {
     AddChild(node, RuleNode::Place::kProperty, name, property,
-             shape.Member(name), patterns);
+             shape.Member(name), dialect, patterns);
   }
   AddChild(node, RuleNode::Place::kValues, "", schema.values,
-           shape.element.get(), patterns);
+           shape.element.get(), dialect, patterns);
   AddChild(node, RuleNode::Place::kItems, "", schema.elements,
-           shape.element.get(), patterns);
+           shape.element.get(), dialect, patterns);
   return node;
 }
 

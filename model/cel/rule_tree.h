@@ -57,7 +57,7 @@ struct RuleNode {
 bool HasRules(const CustomSchema& schema);
 
 RuleNode CompileRules(const CustomSchema& schema, const Shape& shape,
-                      PatternSet& patterns);
+                      Dialect dialect, PatternSet& patterns);
 
 }  // namespace reckon::cel
 

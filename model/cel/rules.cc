@@ -106,7 +106,7 @@ absl::string_view Title(const Rule& rule) {
 }
 
 FieldError Failure(const Site& site, const Rule& rule, const FieldPath& path,
-                   const Datum& computed) {
+                   const Datum& computed, Release release) {
   std::string message(
       computed.kind() == Kind::kString ? Trimmed(computed.text()) : "");
   if (message.empty() || message.size() > kMaxMessageBytes ||
@@ -119,11 +119,15 @@ FieldError Failure(const Site& site, const Rule& rule, const FieldPath& path,
     return FieldError::Forbidden(path, message);
   if (reason == "FieldValueRequired")
     return FieldError::Required(path, message);
-  if (reason == "FieldValueDuplicate") {
-    return FieldError::Duplicate(path,
-                                 site.node.schema->source["type"].as_string());
-  }
-  return site.Invalid(message, path);
+  // The first release shows the type, and later ones a value that is a scalar.
+  const Value& type = site.node.schema->source["type"];
+  const Value shown = release.Since(35) ? site.value : Value(type.as_string());
+  FieldError error = reason == "FieldValueDuplicate"
+                         ? FieldError::Duplicate(path, shown)
+                         : FieldError::Invalid(path, shown, message);
+  if (release.Since(35) && (type == "object" || type == "array"))
+    error.value.reset();
+  return error;
 }
 
 std::string DescribeError(const Outcome& outcome, const Rule& rule) {
@@ -147,8 +151,11 @@ class Walk {
  public:
   // Without `warnings` nothing is ratcheted.
   Walk(FieldErrors& errors, std::vector<std::string>* warnings,
-       PassedValues* passed)
-      : errors_(errors), warnings_(warnings), passed_(passed) {}
+       PassedValues* passed, Release release)
+      : release_(release),
+        errors_(errors),
+        warnings_(warnings),
+        passed_(passed) {}
 
   void Visit(const Site& site, const Anchor& around, int depth = 0) {
     if (site.value.is_null() || stopped_) return;
@@ -236,20 +243,24 @@ class Walk {
       } else if (outcome.result.is_error()) {
         Report(site.Invalid(DescribeError(outcome, rule)));
       } else if (!outcome.result.is_true()) {
-        FieldError error = Explain(site, rule, self, old);
+        FieldError error =
+            Explain(site, rule, self,
+                    is_optional && release_.Since(35) ? NoSuchOverload() : old);
         Report(std::move(error),
                !rule.condition.uses_old_self && anchor.IsUnchanged());
       }
     }
   }
 
-  // A messageExpression gets the plain oldSelf even under optionalOldSelf.
+  // A messageExpression gets the plain oldSelf even under optionalOldSelf, and
+  // later releases then fail on it.
   FieldError Explain(const Site& site, const Rule& rule, const Datum& self,
                      const Datum& old) {
     const std::string below = rule.field_path.value_or("");
     const FieldPath path =
         below.empty() ? site.trail.path() : site.trail.path(below);
-    if (!rule.message.program) return Failure(site, rule, path, Datum());
+    if (!rule.message.program)
+      return Failure(site, rule, path, Datum(), release_);
     const Outcome outcome =
         rule.message.program->Run({self, old}, kPerCallCostLimit);
     if (!Spend(outcome)) {
@@ -258,7 +269,8 @@ class Walk {
                                        kNoFurther),
                           path);
     }
-    if (!outcome.passed_limit) return Failure(site, rule, path, outcome.result);
+    if (!outcome.passed_limit)
+      return Failure(site, rule, path, outcome.result, release_);
     return site.Invalid(
         absl::StrCat(kNoFurther,
                      " due to call cost exceeds limit for messageExpression: ",
@@ -283,6 +295,7 @@ class Walk {
     }
   }
 
+  const Release release_;
   FieldErrors& errors_;
   std::vector<std::string>* const warnings_;
   PassedValues* const passed_;
@@ -310,29 +323,33 @@ const RuleNode* FindNode(const RuleNode& node, const CustomSchema& schema) {
 }  // namespace
 
 std::shared_ptr<const Rules> Rules::Of(
-    std::shared_ptr<const CustomSchema> schema) {
+    std::shared_ptr<const CustomSchema> schema, Release release) {
   static std::mutex mutex;
   static auto& recent = *new std::list<std::shared_ptr<const Rules>>;
   const std::lock_guard lock(mutex);
   const auto found =
-      std::find_if(recent.begin(), recent.end(),
-                   [&](const auto& rules) { return rules->schema_ == schema; });
+      std::find_if(recent.begin(), recent.end(), [&](const auto& rules) {
+        return rules->schema_ == schema && rules->release_ == release;
+      });
   if (found != recent.end()) {
     recent.splice(recent.begin(), recent, found);
   } else {
-    recent.push_front(std::make_shared<const Rules>(std::move(schema)));
+    recent.push_front(
+        std::make_shared<const Rules>(std::move(schema), release));
     if (recent.size() > kRememberedSchemas) recent.pop_back();
   }
   return recent.front();
 }
 
-Rules::Rules(std::shared_ptr<const CustomSchema> schema)
-    : schema_(std::move(schema)), passed_(std::make_unique<PassedValues>()) {
+Rules::Rules(std::shared_ptr<const CustomSchema> schema, Release release)
+    : schema_(std::move(schema)),
+      release_(release),
+      passed_(std::make_unique<PassedValues>()) {
   if (!HasRules(*schema_)) return;
   shape_ = ShapeOf(*schema_);
   PatternSet patterns;
   root_ = std::make_unique<const RuleNode>(
-      CompileRules(*schema_, *shape_, patterns));
+      CompileRules(*schema_, *shape_, Dialect::Of(release), patterns));
   pattern_instructions_ = patterns.instructions();
 }
 
@@ -348,7 +365,7 @@ void Rules::Validate(const Value& object, const Value& old, FieldErrors& errors,
         "invalid; correct the existing errors to complete validation"));
     return;
   }
-  Walk(errors, &warnings, passed_.get())
+  Walk(errors, &warnings, passed_.get(), release_)
       .Visit({*root_, object, old.is_null() ? nullptr : &old, Trail()},
              Anchor());
 }
@@ -361,7 +378,7 @@ void Rules::CheckDefault(const CustomSchema& node, const FieldPath& path,
   for (const Value* old :
        {&node.default_value, static_cast<const Value*>(nullptr)}) {
     if (rules == nullptr || errors.size() > before) return;
-    Walk(errors, nullptr, nullptr)
+    Walk(errors, nullptr, nullptr, release_)
         .Visit({*rules, node.default_value, old, Trail(path.text())}, Anchor());
   }
 }

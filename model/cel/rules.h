@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/builtin/release.h"
 #include "model/crd/custom_schema.h"
 #include "model/meta/field_error.h"
 #include "model/value.h"
@@ -23,9 +24,10 @@ class Rules {
   // Compiles every rule, unless those of this very schema are still remembered.
   // A rule that does not compile fails wherever it is used.
   static std::shared_ptr<const Rules> Of(
-      std::shared_ptr<const CustomSchema> schema);
+      std::shared_ptr<const CustomSchema> schema, Release release = {});
 
-  explicit Rules(std::shared_ptr<const CustomSchema> schema);
+  explicit Rules(std::shared_ptr<const CustomSchema> schema,
+                 Release release = {});
   ~Rules();
 
   // Checks an object that is being written; `old` is null for a create.
@@ -51,6 +53,7 @@ class Rules {
 
  private:
   const std::shared_ptr<const CustomSchema> schema_;
+  const Release release_;
   std::unique_ptr<const Shape> shape_;
   std::unique_ptr<const RuleNode> root_;  // Null if there are no rules.
   const std::unique_ptr<PassedValues> passed_;

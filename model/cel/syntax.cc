@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "model/base/utf8.h"
 
 namespace reckon::cel {
@@ -58,6 +59,15 @@ std::string Issues::ToString(absl::string_view text) const {
     lines.push_back(absl::StrCat(left_out_, " more errors were truncated"));
   }
   return absl::StrJoin(lines, "\n");
+}
+
+std::optional<std::string> QualifiedName(const Node& node) {
+  if (node.form == Node::Form::kIdent)
+    return std::string(absl::StripPrefix(node.name, "."));
+  if (node.form != Node::Form::kSelect) return std::nullopt;
+  const std::optional<std::string> prefix = QualifiedName(node.children[0]);
+  if (!prefix) return std::nullopt;
+  return absl::StrCat(*prefix, ".", node.name);
 }
 
 }  // namespace reckon::cel

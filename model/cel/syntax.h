@@ -21,6 +21,13 @@ namespace reckon::cel {
 
 struct Overload;
 
+// At run time a message is a map, which has its type's name under this key.
+inline constexpr char kTypeField[] = "@type";
+
+// "a.b.c" for a chain of selections from an identifier.
+struct Node;
+std::optional<std::string> QualifiedName(const Node& node);
+
 struct Node {
   enum class Form {
     kLiteral,
@@ -31,7 +38,7 @@ struct Node {
     kCall,            // Operators too, under names such as "_+_".
     kList,
     kMap,      // Keys and values in turn.
-    kMessage,  // Name{...}, which no type here allows.
+    kMessage,  // Name{...}: like a map, with kTypeField among its keys.
     kLoop,     // What a macro expands to; see LoopPart.
   };
   // The accumulator starts as kInitial and becomes kStep for each item of
@@ -59,6 +66,7 @@ struct Node {
   Type type;
   std::vector<const Overload*> overloads;  // Those that the types allow.
   size_t slot = 0;  // Of a variable, or of a loop's first.
+  std::shared_ptr<const Shape> message_shape;  // What `type` points to.
 
   std::shared_ptr<const re2::RE2> pattern;  // A call's constant one.
 };

@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/civil_time.h"
+#include "model/meta/names.h"
 #include "re2/re2.h"
 
 namespace reckon {
@@ -213,6 +214,8 @@ constexpr std::pair<Text, FormatCheck> kFormats[] = {
     {"isbn", [](Text text) { return IsIsbn10(text) || IsIsbn13(text); }},
     {"isbn10", IsIsbn10},
     {"isbn13", IsIsbn13},
+    {"k8slongname", [](Text text) { return CheckDnsSubdomain(text).empty(); }},
+    {"k8sshortname", [](Text text) { return CheckDnsLabel(text).empty(); }},
     {"mac", Matches<kMac>},
     {"password", [](Text) { return true; }},
     {"rgbcolor", Matches<kRgbColor>},
@@ -233,6 +236,16 @@ FormatCheck FindFormat(absl::string_view name) {
     if (known == plain) return check;
   }
   return nullptr;
+}
+
+bool IsNumberFormat(absl::string_view type, absl::string_view name) {
+  return type == "integer"
+             ? name == "int32" || name == "int64"
+             : type == "number" && (name == "float" || name == "double");
+}
+
+bool HasFormat(absl::string_view name, Release release) {
+  return release.Since(35) || !absl::StartsWith(name, "k8s");
 }
 
 }  // namespace reckon

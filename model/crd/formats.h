@@ -4,6 +4,7 @@
 #define RECKON_MODEL_CRD_FORMATS_H_
 
 #include "absl/strings/string_view.h"
+#include "model/builtin/release.h"
 
 namespace reckon {
 
@@ -12,6 +13,10 @@ using FormatCheck = bool (*)(absl::string_view text);
 // Null for a format that the API server does not check. Hyphens in the name do
 // not count: "date-time" is "datetime".
 FormatCheck FindFormat(absl::string_view name);
+// "int32" of an integer, and the like.
+bool IsNumberFormat(absl::string_view type, absl::string_view name);
+// Whether the release checks a format that FindFormat knows.
+bool HasFormat(absl::string_view name, Release release);
 
 }  // namespace reckon
 

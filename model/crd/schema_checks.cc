@@ -316,21 +316,34 @@ void CheckRootWithStatus(const Value& root, const FieldPath& path,
   }
 }
 
-void FindUnrecognized(const Value& schema, std::vector<std::string>& formats) {
+void AddWarnings(const Value& schema, Release release,
+                 std::vector<std::string>& warnings) {
   const absl::string_view format = schema["format"].as_string();
-  if (!format.empty() && schema["type"].as_string() == "string" &&
-      FindFormat(format) == nullptr) {
-    formats.emplace_back(format);
+  const absl::string_view type = schema["type"].as_string();
+  const bool is_checked =
+      type == "string" || type.empty()
+          ? FindFormat(format) != nullptr && HasFormat(format, release)
+          : IsNumberFormat(type, format);
+  if (!format.empty() && !is_checked && (type == "string" || release.Since(35)))
+    warnings.push_back("unrecognized format " + Quoted(format));
+  if (const absl::string_view items = schema["items"]["type"].as_string();
+      release.Since(35) && schema["x-kubernetes-list-type"] == "set" &&
+      (items == "object" || items == "array")) {
+    warnings.push_back(absl::StrCat(
+        "x-kubernetes-list-type: set for items of type ", Quoted(items),
+        " is not supported by server-side apply or CEL validation rules"));
   }
-  ForEachSubschema(schema, Trail(),
-                   [&](absl::string_view, absl::string_view, const Value& below,
-                       const Trail&) { FindUnrecognized(below, formats); });
+  ForEachSubschema(
+      schema, Trail(),
+      [&](absl::string_view, absl::string_view, const Value& below,
+          const Trail&) { AddWarnings(below, release, warnings); });
 }
 
 }  // namespace
 
 size_t CheckSchema(const Value& open_api, bool has_status,
-                   const FieldPath& path, FieldErrors& errors) {
+                   const FieldPath& path, FieldErrors& errors,
+                   Release release) {
   const size_t at_start = errors.size();
   if (has_status) CheckRootWithStatus(open_api, path, errors);
   if (open_api["nullable"].as_bool()) {
@@ -344,7 +357,7 @@ size_t CheckSchema(const Value& open_api, bool has_status,
   size_t instructions = 0;
   if (keywords.readable()) {
     const std::shared_ptr<const CustomSchema> root = CompileSchema(open_api);
-    rules = cel::Rules::Of(root);
+    rules = cel::Rules::Of(root, release);
     instructions = root->pattern_instructions + rules->pattern_instructions();
     const size_t before = errors.size();
     CheckStructural(*root, path, errors);
@@ -362,10 +375,11 @@ size_t CheckSchema(const Value& open_api, bool has_status,
   return instructions;
 }
 
-std::vector<std::string> UnrecognizedFormats(const Value& open_api) {
-  std::vector<std::string> formats;
-  FindUnrecognized(open_api, formats);
-  return formats;
+std::vector<std::string> SchemaWarnings(const Value& open_api,
+                                        Release release) {
+  std::vector<std::string> warnings;
+  AddWarnings(open_api, release, warnings);
+  return warnings;
 }
 
 }  // namespace reckon

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/builtin/release.h"
 #include "model/cel/rules.h"
 #include "model/crd/custom_schema.h"
 #include "model/meta/field_error.h"
@@ -17,10 +18,11 @@ namespace reckon {
 // subresource, fewer keywords are allowed at its root. Gives the instructions
 // of its patterns, for the limit on a whole definition.
 size_t CheckSchema(const Value& open_api, bool has_status,
-                   const FieldPath& path, FieldErrors& errors);
+                   const FieldPath& path, FieldErrors& errors,
+                   Release release = {});
 
-// The formats of strings that nothing checks, once for each use.
-std::vector<std::string> UnrecognizedFormats(const Value& open_api);
+// What the schema asks for in vain, such as a format that nothing checks.
+std::vector<std::string> SchemaWarnings(const Value& open_api, Release release);
 
 // Two stages of CheckSchema. Defaults are checked only in a structural schema.
 void CheckStructural(const CustomSchema& root, const FieldPath& path,

@@ -17,7 +17,7 @@ namespace reckon {
 // since then is not held against it (ratcheting), and so is not even visited.
 void ValidateValue(const Value& value, const Value* old,
                    const CustomSchema& schema, const FieldPath& path,
-                   FieldErrors& errors);
+                   FieldErrors& errors, Release release = {});
 
 // That sets and map lists repeat nothing, unless `old`, which may be null,
 // already did somewhere.

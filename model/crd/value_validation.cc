@@ -2,6 +2,7 @@
 #include <cmath>
 #include <deque>
 #include <iterator>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -74,8 +75,8 @@ struct Place {
 class Validator {
  public:
   // An alternative is a schema under allOf, anyOf, oneOf or not.
-  Validator(const FieldPath& base, bool in_alternative)
-      : base_(base), in_alternative_(in_alternative) {}
+  Validator(const FieldPath& base, Release release, bool in_alternative)
+      : base_(base), release_(release), in_alternative_(in_alternative) {}
 
   // Checks it and forgives the errors of what has not changed.
   void CheckRatcheting(const Place& at) {
@@ -115,9 +116,18 @@ class Validator {
     progress_ += at.value.is_number() || at.value.is_array() ? 6 : 5;
   }
 
+  bool HasTextFormat(const Place& at) const {
+    return at.schema.format_check != nullptr &&
+           HasFormat(at.schema.format, release_);
+  }
+  bool HasNumberFormat(const Place& at) const {
+    return release_.Since(35) &&
+           IsNumberFormat(TypeName(at.schema), at.schema.format);
+  }
+
   void CheckType(const Place& at) {
     const Type type = at.schema.type;
-    const bool formatted = at.schema.format_check != nullptr;
+    const bool formatted = HasTextFormat(at) || HasNumberFormat(at);
     if (type == Type::kAny && !formatted) return;
     progress_ += 1;
     const bool textual = at.value.is_string() || at.value.is_array();
@@ -174,14 +184,34 @@ class Validator {
   }
 
   void CheckFormat(const Place& at) {
-    if (at.schema.format_check == nullptr) return;
+    if (!HasTextFormat(at)) return;
     progress_ += 1;
     if (!at.schema.format_check(at.value.as_string())) {
       WrongType(at, at.schema.format, at.value.as_string());
     }
   }
 
+  void CheckRange(const Place& at) {
+    const absl::string_view format =
+        HasNumberFormat(at) ? at.schema.format : absl::string_view();
+    const double number = at.value.as_double();
+    if (at.schema.type == Type::kInteger
+            ? (at.value.is_int() ||
+               (number == std::trunc(number) && std::abs(number) < 0x1p63)) &&
+                  (format != "int32" || (number >= -0x1p31 && number < 0x1p31))
+            : format != "float" ||
+                  std::abs(number) <= std::numeric_limits<float>::max()) {
+      return;
+    }
+    errors_.push_back(FieldError::Invalid(
+        base_, "",
+        absl::StrCat("Checked value must be of type ", TypeName(at.schema),
+                     format.empty() ? " (default format)" : " with format ",
+                     format, " in ", at.trail.path().text())));
+  }
+
   void CheckNumber(const Place& at) {
+    if (release_.Since(35)) CheckRange(at);
     if (at.schema.multiple_of) CheckMultiple(at, *at.schema.multiple_of);
     if (at.schema.minimum) CheckBound(at, *at.schema.minimum, /*upper=*/false);
     if (at.schema.maximum) CheckBound(at, *at.schema.maximum, /*upper=*/true);
@@ -272,7 +302,7 @@ class Validator {
   }
 
   Validator Try(const Place& at, const CustomSchema& alternative) const {
-    Validator trial(base_, /*in_alternative=*/true);
+    Validator trial(base_, release_, /*in_alternative=*/true);
     trial.Check({at.value, at.old, alternative, at.trail});
     return trial;
   }
@@ -361,6 +391,7 @@ class Validator {
   }
 
   const FieldPath& base_;
+  const Release release_;
   const bool in_alternative_;
   FieldErrors errors_;
   // The checks that applied, weighted as the API server counts them. Of failing
@@ -372,8 +403,8 @@ class Validator {
 
 void ValidateValue(const Value& value, const Value* old,
                    const CustomSchema& schema, const FieldPath& path,
-                   FieldErrors& errors) {
-  Validator validator(path, /*in_alternative=*/false);
+                   FieldErrors& errors, Release release) {
+  Validator validator(path, release, /*in_alternative=*/false);
   validator.CheckRatcheting({value, old, schema, Trail()});
   validator.MoveErrorsTo(errors);
 }

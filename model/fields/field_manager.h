@@ -39,6 +39,8 @@ struct ManagedWrite {
   absl::Span<const std::string> ignored_fields;
   // Whether the schema may have changed since the object was last written.
   bool schema_is_newer = false;
+  // An update that cannot be tracked otherwise drops all managedFields.
+  bool keeps_owners_on_failure = false;
   // For entries of other API versions. If unset, they have this one's shape.
   std::function<ApiStatusOr<VersionedObject>(const Value& object,
                                              absl::string_view api_version)>

@@ -38,12 +38,14 @@ Value TrackUpdate(const ManagedWrite& write, const Value& live,
       StartingManagers(write, live_entries, ManagedFieldsOf(updated));
   const Value& before = live.is_null() ? write.blank : live;
   const Value after = WithMetadata(updated, "managedFields", live_entries);
+  if (!live.is_null() && managers.empty())
+    return WithMetadata(after, "managedFields", nullptr);
   // Kubernetes gives up on ownership rather than refuse an update over it.
   const bool tracked =
-      (live.is_null() || !managers.empty()) &&
       after["apiVersion"] == before["apiVersion"] &&
       Shape(write.schema).Misfits(after, before, true).empty() &&
       RecordUpdate(write, ActorOf(write, false), before, after, managers).ok();
+  if (!tracked && write.keeps_owners_on_failure) return after;
   return WithMetadata(
       after, "managedFields",
       tracked ? WriteManagers(std::move(managers), live_entries) : nullptr);

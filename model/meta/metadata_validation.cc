@@ -70,18 +70,26 @@ std::string PrintedReference(const Value& reference) {
 }
 
 void ValidateOwnerReference(const Value& reference, const FieldPath& path,
-                            FieldErrors& errors) {
+                            Release release, FieldErrors& errors) {
+  const auto require = [&](absl::string_view field, absl::string_view why) {
+    errors.push_back(
+        release.Since(35)
+            ? FieldError::Required(path.Child(field), "must not be empty")
+            : FieldError::Invalid(path.Child(field), "", why));
+  };
   const absl::string_view api_version = reference["apiVersion"].as_string();
   const absl::string_view version = GroupVersion::Parse(api_version).version;
-  if (version.empty() || absl::StrContains(version, '/')) {
-    errors.push_back(FieldError::Invalid(path.Child("apiVersion"), api_version,
-                                         "version must not be empty"));
+  constexpr char kNoVersion[] = "version must not be empty";
+  if (api_version.empty()) {
+    require("apiVersion", kNoVersion);
+  } else if (version.empty() || absl::StrContains(version, '/')) {
+    errors.push_back(FieldError::Invalid(
+        path.Child("apiVersion"), api_version,
+        release.Since(35) ? "must be <group>/<version> or <version>"
+                          : kNoVersion));
   }
   for (absl::string_view field : {"kind", "name", "uid"}) {
-    if (reference[field].empty()) {
-      errors.push_back(
-          FieldError::Invalid(path.Child(field), "", "must not be empty"));
-    }
+    if (reference[field].empty()) require(field, "must not be empty");
   }
   if (api_version == "v1" && reference["kind"].as_string() == "Event") {
     errors.push_back({FieldError::Type::kInvalid, path.text(),
@@ -91,10 +99,13 @@ void ValidateOwnerReference(const Value& reference, const FieldPath& path,
 }
 
 void ValidateOwnerReferences(const Value& references, const FieldPath& path,
-                             FieldErrors& errors) {
+                             Release release, FieldErrors& errors) {
   std::string first_controller;
+  size_t index = 0;
   for (const Value& reference : references.items()) {
-    ValidateOwnerReference(reference, path, errors);
+    ValidateOwnerReference(reference,
+                           release.Since(35) ? path.Index(index++) : path,
+                           release, errors);
     if (!reference["controller"].as_bool()) continue;
     const std::string controller = absl::StrCat(
         reference["kind"].as_string(), "/", reference["name"].as_string());
@@ -231,7 +242,8 @@ void ValidateImmutable(const Value& value, const Value& old,
 
 void ValidateMetadata(const Value& metadata, const Value& valid,
                       bool namespaced, NameCheck name_check,
-                      const FieldPath& path, FieldErrors& errors) {
+                      const FieldPath& path, FieldErrors& errors,
+                      Release release) {
   const ChangedFields changed(valid, metadata);
   if (changed("generateName") && !metadata["generateName"].empty()) {
     ValidateGenerateName(metadata["generateName"].as_string(), name_check,
@@ -255,7 +267,7 @@ void ValidateMetadata(const Value& metadata, const Value& valid,
   }
   if (changed("ownerReferences")) {
     ValidateOwnerReferences(metadata["ownerReferences"],
-                            path.Child("ownerReferences"), errors);
+                            path.Child("ownerReferences"), release, errors);
   }
   if (changed("finalizers")) {
     ValidateFinalizers(metadata["finalizers"], path.Child("finalizers"),

@@ -4,6 +4,7 @@
 #define RECKON_MODEL_META_METADATA_VALIDATION_H_
 
 #include "absl/strings/string_view.h"
+#include "model/builtin/release.h"
 #include "model/meta/field_error.h"
 #include "model/meta/names.h"
 #include "model/value.h"
@@ -30,7 +31,8 @@ void ValidateImmutable(const Value& value, const Value& old,
 // passed before and may be null.
 void ValidateMetadata(const Value& metadata, const Value& valid,
                       bool namespaced, NameCheck name_check,
-                      const FieldPath& path, FieldErrors& errors);
+                      const FieldPath& path, FieldErrors& errors,
+                      Release release = {});
 // What may not change from `old`.
 void ValidateMetadataUpdate(const Value& metadata, const Value& old,
                             const FieldPath& path, FieldErrors& errors);

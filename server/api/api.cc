@@ -79,6 +79,7 @@ ApiStatus Api::RefusalOfUndecoded(const Call& call) const {
   }
   if (call.refusal.code() == 400 && request.verb == Verb::kPatch &&
       request.patch_type != PatchType::kApply &&
+      !engine_.settings().release.Since(35) &&
       engine_.state()
           .Get(call.kind->KeyOf(request.ns, request.name))
           .is_null()) {

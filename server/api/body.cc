@@ -7,10 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/decide/options.h"
 #include "model/builtin/protobuf_body.h"
 #include "model/json.h"
 #include "model/yaml/yaml.h"
@@ -107,8 +109,9 @@ std::string ReadYaml(absl::string_view text, Request& request) {
   return "";
 }
 
-std::string ReadProtobuf(absl::string_view bytes, Request& request) {
-  absl::StatusOr<Value> value = DecodeProtobufBody(bytes);
+std::string ReadProtobuf(absl::string_view bytes, Release release,
+                         Request& request) {
+  absl::StatusOr<Value> value = DecodeProtobufBody(bytes, release);
   if (!value.ok()) return std::string(value.status().message());
   request.body = *std::move(value);
   return "";
@@ -133,9 +136,10 @@ std::string ReadObject(absl::string_view type, absl::string_view text,
                        const Kind& kind, Request& request) {
   // Go reads a repeated key into the struct or map that the first one filled.
   const JsonOptions options{.merge_repeated_objects = !kind.is_custom()};
-  std::string complaint = type == kJsonType   ? ReadJson(text, request, options)
-                          : type == kYamlType ? ReadYaml(text, request)
-                                              : ReadProtobuf(text, request);
+  std::string complaint = type == kJsonType ? ReadJson(text, request, options)
+                          : type == kYamlType
+                              ? ReadYaml(text, request)
+                              : ReadProtobuf(text, kind.release, request);
   if (!complaint.empty() && type != kJsonType) return complaint;
   if (complaint.empty()) complaint = TypeMetaComplaint(request.body);
   if (!complaint.empty()) return absl::StrCat(kNoTypeMeta, complaint);
@@ -175,7 +179,8 @@ ApiStatus DecodeObject(const HttpRequest& http, const Kind& kind,
   }
   const std::string complaint = ReadObject(type, http.body, kind, request);
   if (complaint.empty()) return {};
-  if (Deletes(request)) return ApiStatus::Unclassified(complaint);
+  if (Deletes(request))
+    return UndecodableDeleteOptions(complaint, kind.release);
   const Subresource* subresource = kind.FindSubresource(request.subresource);
   return ApiStatus::BadRequest(
       absl::StrCat("the object provided is unrecognized (must be of type ",
@@ -183,17 +188,24 @@ ApiStatus DecodeObject(const HttpRequest& http, const Kind& kind,
                    "): ", complaint, " (", Summary(http.body), ")"));
 }
 
-ApiStatus DecodeApplyPatch(absl::string_view text, Request& request) {
+ApiStatus DecodeApplyPatch(absl::string_view text, Release release,
+                           Request& request) {
+  const absl::string_view lead =
+      release.Since(35) ? "error decoding patch: " : "error decoding YAML: ";
   if (const std::string complaint = ReadYaml(text, request);
       !complaint.empty()) {
-    return ApiStatus::BadRequest(absl::StrCat(
-        "error decoding YAML: error converting YAML to JSON: ", complaint));
+    // Later releases first turn what is not JSON into JSON, for the audit log.
+    return ApiStatus::BadRequest(
+        release.Since(35) &&
+                !absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{")
+            ? "error encoding patch: " + complaint
+            : absl::StrCat(lead, "error converting YAML to JSON: ", complaint));
   }
   if (request.body.is_null()) request.body = Value::Object();
   if (!request.body.is_object()) {
-    return ApiStatus::BadRequest(absl::StrCat(
-        "error decoding YAML: error unmarshaling JSON: while decoding JSON: ",
-        JsonTypeComplaint(request.body, kGoMap)));
+    return ApiStatus::BadRequest(
+        absl::StrCat(lead, "error unmarshaling JSON: while decoding JSON: ",
+                     JsonTypeComplaint(request.body, kGoMap)));
   }
   return {};
 }
@@ -214,10 +226,12 @@ ApiStatus DecodePatch(const HttpRequest& http, const Kind& kind,
   }
   request.patch_type = known->second;
   if (request.patch_type == PatchType::kApply) {
-    return DecodeApplyPatch(http.body, request);
+    return DecodeApplyPatch(http.body, kind.release, request);
   }
   const std::string complaint = ReadJson(http.body, request);
   if (complaint.empty()) return {};
+  if (kind.release.Since(35))
+    return ApiStatus::BadRequest("invalid JSON patch");
   return ApiStatus::BadRequest(absl::StrCat(
       request.patch_type == PatchType::kStrategic ? ""
                                                   : "error decoding patch: ",

@@ -53,7 +53,7 @@ Value RootPaths(const Catalog& catalog) {
 Value Build(const Catalog& catalog, absl::string_view path, bool aggregated) {
   if (aggregated) return DiscoverAggregated(catalog, /*core=*/path == "/api");
   if (path.empty()) return RootPaths(catalog);
-  if (path == "/version") return VersionInfo();
+  if (path == "/version") return VersionInfo(catalog.release());
   return (absl::StartsWith(path, "/openapi/") ? OpenApi(catalog, path)
                                               : Discover(catalog, path))
       .value_or(nullptr);

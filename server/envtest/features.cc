@@ -6,25 +6,20 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "engine/admission/plugin_names.h"
 #include "engine/kinds/builtin_kinds.h"
 
 namespace reckon {
-
-absl::string_view FeatureGateDefaults();
 
 namespace {
 
 // reckon lacks these. Enabling one changes no answer of the real server either,
 // since it is on by default or admits everything.
 constexpr absl::string_view kPluginsOnAnyway[] = {
-    "AlwaysAdmit", "ClusterTrustBundleAttest", "MutatingAdmissionPolicy",
-    "PodTopologyLabels"};
+    "AlwaysAdmit", "NodeDeclaredFeatureValidator", "PodGroupProtection"};
 
 constexpr absl::string_view kPluginsOffByDefault[] = {
     "AlwaysDeny",
@@ -58,21 +53,12 @@ std::optional<Switch> ReadSwitch(absl::string_view item) {
 
 }  // namespace
 
-bool HonoursFeatureGate(absl::string_view item) {
-  const std::optional<Switch> gate = ReadSwitch(item);
-  return gate.has_value() &&
-         absl::StrContains(
-             FeatureGateDefaults(),
-             absl::StrCat("\n", absl::StripPrefix(gate->name, "kube:"),
-                          gate->on ? "=true\n" : "=false\n"));
-}
-
-bool HonoursRuntimeConfig(absl::string_view item) {
+bool HonoursRuntimeConfig(absl::string_view item, Release release) {
   const std::optional<Switch> api = ReadSwitch(item);
   if (!api.has_value() || api->name == "api/all") return false;
   const bool served =
       api->name == "api/ga" || api->name == "api/v1" ||
-      absl::c_any_of(BuiltinKinds(), [&](const auto& kind) {
+      absl::c_any_of(BuiltinKinds(release), [&](const auto& kind) {
         return api->name == kind->api_version ||
                api->name == absl::StrCat(kind->api_version, "/", kind->plural);
       });

@@ -1,5 +1,6 @@
 #include "server/envtest/flags.h"
 
+#include <functional>
 #include <set>
 
 #include "absl/algorithm/container.h"
@@ -11,6 +12,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "engine/kinds/addresses.h"
+#include "model/base/check.h"
 #include "server/envtest/features.h"
 
 namespace reckon {
@@ -68,8 +70,6 @@ constexpr Halves kFixedFlags[] = {
     {"anonymous-auth", "true"},
     {"default-not-ready-toleration-seconds", "300"},
     {"default-unreachable-toleration-seconds", "300"},
-    {"emulated-version", "1.34"},
-    {"emulated-version", "kube=1.34"},
     {"emulation-forward-compatible", "false"},
     {"enable-bootstrap-token-auth", "false"},
     {"enable-garbage-collector", "true"},
@@ -122,11 +122,19 @@ std::string* TextField(absl::string_view name, ApiServerFlags& flags) {
 }
 
 // For a flag that takes a list: says whether one of its items is honoured.
-using ItemCheck = bool (*)(absl::string_view);
+using ItemCheck = std::function<bool(absl::string_view)>;
 
-ItemCheck ItemCheckOf(absl::string_view name) {
-  if (name == "feature-gates") return HonoursFeatureGate;
-  if (name == "runtime-config") return HonoursRuntimeConfig;
+ItemCheck ItemCheckOf(absl::string_view name, Release release) {
+  if (name == "feature-gates") {
+    return [release](absl::string_view item) {
+      return Release::Parse(release.version(), item).ok();
+    };
+  }
+  if (name == "runtime-config") {
+    return [release](absl::string_view item) {
+      return HonoursRuntimeConfig(item, release);
+    };
+  }
   if (name == "enable-admission-plugins") return CanEnablePlugin;
   if (name == "disable-admission-plugins") return CanDisablePlugin;
   if (name != "authorization-mode") return nullptr;
@@ -140,6 +148,11 @@ ItemCheck ItemCheckOf(absl::string_view name) {
 bool ReadFlag(const std::string& name, const std::string& value,
               ApiServerFlags& flags, std::vector<std::string>& unhonoured) {
   Settings& settings = flags.settings;
+  if (name == "emulated-version") {
+    if (!Release::Parse(absl::StripPrefix(value, "kube=")).ok())
+      unhonoured.push_back(value);
+    return true;
+  }
   if (name == "secure-port") return ReadPort(value, flags.port);
   if (name == "allow-privileged") {
     return absl::SimpleAtob(value, &settings.allow_privileged);
@@ -162,7 +175,8 @@ bool ReadFlag(const std::string& name, const std::string& value,
       flags.certificate_file = value + "/apiserver.crt";
     }
     if (flags.key_file.empty()) flags.key_file = value + "/apiserver.key";
-  } else if (const ItemCheck is_honoured = ItemCheckOf(name)) {
+  } else if (const ItemCheck is_honoured =
+                 ItemCheckOf(name, settings.release)) {
     for (const std::string& item : Items(value)) {
       if (!is_honoured(item)) unhonoured.push_back(item);
       if (name == "disable-admission-plugins")
@@ -174,6 +188,22 @@ bool ReadFlag(const std::string& name, const std::string& value,
     unhonoured.push_back(value);
   }
   return true;
+}
+
+// The environment's, with what the flags say of it as far as that can be had.
+absl::StatusOr<Release> ReleaseOf(const GoFlags& flags) {
+  ReleaseChoice choice = ReleaseChoice::FromEnvironment();
+  const auto take = [&](const ReleaseChoice& more) {
+    if (choice.OverriddenBy(more).Resolve().ok())
+      choice = choice.OverriddenBy(more);
+  };
+  take({std::string(
+      absl::StripPrefix(FlagValue(flags, "emulated-version"), "kube="))});
+  for (const auto& [name, value] : flags) {
+    if (name != "feature-gates") continue;
+    for (const std::string& item : Items(value)) take({.gates = item});
+  }
+  return choice.Resolve();
 }
 
 }  // namespace
@@ -209,6 +239,7 @@ std::string FlagValue(const GoFlags& flags, absl::string_view name,
 absl::StatusOr<ApiServerFlags> ReadApiServerFlags(
     const GoFlags& flags, absl::Span<const std::string> ignored) {
   ApiServerFlags read;
+  RECKON_ASSIGN_OR_RETURN(read.settings.release, ReleaseOf(flags));
   // The real server's defaults, which envtest overrides.
   read.settings.disabled_admission_plugins.clear();
   read.settings.authorize = !FlagValue(flags, "authorization-mode").empty();

@@ -22,8 +22,12 @@ absl::StatusOr<std::unique_ptr<FakeCluster>> FakeCluster::Builder::Build()
   RECKON_RETURN_IF_ERROR(status_);
   std::unique_ptr<FakeCluster> cluster(new FakeCluster);
   VirtualEnvironment* environment = &cluster->environment_;
-  RECKON_ASSIGN_OR_RETURN(cluster->engine_,
-                          Engine::Open(cluster->log_, *environment));
+  RECKON_ASSIGN_OR_RETURN(
+      const Release release,
+      release_.OverriddenBy(ReleaseChoice::FromEnvironment()).Resolve());
+  RECKON_ASSIGN_OR_RETURN(
+      cluster->engine_,
+      Engine::Open(cluster->log_, *environment, {.release = release}));
   cluster->engine_->SetObserver(
       [environment](const Change& change) { environment->Observe(change); });
   RECKON_RETURN_IF_ERROR(SeedObjects(*cluster->engine_, objects_).status());

@@ -26,11 +26,17 @@ class FakeCluster final : private Connection {
     Builder& WithObjects(std::vector<Value> objects);
     // Documents and Lists, as `kubectl get -o yaml` prints them.
     Builder& WithYaml(absl::string_view text);
+    // "1.35". RECKON_KUBERNETES_VERSION overrides it.
+    Builder& WithKubernetesVersion(std::string version) {
+      release_.version = std::move(version);
+      return *this;
+    }
     absl::StatusOr<std::unique_ptr<FakeCluster>> Build() const;
 
    private:
     std::vector<Value> objects_;
     absl::Status status_;
+    ReleaseChoice release_;
   };
 
   Client client() { return Client(*this); }

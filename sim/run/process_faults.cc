@@ -118,7 +118,8 @@ void StrikeStart(World& world, ProcessSet& processes, const Choice& fault) {
        world.engine().catalog()->kinds()) {
     if (kind->storage != fault.resource) kinds.push_back(kind);
   }
-  faults.catalog = std::make_shared<const Catalog>(std::move(kinds));
+  faults.catalog = std::make_shared<const Catalog>(
+      std::move(kinds), world.engine().catalog()->release());
   world.RecordFault(
       fault,
       absl::StrCat("starts before the CRD ", fault.resource, " is established"),

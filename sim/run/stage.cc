@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/history/cluster_setup.h"
 #include "engine/history/history.h"
 #include "engine/manifests/service_addresses.h"
 #include "model/base/check.h"
@@ -82,9 +83,11 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Prepare(
   RECKON_ASSIGN_OR_RETURN(stage->assertions, Assertions::Compile(scenario));
   RECKON_ASSIGN_OR_RETURN(scenario.service_accounts,
                           FindAccounts(programs, scenario));
-  RECKON_ASSIGN_OR_RETURN(stage->engine,
-                          Engine::Open(stage->log, stage->environment,
-                                       WithWorkloadAdmission(scenario, {})));
+  RECKON_ASSIGN_OR_RETURN(const Release release, scenario.cluster.Resolve());
+  RECKON_ASSIGN_OR_RETURN(
+      stage->engine,
+      Engine::Open(stage->log, stage->environment,
+                   WithWorkloadAdmission(scenario, {.release = release})));
   stage->engine->SetObserver(
       [environment = &stage->environment](const Change& change) {
         environment->Observe(change);
@@ -149,6 +152,8 @@ absl::StatusOr<Scenario> ScenarioForReplay(Scenario scenario,
     scenario.invariants.clear();
     scenario.expectations.clear();
   }
+  RECKON_ASSIGN_OR_RETURN(const ClusterSetup setup, ReadSetup(log));
+  scenario.cluster = {setup.release.version(), setup.release.switched_gates()};
   if (!recorded.service_accounts) scenario.service_accounts.emplace();
   UseRecordedModels(recorded, scenario);
   std::map<Identity, Value> logged;

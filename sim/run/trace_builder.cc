@@ -4,6 +4,7 @@
 
 #include "engine/actor_names.h"
 #include "engine/event_fields.h"
+#include "engine/history/cluster_setup.h"
 #include "engine/history/fold.h"
 #include "engine/history/history.h"
 #include "model/base/check.h"
@@ -250,7 +251,9 @@ absl::StatusOr<Trace> TraceFromLog(const EventLog& log,
     return start == 0;
   }));
   RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtEvent(log, start));
-  TraceBuilder builder(std::move(moment.state), {}, std::move(ignored_fields));
+  TraceBuilder builder(std::move(moment.state),
+                       CatalogCache(ReleaseToRead(log)),
+                       std::move(ignored_fields));
   absl::Status added;
   RECKON_RETURN_IF_ERROR(log.Scan(start + 1, [&](const proto::Event& event) {
     added = builder.Add(event);

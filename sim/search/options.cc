@@ -72,6 +72,23 @@ constexpr SearchOption kOptions[] = {
        options.shard = shard.value_or(Shard());
        return shard.ok() ? nullptr : "I/N, with I from 0 to N-1";
      }},
+    {"kubernetesVersion", "RECKON_KUBERNETES_VERSION", "--kubernetes-version",
+     "VERSION",
+     "The release of Kubernetes; by default the scenario's, or the newest",
+     [](Text text, SearchOptions& options) -> const char* {
+       static const std::string& known = *new std::string(
+           absl::StrCat("a release from ", Release::All().front().version(),
+                        " to ", Release().version()));
+       options.cluster.version = std::string(text);
+       return Release::Parse(text).ok() ? nullptr : known.c_str();
+     }},
+    {"featureGates", "RECKON_FEATURE_GATES", "--feature-gates", "GATES",
+     "Feature gates to switch, as A=true,B=false",
+     [](Text text, SearchOptions& options) -> const char* {
+       options.cluster =
+           options.cluster.OverriddenBy({.gates = std::string(text)});
+       return nullptr;
+     }},
 };
 
 // Leaves `value` alone if there is no text.

@@ -147,12 +147,13 @@ std::string PermissionsText(const Coverage& coverage) {
   return text;
 }
 
-std::string CoverageText(const Coverage& coverage) {
+std::string CoverageText(const Coverage& coverage, Release release) {
   if (coverage.steps.empty()) return "";
   const Coverage::Count total = coverage.Total();
   std::string text = absl::StrCat(
       "tried: ", total.tried, " of ", Count(total.possible, "single fault"),
-      ", and ", Count(coverage.combinations, "combination"), "\n");
+      ", and ", Count(coverage.combinations, "combination"), ", on Kubernetes ",
+      release.ToString(), "\n");
   for (size_t step = 0; step < coverage.steps.size(); ++step) {
     const Coverage::Count& count = coverage.steps[step];
     if (count.possible == 0) continue;
@@ -203,7 +204,7 @@ std::string SummaryText(const Report& report) {
     fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
   if (!fired.empty())
     absl::StrAppend(&text, "fired: ", absl::StrJoin(fired, ", "), "\n");
-  absl::StrAppend(&text, CoverageText(report.coverage));
+  absl::StrAppend(&text, CoverageText(report.coverage, report.release));
   if (report.kept && !report.kept->log_path.empty()) {
     absl::StrAppend(&text, "log of seed ", report.kept->seed, ": ",
                     Printable(report.kept->log_path), "\n");

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "engine/catalog.h"
 #include "sim/search/causes.h"
 #include "sim/search/confirmation.h"
 #include "sim/search/coverage_counter.h"
@@ -69,6 +70,7 @@ class Searcher {
         options_(options),
         coverage_(simulator) {
     report_.scenario = simulator.scenario().name;
+    report_.release = simulator.plain().trace().catalog->release();
     report_.notes = simulator.scenario().notes;
     report_.strict = options.strict;
   }
@@ -351,9 +353,9 @@ class Searcher {
   absl::Time shrink_until_;
 };
 
-absl::StatusOr<Report> SearchWith(const Scenario& scenario,
-                                  const Driver& driver,
+absl::StatusOr<Report> SearchWith(Scenario scenario, const Driver& driver,
                                   const SearchOptions& options) {
+  scenario.cluster = scenario.cluster.OverriddenBy(options.cluster);
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
       Simulator::Create(scenario, driver,

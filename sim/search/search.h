@@ -80,6 +80,7 @@ struct Report {
   std::vector<const Failure*> findings() const;
 
   std::string scenario;
+  Release release;
   uint64_t schedules = 0;
   // How often each kind of choice took effect.
   std::map<ChoiceKind, uint64_t> fired;
@@ -121,6 +122,8 @@ struct SearchOptions {
   bool strict = false;
   // A seed whose log the report is to hold.
   std::optional<uint64_t> keep_seed;
+  // It overrides the scenario's.
+  ReleaseChoice cluster;
 };
 
 // Controllers run in forks of this process, so what they do to its memory is

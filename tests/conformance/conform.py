@@ -18,12 +18,14 @@ import ssl
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import yaml
+from recording import RELEASES, Recording, same
 
 Json = Any
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "WATCH")
@@ -62,6 +64,12 @@ class Server:
 
     def connect(self) -> http.client.HTTPSConnection:
         return http.client.HTTPSConnection(urlsplit(self.url).netloc, timeout=30, context=self.tls)
+
+    def release(self) -> str:
+        """The one that it is, or emulates."""
+        with closing(self.connect()) as connection:
+            connection.request("GET", "/version", None, {"Authorization": f"Bearer {self.token}"})
+            return f"1.{json.load(connection.getresponse())['emulationMinor']}"
 
 
 def dig(value: Json, path: str) -> Json:
@@ -129,7 +137,10 @@ class Run:
             except (LookupError, TypeError):
                 return None
 
-        return all(at(path) == value for path, value in self.expand(wanted).items())
+        def holds(found: Json, value: Json) -> bool:
+            return value["contains"] in str(found) if isinstance(value, dict) and "contains" in value else found == value
+
+        return all(holds(at(path), value) for path, value in self.expand(wanted).items())
 
     def expand(self, value: Json) -> Json:
         if isinstance(value, dict):
@@ -251,13 +262,18 @@ def without_wording(value: Json, in_status: bool = False) -> Json:
     return plain
 
 
+def in_any_order(value: Json) -> Json:
+    """Drops a message that only lists its causes, since generated checks have changed their order."""
+    if isinstance(value, list):
+        return [in_any_order(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    is_list = "is invalid: [" in str(value.get("message")) and ("details" in value or "details.causes" in value)
+    return {key: in_any_order(item) for key, item in value.items() if not (is_list and key == "message")}
+
+
 def unworded(value: Json) -> str:
     return json.dumps(without_wording(value, in_status=True), sort_keys=True) + json.dumps(value, sort_keys=True)
-
-
-def same(left: Json, right: Json) -> bool:
-    """Compares as JSON text, since Python holds that True == 1."""
-    return json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)
 
 
 def first_difference(case: Json, expected: list[Json], actual: list[Json]) -> str:
@@ -268,22 +284,37 @@ def first_difference(case: Json, expected: list[Json], actual: list[Json]) -> st
     return "\n    ".join([f"  step {index + 1}: {request}", *list(lines)[:60]])
 
 
-def play_all(options: argparse.Namespace, path: Path) -> list[tuple[Json, list[Json]]]:
-    server = Server.from_kubeconfig(options.kubeconfig)
-    suite = yaml.load(path.read_text(), CaseLoader)
-    cases = [case for case in suite["cases"] if re.search(options.match, case["name"])]
-    with ThreadPoolExecutor(options.jobs) as pool:
-        answers = pool.map(lambda case: Run(server, suite, case, options.patience).play(), cases)
-        return list(zip(cases, answers, strict=True))
+class Player:
+    """Plays one file's cases on the server, as far as they hold for its release."""
+
+    def __init__(self, options: argparse.Namespace, path: Path) -> None:
+        self.options = options
+        self.server = Server.from_kubeconfig(options.kubeconfig)
+        self.release = self.server.release()
+        self.suite = yaml.load(path.read_text(), CaseLoader)
+        self.recording = Recording(path)
+        self.cases = [
+            case
+            for case in self.suite["cases"]
+            if re.search(options.match, case["name"]) and case.get("since", "") <= self.release
+        ]
+
+    def play(self, cases: list[Json]) -> list[tuple[Json, list[Json]]]:
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            answers = pool.map(lambda case: Run(self.server, self.suite, case, self.options.patience).play(), cases)
+            return list(zip(cases, answers, strict=True))
+
+    def expected(self, case: Json) -> list[Json] | None:
+        return self.recording.get(case["name"], self.release)
 
 
 def record(options: argparse.Namespace) -> int:
-    """Keeps a case only if two plays agree, so that no recording holds a race."""
+    """Keeps new answers only if two plays agree, so that no recording holds a race."""
     unusable = 0
     for path in options.files:
-        target = path.with_suffix(".recorded.json")
-        recorded = json.loads(target.read_text()) if options.match and target.exists() else {}
-        for (case, first), (_, second) in zip(play_all(options, path), play_all(options, path), strict=True):
+        player = Player(options, path)
+        new = [(case, first) for case, first in player.play(player.cases) if not same(first, player.expected(case))]
+        for (case, first), (_, second) in zip(new, player.play([case for case, _ in new]), strict=True):
             if "aborted" in first[0] or "aborted" in second[0]:
                 print(f"ABORTED {case['name']}\n  {first[0].get('aborted') or second[0]['aborted']}")
                 unusable += 1
@@ -291,38 +322,37 @@ def record(options: argparse.Namespace) -> int:
                 print(f"UNSTABLE {case['name']}\n{first_difference(case, first, second)}")
                 unusable += 1
             else:
-                recorded[case["name"]] = first
-        write_recording(target, recorded)
-        print(f"{target.name}: {len(recorded)} cases")
+                player.recording.put(case["name"], player.release, first)
+        player.recording.write([case["name"] for case in player.suite["cases"]])
+        print(f"{path.stem}: {len(new)} of {len(player.cases)} cases had new answers on {player.release}", flush=True)
     return 1 if unusable else 0
-
-
-def write_recording(target: Path, recorded: dict[str, list[Json]]) -> None:
-    """One answer a line."""
-    entries = (
-        f"{json.dumps(name)}: [\n" + ",\n".join(f" {json.dumps(answer)}" for answer in answers) + "\n]"
-        for name, answers in recorded.items()
-    )
-    target.write_text("{\n" + ",\n".join(entries) + "\n}\n")
 
 
 def check(options: argparse.Namespace) -> int:
     passed = failed = exact = 0
 
-    def view(answers: Json) -> Json:
-        return answers if options.wording else without_wording(answers)
+    def view(case: Json, release: str, answers: Json) -> Json:
+        if release not in case.get("wording", [release]):
+            return without_wording(answers, in_status=True)
+        if not options.wording:
+            return without_wording(answers)
+        return answers if release == RELEASES[0] else in_any_order(answers)
 
     for path in options.files:
-        recorded = json.loads(path.with_suffix(".recorded.json").read_text())
-        for case, answers in play_all(options, path):
-            expected = recorded[case["name"]]
+        player = Player(options, path)
+        for case, answers in player.play(player.cases):
+            expected = player.expected(case)
             exact += same(expected, answers)
-            if same(view(expected), view(answers)):
+            sides = [view(case, player.release, side) for side in (expected, answers)]
+            if same(*sides):
                 passed += 1
                 continue
             failed += 1
-            print(f"FAIL {path.stem}: {case['name']}")
-            print(answers[0].get("aborted") or first_difference(case, view(expected), view(answers)))
+            print(f"FAIL {path.stem}, on {player.release}: {case['name']}")
+            if expected is None or "aborted" in answers[0]:
+                print(answers[0].get("aborted", "  it has not been recorded"))
+            else:
+                print(first_difference(case, *sides))
     print(f"{exact} of {passed + failed} also match in wording")
     print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0

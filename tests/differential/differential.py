@@ -142,12 +142,13 @@ def main() -> int:
     parser.add_argument("--no-shrink", dest="shrink", action="store_false", help="report at once, without replays")
     parser.add_argument("--jobs", type=int, default=4, help="cases played at once")
     options = parser.parse_args()
-    grammar = load_grammar()
+    reference = Server.from_kubeconfig(options.reference)
+    grammar = load_grammar(reference.release())
     if unknown := set(options.kind or ()) - {kind.kind for kind in grammar.kinds}:
         parser.error(f"kinds.yaml has no kind {min(unknown)}")
-    with serve("--no-collect") as served:
+    with serve("--no-collect", "--kubernetes-version", reference.release()) as served:
         group = f"g{secrets.token_hex(4)}.example.com"
-        servers = Servers(Server.from_kubeconfig(options.reference), served.server, group)
+        servers = Servers(reference, served.server, group)
         for server in (servers.reference, servers.reckon):
             if problems := Side(server, group, grammar.crds).play():
                 sys.exit(f"could not install the definitions on {server.url}: {problems}")

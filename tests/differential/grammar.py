@@ -27,6 +27,7 @@ class Kind:
     clustered: bool = False
     crd: str = ""
     weight: int = 1
+    since: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,10 @@ def read_choice(loader: GrammarLoader, rule: str, node: yaml.SequenceNode) -> Ch
 yaml.add_multi_constructor("!", read_choice, GrammarLoader)
 
 
-def load_grammar() -> Grammar:
+def load_grammar(release: str) -> Grammar:
     data = yaml.load(Path(__file__).with_name("kinds.yaml").read_text(), GrammarLoader)
-    return Grammar([Kind(**kind) for kind in data["kinds"]], data["metadata"], data["crds"])
+    kinds = [Kind(**kind) for kind in data["kinds"] if kind.get("since", "") <= release]
+    return Grammar(kinds, data["metadata"], data["crds"])
 
 
 def draw(random: Random, rule: Json, presence: float = 0.5) -> Json:

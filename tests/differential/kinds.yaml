@@ -38,12 +38,15 @@ parts:
   image: "b:1"
   readinessProbe~: {httpGet: {port: !one [80, web], path~: /p}, periodSeconds~: *count}
   securityContext~: {runAsNonRoot~: *flag}
+  restartPolicy~: !rare [Never, Sometimes]
+  lifecycle~: {stopSignal~: SIGTERM, preStop: {sleep: {seconds: 0}}}
 - &pod
   containers: !one [[*container], [*container], [*container, *sidecar], [*sidecar, *container]]
   nodeSelector~: *map
   terminationGracePeriodSeconds~: !one [0, 5]
   tolerations~: !some [{key: a, operator: Exists}, {key: b, value: *word, effect: !rare [NoSchedule, Never]}]
-  volumes~: !some [!one [{name: v, emptyDir: {}}, {name: v, secret: {secretName: s}}], {name: w, configMap: {name: *word}}]
+  volumes~: !some [!one [{name: v, emptyDir: {}}, {name: v, secret: {secretName: s}}], {name: w, configMap: {name: *word}}, {name: x, image: {reference: !rare ["c:1", ""]}}]
+  hostnameOverride~: !rare [*word, "not valid"]
 - &template {metadata: {labels: {app: a, l~: *word}, annotations~: *map}, spec: *pod}
 - &job
   parallelism~: *count
@@ -57,6 +60,32 @@ parts:
   - {apiGroups: [""], resources: [pods], verbs: !rare [!one [[get], [get, list]], []]}
   - {apiGroups: [apps], resources: ["*"], resourceNames~: *words, verbs: ["*"]}
 - &backend {service: {name: *word, port: !rare [!one [{number: 80}, {name: web}], {}]}}
+- &match
+  resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: !rare [[CREATE], [DELETE], []], resources: [nothings], resourceNames~: *words}]
+  objectSelector~: *any-selector
+  matchPolicy~: !rare [Exact, Close]
+- &policy
+  matchConstraints: *match
+  failurePolicy~: !rare [Ignore, Maybe]
+  matchConditions~: !some [{name: p, expression: !rare ["true", "1"]}, {name: q, expression: "[1, 2].reverse()[0] == 2"}]
+  variables~: [{name: !rare [v, "in"], expression: !one ["1", object.spec]}]
+- &binding
+  policyName: !rare [absent, ""]
+  matchResources~: *match
+  paramRef~: {name: *word, parameterNotFoundAction: !rare [Allow, Never]}
+- &device-selectors [{cel: {expression: !rare [!one ['device.driver == "p"', "true"], "1", "device.none"]}}]
+- &wanted
+  deviceClassName: !rare [*word, ""]
+  selectors~: *device-selectors
+  count~: !rare [2, -1]
+  tolerations~: [{key~: *word, operator~: !rare [Equal, Exists, Near], value~: *word, effect~: !rare [NoSchedule, Never]}]
+- &device-claim
+  devices:
+    requests: !some
+    - {name: p, exactly: *wanted}
+    - {name: !rare [q, p], firstAvailable: [{<<: *wanted, name: r}]}
+    constraints~: [{matchAttribute: !rare [example.com/model, model]}]
+- &taint {key: !rare [*word, ""], value~: *word, effect: !rare [!one [NoSchedule, NoExecute], Never], timeAdded: *time}
 - &widget
   spec:
     replicas~: *count
@@ -141,7 +170,7 @@ kinds:
       replicas~: *count
       paused~: *flag
       strategy~: !one [{type: Recreate}, {type~: RollingUpdate, rollingUpdate: {maxSurge~: !one [1, 50%], maxUnavailable~: !rare [1, 0, 200%]}}]
-    status~: {replicas: 3, readyReplicas~: *count, observedGeneration~: *count, conditions~: *conditions}
+    status~: {replicas: 3, readyReplicas~: *count, terminatingReplicas~: *count, observedGeneration~: *count, conditions~: *conditions}
 - kind: ReplicaSet
   plural: replicasets
   versions: [apps/v1]
@@ -157,7 +186,7 @@ kinds:
       template: *template
       replicas~: *count
       serviceName: !rare [s, t]
-      updateStrategy~: !one [{type: OnDelete}, {type~: RollingUpdate, rollingUpdate~: {partition: *count}}]
+      updateStrategy~: !one [{type: OnDelete}, {type~: RollingUpdate, rollingUpdate~: {partition: *count, maxUnavailable~: !rare [2, 0]}}]
       volumeClaimTemplates~: [{metadata: {name: data}, spec: *claim}]
     status~: {replicas: 3, currentRevision~: *word}
 - kind: DaemonSet
@@ -221,6 +250,94 @@ kinds:
   object:
     spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: *word}, minReplicas~: !rare [1, 2, 9], maxReplicas: !one [3, 4]}
     status~: {desiredReplicas: *count}
+- kind: ResourceQuota
+  plural: resourcequotas
+  versions: [v1]
+  subresources: [status]
+  object:
+    spec: {hard~: {requests.cpu~: *cpu, limits.cpu~: *cpu, pods~: *count}, scopes~: !rare [[NotTerminating], [BestEffort], [Some]]}
+    status~: {used~: {pods: *count}}
+- kind: ValidatingAdmissionPolicy
+  plural: validatingadmissionpolicies
+  versions: [admissionregistration.k8s.io/v1]
+  clustered: true
+  subresources: [status]
+  object: {spec: {<<: *policy, validations: [{expression: !rare ["true", "1"], message~: *word}]}, status~: {conditions~: *conditions}}
+- kind: ValidatingAdmissionPolicyBinding
+  plural: validatingadmissionpolicybindings
+  versions: [admissionregistration.k8s.io/v1]
+  clustered: true
+  object: {spec: {<<: *binding, validationActions: !rare [!one [[Deny], [Warn, Audit]], [Deny, Warn]]}}
+- kind: MutatingAdmissionPolicy
+  plural: mutatingadmissionpolicies
+  versions: [admissionregistration.k8s.io/v1]
+  since: "1.36"
+  clustered: true
+  object:
+    spec:
+      <<: *policy
+      reinvocationPolicy: !rare [!one [Never, IfNeeded], Always]
+      mutations: !some
+      - {patchType: !rare [ApplyConfiguration, JSONPatch], applyConfiguration: {expression: !rare ["Object{}", "{}"]}}
+      - {patchType: JSONPatch, jsonPatch: {expression: !rare ['[JSONPatch{op: "remove", path: "/p"}]', "[]"]}}
+- kind: MutatingAdmissionPolicyBinding
+  plural: mutatingadmissionpolicybindings
+  versions: [admissionregistration.k8s.io/v1]
+  since: "1.36"
+  clustered: true
+  object: {spec: *binding}
+- kind: DeviceClass
+  plural: deviceclasses
+  versions: [resource.k8s.io/v1]
+  clustered: true
+  object: {spec: {selectors~: *device-selectors, extendedResourceName~: !rare [example.com/gpu, cpu]}}
+- kind: ResourceClaim
+  plural: resourceclaims
+  versions: [resource.k8s.io/v1]
+  subresources: [status]
+  object:
+    spec: *device-claim
+    status~:
+      allocation: {devices: {results: [{request: p, driver: example.com, pool: *word, device: !rare [p, P]}]}}
+      reservedFor~: !some [{resource: pods, name: p, uid: p}, {resource: pods, name: q, uid: !rare [q, p]}]
+- kind: ResourceClaimTemplate
+  plural: resourceclaimtemplates
+  versions: [resource.k8s.io/v1]
+  object: {spec: {metadata~: {labels: *map}, spec: *device-claim}}
+- kind: ResourceSlice
+  plural: resourceslices
+  versions: [resource.k8s.io/v1]
+  clustered: true
+  object:
+    spec:
+      driver: !rare [example.com, other.example.com]
+      nodeName: !rare [p, q]
+      pool: {name: p, generation: *count, resourceSliceCount: !rare [1, 0]}
+      devices~: !some
+      - {name: p, attributes~: {model: !rare [{string: *word}, {}]}, taints~: [*taint]}
+      - {name: !rare [q, p], capacity~: {memory: {value: 1Gi}}, allowMultipleAllocations~: *flag}
+- kind: DeviceTaintRule
+  plural: devicetaintrules
+  versions: [resource.k8s.io/v1]
+  since: "1.37"
+  clustered: true
+  subresources: [status]
+  object: {spec: {deviceSelector~: {driver~: example.com, device~: !rare [*word, P]}, taint: *taint}, status~: {conditions~: *conditions}}
+- kind: StorageVersionMigration
+  plural: storageversionmigrations
+  versions: [storagemigration.k8s.io/v1]
+  since: "1.37"
+  clustered: true
+  subresources: [status]
+  object:
+    spec: {resource: {group~: !rare [apps, A], resource: !rare [nothings, others, ""]}}
+    status~: {resourceVersion~: !rare ["1", "2", p], conditions~: *conditions}
+- kind: ClusterTrustBundle
+  plural: clustertrustbundles
+  versions: [certificates.k8s.io/v1]
+  since: "1.37"
+  clustered: true
+  object: {spec: {signerName~: !rare ["", example.com/p], trustBundle: !rare ["-----BEGIN CERTIFICATE-----\nMIIBMDCB46ADAgECAhQDAjWId2b3V1il+TZfjqtntKPm0zAFBgMrZXAwDTELMAkG\nA1UEAwwCY2EwIBcNMjcwMTAxMDAyNTU3WhgPMjEyNjEyMDgwMDI1NTdaMA0xCzAJ\nBgNVBAMMAmNhMCowBQYDK2VwAyEALxQr1SUtb7ywcvdBmxYWDLWrokbNRgjcM+t9\nBeJySfijUzBRMB0GA1UdDgQWBBT1nLKkfobi73pIwZDxr5WDF6flvDAfBgNVHSME\nGDAWgBT1nLKkfobi73pIwZDxr5WDF6flvDAPBgNVHRMBAf8EBTADAQH/MAUGAytl\ncANBAJ2F8tl+ZHqV1yLsEeeoMbo7GahkiqkWEc5vhNRI5e4XMJZfTzvQKqVbqZRG\nTxtKP1QYY6HulfEVN4/lLXwHjAA=\n-----END CERTIFICATE-----\n", "", p]}}
 - kind: Widget
   plural: widgets
   versions: ["${group}/v1"]

@@ -14,8 +14,7 @@ from xml.etree import ElementTree
 
 RUNTIME = "sigs.k8s.io/controller-runtime"
 JOBSET = "sigs.k8s.io/jobset"
-# Both are for Kubernetes 1.34, and so share most of what they compile.
-GO_MOD = f"module suites\n\ngo 1.24.0\n\nrequire {RUNTIME} v0.22.5\n\nrequire {JOBSET} v0.10.1\n"
+VERSIONS = {RUNTIME: "v0.25.3", JOBSET: "v0.10.1"}
 QUICK_PACKAGES = [f"{RUNTIME}/pkg/{name}" for name in ("client", "controller/controllerutil")]
 SLOW_PACKAGES = [
     f"{RUNTIME}/pkg/{name}" for name in ("cache", "builder", "controller", "manager", "source", "envtest", "webhook")
@@ -90,9 +89,9 @@ def compile_suite(name: str, module: Path, package: str, *flags: str) -> Suite:
     return Suite(name, binary, Path(go(module, "list", *flags, "-f={{.Dir}}", package)))
 
 
-def compile_others(packages: list[str]) -> list[Suite]:
+def compile_others(module: str, packages: list[str]) -> list[Suite]:
     """Packages of other modules, unmodified in Go's module cache."""
-    (CACHE / "go.mod").write_text(GO_MOD)
+    (CACHE / "go.mod").write_text(f"module suites\n\ngo 1.24.0\n\nrequire {module} {VERSIONS[module]}\n")
     return [compile_suite(package.removeprefix("sigs.k8s.io/"), CACHE, package, "-mod=mod") for package in packages]
 
 
@@ -152,9 +151,9 @@ def main() -> int:
     options = parser.parse_args()
     CACHE.mkdir(parents=True, exist_ok=True)
     if options.jobset:
-        suites = compile_others(JOBSET_PACKAGES)
+        suites = compile_others(JOBSET, JOBSET_PACKAGES)
     else:
-        suites = compile_others(QUICK_PACKAGES + SLOW_PACKAGES if options.compare else QUICK_PACKAGES)
+        suites = compile_others(RUNTIME, QUICK_PACKAGES + SLOW_PACKAGES if options.compare else QUICK_PACKAGES)
         suites.append(compile_suite(EXAMPLE.name, EXAMPLE, "./test"))
     with tempfile.TemporaryDirectory(prefix="reckon-envtest-") as scratch:
         fill = [os.environ["RECKON_BIN"], "envtest-assets", f"{scratch}/assets"]

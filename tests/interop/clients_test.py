@@ -172,6 +172,21 @@ def test_a_fabric8_informer_hears_each_change():
     assert done.stdout.splitlines() == ["added {k=1}", "updated {k=2}", "deleted"], done.stderr
 
 
+def test_a_kube_rs_controller_follows_its_objects_and_those_that_it_owns():
+    def copies():
+        return kubectl("get secrets -o jsonpath={.items[*].data.k}").split()
+
+    kubectl("create configmap a --from-literal=k=1")
+    with running("copier"):
+        eventually(copies, ["MQ=="])
+        kubectl('patch configmap a -p {"data":{"k":"2"}}')
+        eventually(copies, ["Mg=="])
+        kubectl("delete secret a --wait=false")
+        eventually(copies, ["Mg=="])
+        kubectl("delete configmap a")
+        eventually(copies, [])
+
+
 def test_the_controller_manager_makes_pods(reckon):
     def images():
         return sorted(kubectl("get pods -o jsonpath={.items[*].spec.containers[0].image}").split())

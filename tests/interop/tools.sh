@@ -46,6 +46,12 @@ use_fabric8() {
   export CLASSPATH="$jars/*"
 }
 
+# copier, a controller written with kube-rs.
+use_kube_rs() {
+  PATH=$PATH:$HOME/.cargo/bin cargo build -q --locked --manifest-path tests/interop/kube-rs/Cargo.toml --target-dir "$TOOL_CACHE/cargo"
+  export PATH=$PATH:$TOOL_CACHE/cargo/debug
+}
+
 # Runs pytest, and ends with "N passed, N failed".
 run_pytest() {
   local output status=0

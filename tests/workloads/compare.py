@@ -195,8 +195,9 @@ def wait_with_clients(kubeconfig: Path) -> list[bool]:
 
 
 def main(reference_kubeconfig: Path) -> int:
-    with serve("--workloads-config", HERE / "pods.yaml") as served:
-        results = compare_stories(Cluster(Server.from_kubeconfig(reference_kubeconfig)), Cluster(served.server))
+    reference = Server.from_kubeconfig(reference_kubeconfig)
+    with serve("--kubernetes-version", reference.release(), "--workloads-config", HERE / "pods.yaml") as served:
+        results = compare_stories(Cluster(reference), Cluster(served.server))
     with serve("--workloads") as served:
         results += wait_with_clients(served.kubeconfig)
     print(f"{results.count(True)} passed, {results.count(False)} failed")

@@ -51,13 +51,13 @@ type api struct {
 	schemas map[string]*schema
 }
 
-func readAPI() *api {
+func readAPI(server release) *api {
 	var discovery struct {
 		Groups []struct {
 			Versions []struct{ GroupVersion string }
 		}
 	}
-	get("/apis", &discovery)
+	server.get("/apis", &discovery)
 	paths := []string{"/api/v1"}
 	for _, group := range discovery.Groups {
 		for _, version := range group.Versions {
@@ -65,17 +65,38 @@ func readAPI() *api {
 		}
 	}
 	result := &api{schemas: map[string]*schema{}}
+	known := map[string]bool{} // Groups and plurals.
 	for _, versionPath := range paths {
 		var list resourceList
-		get(versionPath, &list)
+		server.get(versionPath, &list)
+		// A beta version is of use only for a kind that has no better one.
+		name := func(r resource) string {
+			plural, _, _ := strings.Cut(r.Name, "/")
+			return path.Join(path.Dir(list.GroupVersion), plural)
+		}
+		if strings.Contains(list.GroupVersion, "beta") {
+			list.Resources = slices.DeleteFunc(list.Resources, func(r resource) bool { return known[name(r)] })
+		}
+		for _, r := range list.Resources {
+			known[name(r)] = true
+		}
 		result.lists = append(result.lists, list)
 		var document struct {
 			Components struct{ Schemas map[string]*schema }
 		}
-		get("/openapi/v3"+versionPath, &document)
+		server.get("/openapi/v3"+versionPath, &document)
 		maps.Copy(result.schemas, document.Components.Schemas)
 	}
 	return result
+}
+
+// serves says whether a kind is that of a resource, or is in no beta version.
+func (a *api) serves(s *schema) bool {
+	kind := s.Kinds[0]
+	return len(s.Kinds) > 1 || !strings.Contains(kind.Version, "beta") || slices.ContainsFunc(a.lists, func(list resourceList) bool {
+		return list.GroupVersion == path.Join(kind.Group, kind.Version) &&
+			slices.ContainsFunc(list.Resources, func(r resource) bool { return r.Kind == kind.Kind })
+	})
 }
 
 func (a *api) resourceLines() (lines []string) {

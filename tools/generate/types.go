@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
 	"log"
 	"maps"
@@ -37,7 +38,7 @@ type table struct {
 func (t *table) typeLines() (lines []string) {
 	t.structs = map[string][]string{}
 	for name, s := range t.api.schemas {
-		if len(s.Kinds) == 0 || strings.HasSuffix(name, "List") || strings.HasSuffix(name, ".WatchEvent") {
+		if len(s.Kinds) == 0 || !t.api.serves(s) || strings.HasSuffix(name, "List") || strings.HasSuffix(name, ".WatchEvent") {
 			continue
 		}
 		pkg, kind := path.Split("k8s.io/" + strings.ReplaceAll(strings.TrimPrefix(name, openAPIPrefix), ".", "/"))
@@ -59,10 +60,8 @@ func (t *table) addStruct(d declaration) {
 		return
 	}
 	t.structs[name] = nil
-	s := t.api.schemas[openAPIPrefix+name]
-	if s == nil {
-		log.Fatalf("OpenAPI lacks %s", name)
-	}
+	// A server that emulates a release lacks the alpha types and fields that were removed since.
+	s := cmp.Or(t.api.schemas[openAPIPrefix+name], &schema{})
 	head := words{"type", name}
 	if len(s.Kinds) == 1 {
 		head.option("kind", path.Join(s.Kinds[0].Group, s.Kinds[0].Version, s.Kinds[0].Kind))
@@ -89,12 +88,16 @@ func (t *table) fieldLines(d declaration, owner *schema, numbers string) (lines 
 		}
 		if name == "" {
 			inlined, _ := t.sources.resolve(d, field.Type)
+			if inlined.spec.Assign.IsValid() { // An alias.
+				inlined, _ = t.sources.resolve(inlined, inlined.spec.Type)
+			}
 			lines = append(lines, t.fieldLines(inlined, owner, numbers+number+".")...)
 			continue
 		}
 		property := owner.Properties[name]
 		if property == nil {
-			log.Fatalf("OpenAPI lacks %s.%s", d.tableName(), name)
+			log.Printf("OpenAPI lacks %s.%s", d.tableName(), name)
+			property = &schema{}
 		}
 		line := words{name, numbers + number, t.typeWord(d, field.Type)}
 		if named, ok := t.sources.resolve(d, field.Type); ok && strings.ContainsAny(line[2], "[{") {

@@ -5,6 +5,7 @@ package reckonsim
 import (
 	"fmt"
 
+	"example.com/reckon/clients/go/internal/gates"
 	"example.com/reckon/clients/go/internal/overlay"
 )
 
@@ -42,6 +43,7 @@ func (s *session) greeting() map[string]any {
 		"guided":       test.Guided,
 		"rerun":        s.rerun,
 	}
+	greeting["kubernetesVersion"], greeting["featureGates"] = test.KubernetesVersion, gates.Text(test.FeatureGates)
 	if test.Keep != nil {
 		greeting["keep"] = fmt.Sprint(*test.Keep) // As text, since the number 0 means none.
 	}

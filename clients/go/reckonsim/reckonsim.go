@@ -46,6 +46,10 @@ type Test struct {
 	StandInKinds []client.Object
 	// Scenario is the path of a scenario. ScenarioText gives its YAML instead.
 	Scenario, ScenarioText string
+	// KubernetesVersion, such as "1.35", and FeatureGates override the scenario's cluster section.
+	// RECKON_KUBERNETES_VERSION and RECKON_FEATURE_GATES override them.
+	KubernetesVersion string
+	FeatureGates      map[string]bool
 	// Setup registers controllers, indexes and webhooks. It runs at each start of the operator,
 	// so make in-memory state here: a crash must lose it.
 	Setup func(ctrl.Manager) error

@@ -7,6 +7,7 @@
 package reckontest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,6 +17,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"example.com/reckon/clients/go/internal/gates"
 )
 
 // timelineEvents is how much of the timeline a failed test prints.
@@ -28,6 +31,11 @@ type Options struct {
 	Manifests []string
 	// NoCollect turns garbage collection off, as it is under envtest.
 	NoCollect bool
+	// KubernetesVersion is a release such as "1.35"; by default the newest.
+	// RECKON_KUBERNETES_VERSION overrides it.
+	KubernetesVersion string
+	// FeatureGates are the gates to switch. RECKON_FEATURE_GATES overrides them.
+	FeatureGates map[string]bool
 }
 
 // Cluster is a running server.
@@ -114,6 +122,9 @@ func (o Options) serve(binary string, cluster *Cluster) (*server, error) {
 	if o.NoCollect {
 		arguments = append(arguments, "--no-collect")
 	}
+	arguments = append(arguments,
+		"--kubernetes-version", cmp.Or(os.Getenv("RECKON_KUBERNETES_VERSION"), o.KubernetesVersion),
+		"--feature-gates", gates.Text(o.FeatureGates)+","+os.Getenv("RECKON_FEATURE_GATES"))
 	return startServer(exec.Command(binary, arguments...), cluster.Kubeconfig)
 }
 

@@ -292,6 +292,9 @@ class Rollout {
              {"unavailableReplicas",
               std::max<int64_t>(Sum(Size) - available, 0)},
              {"updatedReplicas", current_["status"]["replicas"].as_int()}}));
+    if (look_.settings.release.Has("DeploymentReplicaSetTerminatingReplicas"))
+      object = object.WithPath({"status", "terminatingReplicas"},
+                               Reported("terminatingReplicas"));
     // Written through /status, where an annotation moves no generation.
     if (!current_.is_null())
       object =

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/actors/workloads/model.h"
-#include "engine/history/cluster_setup.h"
 #include "model/json.h"
 #include "model/object.h"
 
@@ -38,11 +37,12 @@ Value WithMachine(Value node, int64_t number, const Look& look) {
       Value::Array({Address("InternalIP", absl::StrCat("10.64.", number / 250,
                                                        ".", 1 + number % 250)),
                     Address("Hostname", NameOf(node))});
-  const Value info = Value::Object(
-      {{"architecture", "amd64"},
-       {"containerRuntimeVersion", "containerd://2.0.0"},
-       {"kubeletVersion", absl::StrCat("v", kKubernetesRelease, ".0")},
-       {"operatingSystem", "linux"}});
+  const Value info =
+      Value::Object({{"architecture", "amd64"},
+                     {"containerRuntimeVersion", "containerd://2.0.0"},
+                     {"kubeletVersion",
+                      absl::StrCat("v", look.settings.release.version(), ".0")},
+                     {"operatingSystem", "linux"}});
   return node.With("status", node["status"]
                                  .With("addresses", addresses)
                                  .With("allocatable", capacity)

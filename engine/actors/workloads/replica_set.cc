@@ -61,11 +61,16 @@ ClaimedPods<Replicas> ReplicasOf(const Value& set, const Look& look) {
 }
 
 Value StatusOf(const Value& set, const Replicas& pods, Look& look) {
-  return Value::Object({{"availableReplicas", pods.ready.Available(set, look)},
-                        {"fullyLabeledReplicas", pods.fully_labeled},
-                        {"observedGeneration", GenerationOf(set)},
-                        {"readyReplicas", pods.ready.size()},
-                        {"replicas", pods.active.size()}});
+  const Value status =
+      Value::Object({{"availableReplicas", pods.ready.Available(set, look)},
+                     {"fullyLabeledReplicas", pods.fully_labeled},
+                     {"observedGeneration", GenerationOf(set)},
+                     {"readyReplicas", pods.ready.size()},
+                     {"replicas", pods.active.size()}});
+  if (!look.settings.release.Has("DeploymentReplicaSetTerminatingReplicas"))
+    return status;
+  return status.With("terminatingReplicas",
+                     pods.unended - std::ssize(pods.active));
 }
 
 // The first refusal stands until a request succeeds, as its message has a

@@ -175,10 +175,12 @@ void AddConversions(FunctionTable& table) {
       {"bool", "double", "duration", "int", "timestamp", "uint", "Ip", "Cidr"});
   table.Add("duration(string) duration", ToDuration);
   // Declared by Kubernetes, which has no such conversion either.
+  table.set_dialect({.library = Dialect::Library::kFirst});
   table.Add("duration(int) duration", [](const Arguments&) {
     return Datum::Error(
         "type conversion error from 'int' to 'google.protobuf.Duration'");
   });
+  table.set_dialect({});
   table.Add("timestamp(T) timestamp", ToTimestamp, Price::kUnit,
             {"int", "string"});
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "model/cel/library/library.h"
 
 namespace reckon::cel {
@@ -181,6 +182,11 @@ void AddArithmetic(FunctionTable& table) {
   table.Add("-_(T) T", Negation, Price::kUnit, {"double", "int"});
 }
 
+Datum EscapedKey(const Arguments& arguments) {
+  return Datum::String(
+      absl::StrReplaceAll(arguments[0].text(), {{"~", "~0"}, {"/", "~1"}}));
+}
+
 }  // namespace
 
 Datum Overflow(Kind kind) {
@@ -289,8 +295,10 @@ const FunctionTable& Library() {
           AddSemvers, AddNamedFormats, AddAuthorizer}) {
       add(*table);
     }
-    table->set_dialect(Dialect::kLatest);
+    table->set_dialect({.lists = true});
     AddListsExtension(*table);
+    table->set_dialect({.patches = true});
+    table->Add("jsonpatch.escapeKey(string) string", EscapedKey, Price::kScan);
     return table;
   }();
   return *library;

@@ -54,14 +54,16 @@ Datum Substring(const Arguments& args) {
   return end > size ? OutOfRange(end) : Between(args[0], start, end);
 }
 
-template <bool kLast>
+// The first library finds an empty text even beyond the end.
+template <bool kLast, bool kFirstLibrary>
 Datum IndexOf(const Arguments& args) {
   const absl::string_view text = args[0].text(), part = args[1].text();
   const bool has_start = args.size() > 2;
   const int64_t size = args[0].size();
   const int64_t start = has_start ? args[2].as_int() : kLast ? size : 0;
-  if (part.empty()) return Datum::Int(start);
+  if (part.empty() && kFirstLibrary) return Datum::Int(start);
   if (start < 0) return OutOfRange(start);
+  if (part.empty()) return Datum::Int(std::min(start, size));
   if (has_start && start >= size) return Datum::Int(-1);
   const size_t from = OffsetOfCodePoint(text, start);
   const size_t found = kLast ? text.rfind(part, from) : text.find(part, from);
@@ -214,10 +216,17 @@ void AddStrings(FunctionTable& table) {
       },
       Price::kFormat);
   table.Add("string.charAt(int) string", CharAt);
-  table.Add("string.indexOf(T) int", IndexOf<false>, Price::kTraverse,
-            {"string", "string, int"});
-  table.Add("string.lastIndexOf(T) int", IndexOf<true>, Price::kTraverse,
-            {"string", "string, int"});
+  for (const bool is_first : {true, false}) {
+    table.set_dialect({.library = is_first ? Dialect::Library::kFirst
+                                           : Dialect::Library::kLater});
+    table.Add("string.indexOf(T) int",
+              is_first ? IndexOf<false, true> : IndexOf<false, false>,
+              Price::kTraverse, {"string", "string, int"});
+    table.Add("string.lastIndexOf(T) int",
+              is_first ? IndexOf<true, true> : IndexOf<true, false>,
+              Price::kTraverse, {"string", "string, int"});
+  }
+  table.set_dialect({});
   table.Add("string.substring(T) string", Substring, Price::kRewrite,
             {"int", "int, int"});
   table.Add("string.replace(string, T) string", Replace, Price::kReplace,
@@ -230,7 +239,11 @@ void AddStrings(FunctionTable& table) {
 }
 
 void AddPatterns(FunctionTable& table) {
+  table.set_dialect({.library = Dialect::Library::kFirst});
   table.Add("matches(string, string) bool", IsMatch);
+  table.set_dialect({.library = Dialect::Library::kLater});
+  table.Add("matches(string, string) bool", IsMatch, Price::kMatches);
+  table.set_dialect({});
   table.Add("string.matches(string) bool", IsMatch, Price::kMatches);
   table.Add("string.find(string) string", Find, Price::kFind);
   table.Add("string.findAll(T) list(string)", FindAll, Price::kFind,

@@ -50,7 +50,7 @@ cases:
   - POST: &self /apis/authorization.k8s.io/v1/selfsubjectaccessreviews
     body: {spec: {resourceAttributes: &get-pods {namespace: "${ns}", verb: get, resource: pods}}}
     headers: *user
-    until: {body.status.reason: 'RBAC: role.rbac.authorization.k8s.io "r" not found'}
+    until: {body.status.reason: {contains: '"r" not found'}}
   - {GET: "${core}/pods", headers: *user}
 
 - name: an access review says whether and why

@@ -135,7 +135,6 @@ crds:
     {rule: "string(b'\\xff' + self.b) == ''"},
     {rule: "timestamp('9999-12-31T00:00:00Z') + self.d > self.t"},
     {rule: "timestamp('9999-12-31T00:00:00Z') - self.t > self.d"},
-    {rule: "duration(self.i) > self.d"},
     {rule: "self.t.getHours('Nowhere') > 0"},
     {rule: "self.f * 0.0 / 0.0 < 1.0"},
     {rule: "self.l[-1] > 0"},

@@ -31,6 +31,7 @@ cases:
   - {POST: "${core}/resourcequotas", body: {spec: {hard: {cpu: true}}}}
 
 - name: a wrong type is refused with the innermost struct, the path of fields and Go's type
+  wording: ["1.34"]
   steps:
   - {POST: "${core}/pods", body: {spec: []}}
   - {POST: "${core}/pods", body: {spec: {containers: {}}}}

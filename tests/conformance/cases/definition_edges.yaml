@@ -286,7 +286,8 @@ cases:
   - {PATCH: "${crds}/widgets.${group}", type: merge, body: {metadata: {finalizers: [example.com/f]}}, only: [metadata.generation]}
   - {DELETE: "${crds}/widgets.${group}?propagationPolicy=Foreground", only: [metadata.finalizers]}
   - {GET: "${crds}/widgets.${group}", until: {body.status.conditions.2.status: "False"}, only: [status, metadata.finalizers]}
-  - {POST: "${custom}/widgets?dryRun=All", body: *a, until: {code: 201}}
+  - {GET: "/apis/${group}/v1", until: {body.resources.0.verbs: {contains: create}}, only: [resources.0.verbs]}
+  - {POST: "${custom}/widgets?dryRun=All", body: *a}
   - {DELETE: "${crds}/widgets.${group}", only: [metadata]}
   - {PATCH: "${crds}/widgets.${group}", type: merge, body: {metadata: {finalizers: null}}, only: [kind]}
   - {GET: "${crds}/widgets.${group}", until: {code: 404}}

@@ -90,6 +90,7 @@ cases:
   - {DELETE: "${core}/services/a", only: *said}
 
 - name: a claim is charged to its class too, and for what it grows by
+  wording: ["1.34"]
   steps:
   - {POST: /apis/storage.k8s.io/v1/storageclasses, body: {metadata: {name: "${ns}"}, provisioner: example.com/p, allowVolumeExpansion: true}, only: *name}
   - *quota

@@ -247,7 +247,7 @@ cases:
   - {POST: "${core}/secrets", only: [kind], body: {metadata: {name: a}, stringData: {a: b}}}
   - {GET: "${core}/secrets/a", headers: *table, only: *of-4-but-3}
   - {POST: "${core}/serviceaccounts", only: [kind], body: {metadata: {name: a}, secrets: [{name: a}]}}
-  - {GET: "${core}/serviceaccounts/a", headers: *table, only: *of-3-but-2}
+  - {GET: "${core}/serviceaccounts/a", headers: *table, only: [rows.0.cells.0, columnDefinitions.1.name, columnDefinitions.2.name]}
   - POST: /apis/coordination.k8s.io/v1/namespaces/${ns}/leases
     only: [kind]
     body: {metadata: {name: a}, spec: {holderIdentity: me}}

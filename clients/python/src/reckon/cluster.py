@@ -28,6 +28,11 @@ def find_binary() -> str:
     )
 
 
+def gates_text(gates: Mapping[str, bool] | None) -> str:
+    """As the flag --feature-gates takes them."""
+    return ",".join(f"{name}={on}" for name, on in (gates or {}).items())
+
+
 class Cluster:
     """A running server, with its files in `directory`. Stop it, or use it in a `with` block.
 
@@ -35,7 +40,15 @@ class Cluster:
     and `log` is what `reckon log`, `get` and the other reading commands take.
     """
 
-    def __init__(self, directory: Path, manifests: Iterable[Manifests] = (), *, collect: bool = True) -> None:
+    def __init__(
+        self,
+        directory: Path,
+        manifests: Iterable[Manifests] = (),
+        *,
+        collect: bool = True,
+        kubernetes_version: str = "",
+        feature_gates: Mapping[str, bool] | None = None,
+    ) -> None:
         self.kubeconfig = directory / "kubeconfig"
         self.log = directory / "log"
         self._output = directory / "output"
@@ -45,6 +58,8 @@ class Cluster:
             command += ["-f", as_argument(each, Path()) if isinstance(each, Mapping) else each]
         if not collect:
             command.append("--no-collect")
+        command += ["--kubernetes-version", os.environ.get("RECKON_KUBERNETES_VERSION") or kubernetes_version]
+        command += ["--feature-gates", f"{gates_text(feature_gates)},{os.environ.get('RECKON_FEATURE_GATES', '')}"]
         self.kubeconfig.unlink(missing_ok=True)
         with self._output.open("wb") as output:
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)

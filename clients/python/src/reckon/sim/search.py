@@ -5,13 +5,13 @@ import dataclasses
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from reckon.cluster import ReckonError
+from reckon.cluster import ReckonError, gates_text
 from reckon.manifests import Manifests, as_argument
 from reckon.sim import bookkeeping, credentials, output, stdlib, transports
 from reckon.sim.driver import Driver
@@ -69,6 +69,8 @@ class Simulator:
         scenario: str | Path,
         *,
         files: Iterable[Manifests] = (),
+        kubernetes_version: str = "",
+        feature_gates: Mapping[str, bool] | None = None,
         operators: Iterable[str | Path | Operator] = (),
         services: Iterable[Service] = (),
         before_run: Callable[[], object] = lambda: None,
@@ -93,6 +95,8 @@ class Simulator:
         greeting = {
             "scenario": str(self.directory / scenario),
             "files": [as_argument(each, self.directory) for each in files],
+            "kubernetesVersion": kubernetes_version,
+            "featureGates": gates_text(feature_gates),
             "programs": programs.greeting(),
             "handles": ["sigterm", "failed-discovery"],
             "outside": bool(services),
