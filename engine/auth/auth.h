@@ -34,11 +34,12 @@ struct Access {
 // The roles and bindings of a cluster.
 struct Policy {
   Policy(const State& state, const Settings& settings)
-      : state(state), aggregates(settings.collect) {}
+      : state(state), release(settings.release), aggregates(settings.collect) {}
   explicit Policy(const Context& context)
       : Policy(context.state, context.settings) {}
 
   const State& state;
+  Release release;
   // Whether aggregated ClusterRoles grant anything. Like collection, that is
   // kube-controller-manager's work.
   bool aggregates;

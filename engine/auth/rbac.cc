@@ -166,7 +166,10 @@ std::string MissingRoles(const User& user, absl::string_view ns,
         ApiStatus::NotFound({kRbacGroup, kind, role["name"].as_string()})
             .message());
   });
-  return missing.empty() ? "" : "RBAC: " + JoinMessages(missing);
+  if (missing.empty()) return "";
+  // Later releases say which authorizer has no opinion.
+  return absl::StrCat(policy.release.Since(35) ? "rbac: " : "",
+                      "RBAC: ", JoinMessages(missing));
 }
 
 std::optional<std::string> FindGrant(const User& user, const Access& access,

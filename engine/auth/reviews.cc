@@ -115,9 +115,7 @@ ApiStatusOr<Value> ReviewAccess(const Kind& kind, const Value& review,
   const std::string reason =
       grant.has_value() ? *grant
                         : MissingRoles(user, access.ns, Policy(context));
-  // Later releases say which authorizer has no opinion.
-  const bool names_authorizer = !grant && context.settings.release.Since(35);
-  return reason.empty() ? status : status.With("reason", names_authorizer ? "rbac: " + reason : reason);
+  return reason.empty() ? status : status.With("reason", reason);
 }
 
 ApiStatusOr<Value> StatusOf(const Kind& kind, const Value& review,

@@ -106,10 +106,14 @@ void ValidateRequest(Field object) {
 }
 
 void RefuseBothVerdicts(Field conditions, const Value& second) {
-  if (!conditions.release().Since(37)) return conditions.Invalid(second, "Approved and Denied conditions are mutually exclusive");
+  if (!conditions.release().Since(36))
+    return conditions.Invalid(
+        second, "Approved and Denied conditions are mutually exclusive");
   constexpr char kApproved[] = R"(conditions[{"type": "Approved"}])";
   constexpr char kDenied[] = R"(conditions[{"type": "Denied"}])";
-  conditions.Invalid(absl::StrCat("{", kApproved, ", ", kDenied, "}"), absl::StrCat("must specify at most one of: `", kApproved, "`, `", kDenied, "`"));
+  conditions.Invalid(absl::StrCat("{", kApproved, ", ", kDenied, "}"),
+                     absl::StrCat("must specify at most one of: `", kApproved,
+                                  "`, `", kDenied, "`"));
 }
 
 void ValidateRequestStatus(Field object) {

@@ -3,12 +3,13 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/kinds/checks.h"
+#include "engine/kinds/go_form.h"
 #include "model/cel/device_selector.h"
 #include "model/json.h"
-#include "engine/kinds/go_form.h"
-#include "absl/strings/match.h"
 
 namespace reckon {
 namespace {
@@ -29,9 +30,17 @@ void ValidateDeviceDriver(Field driver) {
 void ValidatePoolName(Field name) {
   if (!name.Require()) return;
   name.MaxBytes(253);
+  const bool numbers_segments =
+      name.release().Since(36) && absl::StrContains(name.path(), "results[");
+  int index = 0;
   for (absl::string_view part : absl::StrSplit(name.text(), '/')) {
+    const std::string segment = absl::StrCat("segment ", index++, ": ");
+    if (numbers_segments && part.empty()) {
+      name.Invalid(segment + "must not be empty");
+      continue;
+    }
     for (const std::string& complaint : CheckDnsSubdomain(part))
-      name.Invalid(part, complaint);
+      name.Invalid(part, numbers_segments ? segment + complaint : complaint);
   }
 }
 
@@ -70,8 +79,11 @@ void ValidateDeviceSelectors(Field selectors) {
 }
 
 void ValidateUniqueItem(Field item, absl::string_view key, TextSet& seen) {
-  if ((item.release().Since(35) ? item.Holding(item.value()[key]) : item[key]).Unique(seen)) return;
-  if (item.release().Since(36) && !absl::EndsWith(item.schema()->name, ".Device"))
+  if ((item.release().Since(35) ? item.Holding(item.value()[key]) : item[key])
+          .Unique(seen))
+    return;
+  if (item.release().Since(36) &&
+      !absl::EndsWith(item.schema()->name, ".Device"))
     item.errors().back().value = GoJsonOf(item.value(), item.schema());
 }
 

@@ -41,8 +41,10 @@ void ValidateMigrationStatus(Field migration) {
                                             {"Failed", "Failed"}};
   for (const auto& [type, word] : kEnds) {
     if (ConditionHolds(migration.old(), type) && !ConditionHolds(object, type))
-      conditions.Invalid(absl::StrCat(
-          word, " condition cannot be set to false once it is true"));
+      conditions.Invalid(
+          conditions.value().empty() ? Value::Array({}) : conditions.value(),
+          absl::StrCat(word,
+                       " condition cannot be set to false once it is true"));
   }
 }
 

@@ -29,6 +29,8 @@ struct Url : Opaque {
                         opaque, query, fragment);
   }
 
+  // The Go of the first release drops what comes before an opening bracket.
+  bool is_strict = false;
   std::string scheme, host, escaped_path;
   std::string opaque;                 // What follows "mailto:".
   std::string user, query, fragment;  // With their @, ? and #.
@@ -97,8 +99,10 @@ absl::StatusOr<std::string> EscapedPath(absl::string_view path) {
 absl::Status ReadAuthority(absl::string_view authority, Url& url) {
   url.user = std::string(authority.substr(0, authority.rfind('@') + 1));
   absl::string_view host = authority.substr(url.user.size());
-  // Go drops whatever comes before an opening bracket.
-  if (absl::StrContains(host, '[')) host.remove_prefix(host.rfind('['));
+  if (const size_t bracket = host.rfind('['); bracket != host.npos) {
+    if (bracket > 0 && url.is_strict) return Refusal("invalid IP-literal");
+    host.remove_prefix(bracket);
+  }
   size_t port_start = std::min(host.rfind(':'), host.size());
   if (absl::StartsWith(host, "[")) {
     port_start = host.rfind(']') + 1;
@@ -165,9 +169,22 @@ absl::Status Parse(absl::string_view text, bool is_request, Url& url) {
                                             status.message()));
 }
 
+template <bool kStrict>
+absl::Status CheckUri(absl::string_view text) {
+  Url url;
+  url.is_strict = kStrict;
+  return Parse(text, true, url);
+}
+
+template <bool kStrict>
+Datum IsUrl(const Arguments& args) {
+  return Datum::Bool(CheckUri<kStrict>(args[0].text()).ok());
+}
+
+template <bool kStrict>
 Datum ToUrl(const Arguments& args) {
   auto url = std::make_shared<Url>();
-  absl::Status status = CheckRequestUri(args[0].text());
+  absl::Status status = CheckUri<kStrict>(args[0].text());
   if (status.ok()) status = Parse(args[0].text(), false, *url);
   if (status.ok()) return Datum::Wrap(Kind::kUrl, std::move(url));
   return Datum::Error(absl::StrCat(
@@ -211,15 +228,18 @@ Datum Part(const Arguments& args) {
 }  // namespace
 
 absl::Status CheckRequestUri(absl::string_view text) {
-  Url url;
-  return Parse(text, true, url);
+  return CheckUri<false>(text);
 }
 
 void AddUrls(FunctionTable& table) {
-  table.Add("url(string) Url", ToUrl, Price::kRewrite);
-  table.Add("isURL(string) bool", [](const Arguments& args) {
-    return Datum::Bool(CheckRequestUri(args[0].text()).ok());
-  });
+  for (const bool is_first : {true, false}) {
+    table.set_dialect({.library = is_first ? Dialect::Library::kFirst
+                                           : Dialect::Library::kLater});
+    table.Add("url(string) Url", is_first ? ToUrl<false> : ToUrl<true>,
+              Price::kRewrite);
+    table.Add("isURL(string) bool", is_first ? IsUrl<false> : IsUrl<true>);
+  }
+  table.set_dialect({});
   table.Add("Url.getScheme() string", Part<&Url::scheme>);
   table.Add("Url.getHost() string", Part<&Url::host>);
   table.Add("Url.getEscapedPath() string", Part<&Url::escaped_path>);

@@ -94,6 +94,7 @@ cases:
   - {PATCH: "${custom}/widgets/a/scale", type: merge, body: {spec: {replicas: 2}}}
   - {DELETE: "${crds}/widgets.${group}", only: [kind, metadata.finalizers, metadata.generation, metadata.deletionGracePeriodSeconds]}
 - name: a StatefulSet's service name and claim templates are immutable
+  wording: ["1.34", "1.37"]
   steps:
   - {POST: "${apps}/statefulsets", body: *workload, only: [kind]}
   - {PATCH: "${apps}/statefulsets/a", type: merge, body: {spec: {serviceName: s}}}

@@ -200,6 +200,7 @@ cases:
   - {POST: *pods, body: {metadata: {name: a, annotations: {container.apparmor.security.beta.kubernetes.io/c: runtime/default}}, spec: {containers: *cs}}, only: [metadata.annotations, spec.containers.0.securityContext]}
 
 - name: a Pod's deadline may only shrink, and other fields may not change
+  wording: ["1.34", "1.37"]
   steps:
   - &create {POST: *pods, body: {metadata: *a, spec: {containers: *cs}}, only: &name [metadata.name]}
   - {PATCH: &pod "${core}/pods/a", type: merge, body: {spec: {activeDeadlineSeconds: 10}}, only: [metadata.generation]}

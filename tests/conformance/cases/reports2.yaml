@@ -182,6 +182,7 @@ cases:
   - *admin
 
 - name: a ResourceClaim's spec is immutable, and its status may describe only allocated devices
+  wording: ["1.34", "1.37"]
   steps:
   - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims", body: {metadata: {name: a}, spec: *one-device}}
   - {PATCH: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims/a", type: json, body: [{op: replace, path: /spec/devices/requests/0/exactly/count, value: 2}], only: *why}

@@ -56,6 +56,7 @@ cases:
   - {POST: *sets, body: {metadata: *a, spec: {<<: *spec, template: {<<: *template, spec: {containers: [{name: c, volumeMounts: [{name: v, mountPath: /v}]}]}}}}, only: [message]}
 
 - name: only some fields of a StatefulSet may change
+  wording: ["1.34", "1.37"]
   steps:
   - POST: *sets
     body:
