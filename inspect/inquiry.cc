@@ -10,12 +10,13 @@
 namespace reckon {
 
 absl::Status Inquiry::Read(uint64_t last_event) {
-  if (last_event == 0) return absl::OkStatus();
+  if (last_event <= moment_.sequence) return absl::OkStatus();
   RECKON_RETURN_IF_ERROR(Replay(
       log_, moment_, [&](const proto::Event& event, const Change* change) {
         lifetimes_.Add(event, change);
         return event.sequence() < last_event;
       }));
+  dependents_.clear();
   moment_.state.ForAll([&](const ObjectKey& key, const Value& object) {
     for (const Value& owner : OwnerReferencesOf(object).items()) {
       dependents_[owner["uid"].copy_string()].push_back(lifetimes_.Find(key));
@@ -35,9 +36,10 @@ proto::Event Inquiry::EventAt(uint64_t sequence) {
 }
 
 Reconcile Inquiry::ReconcileAt(uint64_t sequence) {
+  if (reconciles_.contains(sequence)) return reconciles_.at(sequence);
   absl::StatusOr<Reconcile> found = ReconcileAtEvent(log_, sequence);
   if (absl::IsDataLoss(found.status())) status_.Update(found.status());
-  return std::move(found).value_or(Reconcile());
+  return reconciles_[sequence] = std::move(found).value_or(Reconcile());
 }
 
 std::vector<const Lifetime*> Inquiry::DependentsOf(

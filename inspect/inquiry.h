@@ -25,7 +25,7 @@ class Inquiry {
   Inquiry(const EventLog& log, const Survey& survey)
       : log_(log), survey_(survey) {}
 
-  // Reads the log up to this event. Call it first, and once.
+  // Reads the log up to this event. Call it first, and again to move on.
   absl::Status Read(uint64_t last_event);
   // Whether every later look-up could read the log.
   const absl::Status& status() const { return status_; }
@@ -51,6 +51,7 @@ class Inquiry {
   Moment moment_;
   ObjectLifetimes lifetimes_;
   std::map<std::string, std::vector<const Lifetime*>> dependents_;
+  std::map<uint64_t, Reconcile> reconciles_;  // Each costs a scan of the log.
   absl::Status status_;
 };
 

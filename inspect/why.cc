@@ -407,8 +407,12 @@ absl::StatusOr<Explanation> Explain(const EventLog& log, const Survey& survey,
   Inquiry inquiry(log, survey);
   RECKON_RETURN_IF_ERROR(inquiry.Read(event));
   CatalogCache catalogs;
-  Explanation explanation =
-      Explainer(inquiry, *catalogs.For(inquiry.moment().state)).Of(key);
+  return Explain(inquiry, *catalogs.For(inquiry.moment().state), key);
+}
+
+absl::StatusOr<Explanation> Explain(Inquiry& inquiry, const Catalog& catalog,
+                                    const ObjectKey& key) {
+  Explanation explanation = Explainer(inquiry, catalog).Of(key);
   if (!inquiry.status().ok()) return inquiry.status();
   return explanation;
 }

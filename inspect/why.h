@@ -26,6 +26,11 @@ struct Explanation {
 absl::StatusOr<Explanation> Explain(const EventLog& log, const Survey& survey,
                                     const ObjectKey& key, uint64_t event);
 
+class Inquiry;
+// As of the inquiry's moment, whose catalog this is, for those who ask often.
+absl::StatusOr<Explanation> Explain(Inquiry& inquiry, const Catalog& catalog,
+                                    const ObjectKey& key);
+
 }  // namespace reckon
 
 #endif  // RECKON_INSPECT_WHY_H_

@@ -1,21 +1,30 @@
-// Matching the moments of two runs.
+// Matching the events of two runs.
 
 #ifndef RECKON_UI_ALIGNMENT_H_
 #define RECKON_UI_ALIGNMENT_H_
 
-#include <cstddef>
+#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "absl/types/span.h"
+#include "absl/status/statusor.h"
+#include "ui/run_index.h"
 
 namespace reckon::ui {
 
-// For each of `own`, the index of its like in `other`, never going back. The
-// Nth of a value is matched with the Nth of that value, as far as the order
-// allows; what has no match stays with the match before it.
-std::vector<size_t> Align(absl::Span<const uint64_t> own,
-                          absl::Span<const uint64_t> other);
+// How one run stands to the other.
+struct Alignment {
+  // Each is indexed by sequence number. An event's twin is the same event in
+  // the other run, wherever it comes there; 0 if it has none.
+  std::vector<uint64_t> twins;
+  // The twin, or else that of the last event that has one.
+  std::vector<uint64_t> likes;
+  // The first event at which the runs differ; 0 if none of this run's does.
+  uint64_t first_difference = 0;
+};
+
+absl::StatusOr<std::array<Alignment, 2>> Align(const RunIndex& first,
+                                               const RunIndex& second);
 
 }  // namespace reckon::ui
 

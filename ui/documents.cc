@@ -10,10 +10,12 @@
 #include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
+#include "model/json.h"
 #include "ui/alignment.h"
 #include "ui/event_page.h"
 #include "ui/listing.h"
 #include "ui/object_page.h"
+#include "ui/search.h"
 #include "ui/summary.h"
 
 namespace reckon::ui {
@@ -32,7 +34,8 @@ absl::Span<const uint64_t> WritesShown(const ShownRun& run,
 
 Value HistoryOf(const ShownRun& run, absl::string_view id) {
   const auto found = run.index->objects.find(id);
-  if (found == run.index->objects.end()) return nullptr;
+  if (found == run.index->objects.end())
+    return run.index->key_numbers.contains(id) ? Value::Array() : nullptr;
   const absl::Span<const uint64_t> writes = WritesShown(run, found->second);
   return Value::Array(std::vector<Value>(writes.begin(), writes.end()));
 }
@@ -51,13 +54,17 @@ absl::StatusOr<Documents> Documents::Of(std::string name,
     runs.push_back(std::move(run));
   }
   if (runs.size() == 2) {
-    runs[0].twins = Align(runs[0].index->signatures, runs[1].index->signatures);
-    runs[1].twins = Align(runs[1].index->signatures, runs[0].index->signatures);
+    RECKON_ASSIGN_OR_RETURN(auto alignments,
+                            Align(*runs[0].index, *runs[1].index));
+    runs[0].alignment = std::move(alignments[0]);
+    runs[1].alignment = std::move(alignments[1]);
   }
   documents.name_ = std::move(name);
   documents.secrets_ = secrets;
   documents.logs_ = std::move(logs);
   documents.last_versions_.resize(runs.size());
+  documents.explainers_.resize(runs.size());
+  documents.explanations_.resize(runs.size());
   return documents;
 }
 
@@ -74,20 +81,22 @@ Range Documents::AroundOpening(uint64_t count) const {
 }
 
 void Documents::Narrow(Range events) {
-  if (runs_.size() == 2 && events.size() < range().size()) {
-    const Range all = runs_[1].range;
-    const auto twin = [&](uint64_t at) {
-      return std::clamp<uint64_t>(runs_[0].twins[at - 1] + 1, all.first,
-                                  all.last);
-    };
-    runs_[1].Show({twin(events.first), twin(events.last)});
+  const std::optional<Alignment>& alignment = runs_[0].alignment;
+  if (alignment && events.size() < range().size()) {
+    const auto [first, last] =
+        std::ranges::minmax(absl::MakeConstSpan(alignment->likes)
+                                .subspan(events.first, events.size()));
+    runs_[1].Show({first, last});
   }
   runs_[0].Show(events);
 }
 
 absl::Status Documents::Load() {
-  for (const ShownRun& run : runs_)
+  for (size_t which = 0; which < runs_.size(); ++which) {
+    const ShownRun& run = runs_[which];
     RECKON_RETURN_IF_ERROR(run.index->Load(run.range));
+    RECKON_ASSIGN_OR_RETURN(explanations_[which], ExplainAhead(run));
+  }
   return absl::OkStatus();
 }
 
@@ -96,15 +105,31 @@ absl::StatusOr<Value> Documents::Get(absl::string_view name) {
   const std::vector<absl::string_view> parts =
       absl::StrSplit(name, absl::MaxSplits('/', 2));
   size_t which = 0;
-  if (parts.size() != 3 || !absl::SimpleAtoi(parts[0], &which) ||
+  if (parts.size() < 2 || !absl::SimpleAtoi(parts[0], &which) ||
       which >= runs_.size()) {
     return Value();
   }
   const ShownRun& run = runs_[which];
   const absl::string_view kind = parts[1];
+  if (parts.size() == 2) return kind == "names" ? FilterNames(run) : Value();
   if (kind == "history") return HistoryOf(run, parts[2]);
+  if (kind == "search") {
+    const absl::StatusOr<Value> filter = ParseJson(parts[2]);
+    return filter.ok() ? Search(run, *filter) : Value();
+  }
+  if (kind == "whys") {
+    const auto found = explanations_[which].find(parts[2]);
+    return found == explanations_[which].end() ? Value()
+                                               : Value::Array(found->second);
+  }
+  const auto [digits, id] = std::pair<absl::string_view, absl::string_view>(
+      absl::StrSplit(parts[2], absl::MaxSplits('/', 1)));
   uint64_t number = 0;
-  if (!absl::SimpleAtoi(parts[2], &number)) return Value();
+  if (!absl::SimpleAtoi(digits, &number)) return Value();
+  if (kind == "why" && run.range.Holds(number))
+    return explainers_[which].Ask(*run.index, number, id);
+  if (kind == "searchable" && run.Pages().Holds(number))
+    return SearchablePage(run, number);
   if (kind == "events" && run.Pages().Holds(number))
     return EventPage(run, number);
   if (kind == "objects" && run.Pages(run.ObjectPageSize()).Holds(number))
@@ -125,10 +150,13 @@ std::vector<std::string> Documents::Names() const {
     };
     for (const auto& [kind, pages] :
          {std::pair("events", run.Pages()),
+          std::pair("searchable", run.Pages()),
           std::pair("objects", run.Pages(run.ObjectPageSize()))}) {
       for (uint64_t page = pages.first; page <= pages.last; ++page)
         add(kind, page);
     }
+    names.push_back(absl::StrCat(which, "/names"));
+    for (const auto& [id, whys] : explanations_[which]) add("whys", id);
     for (uint64_t at = run.range.first; at <= run.range.last; ++at)
       add("request", at);
     for (const auto& [id, history] : run.index->objects) {

@@ -8,6 +8,12 @@
 //   RUN/history/ID    the sequence numbers of the writes to an object
 //   RUN/version/AT    the Version that a write made
 //   RUN/request/AT    the request of an event, as YAML
+//   RUN/names         FilterNames
+//
+// Questions that only a server can answer, and what a report holds instead:
+//
+//   RUN/search/FILTER  Matches      RUN/searchable/PAGE  SearchablePage
+//   RUN/why/AT/ID      Why          RUN/whys/ID          several of them
 
 #ifndef RECKON_UI_DOCUMENTS_H_
 #define RECKON_UI_DOCUMENTS_H_
@@ -22,6 +28,7 @@
 #include "engine/secrets/masked_log.h"
 #include "log/event_log.h"
 #include "model/value.h"
+#include "ui/explanations.h"
 #include "ui/object_history.h"
 #include "ui/shown_run.h"
 
@@ -47,7 +54,7 @@ class Documents {
   // Shows only these, and the like part of the log beside.
   void Narrow(Range events);
 
-  // Holds the shown events in memory, for when all documents are wanted.
+  // Holds the shown events in memory and explains their objects, for a report.
   absl::Status Load();
 
   // Null if there is no such document.
@@ -63,7 +70,9 @@ class Documents {
   Secrets secrets_ = Secrets::kHidden;
   std::vector<TitledLog> logs_;
   std::vector<ShownRun> runs_;
-  std::vector<Version> last_versions_;  // That were made, by run.
+  std::vector<Version> last_versions_;      // That were made, by run.
+  std::vector<LiveExplainer> explainers_;   // By run.
+  std::vector<Explanations> explanations_;  // By run, once loaded.
 };
 
 }  // namespace reckon::ui

@@ -15,7 +15,6 @@
 #include "model/json.h"
 #include "model/object.h"
 #include "model/random.h"
-#include "ui/alignment.h"
 #include "ui/site.h"
 
 namespace reckon::ui {
@@ -24,9 +23,9 @@ namespace {
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 using ::testing::IsSupersetOf;
 using ::testing::Not;
+using ::testing::Pair;
 
 class DocumentsTest : public ::testing::Test {
  protected:
@@ -91,6 +90,7 @@ class DocumentsTest : public ::testing::Test {
   }
   static std::string Everything(Documents documents) {
     std::string all;
+    EXPECT_TRUE(documents.Load().ok());
     for (const std::string& name : documents.Names())
       AppendJson(documents.Get(name).value(), all);
     return all;
@@ -247,7 +247,8 @@ TEST_F(DocumentsTest, NoDocumentHoldsASecretUnlessAsked) {
   Record(
       R"(actor: "op" lifecycle { kind: PRINTED message: "it is swordfish" })");
   Record(
-      R"(actor: "simulator" finding { name: "END" message: "not hunter22" })");
+      R"(actor: "simulator" finding { name: "END" message: "not hunter22" }
+         key { resource: "secrets" namespace_name: "default" name: "s" })");
   const std::string hidden = Everything(Open());
   const std::string shown = Everything(Open(Secrets::kShown));
   for (const char* value : {"hunter22", "aHVudGVyMjI=", "swordfish",
@@ -298,9 +299,12 @@ TEST_F(DocumentsTest, TheSiteNeedsALoopbackHostAndItsToken) {
   }
   EXPECT_EQ(code("localhost", "/document?token=right&name=summary"), 200);
   EXPECT_EQ(code("localhost", "/?token=right", "POST"), 405);
+  EXPECT_THAT(Answer({}, "right", documents).headers,
+              Contains(Pair("Cross-Origin-Resource-Policy", "same-origin")));
   for (const char* name :
        {"", "0", "1/events/0", "0/events/1", "0/objects/-1", "0/version/0",
-        "0/version/99999", "0/request/x", "0/history/x", "0/other/1"}) {
+        "0/version/99999", "0/request/x", "0/history/x", "0/other/1",
+        "0/search/x", "0/why/1", "0/why/0/x", "0/searchable/9"}) {
     EXPECT_EQ(code("localhost",
                    absl::StrCat("/document?token=right&name=", name).c_str()),
               404)
@@ -308,11 +312,84 @@ TEST_F(DocumentsTest, TheSiteNeedsALoopbackHostAndItsToken) {
   }
 }
 
-TEST(Align, SkipsWhatOnlyOneRunHasAndNeverGoesBack) {
-  EXPECT_THAT(Align({1, 9, 9, 2, 3}, {1, 2, 8, 3}), ElementsAre(0, 0, 0, 1, 3));
-  EXPECT_THAT(Align({1, 5, 2, 3, 3}, {1, 2, 3, 3, 5}),
-              ElementsAre(0, 0, 1, 2, 3));
-  EXPECT_THAT(Align({}, {1}), IsEmpty());
+TEST_F(DocumentsTest, TwinsMayComeInAnotherOrderOrUnderAGeneratedName) {
+  const auto make = [&](const char* actor, const char* metadata) {
+    return Create(actor, "configmaps",
+                  absl::StrCat(R"({"metadata":{)", metadata, "}}"));
+  };
+  const uint64_t same = make("a", R"("name":"same")");
+  std::vector<TitledLog> logs(2);
+  auto other = std::make_unique<MemoryLog>(cluster_.log.Fork());
+  const uint64_t one = make("a", R"("name":"one")");
+  const uint64_t extra = Send("c", Verb::kDelete, "configmaps", "same");
+  const uint64_t two = make("b", R"("name":"two")");
+  const uint64_t generated = make("a", R"("name":"x-1")");
+  // The other run has those the other way round, and not the deletion.
+  for (const uint64_t at : {generated, two, one}) {
+    ASSERT_TRUE(cluster_.log
+                    .Scan(at,
+                          [&](proto::Event event) {
+                            event.set_sequence(other->head() + 1);
+                            if (at == generated)
+                              event.mutable_key()->set_name("x-2");
+                            EXPECT_TRUE(other->Append({event}).ok());
+                            return false;
+                          })
+                    .ok());
+  }
+  logs[0].log = std::make_unique<MemoryLog>(cluster_.log.Fork());
+  logs[1].log = std::move(other);
+  Documents documents =
+      Documents::Of("", std::move(logs), Secrets::kShown).value();
+  const Value events = documents.Get("0/events/0").value()["events"];
+  const auto like = [&](uint64_t at) { return events.item(at - same)["like"]; };
+  EXPECT_EQ(like(same), same);
+  EXPECT_EQ(like(generated), same + 1);
+  EXPECT_EQ(like(two), same + 2);
+  EXPECT_EQ(like(one), same + 3);
+  EXPECT_EQ(like(extra), like(one));
+  EXPECT_EQ(events.item(extra - same)["onlyHere"], true);
+  EXPECT_EQ(documents.Get("summary").value()["runs"].item(0)["firstDifference"],
+            one);
+}
+
+TEST_F(DocumentsTest, ALongLogIsSearchedAndExplainedAPartAtATime) {
+  Create("a", "configmaps",
+         R"({"metadata":{"name":"c","finalizers":["a.io/b"]}})");
+  std::vector<int64_t> needles;
+  for (int n = 0; n < 20000; ++n) {
+    Record(R"(actor: "b" key { resource: "pods" name: "p" } ask {} read {})");
+    if (n % 4000 != 0) continue;
+    needles.push_back(
+        Value(Send("a", Verb::kPatch, "configmaps", "c",
+                   absl::StrCat(R"({"data":{"k":"Needle)", n, "\"}}")))
+            .as_int());
+  }
+  const uint64_t deleted = Send("a", Verb::kDelete, "configmaps", "c");
+  Documents documents = Open();
+  std::vector<int64_t> found;
+  int answers = 0;
+  for (Value filter = Json(R"({"words":["needle"],"from":1})");
+       std::cmp_less_equal(filter["from"].as_int(), deleted); ++answers) {
+    const Value part = documents.Get("0/search/" + ToJson(filter)).value();
+    for (const Value& at : part["found"].items()) found.push_back(at.as_int());
+    filter = filter.With("from", part["upTo"].as_int() + 1);
+  }
+  EXPECT_EQ(found, needles);
+  EXPECT_GT(answers, 1);
+
+  const auto why = [&](uint64_t at) {
+    return documents.Get(absl::StrCat("0/why/", at, "/configmaps/default/c"))
+        .value();
+  };
+  EXPECT_EQ(why(deleted), "reading");
+  const Value stuck = why(deleted);
+  EXPECT_THAT(ToJson(stuck), HasSubstr("the finalizer a.io/b holds it"));
+  EXPECT_EQ(why(needles[0])["status"], "Current");
+  // A report cannot explain every moment of it, but has the last.
+  ASSERT_TRUE(documents.Load().ok());
+  EXPECT_EQ(documents.Get("0/whys/configmaps/default/c")->items().back(),
+            stuck);
 }
 
 TEST_F(DocumentsTest, AReportListsEachObjectAFewTimesHoweverManyThereAre) {

@@ -15,7 +15,7 @@
 #include "model/base/timestamp.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
-#include "model/yaml/yaml.h"
+#include "ui/readable_yaml.h"
 
 namespace reckon::ui {
 namespace {
@@ -49,16 +49,17 @@ Value EventJson(const ShownRun& run, const proto::Event& event,
       {"mark", MarkName(entry.mark)},
       {"text", DescribeEvent(event, change, catalog)}};
   if (event.has_step()) fields.push_back({"label", LabelOf(event.step())});
-  if (!event.key().name().empty()) {
-    const std::string id = IdOf(ToObjectKey(event.key()));
-    if (run.index->objects.contains(id)) fields.push_back({"object", id});
-  }
+  if (!event.key().name().empty())
+    fields.push_back({"object", IdOf(ToObjectKey(event.key()))});
   if (event.reconcile() != 0) {
     fields.push_back({"reconcile", event.reconcile()});
     fields.push_back(
         {"began", run.index->spans.BeginningOf(event.reconcile())});
   }
-  if (!run.twins.empty()) fields.push_back({"twin", run.twins[at - 1] + 1});
+  if (run.alignment) {
+    fields.push_back({"like", run.alignment->likes[at]});
+    if (run.alignment->twins[at] == 0) fields.push_back({"onlyHere", true});
+  }
   if (HasRequest(event)) fields.push_back({"hasRequest", true});
   return Value::Object(std::move(fields));
 }
@@ -141,8 +142,11 @@ absl::StatusOr<Value> EventPage(const ShownRun& run, uint64_t page) {
 absl::StatusOr<Value> RequestAt(const ShownRun& run, uint64_t at) {
   RECKON_ASSIGN_OR_RETURN(const proto::Event event, run.index->EventAt(at));
   if (!HasRequest(event)) return Value();
-  return Value(
-      WithoutMarkerNumbers(ToYaml(EventAsJson(event, nullptr)["ask"])));
+  std::string yaml;
+  for (const ReadableLine& line :
+       ReadableYaml(EventAsJson(event, nullptr)["ask"]))
+    absl::StrAppend(&yaml, line.text, "\n");
+  return Value(WithoutMarkerNumbers(yaml));
 }
 
 }  // namespace reckon::ui

@@ -1,6 +1,7 @@
 #include "ui/listing.h"
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -9,15 +10,14 @@
 #include "absl/strings/str_cat.h"
 #include "engine/secrets/marker.h"
 #include "inspect/diff.h"
-#include "inspect/yaml_lines.h"
 #include "model/base/printable.h"
+#include "ui/line_match.h"
+#include "ui/readable_yaml.h"
 
 namespace reckon::ui {
 namespace {
 
-struct Line {
-  std::string text;
-  std::string pointer;
+struct Line : ReadableLine {
   bool differs = false;
 };
 
@@ -35,13 +35,40 @@ std::vector<Line> LinesOf(const Value& object, const Value& other,
   for (const Difference& difference : DiffObjects(other, object, options)) {
     if (difference.after) places.insert(difference.path.ToPointer());
   }
-  const Value shown = WithoutBookkeeping(object);
   std::vector<Line> lines;
-  for (const YamlLine& line : ToYamlLines(shown)) {
-    lines.push_back({WithoutMarkerNumbers(line.text), line.pointer,
-                     IsWithinAny(line.pointer, places)});
-  }
+  for (const ReadableLine& line : ReadableYaml(WithoutBookkeeping(object)))
+    lines.push_back({line, IsWithinAny(line.pointer, places)});
   return lines;
+}
+
+// The lines of files in the run of differing lines that starts at `next`, which
+// moves past it and one more.
+std::vector<Line*> NextEditedFiles(std::vector<Line>& lines, size_t& next) {
+  std::vector<Line*> edited;
+  for (; next < lines.size() && lines[next].differs; ++next) {
+    if (lines[next].in_file) edited.push_back(&lines[next]);
+  }
+  ++next;
+  return edited;
+}
+
+// A file differs as a whole until this finds the lines that it has kept.
+void UnmarkKeptLines(std::vector<Line>& before, std::vector<Line>& after) {
+  const auto texts = [](const std::vector<Line*>& lines) {
+    std::vector<absl::string_view> all;
+    all.reserve(lines.size());
+    for (const Line* line : lines) all.push_back(line->text);
+    return all;
+  };
+  for (size_t old = 0, now = 0; old < before.size() && now < after.size();) {
+    const std::vector<Line*> removed = NextEditedFiles(before, old);
+    const std::vector<Line*> added = NextEditedFiles(after, now);
+    const auto matches = MatchLines(texts(removed), texts(added));
+    for (size_t i = 0; i < added.size(); ++i) {
+      if (const std::optional<size_t> was = matches[i])
+        added[i]->differs = removed[*was]->differs = false;
+    }
+  }
 }
 
 Value AuthorJson(const Authorship& origin) {
@@ -58,27 +85,36 @@ Value Listing(const Version& version) {
   const DiffOptions options = {.schema = version.schema};
   const bool modified = change.type == Change::Type::kModified;
   const Value& previous = modified ? change.previous : change.object;
-  const std::vector<Line> before =
-      modified ? LinesOf(previous, change.object, options)
-               : std::vector<Line>();
-  const std::vector<Line> after = LinesOf(change.object, previous, options);
+  std::vector<Line> before = modified
+                                 ? LinesOf(previous, change.object, options)
+                                 : std::vector<Line>();
+  std::vector<Line> after = LinesOf(change.object, previous, options);
+  UnmarkKeptLines(before, after);
 
   std::map<uint64_t, Authorship> origins = {{change.sequence, version.origin}};
-  std::map<std::string, uint64_t> setters;
-  for (const BlamedField& field : version.blame.Fields()) {
-    origins.try_emplace(field.origin.sequence, field.origin);
-    setters[field.path.ToPointer()] = field.origin.sequence;
-  }
+  std::map<std::string, BlamedField> fields;
+  for (const BlamedField& field : version.blame.Fields())
+    fields.emplace(field.path.ToPointer(), field);
   // A line that only opens an object or a list goes with the line below it.
   std::vector<uint64_t> by(after.size() + 1, change.sequence);
   for (size_t i = after.size(); i-- > 0;) {
-    const auto setter = setters.find(after[i].pointer);
-    by[i] = setter != setters.end() ? setter->second : by[i + 1];
+    by[i] = by[i + 1];
+    const auto field = fields.find(after[i].pointer);
+    if (field == fields.end()) continue;
+    const LineBlame::Origins* file = version.line_blame.Of(field->second);
+    const std::optional<size_t> line = after[i].file_line;
+    // So does one that opens a file.
+    if (after[i].in_file && !line) continue;
+    const Authorship& origin =
+        file != nullptr && line ? *(*file)[*line] : field->second.origin;
+    by[i] = origin.sequence;
+    origins.try_emplace(origin.sequence, origin);
   }
 
   std::vector<Value> lines;
   const auto add = [&](const Line& line, uint64_t setter, const char* how) {
-    const Value json = Value::Object({{"text", line.text}, {"by", setter}});
+    const Value json = Value::Object(
+        {{"text", WithoutMarkerNumbers(line.text)}, {"by", setter}});
     lines.push_back(line.differs ? json.With("change", how) : json);
   };
   // The lines that do not differ are the same on both sides, and in one order.

@@ -19,7 +19,7 @@ void Advance(Version& version, const proto::Event& event,
              const Change& change) {
   version.change = change;
   version.origin = Authorship::Of(event, change);
-  version.blame.Add(event, change);
+  version.line_blame.Add(event, change, version.blame);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "engine/state.h"
 #include "inspect/blame.h"
 #include "model/event.pb.h"
+#include "ui/line_blame.h"
 
 namespace reckon::ui {
 
@@ -26,6 +27,7 @@ struct Version {
   Change change;
   Authorship origin;
   Blame blame;
+  LineBlame line_blame;
   const Schema* schema = nullptr;
   std::shared_ptr<const Catalog> catalog;  // Keeps the schema alive.
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "engine/secrets/marker.h"
 #include "inspect/readiness.h"
@@ -13,6 +14,7 @@
 #include "model/base/printable.h"
 #include "model/event.pb.h"
 #include "model/object.h"
+#include "ui/object_digest.h"
 
 namespace reckon::ui {
 namespace {
@@ -77,6 +79,12 @@ class NodeLister {
  private:
   absl::Time Now() const { return absl::FromUnixMicros(place_.time_micros); }
 
+  bool IsInitial(const ObjectKey& key) const {
+    const RunIndex& index = *run_.index;
+    const uint64_t created = index.objects.at(IdOf(key)).writes().front();
+    return index.entry(created).resource_version <= index.bootstrap_version;
+  }
+
   Verdict VerdictAt(const ObjectKey& key, const Value& object,
                     absl::Time time) {
     return JudgeStored(place_.catalog(), key, object, time).verdict;
@@ -94,6 +102,12 @@ class NodeLister {
          {"owners", OwnerUids(object)},
          {"status", status},
          {"reason", Printable(WithoutMarkerNumbers(reason))}}));
+    if (run_.alignment) {
+      nodes_.back() =
+          nodes_.back()
+              .With("digest", absl::StrCat(absl::Hex(ObjectDigest(object))))
+              .With("initial", IsInitial(key));
+    }
   }
 
   const ShownRun& run_;

@@ -7,9 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "inspect/describe.h"
+#include "inspect/event_filter.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
-#include "model/random.h"
+#include "model/event_key.h"
 
 namespace reckon::ui {
 namespace {
@@ -41,11 +42,14 @@ class Indexer {
     if (event.has_read() && index_.arrows.arrows().size() > arrows) {
       mark = Mark::kStale;
     }
-    index_.entries.push_back({state.resource_version(), lane, mark});
-    index_.signatures.push_back(SignatureOf(event));
+    const ObjectKey key = ToObjectKey(event.key());
+    const auto [id, is_new] =
+        index_.key_numbers.try_emplace(IdOf(key), index_.keys.size());
+    if (is_new) index_.keys.push_back(key);
+    index_.entries.push_back(
+        {state.resource_version(), lane, id->second, mark, IsRefused(event)});
     if (change != nullptr) {
-      index_.objects[IdOf(change->key)].Add(event, *change,
-                                            place.catalogs.For(state));
+      index_.objects[id->first].Add(event, *change, place.catalogs.For(state));
       if (change->type == Change::Type::kAdded) ++objects_;
       if (change->type == Change::Type::kDeleted) --objects_;
       index_.most_objects = std::max(index_.most_objects, objects_);
@@ -71,18 +75,6 @@ class Indexer {
     return known->second;
   }
 
-  // The scenario's step counts, so that two runs meet again at each step. An
-  // object's name does not, since it may be generated.
-  uint64_t SignatureOf(const proto::Event& event) {
-    if (event.has_step()) {
-      step_ = StableHash(event.step().kind(), event.step().number());
-    }
-    uint64_t hash = StableHash(step_, event.actor());
-    hash = StableHash(hash, event.key().resource());
-    hash = StableHash(hash, event.outcome_case());
-    return StableHash(hash, event.ask().verb());
-  }
-
   // A finding that names no event is about the state in which the run settled.
   void AddFinding(const proto::Event& event) {
     const proto::Finding& finding = event.finding();
@@ -94,7 +86,6 @@ class Indexer {
 
   RunIndex& index_;
   absl::flat_hash_map<std::string, uint32_t> lanes_;
-  uint64_t step_ = 0;
   uint64_t at_rest_ = 0;
   uint64_t objects_ = 0;
 };
@@ -118,12 +109,13 @@ absl::StatusOr<std::unique_ptr<RunIndex>> RunIndex::Of(const EventLog& log) {
     index->bootstrap_version = 0;
   }
   index->events.last = log.head();
+  RECKON_RETURN_IF_ERROR(index->survey.CatchUp(log));
   return index;
 }
 
 absl::StatusOr<proto::Event> RunIndex::EventAt(uint64_t at) const {
   proto::Event found;
-  if (at >= first_loaded && at - first_loaded < loaded.size()) {
+  if (IsLoaded(at)) {
     RECKON_CHECK(found.ParseFromString(loaded[at - first_loaded]));
     return found;
   }

@@ -9,10 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/catalog_cache.h"
 #include "engine/history/history.h"
+#include "inspect/survey.h"
 #include "log/event_log.h"
 #include "ui/arrows.h"
 #include "ui/mark.h"
@@ -43,7 +45,9 @@ struct RunIndex {
   struct Entry {
     uint64_t resource_version;  // After the event.
     uint32_t lane;
+    uint32_t key;  // Among `keys`.
     Mark mark;
+    bool refused;
   };
   struct Finding {
     uint64_t event;  // That reports it.
@@ -55,6 +59,9 @@ struct RunIndex {
 
   const Entry& entry(uint64_t at) const { return entries[at - 1]; }
 
+  bool IsLoaded(uint64_t at) const {
+    return at >= first_loaded && at - first_loaded < loaded.size();
+  }
   absl::StatusOr<proto::Event> EventAt(uint64_t at) const;
   // Keeps these events in memory for EventAt. Finding one in a log costs far
   // more than reading the next, above all in a compressed export.
@@ -72,8 +79,10 @@ struct RunIndex {
   Range events;
   uint64_t bootstrap_version = 0;  // Once the new cluster was made.
   std::vector<Entry> entries;
-  // One for each event, equal for those that play one part in different runs.
-  std::vector<uint64_t> signatures;
+  Survey survey;
+  // Of all events, so of collections and of objects that were only asked for.
+  std::vector<ObjectKey> keys;
+  absl::flat_hash_map<std::string, uint32_t> key_numbers;  // By IdOf.
   std::vector<std::string> actors;  // By lane, in order of appearance.
   SpanFinder spans;
   ArrowFinder arrows;

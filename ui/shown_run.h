@@ -7,9 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "ui/alignment.h"
 #include "ui/run_index.h"
 
 namespace reckon::ui {
@@ -39,10 +41,9 @@ struct ShownRun {
   std::unique_ptr<RunIndex> index;
   std::string title;
   Range range;
-  std::vector<int> lanes;           // By the index's lane.
-  std::vector<std::string> actors;  // By shown lane.
-  // As Align gives them for the other run, if there is one.
-  std::vector<size_t> twins;
+  std::vector<int> lanes;              // By the index's lane.
+  std::vector<std::string> actors;     // By shown lane.
+  std::optional<Alignment> alignment;  // With the other run, if there is one.
 };
 
 }  // namespace reckon::ui

@@ -63,7 +63,7 @@ HttpResponse Answer(const HttpRequest& request, absl::string_view token,
       response.headers.end(),
       {{"Cache-Control", "no-store"},
        {"Content-Security-Policy", "frame-ancestors 'none'"},
-       {"Cross-Authorship-Resource-Policy", "same-origin"},
+       {"Cross-Origin-Resource-Policy", "same-origin"},
        {"X-Content-Type-Options", "nosniff"}});
   return response;
 }

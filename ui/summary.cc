@@ -69,16 +69,21 @@ std::string NoteOn(const ShownRun& run) {
 
 absl::StatusOr<Value> RunSummary(const ShownRun& run) {
   RECKON_ASSIGN_OR_RETURN(const Value findings, Findings(run));
-  return Value::Object({{"title", Printable(run.title)},
-                        {"note", NoteOn(run)},
-                        {"first", run.range.first},
-                        {"last", run.range.last},
-                        {"pageSize", kPageSize},
-                        {"objectPageSize", run.ObjectPageSize()},
-                        {"versions", Versions(run)},
-                        {"lanes", Value::Strings(run.actors)},
-                        {"bins", Bins(run)},
-                        {"findings", findings}});
+  const uint64_t difference =
+      run.alignment ? run.alignment->first_difference : 0;
+  return Value::Object(
+      {{"firstDifference", difference},
+       {"isWhole", run.range.size() == run.index->events.size()},
+       {"title", Printable(run.title)},
+       {"note", NoteOn(run)},
+       {"first", run.range.first},
+       {"last", run.range.last},
+       {"pageSize", kPageSize},
+       {"objectPageSize", run.ObjectPageSize()},
+       {"versions", Versions(run)},
+       {"lanes", Value::Strings(run.actors)},
+       {"bins", Bins(run)},
+       {"findings", findings}});
 }
 
 }  // namespace reckon::ui

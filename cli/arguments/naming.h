@@ -3,14 +3,13 @@
 #ifndef RECKON_CLI_ARGUMENTS_NAMING_H_
 #define RECKON_CLI_ARGUMENTS_NAMING_H_
 
-#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "engine/catalog.h"
+#include "inspect/kind_names.h"
 
 namespace reckon {
 
@@ -21,16 +20,6 @@ struct Wanted {
 };
 absl::StatusOr<std::vector<Wanted>> ParseWanted(
     absl::Span<const std::string> words);
-
-// Takes a plural, singular, short name or kind, in any case, with an optional
-// ".group" or ".version.group"; or a category, such as "all", which alone gives
-// several. The error suggests what was meant.
-absl::StatusOr<std::vector<const Kind*>> ResolveKinds(const Catalog& catalog,
-                                                      absl::string_view typed);
-
-// "a, b, c and 7 more": the few that are most like `typed`.
-std::string Nearest(absl::string_view typed,
-                    const std::set<std::string>& names);
 
 }  // namespace reckon
 

@@ -11,24 +11,13 @@
 
 #include "absl/status/statusor.h"
 #include "cli/arguments/command.h"
+#include "inspect/event_filter.h"
 #include "inspect/survey.h"
 #include "model/diff/field_path.h"
 #include "model/object_key.h"
 #include "model/value.h"
 
 namespace reckon {
-
-// An empty part admits all.
-struct Selection {
-  bool Admits(const ObjectKey& key) const {
-    return (resources.empty() || resources.contains(key.resource)) &&
-           (name.empty() || key.name == name) && (ns.empty() || key.ns == ns);
-  }
-
-  std::set<std::string> resources;
-  std::string name;
-  std::string ns;
-};
 
 // KIND and NAME, as typed.
 std::vector<std::string> ObjectWords(const Arguments& arguments);

@@ -9,9 +9,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "cli/arguments/naming.h"
 #include "cli/arguments/secrets_flag.h"
@@ -21,6 +19,7 @@
 #include "cli/output/changes.h"
 #include "cli/output/terminal.h"
 #include "inspect/describe.h"
+#include "inspect/event_filter.h"
 #include "inspect/event_json.h"
 #include "inspect/hot_loops.h"
 #include "model/base/check.h"
@@ -35,27 +34,15 @@ using proto::Event;
 
 constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
 
-// A path of Ask::dropped_fields.
-KeyedPath ParseDropped(absl::string_view dropped) {
-  KeyedPath path;
-  for (const absl::string_view part :
-       absl::StrSplit(dropped, absl::ByAnyChar(".[]"), absl::SkipEmpty())) {
-    size_t index = 0;
-    path.steps.push_back(absl::SimpleAtoi(part, &index)
-                             ? KeyedPath::Step{.index = index}
-                             : KeyedPath::Step{std::string(part)});
-  }
-  return path;
-}
-
 class TimelinePrinter {
  public:
   TimelinePrinter(const Arguments& arguments, const Inspection& inspection,
                   Selection selection, std::set<std::string> actors)
       : arguments_(arguments),
         inspection_(inspection),
-        selection_(std::move(selection)),
-        actors_(std::move(actors)) {}
+        filter_{std::move(selection), std::move(actors),
+                arguments.Has("--writes"), arguments.Has("--refusals"),
+                FieldsOf(arguments)} {}
 
   void Add(const Event& event, const Change* change, const State& state) {
     if (!Admits(event, change)) return;
@@ -100,36 +87,15 @@ class TimelinePrinter {
 
  private:
   bool Admits(const Event& event, const Change* change) {
-    if (!selection_.Admits(ToObjectKey(event.key())) ||
-        (!actors_.empty() && !actors_.contains(event.actor()))) {
-      return false;
-    }
-    const bool refused = event.has_refusal() || event.fault().code() != 0;
-    if ((writes_ || refusals_) && !(writes_ && change != nullptr) &&
-        !(refusals_ && refused)) {
-      return false;
-    }
-    return fields_.empty() || ChangesField(event, change) || DropsField(event);
-  }
-
-  bool ChangesField(const Event& event, const Change* change) {
-    if (change == nullptr) return false;
-    const std::vector<Difference> all = Differences(event, *change);
-    if (!Narrow(all, fields_).empty()) return true;
-    for (const Difference& other : all) {
-      if (shown_ == 0 && !other.path.steps.empty())
-        other_fields_.insert(other.path.ToString());
+    if (filter_.Admits(event, change, inspection_.survey)) return true;
+    if (shown_ == 0 && change != nullptr &&
+        filter_.MayAdmit(change->key, event.actor(), true, false)) {
+      for (const Difference& other : Differences(event, *change)) {
+        if (!other.path.steps.empty())
+          other_fields_.insert(other.path.ToString());
+      }
     }
     return false;
-  }
-
-  bool DropsField(const Event& event) const {
-    return absl::c_any_of(
-        event.ask().dropped_fields(), [&](const std::string& dropped) {
-          return absl::c_any_of(fields_, [&](const FieldPattern& field) {
-            return field.Overlaps(ParseDropped(dropped));
-          });
-        });
   }
 
   std::vector<Difference> Differences(const Event& event,
@@ -180,16 +146,13 @@ class TimelinePrinter {
 
   const Arguments& arguments_;
   const Inspection& inspection_;
-  const Selection selection_;
-  const std::set<std::string> actors_;
-  const std::vector<FieldPattern> fields_ = FieldsOf(arguments_);
+  const EventFilter filter_;
+  const std::vector<FieldPattern>& fields_ = filter_.fields;
   const bool as_json_ = arguments_.Has("--output");
   const bool patch_ = arguments_.Has("--patch");
-  const bool writes_ = arguments_.Has("--writes");
-  const bool refusals_ = arguments_.Has("--refusals");
   const bool folds_ = !patch_ && !arguments_.Has("--no-fold");
   const bool all_ = as_json_ || arguments_.Has("--all") ||
-                    !selection_.name.empty() || !actors_.empty();
+                    !filter_.selection.name.empty() || !filter_.actors.empty();
   LoopFolder folder_{[this](const LoopFolder::Entry& entry) {
     Show(entry.event, entry.change ? &*entry.change : nullptr,
          entry.count == 1 ? ""

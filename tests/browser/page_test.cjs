@@ -1,31 +1,23 @@
 // The page as a user meets it: a gallery finding, and a log that `reckon serve` recorded.
 
 const assert = require("node:assert/strict");
-const { execFileSync, spawnSync } = require("node:child_process");
+const { spawnSync } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const http = require("node:http");
-const os = require("node:os");
-const { after, before, describe, test } = require("node:test");
-const { pathToFileURL } = require("node:url");
+const { before, describe, test } = require("node:test");
 const { gunzipSync } = require("node:zlib");
-const { RECKON, launchBrowser, record, startUi } = require("./harness.cjs");
+const { RECKON, record } = require("./harness.cjs");
+const { CORE, WAYS, eventsOf, findInGallery, reckon, scratch, writesTo } = require("./pages.cjs");
+const { arrivesAt, colourOf, open, press, search, texts, tree } = require("./pages.cjs");
 
-const scratch = fs.mkdtempSync(`${os.tmpdir()}/reckon-browser-`);
 const FINDING = `${scratch}/finding.log`;
 const SERVED = `${scratch}/served.log`;
 const MARKUP = `</script><img src=x onerror="document.title='ran'"><!--script-->`;
 const PASSWORD = "correct-horse";
-const CORE = "/api/v1/namespaces/default";
 
-let browser;
 // Each log's events as `reckon log` gives them, so that no test depends on a sequence number.
 let found, served;
-
-const reckon = (...args) => execFileSync(RECKON, args, { encoding: "utf8", stdio: "pipe" });
-const eventsOf = (log) => reckon("log", log, "-o", "json").trim().split("\n").map(JSON.parse);
-const writesTo = (events, resource) =>
-  events.filter((each) => each.type === "write" && each.key.resource === resource);
 
 async function recordServed(send) {
   const deployments = "/apis/apps/v1/namespaces/default/deployments";
@@ -61,73 +53,10 @@ async function recordServed(send) {
 }
 
 before(async () => {
-  const scenario = "examples/gallery/scenarios/unseen_create.yaml";
-  const flags = ["--controllers", "unseen_create/buggy", "--stop-at-first", "--log", FINDING];
-  assert.equal(
-    spawnSync("bazel-bin/examples/gallery/gallery", ["explore", scenario, ...flags]).status,
-    1,
-  );
+  findInGallery("unseen_create", FINDING);
   await record(SERVED, ["--workloads"], recordServed);
   [found, served] = [eventsOf(FINDING), eventsOf(SERVED)];
-  browser = await launchBrowser();
 });
-
-after(async () => {
-  await browser?.close();
-  fs.rmSync(scratch, { recursive: true });
-});
-
-// Each gives the address of a log's page, for the length of a test.
-const WAYS = {
-  async ui(t, log, ...flags) {
-    const { url, stop } = await startUi(log, ...flags);
-    t.after(async () => assert.equal(await stop(), 0));
-    return url;
-  },
-  async report(t, log, ...flags) {
-    const file = `${scratch}/report.html`;
-    reckon("report", log, file, ...flags);
-    return pathToFileURL(file).href;
-  },
-};
-
-// The test fails if the page throws, breaks its policy, or asks for anything but its documents.
-async function open(t, url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
-  page.setDefaultTimeout(120_000);
-  const complaints = [];
-  const own = url.startsWith("file:") ? url.split("#")[0] : new URL(url).origin;
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => complaints.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(own) || complaints.push(request.url()));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(complaints, []);
-  });
-  await page.goto(url);
-  await page.waitForSelector('body[aria-busy="false"]');
-  return page;
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const arrivesAt = (page, event, run = 0) =>
-  page.waitForSelector(
-    `body[aria-busy="false"] #run-${run}.leading [aria-valuenow="${event.sequence ?? event}"]`,
-  );
-async function press(page, key, event, run) {
-  await page.keyboard.press(key);
-  await arrivesAt(page, event, run);
-}
-// "  Pod a InProgress" for each row, indented by its depth.
-const tree = (page, run = 0) =>
-  page.$$eval(`#run-${run} .node`, (rows) =>
-    rows.map((row) => {
-      const [kind, name] = [".kind", ".name"].map((part) => row.querySelector(part).textContent);
-      return `${"  ".repeat(row.ariaLevel - 1)}${kind} ${name} ${row.dataset.status}`;
-    }),
-  );
-const colourOf = (page, selector) =>
-  page.$eval(selector, (element) => getComputedStyle(element).backgroundColor);
 
 for (const [way, serve] of Object.entries(WAYS)) {
   describe(`reckon ${way}`, () => {
@@ -175,7 +104,7 @@ for (const [way, serve] of Object.entries(WAYS)) {
         await page.textContent(".headline"),
         `parent #1 created Pod default/${first.key.name}`,
       );
-      assert.match(await page.textContent(".yaml"), /does not exist yet/);
+      assert.equal(await page.textContent("#object h2"), `Pod default/${first.key.name}`);
       await page.goBack();
       await arrivesAt(page, second);
     });
@@ -262,9 +191,18 @@ for (const [way, serve] of Object.entries(WAYS)) {
       const hidden = await open(t, url + secret);
       assert.deepEqual(await texts(hidden, ".line.added code"), ["  password: (hidden)"]);
       assert.match(await hidden.textContent("pre"), /password: \(hidden\)/);
+      for (const guess of [PASSWORD, btoa(PASSWORD), "correct", "first-try", "hidden#"]) {
+        assert.deepEqual(await search(hidden, guess), [], guess);
+      }
+      assert.equal((await search(hidden, "secret/login password")).length, 2);
+      assert.ok((await search(hidden, "</script><img")).includes(made.sequence));
+      assert.equal(await hidden.locator("img").count(), 0);
       const shown = await open(t, (await serve(t, SERVED, "--show-secrets")) + secret);
       assert.deepEqual(await texts(shown, ".line.added code"), [`  password: ${btoa(PASSWORD)}`]);
       assert.ok(await shown.isVisible("#secrets"));
+      assert.deepEqual(await search(shown, btoa(PASSWORD)), [
+        writesTo(served, "secrets").at(-1).sequence,
+      ]);
     });
   });
 }
@@ -330,6 +268,11 @@ test("a report can hold a part, another log beside it, or an exported log", asyn
   await arrivesAt(part, 700);
   await press(part, "Home", 600);
   assert.match(await part.textContent(".yaml"), /mode: live/);
+
+  const early = await WAYS.report(t, SERVED, "--to", `@${writesTo(served, "secrets")[0].sequence}`);
+  const later = await open(t, `${early}#object=configmaps/default/page`);
+  assert.match(await later.textContent(".yaml"), /not exist between @\d+ and @\d+, the part/);
+  assert.deepEqual(await search(later, "cm/page"), []);
 
   const pair = await open(t, await WAYS.report(t, `${FINDING}/fault-free`, "--beside", FINDING));
   assert.deepEqual(await texts(pair, ".run h2"), ["fault-free", "finding.log"]);

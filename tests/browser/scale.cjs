@@ -60,6 +60,35 @@ async function measure(log) {
         `${moves.length} ${name}: ${times}; CPU for each: ${each(serverCpu() - server)} ms in reckon, ${each((await pageCpu()) - drawing)} ms in the page`,
       );
     }
+    // These carry on in the background, so each is timed until it shows something and until it ends.
+    const timeWork = async (name, begin, first, last) => {
+      const [began, server] = [performance.now(), serverCpu()];
+      const waitFor = async (holds) => {
+        await page.waitForFunction(holds, undefined, { polling: 20 });
+        return Math.round(performance.now() - began);
+      };
+      await begin();
+      const times = `first ${await waitFor(first)} ms, all ${await waitFor(last)} ms`;
+      console.log(`${name}: ${times}; ${Math.round(serverCpu() - server)} ms of CPU in reckon`);
+    };
+    for (const query of ["cm/child-7 --writes", "--field data.round", "199999"]) {
+      await page.fill("#search", "");
+      await page.waitForSelector('#found:text("in all")');
+      await timeWork(
+        `search for ${query}`,
+        () => page.fill("#search", query),
+        () => /^[1-9][\d,]* found/.test(document.getElementById("found").textContent),
+        () => document.getElementById("found").textContent.endsWith("found"),
+      );
+    }
+    await page.goto(`${ui.url}#at=${EVENTS}&object=configmaps/default/hot`);
+    await page.waitForSelector(`[aria-busy="false"] [aria-valuenow="${EVENTS}"]`);
+    await timeWork(
+      "why at the end",
+      () => page.click("#why summary"),
+      () => document.querySelector("#why .reasons *"),
+      () => document.querySelector("#why li"),
+    );
     console.log(/VmHWM.*/.exec(fs.readFileSync(`/proc/${ui.pid}/status`, "utf8"))[0]);
   } finally {
     await Promise.all([browser.close(), ui.stop()]);

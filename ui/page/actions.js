@@ -2,7 +2,8 @@
 
 import { showError } from "./app.js";
 import { causesOf, effectsOf } from "./causes.js";
-import { find, html, onPick, refill } from "./dom.js";
+import { find, focusToType, html, onPick, refill } from "./dom.js";
+import { goToFinding } from "./header.js";
 import { neighbour } from "./run.js";
 
 /** @import { App } from "./app.js" */
@@ -13,7 +14,8 @@ import { neighbour } from "./run.js";
  * @typedef {object} Action
  * @property {string[]} keys
  * @property {string} help
- * @property {(app: App, direction: number) => void | Promise<void>} act
+ * @property {(app: App, direction: number, focused: number) => void | Promise<void>} act It is
+ *   also told the run that has the focus, or else the leading one.
  */
 
 /** @type {Record<string, string>} */
@@ -29,33 +31,40 @@ const KEY_CAPS = {
 /** @type {(landmark: Landmark) => Action["act"]} */
 const seeking = (landmark) => async (app, direction) => {
   const at = await app.run.seek(landmark, app.view.at, direction);
-  if (at !== undefined) app.go({ at });
+  if (at === undefined) return;
+  if (landmark === "problem") await app.follow(at);
+  else app.go({ at });
 };
 
 /** @type {Action["act"]} */
 async function stepObject(app, direction) {
   const object = await app.chosenObject();
-  const at = object ? neighbour(await app.run.history(object), app.view.at, direction) : undefined;
-  if (at !== undefined) app.go({ at, object });
+  if (object === "") return;
+  const run = app.objectRun;
+  const [now, history] = await Promise.all([app.momentOf(run), app.runs[run].history(object)]);
+  const at = neighbour(history, now.at, direction);
+  if (at !== undefined) app.go({ run, at, object });
 }
 
 /** @type {Action["act"]} */
 async function followArrow(app, direction) {
   const event = await app.run.event(app.view.at);
   const [arrow] = await (direction < 0 ? causesOf : effectsOf)(app.run, event);
-  if (arrow) app.jump({ at: direction < 0 ? arrow.from : arrow.to });
+  if (arrow) await app.follow(direction < 0 ? arrow.from : arrow.to);
 }
 
 /** @type {Action["act"]} */
-function moveInTree(app, direction) {
-  const object = app.panels[app.view.run].tree.beside(direction);
-  if (object !== undefined) app.go({ object });
+function moveInTree(app, direction, focused) {
+  const object = app.panels[focused].tree.beside(direction);
+  if (object !== undefined) app.go({ object, objectBeside: focused !== app.view.run });
 }
 
 /** @param {App} app */
 async function switchRun(app) {
-  const { twin } = await app.run.event(app.view.at);
-  if (twin !== undefined) app.go({ compare: true, run: 1 - app.view.run, at: twin });
+  const run = 1 - app.view.run;
+  if (run >= app.runs.length) return;
+  app.go({ compare: true, run, at: (await app.momentOf(run)).at });
+  if (document.activeElement?.role === "slider") find(".scrubber", app.panels[run].root).focus();
 }
 
 /** @param {App} app */
@@ -65,9 +74,15 @@ async function toggleCompare(app) {
 }
 
 /** @param {App} app */
-function openFinding(app) {
+async function openFinding(app) {
   const [finding] = app.runs[0].summary.findings;
-  if (finding) app.jump({ run: 0, at: finding.at, object: finding.object ?? "" });
+  if (finding) await goToFinding(app, finding);
+}
+
+/** @param {App} app */
+function openFirstDifference(app) {
+  const run = app.runs.find((each) => each.holds(each.summary.firstDifference));
+  if (run) app.go({ compare: true, run: run.number, at: run.summary.firstDifference, object: "" });
 }
 
 function toggleTheme() {
@@ -89,6 +104,7 @@ const ACTIONS = [
   { keys: ["Shift ArrowLeft", "Shift ArrowRight"], help: "… write", act: seeking("write") },
   { keys: ["p", "n"], help: "… refusal, failure, fault or stale read", act: seeking("problem") },
   { keys: ["[", "]"], help: "… write to the chosen object", act: stepObject },
+  { keys: [",", "."], help: "… match of the search", act: (app, way) => app.goToMatch(way) },
   { keys: ["c", "e"], help: "Its cause or its effect", act: followArrow },
   {
     keys: ["PageUp", "PageDown"],
@@ -104,12 +120,14 @@ const ACTIONS = [
     act: (app, direction) => app.go({ at: direction * Infinity }),
   },
   { keys: ["g"], help: "Go to an event or resourceVersion", act: () => find("#goto").focus() },
+  { keys: ["s"], help: "Search the events", act: () => focusToType(find("#search")) },
+  { keys: ["d"], help: "Go to the runs' first difference", act: openFirstDifference },
   { keys: ["f"], help: "Go to the finding", act: openFinding },
   { keys: ["ArrowUp", "ArrowDown"], help: "Choose an object in the tree", act: moveInTree },
   {
     keys: ["/"],
     help: "Filter the tree",
-    act: (app) => app.panels[app.view.run].tree.focusFilter(),
+    act: (app, _, focused) => app.panels[focused].tree.focusFilter(),
   },
   {
     keys: ["o"],
@@ -117,6 +135,11 @@ const ACTIONS = [
     act: async (app) => app.go({ object: app.view.object ? "" : await app.chosenObject() }),
   },
   { keys: ["r"], help: "Move through the other run", act: switchRun },
+  {
+    keys: ["v"],
+    help: "See the object in the other run",
+    act: (app) => app.go({ objectBeside: !app.view.objectBeside }),
+  },
   { keys: ["b"], help: "Show or hide the run beside", act: toggleCompare },
   {
     keys: ["-", "+"],
@@ -138,10 +161,10 @@ const ACTIONS = [
 function keyOf(event) {
   const target = /** @type {Element} */ (event.target);
   const shortcut = (event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (shortcut || event.metaKey || target.closest("input, dialog[open]")) return undefined;
+  if (shortcut || event.metaKey || target.closest("input, select, dialog[open]")) return undefined;
   if (/Up$|Down$|^Home$|^End$/.test(event.key) && target.closest(".scrolls")) return undefined;
-  if (target.id === "events" && event.key === "ArrowUp") return "ArrowLeft";
-  if (target.id === "events" && event.key === "ArrowDown") return "ArrowRight";
+  if (target.id === "events" && event.key === "ArrowUp") return ",";
+  if (target.id === "events" && event.key === "ArrowDown") return ".";
   if (event.key === "=") return "+";
   return event.shiftKey && event.key.startsWith("Arrow") ? `Shift ${event.key}` : event.key;
 }
@@ -154,8 +177,17 @@ export function bindActions(app) {
   const perform = (/** @type {string | undefined} */ key) => {
     const action = ACTIONS.find(({ keys }) => keys.some((each) => each === key));
     const direction = key === action?.keys[0] ? -1 : 1;
-    if (action) queue = queue.then(() => action.act(app, direction)).catch(showError);
-    return action !== undefined;
+    if (!action) return false;
+    const focus = document.activeElement;
+    const panel = app.panels.findIndex(({ root }) => root.contains(focus));
+    const slides = focus?.role === "slider" && /Left|Right|Home|End|Page/.test(key ?? "");
+    const act = async () => {
+      // A run takes the lead when its scrubber is moved, and not when it only gets the focus.
+      if (slides && panel !== app.view.run) await switchRun(app);
+      await action.act(app, direction, panel < 0 ? app.view.run : panel);
+    };
+    queue = queue.then(act).catch(showError);
+    return true;
   };
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target instanceof HTMLInputElement) event.target.blur();

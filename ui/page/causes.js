@@ -1,4 +1,4 @@
-// Following the arrows from an event.
+// Following the arrows from an event, and finding its object.
 
 /** @import { Run } from "./run.js" */
 /** @import { Arrow, LogEvent } from "./types.js" */
@@ -59,4 +59,23 @@ export async function effectsOf(run, event) {
   return arrows.filter(
     ({ kind, from, to }) => kind !== "missed" && from === event.at && run.holds(to),
   );
+}
+
+/**
+ * The object to show at an event while none is pinned: a finding's, the event's own, its
+ * reconcile's, or else the last that was written. Empty if there is none.
+ * @param {Run} run
+ * @param {LogEvent} event
+ */
+export async function objectShownAt(run, event) {
+  const own = run.summary.findings.find(({ at }) => at === event.at)?.object ?? event.object;
+  if (own !== undefined) return own;
+  // Any object beside the refusal of a list, say, would seem to be what was refused.
+  if (event.mark === "refusal" || event.mark === "fault") return "";
+  const [miss] = event.mark === "stale" ? await missesOf(run, event) : [];
+  for (const at of [miss?.from, event.began, await run.seek("write", event.at, -1)]) {
+    const object = at !== undefined && run.holds(at) && (await run.event(at)).object;
+    if (object) return object;
+  }
+  return "";
 }

@@ -101,6 +101,13 @@ export function reveal(scroller, top, height) {
   scroller.scrollTop = top - (clientHeight - height) / 2;
 }
 
+/** @param {HTMLElement} input It is brought into sight, and typing replaces its text. */
+export function focusToType(input) {
+  input.focus();
+  input.scrollIntoView({ block: "nearest" });
+  /** @type {HTMLInputElement} */ (input).select();
+}
+
 /** @param {number} number */
 export function grouped(number) {
   return number.toLocaleString("en-US");

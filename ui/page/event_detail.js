@@ -1,9 +1,10 @@
 // The event at the cursor: what it was, what led to it and what came of it.
 
-import { chainTo, effectsOf, missesOf } from "./causes.js";
+import { chainTo, effectsOf, missesOf, objectShownAt } from "./causes.js";
 import { html, refill } from "./dom.js";
 import { actorName, markIcon } from "./marks.js";
 
+/** @import { Side } from "./comparison.js" */
 /** @import { Run } from "./run.js" */
 /** @import { Arrow, LogEvent } from "./types.js" */
 
@@ -49,12 +50,39 @@ async function linkSection(run, heading, arrows, end) {
 }
 
 /**
+ * The same event in the other run, or that it has none.
+ * @param {LogEvent} now
+ * @param {Side} other
+ */
+function twinSection(now, { run, now: like }) {
+  const absence = now.onlyHere
+    ? "It has no such event."
+    : like.at !== now.like && `@${now.like} is not in this part of the log.`;
+  const actor = actorName(run.summary.lanes[like.lane], like.reconcile);
+  return html(
+    "section",
+    { "aria-label": "In the other run" },
+    html("h3", {}, run.summary.title),
+    absence
+      ? html("p", { class: "more" }, absence)
+      : html(
+          "button",
+          { class: "link", "data-key": "r", title: like.text },
+          html("span", { class: "address" }, `@${like.at}`),
+          html("span", { class: "text" }, html("b", {}, actor), ` ${like.text}`),
+        ),
+  );
+}
+
+/**
  * Loads an event's links, and gives the function that draws it.
  * @param {HTMLElement} root
- * @param {Run} run
- * @param {LogEvent} now
+ * @param {Side} side
+ * @param {Side | undefined} other
+ * @param {string} object The one that is shown.
  */
-export async function prepareDetail(root, run, now) {
+export async function prepareDetail(root, { run, now }, other, object) {
+  const hidesOwn = now.object !== undefined && object !== (await objectShownAt(run, now));
   const [request, ...sections] = await Promise.all([
     now.hasRequest ? run.request(now.at) : "",
     missesOf(run, now).then((arrows) => linkSection(run, "Had not seen", arrows, "from")),
@@ -70,7 +98,14 @@ export async function prepareDetail(root, run, now) {
         markIcon(now.mark),
         html("span", {}, html("b", {}, actor), ` ${now.text}`),
       ),
+      hidesOwn &&
+        html(
+          "button",
+          { class: "link unpin", "data-object": "" },
+          "Another object is pinned. Show this event's.",
+        ),
       ...sections,
+      other && twinSection(now, other),
       request !== "" &&
         html(
           "section",

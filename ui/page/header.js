@@ -1,5 +1,6 @@
 // The top of the page: the log's name, its findings, and going to an address.
 
+import { TypingError, eventNamed } from "./address.js";
 import { showError } from "./app.js";
 import { find, html, refill } from "./dom.js";
 import { markIcon } from "./marks.js";
@@ -11,7 +12,18 @@ import { markIcon } from "./marks.js";
  * @param {App} app
  * @param {Finding} finding
  */
-function findingRow(app, { name, message, at, object = "" }) {
+export async function goToFinding(app, { at, object = "" }) {
+  // Of several findings at one event, only the first's object is shown without a pin.
+  const shown = await app.chosenObject({ ...app.view, run: 0, at, object: "" });
+  app.go({ run: 0, at, object: object === shown ? "" : object, objectBeside: false });
+}
+
+/**
+ * @param {App} app
+ * @param {Finding} finding
+ */
+function findingRow(app, finding) {
+  const { name, message, at } = finding;
   const row = html(
     "button",
     { class: "finding-row", title: message },
@@ -20,29 +32,8 @@ function findingRow(app, { name, message, at, object = "" }) {
     html("span", { class: "message" }, message),
     html("span", { class: "address" }, `@${at}`),
   );
-  row.addEventListener("click", () => app.jump({ run: 0, at, object }));
+  row.addEventListener("click", () => goToFinding(app, finding).catch(showError));
   return row;
-}
-
-/**
- * Goes to "@N" or a resourceVersion, or else says why not.
- * @param {App} app
- * @param {string} typed
- */
-async function goTo(app, typed) {
-  const [, sign, digits] = /^\s*(@?)(\d+)\s*$/.exec(typed) ?? [];
-  if (digits === undefined) return "Type an event, such as @30, or a resourceVersion, such as 12.";
-  const { run } = app;
-  const at = sign === "@" ? Number(digits) : await run.writeOf(Number(digits));
-  if (at !== undefined && run.holds(at)) {
-    app.jump({ at });
-    return "";
-  }
-  const [first, last] = await Promise.all([
-    run.event(run.summary.first),
-    run.event(run.summary.last),
-  ]);
-  return `This run goes from @${first.at} (resourceVersion ${first.version}) to @${last.at} (${last.version}).`;
 }
 
 /**
@@ -65,7 +56,12 @@ export function drawHeader(app, { name, showsSecrets, runs }) {
   input.addEventListener("input", () => input.setCustomValidity(""));
   input.addEventListener("keydown", async (event) => {
     if (event.key !== "Enter") return;
-    input.setCustomValidity(await goTo(app, input.value).catch((error) => (showError(error), "")));
+    try {
+      app.go({ at: await eventNamed(app.run, input.value) });
+    } catch (error) {
+      if (error instanceof TypingError) input.setCustomValidity(error.message);
+      else showError(error);
+    }
     if (!input.reportValidity()) return;
     input.value = "";
     input.blur();

@@ -134,6 +134,15 @@ export class Lanes {
     const drawing = svg("svg", { width: "100%", height });
     refill(drawing, [
       ...steps.map(({ at }) => svg("path", { class: "rule", d: `M${this.#x(at)} 0V${height}` })),
+      ...events
+        .filter(({ at }) => at === this.#run.summary.firstDifference)
+        .map(({ at }) =>
+          svg(
+            "rect",
+            { class: "parting", x: this.#x(at - 0.5), width: this.#pitch, height },
+            svg("title", {}, `The runs first differ at @${at}`),
+          ),
+        ),
       ...spans.map((span) => this.#span(span, now)),
       svg("path", { class: "cursor", d: `M${x} 0V${height}` }),
       ...arrows.map((arrow) => this.#arrow(arrow, now, pass)),

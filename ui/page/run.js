@@ -1,8 +1,11 @@
 // Questions about one run, answered from its documents.
 
+import { matchesIn } from "./report_search.js";
+
 /** @import { Source } from "./source.js" */
 /** @import { Arrow, EventPage, Landmark, LogEvent, ObjectNode, ObjectPage } from "./types.js" */
-/** @import { RunSummary, Span, Version } from "./types.js" */
+/** @import { Filter, FilterNames, Matches, SearchablePage } from "./types.js" */
+/** @import { RunSummary, Span, Version, Why } from "./types.js" */
 
 /** @typedef {{events: LogEvent[], spans: Span[], arrows: Arrow[]}} Stretch */
 
@@ -109,8 +112,7 @@ export class Run {
    */
   async writeOf(version) {
     const page = countUpTo(this.summary.versions, version - 1) - 1;
-    if (page < this.#pageOf(this.summary.first)) return undefined;
-    const { events } = await this.#eventPage(page);
+    const { events } = await this.#eventPage(Math.max(page, this.#pageOf(this.summary.first)));
     return events.find((event) => event.version === version)?.at;
   }
 
@@ -148,6 +150,46 @@ export class Run {
     return /** @type {string} */ (await this.#get("request", at));
   }
 
+  async filterNames() {
+    return /** @type {FilterNames} */ (await this.#source.get(`${this.number}/names`));
+  }
+
+  /**
+   * The first of a filter's matches.
+   * @param {Filter} filter
+   * @returns {Promise<Matches>}
+   */
+  async search(filter) {
+    if (this.#source.isServer) {
+      return /** @type {Matches} */ (await this.#ask("search", JSON.stringify(filter)));
+    }
+    const number = this.#pageOf(filter.from);
+    const page = /** @type {SearchablePage} */ (await this.#ask("searchable", number));
+    // Keys and drawing get their turn between pages.
+    await new Promise((resolve) => setTimeout(resolve));
+    return { found: matchesIn(page, filter), upTo: (number + 1) * this.summary.pageSize };
+  }
+
+  /**
+   * Why an object is as it is after an event; "reading" means to ask again. A long report may have
+   * that only for another moment, which will do if the object was the same then.
+   * @param {string} object
+   * @param {number} at
+   * @param {number} since
+   * @param {number} until
+   * @returns {Promise<Why | "reading" | undefined>}
+   */
+  async why(object, at, since, until) {
+    if (this.#source.isServer) {
+      return /** @type {Why | "reading"} */ (await this.#ask("why", `${at}/${object}`));
+    }
+    const whys = /** @type {Why[] | null} */ (await this.#get("whys", object)) ?? [];
+    const distance = (/** @type {Why} */ { from, to }) => Math.max(from - at, at - to, 0);
+    return whys
+      .filter(({ from, to }) => to >= since && from < until)
+      .sort((left, right) => distance(left) - distance(right))[0];
+  }
+
   /** @param {number} at */
   #pageOf(at) {
     return Math.floor((at - 1) / this.summary.pageSize);
@@ -163,6 +205,14 @@ export class Run {
    * @param {string | number} name
    */
   #get(kind, name) {
-    return this.#source(`${this.number}/${kind}/${name}`);
+    return this.#source.get(`${this.number}/${kind}/${name}`);
+  }
+
+  /**
+   * @param {string} kind
+   * @param {string | number} name
+   */
+  #ask(kind, name) {
+    return this.#source.ask(`${this.number}/${kind}/${name}`);
   }
 }

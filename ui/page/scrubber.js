@@ -18,15 +18,17 @@ export class Scrubber {
   constructor(root, run, pick) {
     this.#root = root;
     this.#run = run;
-    const { title, first, last, findings } = run.summary;
+    const { title, first, last, findings, firstDifference } = run.summary;
     root.setAttribute("aria-label", `Event of ${title}`);
     root.setAttribute("aria-valuemin", String(first));
     root.setAttribute("aria-valuemax", String(last));
-    const flags = findings.map(({ at }) => {
-      const flag = html("div", { class: "found" });
-      flag.style.left = this.#place(at);
-      return flag;
-    });
+    const flag = (/** @type {string} */ sort, /** @type {number} */ at) => {
+      const line = html("div", { class: sort });
+      line.style.left = this.#place(at);
+      return line;
+    };
+    const flags = findings.map(({ at }) => flag("found", at));
+    if (run.holds(firstDifference)) flags.push(flag("parting", firstDifference));
     refill(root, [this.#histogram(), ...flags, html("div", { class: "thumb" })]);
     onDrag(root, (x) => pick(first + Math.floor((x / root.clientWidth) * (last - first + 1))));
   }

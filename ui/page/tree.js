@@ -1,7 +1,8 @@
 // The objects of one moment under their owners. Only the rows in sight are made.
 
-import { find, grouped, html, onPick, refill, reveal } from "./dom.js";
+import { find, focusToType, grouped, html, onPick, refill, reveal } from "./dom.js";
 
+/** @import { Unlikeness } from "./comparison.js" */
 /** @import { ObjectNode } from "./types.js" */
 
 /** @typedef {{node: ObjectNode, depth: number}} TreeRow */
@@ -49,6 +50,8 @@ export class Tree {
   #rows = [];
   #at = 0;
   #chosen = "";
+  /** @type {Map<string, Unlikeness>} */
+  #unlike = new Map();
   #prefix;
 
   /**
@@ -76,13 +79,23 @@ export class Tree {
    * @param {ObjectNode[]} nodes
    * @param {number} at
    * @param {string} chosen
+   * @param {Map<string, Unlikeness>} unlike
    */
-  draw(nodes, at, chosen) {
+  draw(nodes, at, chosen, unlike) {
+    this.#unlike = unlike;
     const moved = chosen !== this.#chosen;
     this.#all = arrange(nodes);
     this.#at = at;
     this.#chosen = chosen;
-    this.#tally.textContent = grouped(nodes.filter((node) => node.status !== "Gone").length);
+    refill(this.#tally, [
+      grouped(nodes.filter((node) => node.status !== "Gone").length),
+      unlike.size > 0 &&
+        html(
+          "span",
+          { class: "unlike", title: "Objects that the other run lacks or has otherwise" },
+          `${grouped(unlike.size)} ≠`,
+        ),
+    ]);
     this.#refresh(moved);
   }
 
@@ -96,7 +109,7 @@ export class Tree {
   }
 
   focusFilter() {
-    this.#filter.select();
+    focusToType(this.#filter);
   }
 
   #chosenRow() {
@@ -107,7 +120,8 @@ export class Tree {
   #refresh(seek) {
     const words = this.#filter.value.toLowerCase().split(/\s+/);
     this.#rows = this.#all.filter(({ node }) => {
-      const text = `${node.kind} ${node.id} ${node.status}`.toLowerCase();
+      const text =
+        `${node.kind} ${node.id} ${node.status} ${this.#unlike.get(node.id) ?? ""}`.toLowerCase();
       return words.every((word) => text.includes(word));
     });
     this.#list.style.height = `${this.#rows.length * TREE_ROW_HEIGHT}px`;
@@ -134,6 +148,7 @@ export class Tree {
    */
   #row({ node, depth }, index) {
     const place = node.namespace === "" ? node.name : `${node.namespace}/${node.name}`;
+    const unlike = this.#unlike.get(node.id);
     const row = html(
       "div",
       {
@@ -153,7 +168,9 @@ export class Tree {
         { class: "name" },
         html("bdi", {}, depth > 0 || node.namespace === "default" ? node.name : place),
       ),
-      node.status !== "Current" && html("span", { class: "status" }, node.status),
+      unlike
+        ? html("span", { class: "unlike" }, unlike)
+        : node.status !== "Current" && html("span", { class: "status" }, node.status),
     );
     row.style.setProperty("--depth", String(Math.min(depth, 8)));
     return row;

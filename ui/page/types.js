@@ -13,6 +13,8 @@
  * @property {string} note
  * @property {number} first The events that can be shown run from here
  * @property {number} last to here.
+ * @property {boolean} isWhole Whether that is all of the log.
+ * @property {number} firstDifference From the other run; 0 if there is none in this one.
  * @property {number} pageSize Page N holds this many events, from N * pageSize + 1.
  * @property {number} objectPageSize The same for an ObjectPage.
  * @property {number[]} versions The resourceVersion before each page.
@@ -47,7 +49,8 @@
  * @property {string} [object]
  * @property {number} [reconcile]
  * @property {number} [began] Where that reconcile did.
- * @property {number} [twin] The like moment of the other run.
+ * @property {number} [like] The same event in the other run, or else its like moment.
+ * @property {boolean} [onlyHere] The other run has no such event.
  * @property {boolean} [hasRequest]
  */
 
@@ -90,6 +93,8 @@
  * @property {string[]} owners UIDs, the controller's first.
  * @property {string} status Its readiness, or "Gone".
  * @property {string} reason
+ * @property {string} [digest] Equal in two runs if the object is.
+ * @property {boolean} [initial] Every cluster starts with it, so a run may have it unlisted.
  */
 
 /**
@@ -101,7 +106,7 @@
  * @typedef {object} YamlLine
  * @property {string} text
  * @property {"added" | "removed"} [change]
- * @property {number} [by] The write that set it.
+ * @property {number} by The write that set it.
  */
 
 /**
@@ -117,6 +122,71 @@
  * @property {"create" | "change" | "remove"} mark
  * @property {YamlLine[]} lines
  * @property {Record<number, Author>} authors Of this write, and of those that the lines name.
+ */
+
+/**
+ * An empty part admits all.
+ * @typedef {object} Filter
+ * @property {string[]} words
+ * @property {string[]} resources
+ * @property {string} name
+ * @property {string} namespace
+ * @property {number[]} lanes
+ * @property {string[]} fields
+ * @property {boolean} writes
+ * @property {boolean} refusals
+ * @property {number} from
+ * @property {number} to
+ */
+
+/**
+ * @typedef {object} Matches
+ * @property {number[]} found
+ * @property {number} upTo The last event that was searched.
+ */
+
+/**
+ * @typedef {object} FilterNames
+ * @property {Record<string, {resources: string[], namespaced: boolean}>} kinds By how they are typed.
+ * @property {string[]} resources Those that the shown events have.
+ * @property {string[]} namespaces The same.
+ */
+
+/** @typedef {string | [keys: string, index: number, label: string]} PathStep A member or an item. */
+
+/**
+ * @typedef {object} SearchableEvent
+ * @property {number} at
+ * @property {number} lane
+ * @property {string} resource
+ * @property {string} namespace
+ * @property {string} name
+ * @property {boolean} wrote
+ * @property {boolean} refused
+ * @property {number[]} changed Among the page's paths.
+ * @property {number[]} dropped The same.
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} SearchablePage
+ * @property {SearchableEvent[]} events
+ * @property {PathStep[][]} paths
+ */
+
+/**
+ * @typedef {object} Reason
+ * @property {string} text
+ * @property {number} at The event that shows it, or 0.
+ * @property {Reason[]} causes
+ */
+
+/**
+ * @typedef {object} Why
+ * @property {number} from It holds from this event
+ * @property {number} to to this one.
+ * @property {string} status
+ * @property {Reason[]} reasons
  */
 
 export {};

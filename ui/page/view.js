@@ -7,11 +7,11 @@
  * @property {number} run The one that is being moved through. The other follows it.
  * @property {number} at
  * @property {string} object Empty to follow each event's object.
+ * @property {boolean} objectBeside Whether it is shown as the run that follows has it.
+ * @property {string} query
  * @property {boolean} compare
  * @property {number} zoom In steps from the usual scale.
  */
-
-/** @typedef {(change: Partial<View>) => void} Go */
 
 const MOST_ZOOM = 3;
 
@@ -25,7 +25,8 @@ export function mended(view, runs) {
   const compare = view.compare && runs.length > 1;
   const run = compare && view.run === 1 ? 1 : 0;
   const zoom = Math.min(Math.max(view.zoom, -MOST_ZOOM), MOST_ZOOM);
-  return { ...view, compare, run, zoom, at: runs[run].clamp(view.at) };
+  const objectBeside = compare && view.objectBeside;
+  return { ...view, compare, run, zoom, objectBeside, at: runs[run].clamp(view.at) };
 }
 
 /**
@@ -40,7 +41,9 @@ export function viewFrom(hash, runs) {
   const view = {
     run: fields.get("run") === "beside" ? 1 : 0,
     at: integer("at") || (finding?.at ?? Infinity),
-    object: fields.get("object") ?? finding?.object ?? "",
+    object: fields.get("object") ?? "",
+    objectBeside: fields.get("of") === "other",
+    query: fields.get("search") ?? "",
     compare: fields.get("compare") !== "off",
     zoom: integer("zoom"),
   };
@@ -55,6 +58,8 @@ export function hashOf(view, runs) {
   const fields = new URLSearchParams({ at: String(view.at) });
   if (view.run === 1) fields.set("run", "beside");
   if (view.object !== "") fields.set("object", view.object);
+  if (view.objectBeside) fields.set("of", "other");
+  if (view.query !== "") fields.set("search", view.query);
   if (!view.compare && runs.length > 1) fields.set("compare", "off");
   if (view.zoom !== 0) fields.set("zoom", String(view.zoom));
   return `#${fields.toString().replaceAll("%2F", "/")}`;
