@@ -34,8 +34,7 @@ absl::Span<const uint64_t> WritesShown(const ShownRun& run,
 
 Value HistoryOf(const ShownRun& run, absl::string_view id) {
   const auto found = run.index->objects.find(id);
-  if (found == run.index->objects.end())
-    return run.index->key_numbers.contains(id) ? Value::Array() : nullptr;
+  if (found == run.index->objects.end()) return Value::Array();
   const absl::Span<const uint64_t> writes = WritesShown(run, found->second);
   return Value::Array(std::vector<Value>(writes.begin(), writes.end()));
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "engine/testing/test_cluster.h"
 #include "model/event.pb.h"
 #include "model/json.h"
@@ -303,8 +304,8 @@ TEST_F(DocumentsTest, TheSiteNeedsALoopbackHostAndItsToken) {
               Contains(Pair("Cross-Origin-Resource-Policy", "same-origin")));
   for (const char* name :
        {"", "0", "1/events/0", "0/events/1", "0/objects/-1", "0/version/0",
-        "0/version/99999", "0/request/x", "0/history/x", "0/other/1",
-        "0/search/x", "0/why/1", "0/why/0/x", "0/searchable/9"}) {
+        "0/version/99999", "0/request/x", "0/other/1", "0/search/x", "0/why/1",
+        "0/why/0/x", "0/searchable/9"}) {
     EXPECT_EQ(code("localhost",
                    absl::StrCat("/document?token=right&name=", name).c_str()),
               404)
@@ -330,8 +331,13 @@ TEST_F(DocumentsTest, TwinsMayComeInAnotherOrderOrUnderAGeneratedName) {
                     .Scan(at,
                           [&](proto::Event event) {
                             event.set_sequence(other->head() + 1);
-                            if (at == generated)
+                            if (at == generated) {
                               event.mutable_key()->set_name("x-2");
+                              absl::StrReplaceAll({{"x-1", "x-2"}},
+                                                  event.mutable_write()
+                                                      ->mutable_edits(0)
+                                                      ->mutable_json());
+                            }
                             EXPECT_TRUE(other->Append({event}).ok());
                             return false;
                           })
