@@ -56,6 +56,8 @@ export class SearchBox {
       this.#timer = setTimeout(send, TYPING_DELAY_MS);
     });
     this.#input.addEventListener("keydown", (event) => {
+      // Escape leaves the box for the page's keys, and the browser would also empty it.
+      if (event.key === "Escape") event.preventDefault();
       if (event.key !== "Enter") return;
       send();
       app.goToMatch(event.shiftKey ? -1 : 1, true).catch(showError);

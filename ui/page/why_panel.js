@@ -67,7 +67,7 @@ export class WhyPanel {
     }
     find("summary", this.#root).textContent = question.status
       ? `Why it is ${question.status}`
-      : "Why it does not exist";
+      : "Why it was refused";
     this.#root.open = this.#open[this.#sort()];
     if (!this.#asking) this.#answerLatest();
   }
