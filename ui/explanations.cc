@@ -111,7 +111,8 @@ class AheadExplainer {
         if (!matters && spent[troubled] > earned) continue;
         RECKON_RETURN_IF_ERROR(inquiry_.Read(at));
         work_ = 0;
-        RECKON_RETURN_IF_ERROR(ExplainAll(troubled));
+        RECKON_RETURN_IF_ERROR(ExplainAll(
+            troubled, matters && troubled ? 4 * kMostWork : kMostWork / 2));
         spent[troubled] += work_;
       }
     }
@@ -119,12 +120,12 @@ class AheadExplainer {
   }
 
  private:
-  absl::Status ExplainAll(bool troubled) {
+  absl::Status ExplainAll(bool troubled, uint64_t most_work) {
     const Catalog& catalog = *catalogs_.For(inquiry_.moment().state);
     const absl::Time now = absl::FromUnixMicros(
         inquiry_.EventAt(inquiry_.moment().sequence).time_micros());
     for (const ObjectKey& key : index_.keys) {
-      if (++work_ > kMostWork / 2 + index_.keys.size()) break;
+      if (++work_ > most_work + index_.keys.size()) break;
       if (key.name.empty() || !IsShown(key) ||
           IsTroubled(key, catalog, now) != troubled)
         continue;

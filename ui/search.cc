@@ -69,9 +69,12 @@ class PathTable {
     std::vector<Value> steps;
     steps.reserve(path.steps.size());
     for (const KeyedPath::Step& step : path.steps) {
+      // Even a key may be a copy of a Secret's value.
+      const std::string name = WithoutMarkerNumbers(step.name);
       steps.push_back(step.index
-                          ? Value::Array({step.name, *step.index, step.label})
-                          : Value(step.name));
+                          ? Value::Array({name, *step.index,
+                                          WithoutMarkerNumbers(step.label)})
+                          : Value(name));
     }
     const Value json = Value::Array(std::move(steps));
     const auto [known, is_new] =

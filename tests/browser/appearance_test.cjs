@@ -20,7 +20,7 @@ for (const [way, serve] of Object.entries(WAYS)) {
     assert.equal(buttons.length, 11);
     const yaml = page.locator(".line").first();
     for (const each of [...buttons, yaml, page.locator("#run-0 .scrubber")]) {
-      assert.ok(await isInSight(each), await each.evaluate((element) => element.outerHTML));
+      assert.ok(await isInSight(each), String(each));
     }
     await page.keyboard.press("s");
     await page.waitForSelector("#search:focus");
