@@ -171,7 +171,7 @@ class AheadExplainer {
   uint64_t work_ = 0;
   MeteredLog log_{index_, work_};
   Inquiry inquiry_{log_, index_.survey};
-  CatalogCache catalogs_;
+  CatalogCache catalogs_{index_.survey.catalog()->release()};
   Explanations found_;
 };
 
@@ -181,8 +181,10 @@ absl::StatusOr<Value> LiveExplainer::Ask(const RunIndex& index, uint64_t at,
                                          absl::string_view id) {
   const auto key = index.key_numbers.find(id);
   if (key == index.key_numbers.end()) return Value();
-  if (inquiry_ == nullptr || inquiry_->moment().sequence > at)
+  if (inquiry_ == nullptr || inquiry_->moment().sequence > at) {
     inquiry_ = std::make_unique<Inquiry>(index.log, index.survey);
+    catalogs_ = CatalogCache(index.survey.catalog()->release());
+  }
   const Moment& moment = inquiry_->moment();
   RECKON_RETURN_IF_ERROR(
       inquiry_->Read(std::min(at, moment.sequence + kMostReadAtOnce)));

@@ -30,7 +30,7 @@ class LiveExplainer {
 
  private:
   std::unique_ptr<Inquiry> inquiry_;
-  CatalogCache catalogs_;
+  CatalogCache catalogs_{Release()};
 };
 
 // For a report: each object's Whys in order, by IdOf. They cover every event of

@@ -31,7 +31,8 @@ void ValidatePoolName(Field name) {
   if (!name.Require()) return;
   name.MaxBytes(253);
   const bool numbers_segments =
-      name.release().Since(36) && absl::StrContains(name.path(), "results[");
+      name.release().Since(36) &&
+      absl::StrContains(name.path().text(), "results[");
   int index = 0;
   for (absl::string_view part : absl::StrSplit(name.text(), '/')) {
     const std::string segment = absl::StrCat("segment ", index++, ": ");

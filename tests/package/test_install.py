@@ -27,7 +27,7 @@ import (
 
 func TestVersion(t *testing.T) {
 	version, err := discovery.NewDiscoveryClientForConfigOrDie(reckontest.Start(t)).ServerVersion()
-	if err != nil || version.Minor != "34" {
+	if err != nil || version.Minor != "37" {
 		t.Fatal(version, err)
 	}
 }
