@@ -214,20 +214,22 @@ class Writer {
       ignored_fields_ = {"status"};
     }
     const std::string& manager = request_.options.field_manager;
-    ManagedWrite write{.manager = manager.empty()
-                                      ? absl::string_view(request_.caller.actor)
-                                            .substr(0, kMaxManagerBytes)
-                                      : manager,
-                       .subresource = request_.subresource,
-                       .api_version = body_kind_.api_version,
-                       .now = context_.now,
-                       .schema = body_kind_.schema,
-                       .blank = body_kind_.blank,
-                       .ignored_fields = ignored_fields_,
-                       .schema_is_newer = kind_.is_custom() &&
-                                          ResourceVersionOf(kind_.definition) >
-                                              ResourceVersionOf(parent_),
-                       .keeps_owners_on_failure = release().Since(35)};
+    ManagedWrite write{
+        .manager = manager.empty() ? absl::string_view(request_.caller.actor)
+                                         .substr(0, kMaxManagerBytes)
+                                   : manager,
+        .subresource = request_.subresource,
+        .api_version = body_kind_.api_version,
+        .now = context_.now,
+        .schema = body_kind_.schema,
+        .blank = body_kind_.blank,
+        .ignored_fields = ignored_fields_,
+        .ignores_in_every_version =
+            request_.subresource == "status" && release().Since(35),
+        .schema_is_newer =
+            kind_.is_custom() &&
+            ResourceVersionOf(kind_.definition) > ResourceVersionOf(parent_),
+        .keeps_owners_on_failure = release().Since(35)};
     if (!is_scale_) {
       write.convert = [this](const Value& object,
                              absl::string_view api_version) {

@@ -258,11 +258,14 @@ void AddAdmissionPolicies(RuleBook& book) {
                   .traits = {.unconditional_update = false},
                   .generation = "spec",
                   .validate = ValidateMutatingBinding});
-  book.push_back({.kind = "ValidatingAdmissionPolicy",
-                  .traits = {.unconditional_update = false},
-                  .generation = "spec",
-                  .validate = ValidatePolicy,
-                  .validate_subresource = ValidatePolicyStatus});
+  book.push_back(
+      {.kind = "ValidatingAdmissionPolicy",
+       .traits = {.unconditional_update = false,
+                  .ignored_subresource_fields = {"metadata", "spec"}},
+       .generation = "spec",
+       .prepare = KeepOldMetadataOnSubresource,
+       .validate = ValidatePolicy,
+       .validate_subresource = ValidatePolicyStatus});
   book.push_back({.kind = "ValidatingAdmissionPolicyBinding",
                   .traits = {.unconditional_update = false},
                   .generation = "spec",

@@ -345,7 +345,8 @@ void ValidateConditions(Field conditions) {
          : condition["type"])
         .Unique(types);
     condition["type"].Must(CheckQualifiedName);
-    condition["status"].OneOf({"False", "True", "Unknown"});
+    if (!condition.release().Since(37) || condition["status"].Require())
+      condition["status"].OneOf({"False", "True", "Unknown"});
     if (const Field seen = condition["observedGeneration"]; seen.number() < 0) {
       seen.Invalid("must be greater than or equal to zero");
     }

@@ -349,8 +349,9 @@ Defaults::Defaults(Release release) : release_(release) {
   }
   for (const std::string& field : dropped) {
     const size_t dot = field.rfind('.');
-    Value& members = listed[field.substr(0, dot)].constants;
-    members = members.With(field.substr(dot + 1), nullptr);
+    OfType& type = listed[field.substr(0, dot)];
+    type.constants = type.constants.Without(
+        type.disabled.emplace_back(field.substr(dot + 1)));
   }
   std::set<absl::string_view> names;
   for (const Resource& resource : BuiltinResources(release))
@@ -380,10 +381,16 @@ const Defaults& Defaults::Of(Release release) {
   return *defaults;
 }
 
-Value Defaults::ApplyOwn(const Value& sent, const Schema& schema) const {
+Value Defaults::EditOwn(Edit edit, const Value& sent,
+                        const Schema& schema) const {
   const auto found = types_.find(schema.name);
   if (found == types_.end()) return sent;
   const OfType& type = found->second;
+  if (edit == Edit::kDrop) {
+    Value kept = sent;
+    for (const std::string& field : type.disabled) kept = kept.Without(field);
+    return kept;
+  }
   Value object = type.compute != nullptr ? type.compute(sent)
                  : type.compute_by_release != nullptr
                      ? type.compute_by_release(sent, release_)
@@ -396,22 +403,22 @@ Value Defaults::ApplyOwn(const Value& sent, const Schema& schema) const {
   return object;
 }
 
-Value Defaults::Apply(const Value& value, const Schema& schema,
-                      const Value& canonical) const {
+Value Defaults::Walk(Edit edit, const Value& value, const Schema& schema,
+                     const Value& canonical) const {
   if (value.SameAs(canonical)) return value;
   if (value.is_array() && schema.items != nullptr) {
     size_t index = 0;
     return EditedItems(value, [&](const Value& item) {
-      return Apply(item, *schema.items, canonical.item(index++));
+      return Walk(edit, item, *schema.items, canonical.item(index++));
     });
   }
   if (!value.is_object()) return value;
   if (schema.additional != nullptr) {
     if (absl::EndsWith(schema.additional->name, ".Quantity"))
-      return RoundedToMilli(value);
+      return edit == Edit::kDrop ? value : RoundedToMilli(value);
     if (!types_.contains(schema.additional->name)) return value;
   }
-  const Value own = ApplyOwn(value, schema);
+  const Value own = EditOwn(edit, value, schema);
   Value object = own;
   for (const Member& member : own.members()) {
     const Value& child = member.value;
@@ -421,7 +428,7 @@ Value Defaults::Apply(const Value& value, const Schema& schema,
     }
     if (const Schema* type = schema.MemberSchema(member.key())) {
       object = object.With(member.key(),
-                           Apply(child, *type, canonical[member.key()]));
+                           Walk(edit, child, *type, canonical[member.key()]));
     }
   }
   return object;

@@ -4,6 +4,7 @@
 #define RECKON_ENGINE_KINDS_DEFAULTS_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
@@ -18,22 +19,35 @@ class Defaults {
  public:
   static const Defaults& Of(Release release);
 
-  // Fills in defaults from the outside in, and drops the fields of features
-  // that are off. Skips what is shared with `canonical`.
+  // Fills in defaults from the outside in. Skips what is shared with
+  // `canonical`.
   Value Apply(const Value& value, const Schema& schema,
-              const Value& canonical) const;
+              const Value& canonical) const {
+    return Walk(Edit::kDefault, value, schema, canonical);
+  }
+  // Drops the fields of features that are off. That comes after field ownership
+  // and mutating admission, which see them.
+  Value DropDisabled(const Value& value, const Schema& schema,
+                     const Value& canonical) const {
+    return Walk(Edit::kDrop, value, schema, canonical);
+  }
 
  private:
+  enum class Edit { kDefault, kDrop };
+
   struct OfType {
     Value (*compute)(const Value&) = nullptr;
     Value (*compute_by_release)(const Value&, Release) = nullptr;
     // The members that are set if absent. A null one is dropped instead.
     Value constants;
+    std::vector<std::string> disabled;
   };
 
   explicit Defaults(Release release);
 
-  Value ApplyOwn(const Value& sent, const Schema& schema) const;
+  Value Walk(Edit edit, const Value& value, const Schema& schema,
+             const Value& canonical) const;
+  Value EditOwn(Edit edit, const Value& sent, const Schema& schema) const;
 
   Release release_;
   // By Schema::name.

@@ -1,5 +1,7 @@
 // ResourceClaims and their templates.
 
+#include <re2/re2.h>
+
 #include <set>
 #include <string>
 #include <vector>
@@ -105,7 +107,8 @@ void ValidateConstraint(Field constraint, const RequestNames& known) {
                          ? match
                          : constraint["distinctAttribute"];
   if (!name && name.release().Has("DRAConsumableCapacity"))
-    return constraint.Required(R"(exactly one of "matchAttribute" or "distinctAttribute" is required, but multiple fields are set)");
+    return constraint.Required(
+        R"(exactly one of "matchAttribute" or "distinctAttribute" is required, but multiple fields are set)");
   if (!name) return name.Required();
   ValidateAttributeName(name, name.text());
   if ((!name.empty() || name.release().Since(35)) &&
@@ -161,9 +164,12 @@ void ValidateClaim(Field claim) {
 
 void ValidateTemplate(Field object) {
   const Field spec = object["spec"];
-  if (object.updating()) return spec.Immutable();
-  ValidateAdminAccess(spec["devices"]["requests"],
-                      spec.value()["spec"]["devices"]["requests"]);
+  if (object.updating()) {
+    spec.Immutable();
+  } else {
+    ValidateAdminAccess(spec["devices"]["requests"],
+                        spec.value()["spec"]["devices"]["requests"]);
+  }
   spec["metadata"]["annotations"].Annotations();
   spec["metadata"]["labels"].Labels();
   for (const Member& member : spec["metadata"].value().members()) {
@@ -177,6 +183,10 @@ void ValidateDeviceId(Field device) {
   ValidateDeviceDriver(device["driver"]);
   ValidatePoolName(device["pool"]);
   device["device"].Must(CheckDnsLabel);
+  static const LazyRE2 kUuid = {"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"};
+  if (const Field share = device["shareID"];
+      share && !RE2::FullMatch(std::string(share.text()), *kUuid))
+    share.Invalid("must be a lowercase UUID in 8-4-4-4-12 format");
 }
 
 void ValidateAllocation(Field allocation, const RequestNames& known) {
@@ -315,8 +325,11 @@ ApiStatus PrepareClaim(Mutation& mutation) {
 }  // namespace
 
 void AddDeviceClaims(RuleBook& book) {
+  KindRules::Traits claim = {.delete_returns_object = true};
+  if (book.release.Since(35))
+    claim.ignored_subresource_fields.emplace_back("metadata");
   book.push_back({.kind = "ResourceClaim",
-                  .traits = {.delete_returns_object = true},
+                  .traits = claim,
                   .prepare = PrepareClaim,
                   .validate = ValidateClaim,
                   .validate_subresource = ValidateClaimStatus});

@@ -319,7 +319,8 @@ void ValidateJobUpdate(Field job) {
 
 void ValidateJob(Field job) {
   const Field spec = job["spec"];
-  ValidateGeneratedSelector(job);
+  if (!job.updating() || !job.release().Since(37))
+    ValidateGeneratedSelector(job);
   ValidateJobSpec(spec);
   spec["selector"].Require();
   spec["selector"].Selector();

@@ -230,7 +230,13 @@ void AddNetworking(RuleBook& book) {
   book.push_back({.kind = "NetworkPolicy",
                   .generation = "spec",
                   .validate = ValidateNetworkPolicy});
-  book.push_back({.kind = "ServiceCIDR", .validate = ValidateServiceRange});
+  KindRules::Traits range;
+  if (book.release.Since(36))
+    range.ignored_subresource_fields.emplace_back("metadata");
+  book.push_back({.kind = "ServiceCIDR",
+                  .traits = range,
+                  .prepare = KeepOldMetadataOnSubresource,
+                  .validate = ValidateServiceRange});
   book.push_back({.kind = "IPAddress",
                   .traits = {.name_check = CheckIp},
                   .validate = ValidateIpAddress});

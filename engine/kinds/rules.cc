@@ -69,6 +69,8 @@ class BuiltinRules : public KindRules {
                              : mutation.subresource != "approval") {
       SeparateStatus(mutation);
     }
+    mutation.object =
+        defaults_.DropDisabled(mutation.object, *schema_, mutation.old);
     if (own_.prepare != nullptr) {
       if (ApiStatus status = own_.prepare(mutation); !status.ok())
         return status;

@@ -37,6 +37,8 @@ struct ManagedWrite {
   // Dotted paths that this endpoint does not store, so that no manager gains
   // them: "status" on the object itself, "spec" on /status.
   absl::Span<const std::string> ignored_fields;
+  // Whether a custom kind ignores them in its other versions too.
+  bool ignores_in_every_version = false;
   // Whether the schema may have changed since the object was last written.
   bool schema_is_newer = false;
   // An update that cannot be tracked otherwise drops all managedFields.

@@ -30,8 +30,8 @@ ApiStatusOr<VersionedChanges> ChangesIn(const ManagedWrite& write,
                           InVersion(write, after, api_version));
   FieldChanges fields =
       CompareFields(Shape(old.schema), old.object, now.object);
-  // A custom kind names its ignored fields for the request's version alone.
-  if (api_version == write.api_version || !write.schema->name.empty()) {
+  if (api_version == write.api_version || write.ignores_in_every_version ||
+      !write.schema->name.empty()) {
     fields = {WithoutIgnored(write, std::move(fields.changed)),
               WithoutIgnored(write, std::move(fields.removed))};
   }

@@ -129,7 +129,7 @@ func (m *module) addClient(test []byte, out *result) error {
 	if m.OwnModule {
 		return m.makeOwnModule(test, out)
 	}
-	obstacle, err := m.addToDraft()
+	obstacle, err := m.addToDraft(test)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (m *module) addClient(test []byte, out *result) error {
 }
 
 // addToDraft gives the reason, if there is one, why the project's module must be left alone.
-func (m *module) addToDraft() (obstacle string, err error) {
+func (m *module) addToDraft(test []byte) (obstacle string, err error) {
 	if _, err := os.Stat(filepath.Join(m.Root, "vendor", "modules.txt")); err == nil {
 		return "yours is vendored", nil
 	}
@@ -158,8 +158,14 @@ func (m *module) addToDraft() (obstacle string, err error) {
 	if _, err := m.list(simulator); err != nil {
 		return "", err
 	}
+	// go.mod must list the client's own dependencies once the project imports it, so Go is shown the test.
+	draftTest, overlay := filepath.Join(m.Scratch, "draft_test.go"), filepath.Join(m.Scratch, "overlay.json")
+	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{filepath.Join(m.Root, m.Directory, "simulation_test.go"): draftTest}})
+	if err := errors.Join(err, os.WriteFile(draftTest, test, 0o600), os.WriteFile(overlay, replace, 0o600)); err != nil {
+		return "", err
+	}
 	// A new project may have no go.sum yet.
-	if _, err := m.list("-e", "-test", "./..."); err != nil {
+	if _, err := m.list("-e", "-test", "-overlay="+overlay, "./..."); err != nil {
 		return "", err
 	}
 	after, err := readGoMod(m.draft)
