@@ -186,12 +186,21 @@ class Writer {
 
   // To field ownership, a list that was sent empty differs from the null that
   // it is stored as.
-  Value Tracked(const Value& sent, const Value& decoded) {
+  static Value WithEmptyLists(const Value& sent, const Value& decoded) {
     Value seen = decoded;
     for (const Member& member : decoded.members()) {
-      if (member.value.is_null() && sent[member.key()].is_array())
+      const Value& given = sent[member.key()];
+      if (member.value.is_null() && given.is_array()) {
         seen = seen.With(member.key(), Value::Array());
+      } else if (given.is_object() && !given.SameAs(member.value)) {
+        seen = seen.With(member.key(), WithEmptyLists(given, member.value));
+      }
     }
+    return seen;
+  }
+
+  Value Tracked(const Value& sent, const Value& decoded) {
+    const Value seen = WithEmptyLists(sent, decoded);
     const Value tracked = TrackUpdate(Ownership(), live_, seen);
     return seen.SameAs(decoded) ? tracked
                                 : decoded.With("metadata", tracked["metadata"]);

@@ -164,8 +164,7 @@ Value WithoutGatedParts(const Value& sent, Release release) {
   return spec;
 }
 
-Value DefaultPodSpec(const Value& sent, Release release) {
-  const Value spec = WithoutGatedParts(sent, release);
+Value DefaultPodSpec(const Value& spec) {
   const Value& account = spec.Has("serviceAccountName")
                              ? spec["serviceAccountName"]
                              : spec["serviceAccount"];
@@ -325,7 +324,7 @@ Defaults::Defaults(Release release) : release_(release) {
       {"core.LimitRangeItem", {DefaultLimitRangeItem}},
       {"core.NodeStatus", {DefaultNodeStatus}},
       {"core.PersistentVolumeClaim", {DefaultClaim}},
-      {"core.PodSpec", {.compute_by_release = DefaultPodSpec}},
+      {"core.PodSpec", {.compute = DefaultPodSpec, .drop = WithoutGatedParts}},
       {"core.ServicePort", {DefaultServicePort}},
       {"core.Volume", {DefaultVolume}},
       {"flowcontrol.FlowSchemaSpec", {DefaultFlowSchemaSpec}},
@@ -387,7 +386,7 @@ Value Defaults::EditOwn(Edit edit, const Value& sent,
   if (found == types_.end()) return sent;
   const OfType& type = found->second;
   if (edit == Edit::kDrop) {
-    Value kept = sent;
+    Value kept = type.drop == nullptr ? sent : type.drop(sent, release_);
     for (const std::string& field : type.disabled) kept = kept.Without(field);
     return kept;
   }

@@ -41,6 +41,7 @@ class Defaults {
     // The members that are set if absent. A null one is dropped instead.
     Value constants;
     std::vector<std::string> disabled;
+    Value (*drop)(const Value&, Release) = nullptr;
   };
 
   explicit Defaults(Release release);

@@ -16,6 +16,8 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     path = step.get("PATCH", step.get("PUT", ""))
     if "/services/" in path and "/status?" in path and codes[1] == 404:
         return "a write to the status of a missing Service creates it"
+    if "/validatingadmissionpolicies/" in path and "/status?" in path and codes[0] != 404 == codes[1]:
+        return "an apply to the status of a missing ValidatingAdmissionPolicy creates it"
     if codes == (500, 422) and expected["message"].startswith("duplicate nodePort"):
         return "a repeated node port is an internal error"
     if "DELETE" in step and codes == (409, 200) and "Precondition failed: ResourceVersion" in expected["message"]:
@@ -65,22 +67,30 @@ def why_refusals_differ(steps: list[Json], codes: tuple[int, int], expected: Jso
         return "a DaemonSet's template generation must be a number"
     if codes == (422, 422) and "volumeClaimTemplates" in request and "claimName: Required value" in theirs:
         return "a claim template without a name is blamed on the Pod's volumes too"
+    if codes == (422, 422) and '"storage": null' in request and "spec is immutable" in ours:
+        return "a bound claim whose last request is removed is not also blamed for its spec"
     if codes == (500, 200) and "/scale?" in request and "invalid group/version: autoscaling/v1" in theirs:
         return "a write to a custom object's scale can drop its managedFields"
     return None
 
 
 def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> bool:
-    """Whether the answers differ only in that the reference's custom objects have no managedFields left."""
+    """Whether the answers differ only in that the reference's custom objects have lost their managedFields, or the entry for scale."""
     if not any("${group}" in path and "/scale?" in path for step in steps for path in map(str, step.values())):
         return False
     if not isinstance(expected, dict) or conform.same(expected, actual):
         return False
     theirs, ours = (body.get("items", [body]) for body in (expected, actual))
     return len(theirs) == len(ours) and all(
-        conform.same(left, right) or conform.same(left, edits.overlaid(right, {"metadata": {"managedFields": None}}))
+        conform.same(left, right)
+        or conform.same(left, edits.overlaid(right, {"metadata": {"managedFields": None}}))
+        or (owns_scale(right) and not owns_scale(left) and conform.same(without_owners(left), without_owners(right)))
         for left, right in zip(theirs, ours, strict=True)
     )
+
+
+def owns_scale(body: Json) -> bool:
+    return any(entry.get("subresource") == "scale" for entry in body.get("metadata", {}).get("managedFields", []))
 
 
 def why_version_moved(steps: list[Json], expected: Json, actual: Json) -> str | None:
