@@ -113,9 +113,9 @@ void ValidateCounts(Field status, Choices counts) {
 
 void ValidateDeploymentStatus(Field object) {
   const Field status = object["status"];
-  ValidateCounts(status,
-                 {"observedGeneration", "replicas", "updatedReplicas",
-                  "readyReplicas", "availableReplicas", "unavailableReplicas"});
+  ValidateCounts(status, {"observedGeneration", "replicas", "updatedReplicas",
+                          "readyReplicas", "availableReplicas",
+                          "unavailableReplicas", "terminatingReplicas"});
   ValidateAtMost(status,
                  {"updatedReplicas", "readyReplicas", "availableReplicas"},
                  "replicas", "status.replicas");
@@ -136,7 +136,8 @@ void ValidateReplicaSet(Field object) {
 void ValidateReplicaStatus(Field object) {
   const Field status = object["status"];
   ValidateCounts(status, {"replicas", "fullyLabeledReplicas", "readyReplicas",
-                          "availableReplicas", "observedGeneration"});
+                          "availableReplicas", "observedGeneration",
+                          "terminatingReplicas"});
   ValidateAtMost(status,
                  {"fullyLabeledReplicas", "readyReplicas", "availableReplicas"},
                  "replicas", "status.replicas");

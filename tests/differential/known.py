@@ -24,6 +24,10 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return "a delete that drops the last finalizer fails its own precondition"
     if (codes[0] != codes[1] or codes[0] == 422) and isinstance(expected, dict) and isinstance(actual, dict):
         return why_refusals_differ(steps, codes, expected, actual)
+    if "DELETE" in step and "dryRun" in json.dumps(step) and codes == (200, 200) and has_blank_answer(expected):
+        return "a dry run of a delete that drops the last finalizer answers with an empty object"
+    if codes == (200, 200) and {} in expected.get("secrets", []) and conform.same(without_owners(expected), without_owners(actual)):
+        return "a ServiceAccount with a nameless secret has no more changes of ownership tracked"
     if lost_owners_on_scale(steps, expected, actual):
         return "a write to a custom object's scale can drop its managedFields"
     if not path or codes != (200, 200):
@@ -87,6 +91,10 @@ def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> boo
         or (owns_scale(right) and not owns_scale(left) and conform.same(without_owners(left), without_owners(right)))
         for left, right in zip(theirs, ours, strict=True)
     )
+
+
+def has_blank_answer(body: Json) -> bool:
+    return body.get("kind") != "Status" and "items" not in body and not body.get("metadata")
 
 
 def owns_scale(body: Json) -> bool:
