@@ -345,7 +345,7 @@ void ValidateConditions(Field conditions) {
          : condition["type"])
         .Unique(types);
     condition["type"].Must(CheckQualifiedName);
-    if (!condition.release().Since(37) || condition["status"].Require())
+    if (!condition.release().Since(35) || condition["status"].Require())
       condition["status"].OneOf({"False", "True", "Unknown"});
     if (const Field seen = condition["observedGeneration"]; seen.number() < 0) {
       seen.Invalid("must be greater than or equal to zero");

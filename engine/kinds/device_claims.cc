@@ -12,6 +12,7 @@
 #include "engine/kinds/addresses.h"
 #include "engine/kinds/checks.h"
 #include "engine/kinds/device_checks.h"
+#include "engine/kinds/go_form.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
 #include "model/json.h"
@@ -269,7 +270,9 @@ void ValidateDeviceStatuses(Field status) {
     if (seen.insert(id).second) continue;
     device.errors().push_back(
         {FieldError::Type::kDuplicate,
-         (is_older ? device["deviceID"] : device).path().text(), shown});
+         (is_older ? device["deviceID"] : device).path().text(),
+         status.release().Since(36) ? GoJsonOf(device.value(), device.schema())
+                                    : shown});
   }
 }
 

@@ -95,13 +95,14 @@ class Campaign:
         excuse = known_reason(steps, found)
         if excuse is None and signature not in self.failures and not all(again(steps) for _ in range(repeats)):
             excuse = f"did not recur: {signature}"
+        if excuse is None and signature not in self.failures and self.options.shrink:
+            steps = shrink(steps, lambda candidate: again(candidate) is not None)
+            found = again(steps) or found
+            excuse = known_reason(steps, found)
         with self.lock:
             (self.excused if excuse else self.failures)[excuse or signature] += 1
             if excuse or self.failures[signature] > 1:
                 return
-        if self.options.shrink:
-            steps = shrink(steps, lambda candidate: again(candidate) is not None)
-            found = again(steps) or found
         difference = conform.first_difference({"steps": steps[-1:]}, [found.reference], [found.reckon])
         print(f"FAIL {signature}\n{as_case(name, kind, steps)}\n" + difference.split("\n", 1)[1], flush=True)
 

@@ -26,8 +26,10 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return why_refusals_differ(steps, codes, expected, actual)
     if "DELETE" in step and "dryRun" in json.dumps(step) and codes == (200, 200) and has_blank_answer(expected):
         return "a dry run of a delete that drops the last finalizer answers with an empty object"
-    if codes == (200, 200) and {} in expected.get("secrets", []) and conform.same(without_owners(expected), without_owners(actual)):
+    if path and codes == (200, 200) and {} in expected.get("secrets", []) and conform.same(without_owners(expected), without_owners(actual)):
         return "a ServiceAccount with a nameless secret has no more changes of ownership tracked"
+    if "taint" in json.dumps(steps) and codes[0] == codes[1] and differing_path(expected, actual).endswith(".f:taint.f:timeAdded"):
+        return "a taint's default time belongs to the manager that left it out"
     if lost_owners_on_scale(steps, expected, actual):
         return "a write to a custom object's scale can drop its managedFields"
     if not path or codes != (200, 200):

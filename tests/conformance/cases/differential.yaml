@@ -1,5 +1,17 @@
 # Disagreements that tests/differential found, shrunk and since fixed.
 crds:
+  twin:
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: "twins.${group}"}
+    spec:
+      group: ${group}
+      names: {kind: Twin, plural: twins}
+      scope: Namespaced
+      versions:
+      - &twin {name: v1, served: true, storage: true, subresources: {status: {}},
+               schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+      - {<<: *twin, name: v2, storage: false}
   widget: &widget
     apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
@@ -223,3 +235,45 @@ cases:
   steps:
   - {POST: "${custom}/widgets", body: {<<: *w, spec: {color: red}}}
   - {PATCH: "${custom}/widgets/a/status", type: merge, body: {apiVersion: other}}
+
+- name: a status write takes no spec from a manager of another version
+  crds: [twin]
+  managedFields: true
+  steps:
+  - {PATCH: "${custom}/twins/a?fieldManager=one", type: apply, body: {apiVersion: "${group}/v1", kind: Twin, metadata: {name: a}, spec: {port: 80}}}
+  - {PATCH: "/apis/${group}/v2/namespaces/${ns}/twins/a/status?fieldManager=two", type: apply,
+     body: {apiVersion: "${group}/v2", kind: Twin, metadata: {name: a}, spec: {port: 81}}}
+
+- name: a field that a gate drops, and a list that is sent empty, still get an owner
+  managedFields: true
+  steps:
+  - POST: ${core}/podtemplates?fieldManager=one
+    body: {metadata: {name: a}, template: {spec: {containers: [{name: a, image: a, lifecycle: {stopSignal: SIGTERM}}]}}}
+  - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims?fieldManager=one", body: {metadata: {name: a}, spec: {devices: {requests: []}}}}
+
+- name: a policy's status takes no metadata, and its conditions need a status
+  managedFields: true
+  steps:
+  - POST: /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies?fieldManager=one
+    body:
+      metadata: {name: "${ns}"}
+      spec:
+        matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [nothings]}]}
+        validations: [{expression: "true"}]
+  - &policy-status {PATCH: "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/${ns}/status?fieldManager=two", type: merge,
+                    body: {metadata: {labels: {a: b}}}, only: [metadata, details.causes]}
+  - {<<: *policy-status, body: {status: {conditions: [{type: Ready}]}}}
+  - {DELETE: "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/${ns}"}
+
+- name: an update of a claim template is checked as a whole
+  wording: ["1.34", "1.37"]
+  steps:
+  - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaimtemplates", body: {metadata: {name: a}}}
+  - {PATCH: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaimtemplates/a", type: merge, body: {spec: {spec: {devices: {requests: [{name: p}]}}}},
+     only: [details.causes]}
+
+- name: a count of terminating replicas is not negative
+  steps:
+  - POST: ${apps}/replicasets
+    body: {metadata: {name: a}, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
+  - {PATCH: "${apps}/replicasets/a/status", type: merge, body: {status: {terminatingReplicas: -1}}, only: [status, details.causes]}
