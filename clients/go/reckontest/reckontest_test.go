@@ -86,6 +86,21 @@ func TestOrphansAreCollectedUnlessThatIsOff(t *testing.T) {
 	}
 }
 
+func TestTheReleaseAndItsGatesDecideWhatIsStored(t *testing.T) {
+	for _, gate := range []bool{false, true} {
+		stored := &unstructured.Unstructured{Object: map[string]any{
+			"apiVersion": "v1", "kind": "Pod",
+			"metadata": map[string]any{"namespace": "default", "name": "a"},
+			"spec":     map[string]any{"hostnameOverride": "other", "containers": []any{map[string]any{"name": "a", "image": "a"}}},
+		}}
+		options := reckontest.Options{KubernetesVersion: "1.34", FeatureGates: map[string]bool{"HostnameOverride": gate}}
+		create(t, options.Start(t).Config, stored)
+		if _, kept := stored.Object["spec"].(map[string]any)["hostnameOverride"]; kept != gate {
+			t.Errorf("with the gate %v, the spec is %v", gate, stored.Object["spec"])
+		}
+	}
+}
+
 func TestLogIsKeptOnlyAfterFailureOrOnRequest(t *testing.T) {
 	for _, c := range []struct {
 		fail, kept bool

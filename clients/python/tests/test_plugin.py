@@ -46,6 +46,18 @@ def test_second(reckon):
     run(pytester, tests).assert_outcomes(passed=2)
 
 
+def test_a_marker_picks_the_release_and_its_gates(pytester):
+    tests = """
+@pytest.mark.reckon(kubernetes_version="1.35", feature_gates={"MutatingAdmissionPolicy": True})
+def test_release(reckon):
+    api = core(reckon).api_client
+    assert client.VersionApi(api).get_code().minor == "35"
+    groups = {group.name: group.versions for group in client.ApisApi(api).get_api_versions().groups}
+    assert "v1beta1" in [each.version for each in groups["admissionregistration.k8s.io"]]
+"""
+    run(pytester, tests).assert_outcomes(passed=1)
+
+
 def test_a_chart_gets_its_options_and_what_is_skipped_is_told(pytester, monkeypatch):
     pytester.makefile(".yaml", **{"chart/Chart": "name: shop"})
     issuer = "{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: own}}"

@@ -29,7 +29,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
-        "markers", "reckon(*manifests, collect=True): more manifests, relative to the test's file, for its cluster"
+        "markers",
+        "reckon(*manifests, collect=True, kubernetes_version=..., feature_gates=...): "
+        "more manifests, relative to the test's file, and settings for its cluster",
     )
 
 
