@@ -8,6 +8,7 @@
 #include "cli/commands/apply.h"
 #include "cli/commands/bisect.h"
 #include "cli/commands/blame.h"
+#include "cli/commands/check.h"
 #include "cli/commands/completion.h"
 #include "cli/commands/diff.h"
 #include "cli/commands/drive.h"
@@ -17,7 +18,9 @@
 #include "cli/commands/export.h"
 #include "cli/commands/fork.h"
 #include "cli/commands/get.h"
+#include "cli/commands/import.h"
 #include "cli/commands/log.h"
+#include "cli/commands/scenario.h"
 #include "cli/commands/schema.h"
 #include "cli/commands/serve.h"
 #include "cli/commands/show.h"
@@ -42,14 +45,15 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),   GetCommand(),    LogCommand(),
-      StatusCommand(),  WhyCommand(),    BlameCommand(),
-      DiffCommand(),    BisectCommand(), ShowCommand(),
-      UiCommand(),      ReportCommand(), VerifyCommand(),
-      ForkCommand(),    ExportCommand(), ServeCommand(),
-      ExploreCommand(), ReplayCommand(), EnvtestAssetsCommand(),
-      InitCommand(),    SchemaCommand(), GoOverlayCommand(),
-      GoTestCommand(),  DriveCommand(),  CompletionCommand(),
+      ApplyCommand(),   GetCommand(),      LogCommand(),
+      StatusCommand(),  WhyCommand(),      BlameCommand(),
+      DiffCommand(),    BisectCommand(),   ShowCommand(),
+      UiCommand(),      ReportCommand(),   VerifyCommand(),
+      ForkCommand(),    ExportCommand(),   ImportCommand(),
+      CheckCommand(),   ScenarioCommand(), ServeCommand(),
+      ExploreCommand(), ReplayCommand(),   EnvtestAssetsCommand(),
+      InitCommand(),    SchemaCommand(),   GoOverlayCommand(),
+      GoTestCommand(),  DriveCommand(),    CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "inspect/describe.h"
 #include "inspect/diff.h"
 #include "model/base/timestamp.h"
 #include "model/event.pb.h"
@@ -105,6 +106,7 @@ Value OriginAsJson(const Authorship& origin) {
        {"resourceVersion", origin.resource_version},
        {"time", FormatMicroTimestamp(absl::FromUnixMicros(origin.time_micros))},
        {"actor", origin.actor}});
+  if (origin.resource_version == 0) json = json.Without("resourceVersion");
   if (origin.reconcile != 0) json = json.With("reconcile", origin.reconcile);
   if (!origin.webhook.empty()) json = json.With("webhook", origin.webhook);
   return json;
@@ -114,7 +116,8 @@ Value OriginAsJson(const Authorship& origin) {
 
 Authorship Authorship::Of(const proto::Event& event, const Change& change) {
   return {event.sequence(), change.resource_version, event.time_micros(),
-          event.actor(), event.reconcile()};
+          event.write().has_observed() ? DescribeAuthor(event) : event.actor(),
+          event.reconcile()};
 }
 
 void Blame::Add(const proto::Event& event, const Change& change) {

@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "engine/actor_names.h"
 #include "engine/engine.h"
+#include "engine/history/unknown.h"
 #include "engine/secrets/marker.h"
 #include "inspect/edit_summary.h"
 #include "model/action_id.h"
@@ -57,6 +58,8 @@ class Describer {
   std::string Outcome(const Change* change) const {
     switch (event_.outcome_case()) {
       case Event::kWrite:
+        if (event_.write().has_observed())
+          return OfObserved(event_.write().observed(), change);
         return change != nullptr ? OfWrite(*change) : Did();
       case Event::kUnchanged:
         return Did() + (ask_.dry_run() ? " as a dry run" : ": no change");
@@ -98,6 +101,12 @@ class Describer {
         return absl::StrCat("called ", event_.outside_call().service(), ": ",
                             event_.outside_call().call(),
                             Lead(": ", event_.outside_call().result()));
+      case Event::kImportStart:
+        return OfImport(event_.import_start());
+      case Event::kGap:
+        return OfGap(event_.gap());
+      case Event::kTestStart:
+        return "began the test " + event_.test_start().name();
       case Event::OUTCOME_NOT_SET:
         break;
     }
@@ -114,7 +123,7 @@ class Describer {
                       : webhook.patch().empty() ? " failed"
                                                 : " changed it");
     }
-    return text;
+    return text + Lead("; impersonated by ", event_.audit().impersonator());
   }
 
  private:
@@ -163,14 +172,89 @@ class Describer {
                         is_gone ? "; nothing holds it now, so it is gone" : "");
   }
 
+  std::string OfObserved(const proto::Observed& observed,
+                         const Change* change) const {
+    const std::string name = Name(event_.key());
+    const bool is_new =
+        change != nullptr && change->type == Change::Type::kAdded;
+    const std::string edits =
+        change == nullptr || is_new || observed.removes()
+            ? ""
+            : Lead(": ", SummarizeEdits(event_.write(), *change));
+    switch (observed.evidence()) {
+      case proto::Observed::REQUEST:
+        break;
+      case proto::Observed::CONTAINER:
+        return name + " has gone, since its namespace or its definition has";
+      case proto::Observed::EXPIRY:
+        return name + " is taken to have expired, an hour after its last write";
+      default:
+        return absl::StrCat(observed.evidence() == proto::Observed::DUMP
+                                ? "the dump"
+                                : "the next request",
+                            " shows that ", name,
+                            observed.removes() ? " has gone"
+                            : is_new           ? " exists"
+                                               : " has changed",
+                            edits);
+    }
+    const bool asks_removal =
+        FormsOf(ask_).plain == "delete" || ask_.subresource() == "eviction";
+    if (change == nullptr) return Did();
+    if (observed.body_unknown() &&
+        (observed.removes() || !IsContentKnown(change->object) ||
+         edits.empty()) &&
+        (IsDeleting(change->previous) || !IsDeleting(change->object))) {
+      return Did() + (asks_removal
+                          ? "; whether it has gone is unknown"
+                          : "; the result is unknown, as it was not recorded");
+    }
+    if (!observed.includes_earlier()) return OfWrite(*change);
+    return is_new
+               ? Did() + ", which is first seen here"
+               : OfWrite(*change) +
+                     "; that may include earlier writes that were not recorded";
+  }
+
+  static std::string OfImport(const proto::ImportStart& start) {
+    return absl::StrCat("the audit log begins; ",
+                        start.dumped_objects() == 0
+                            ? "what existed before is unknown"
+                            : "a dump gives the starting state",
+                        start.bad_lines() == 0
+                            ? ""
+                            : absl::StrCat("; entries that could not be read: ",
+                                           start.bad_lines()));
+  }
+
+  std::string OfGap(const proto::Gap& gap) const {
+    switch (gap.kind()) {
+      case proto::Gap::VERSIONS:
+        return absl::StrCat("GAP: the audit log lacks resourceVersions ",
+                            gap.first(), " to ", gap.last(),
+                            ", so any object may have changed");
+      case proto::Gap::UNANSWERED:
+        return absl::StrCat("GAP: asked to ", Asked(),
+                            ", and the answer is unknown");
+      case proto::Gap::UNNAMED:
+        return absl::StrCat("created one of ", Target(),
+                            "; its name is unknown, as it was not recorded");
+      default:
+        return "GAP: the audit log has nothing for " +
+               absl::FormatDuration(absl::Trunc(
+                   absl::Microseconds(gap.pause_micros()), absl::Seconds(1)));
+    }
+  }
+
   std::string OfRead(const proto::Read& read) const {
     std::string text = Did();
     if (read.cached()) text += " from its cache";
-    if (ask_.verb() == Ask::LIST) {
+    if (ask_.verb() == Ask::LIST && !read.answer_unknown()) {
       absl::StrAppend(&text, ": ", read.count(), " found");
     } else if (ask_.verb() == Ask::GET && read.count() == 0) {
       text += ": not found";
     }
+    if (event_.has_audit()) return text;
     return absl::StrCat(text, ", as of rv ", read.as_of());
   }
 
@@ -261,6 +345,15 @@ std::string DescribeActor(const std::string& actor, uint64_t reconcile) {
   return reconcile == 0 ? actor : absl::StrCat(actor, " #", reconcile);
 }
 
+std::string DescribeAuthor(const Event& write) {
+  return DescribeActor(write.actor(), write.reconcile()) +
+         (write.write().observed().includes_earlier() ? " or earlier" : "");
+}
+
+std::string DescribeVersion(uint64_t resource_version) {
+  return resource_version == 0 ? "?" : absl::StrCat(resource_version);
+}
+
 std::string DescribeEvent(const Event& event, const Change* change,
                           const Catalog& catalog) {
   const Describer describer(event, catalog);
@@ -271,7 +364,7 @@ std::string DescribeEvent(const Event& event, const Change* change,
 std::string TimelineLead(const Event& event, const Change* change) {
   return absl::StrFormat(
       kColumns, absl::StrCat("@", event.sequence()),
-      change != nullptr ? absl::StrCat(change->resource_version) : "",
+      change != nullptr ? DescribeVersion(change->resource_version) : "",
       absl::FormatTime("%H:%M:%E3S", absl::FromUnixMicros(event.time_micros()),
                        absl::UTCTimeZone()),
       Printable(DescribeActor(event.actor(), event.reconcile())), "");

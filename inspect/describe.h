@@ -27,6 +27,11 @@ std::string TimelineHeading();
 std::string DescribeKey(const ObjectKey& key, const Catalog& catalog);
 // "website #3", with the reconcile if there is one. Not yet Printable.
 std::string DescribeActor(const std::string& actor, uint64_t reconcile);
+// The same for whoever made an event's changes. "alice or earlier" says that
+// they may include some that an audit log did not record.
+std::string DescribeAuthor(const proto::Event& write);
+// A change's resourceVersion, or "?" if it was not recorded.
+std::string DescribeVersion(uint64_t resource_version);
 
 // Whether the event is part of making a new cluster.
 bool IsBootstrap(const proto::Event& event);

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "engine/history/unknown.h"
 #include "engine/secrets/marker.h"
 #include "model/base/utf8.h"
 #include "model/diff/delta.h"
@@ -24,7 +25,18 @@ bool IsBookkeeping(absl::string_view pointer) {
   return absl::StartsWith(pointer, "/metadata/managedFields") ||
          absl::StartsWith(pointer, "/metadata/deletion") ||
          pointer == "/metadata/generation" ||
+         pointer == "/metadata/annotations/reckon~1unknown" ||
          absl::EndsWith(pointer, "~1last-applied-configuration");
+}
+
+// The mark of an unknown state may be an object's only annotation.
+bool MovesOnlyMark(const Edit& edit, const Change& change) {
+  const auto is_bare = [](const Value& object) {
+    return AnnotationsOf(object).Without(kUnknownAnnotation).empty();
+  };
+  return edit.pointer() == "/metadata/annotations" &&
+         change.type != Change::Type::kDeleted && is_bare(change.previous) &&
+         is_bare(change.object);
 }
 
 bool IsTransitionTime(absl::string_view pointer) {
@@ -96,7 +108,7 @@ std::string SummarizeEdits(const proto::Write& write, const Change& change) {
   size_t unshown = 0;
   Value object = change.previous;
   for (const Edit& edit : write.edits()) {
-    if (IsBookkeeping(edit.pointer()) ||
+    if (IsBookkeeping(edit.pointer()) || MovesOnlyMark(edit, change) ||
         (has_news && IsTransitionTime(edit.pointer())))
       continue;
     if (summary.size() > kSummaryBytes) {

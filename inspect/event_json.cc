@@ -126,8 +126,9 @@ Value EventAsJson(const proto::Event& event, const Change* change) {
       MakeEnumTable<Change::Type>({{Change::Type::kAdded, "ADDED"},
                                    {Change::Type::kModified, "MODIFIED"},
                                    {Change::Type::kDeleted, "DELETED"}});
-  return json.With("resourceVersion", change->resource_version)
-      .With("change", kChanges[change->type]);
+  if (change->resource_version != 0)
+    json = json.With("resourceVersion", change->resource_version);
+  return json.With("change", kChanges[change->type]);
 }
 
 }  // namespace reckon

@@ -16,7 +16,8 @@ constexpr size_t kFewestFolded = 5;
 // Whether it changed something, or tried to and failed.
 bool IsNotable(const proto::Event& event) {
   return event.has_write() || event.has_refusal() || event.has_fault() ||
-         event.has_lifecycle() || !event.reconcile_end().error().empty();
+         event.has_gap() || event.has_lifecycle() ||
+         !event.reconcile_end().error().empty();
 }
 
 std::string SortOf(const proto::Event& event, const Change* change) {
@@ -27,7 +28,8 @@ std::string SortOf(const proto::Event& event, const Change* change) {
       event.ask().subresource(), "\n", event.refusal().code(), "\n",
       event.fault().kind(), "\n", event.lifecycle().kind(), "\n",
       event.lifecycle().message(), "\n", IsNotable(event));
-  if (event.has_step() || event.has_finding() || event.has_choice()) {
+  if (event.has_step() || event.has_finding() || event.has_choice() ||
+      event.has_test_start() || (event.has_gap() && !event.has_ask())) {
     absl::StrAppend(&sort, "\n", event.sequence());
   }
   if (change != nullptr) {

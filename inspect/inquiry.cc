@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "engine/actor_parts.h"
 #include "inspect/describe.h"
 #include "model/base/check.h"
 #include "model/object.h"
@@ -53,14 +54,16 @@ std::string Inquiry::Name(const ObjectKey& key) const {
 
 std::string Inquiry::Who(uint64_t sequence) {
   const proto::Event event = EventAt(sequence);
-  return DescribeActor(event.actor(), event.reconcile());
+  return event.actor() == kUnrecordedActor ? "someone unrecorded"
+                                           : DescribeAuthor(event);
 }
 
 std::string Inquiry::What(const proto::Event& event,
                           const Change* change) const {
   const std::string what = DescribeEvent(event, change, *survey_.catalog());
   const std::string who = DescribeActor(event.actor(), event.reconcile());
-  return who.empty() ? what : absl::StrCat(who, " ", what);
+  return who.empty() || who == kUnrecordedActor ? what
+                                                : absl::StrCat(who, " ", what);
 }
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "engine/actor_parts.h"
 #include "inspect/survey.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -54,7 +55,8 @@ void NoteChangedFields(const Change& change, Lifetime& life) {
 void ObjectLifetimes::Add(const proto::Event& event, const Change* change) {
   const ObjectKey key = ToObjectKey(event.key());
   const uint64_t sequence = event.sequence();
-  if (event.has_ask()) actors_[event.actor()].last_request = sequence;
+  if (event.has_ask())
+    actors_[std::string(WithoutPart(event.actor()))].last_request = sequence;
   if (change != nullptr) AddWrite(event, *change);
   if (event.has_refusal()) AddRefusal(event, key);
   if (event.has_fault() || event.has_choice())
@@ -68,7 +70,7 @@ void ObjectLifetimes::Add(const proto::Event& event, const Change* change) {
   }
   if (event.has_lifecycle() &&
       event.lifecycle().kind() != proto::Lifecycle::PRINTED) {
-    actors_[event.actor()].stopped =
+    actors_[std::string(WithoutPart(event.actor()))].stopped =
         event.lifecycle().kind() == proto::Lifecycle::STARTED ? 0 : sequence;
   }
   if (event.ask().verb() != proto::Ask::CREATE &&
@@ -85,7 +87,6 @@ void ObjectLifetimes::AddWrite(const proto::Event& event,
   if (change.type == Change::Type::kAdded) {
     lifetimes_.push_back({.key = key, .created = sequence});
     by_key_[key].push_back(&lifetimes_.back());
-    by_uid_[std::string(UidOf(change.object))] = &lifetimes_.back();
     for (const Value& owner : OwnerReferencesOf(change.object).items()) {
       if (Lifetime* life = Mutable(owner["uid"].as_string())) {
         life->refused_dependents = {};
@@ -94,6 +95,9 @@ void ObjectLifetimes::AddWrite(const proto::Event& event,
   }
   Lifetime& life = *by_key_.at(key).back();
   life.object = change.object;
+  // An imported object may be known by its name before its UID.
+  if (UidOf(change.previous).empty())
+    by_uid_[std::string(UidOf(change.object))] = &life;
   NoteChangedFields(change, life);
   if (event.time_micros() - life.written_micros > kPauseMicros)
     life.rapid_writes = {};
@@ -124,7 +128,8 @@ void ObjectLifetimes::AddRefusal(const proto::Event& event,
                                  const ObjectKey& key) {
   const int code = event.refusal().code();
   if (code != 404 && code != 409) {
-    actors_[event.actor()].last_refusal = event.sequence();
+    actors_[std::string(WithoutPart(event.actor()))].last_refusal =
+        event.sequence();
   }
   if (IsReading(event.ask())) return;
   attempts_[key].refused_writes.Add(event.sequence());
@@ -159,7 +164,7 @@ Attempts ObjectLifetimes::AttemptsOn(const ObjectKey& key) const {
 }
 
 ActorTrace ObjectLifetimes::TraceOf(const std::string& actor) const {
-  return ValueOrEmpty(actors_, actor);
+  return ValueOrEmpty(actors_, std::string(WithoutPart(actor)));
 }
 
 uint64_t ObjectLifetimes::LastDisturbance(uint64_t after,

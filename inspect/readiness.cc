@@ -4,6 +4,7 @@
 
 #include "engine/context.h"
 #include "engine/decide/remembering_caller.h"
+#include "engine/history/unknown.h"
 
 namespace reckon {
 
@@ -16,10 +17,12 @@ const Kind* KindToRead(const Catalog& catalog, const ObjectKey& key,
 
 Readiness JudgeStored(const Catalog& catalog, const ObjectKey& key,
                       const Value& stored, absl::Time now, bool strict) {
+  if (!IsContentKnown(stored))
+    return {Verdict::kUnknown, std::string(UnknownOf(stored))};
   const Kind* kind = KindToRead(catalog, key, stored);
-  if (kind == nullptr) {
-    return {Verdict::kUnknown, "no version of its kind is served"};
-  }
+  // Its definition serves no version, or an imported log lacks it.
+  if (kind == nullptr)
+    return ReadinessOf(stored, {.now = now, .strict = strict});
   const Request request{};
   const State state;
   const Settings settings;

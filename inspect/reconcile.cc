@@ -41,6 +41,8 @@ bool EndsProcess(const Event& event) {
 
 // The resourceVersion that a request saw, or that it rests on.
 std::optional<uint64_t> BasisOf(const Event& event) {
+  // An audit log does not tell how old an answer was.
+  if (event.has_read() && event.has_audit()) return std::nullopt;
   if (event.has_read()) return event.read().as_of();
   uint64_t demanded = 0;
   if (AsksToWrite(event) && !event.key().name().empty() &&

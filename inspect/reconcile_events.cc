@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "engine/actor_parts.h"
 #include "model/base/check.h"
 
 namespace reckon {
@@ -56,7 +57,9 @@ absl::StatusOr<Burst> BurstAround(const EventLog& log, const Event& request) {
     const bool paused = !events.empty() && arrived - answered >= kPause;
     latest = std::max(latest, arrived);
     if (is_past && paused) return false;
-    if (event.actor() != request.actor() || event.reconcile() != 0) return true;
+    if (WithoutPart(event.actor()) != WithoutPart(request.actor()) ||
+        event.reconcile() != 0)
+      return true;
     if (event.has_lifecycle() &&
         event.lifecycle().kind() == proto::Lifecycle::STARTED) {
       if (is_past) return false;

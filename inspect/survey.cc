@@ -19,6 +19,7 @@ absl::Status Survey::CatchUp(const EventLog& log) {
         objects_.insert(key);
         if (!event.has_write()) return true;
         written_.insert(key);
+        undefined_.Add(event);
         if (key.resource == kDefinitions) FollowDefinition(event);
         return true;
       }));
@@ -27,7 +28,7 @@ absl::Status Survey::CatchUp(const EventLog& log) {
   for (const std::shared_ptr<const Kind>& kind : retired_) {
     if (current.FindStorage(kind->storage) == nullptr) kinds.push_back(kind);
   }
-  catalog_ = std::make_shared<const Catalog>(std::move(kinds));
+  catalog_ = undefined_.AddedTo(Catalog(std::move(kinds)));
   return absl::OkStatus();
 }
 

@@ -13,6 +13,7 @@
 #include "engine/catalog.h"
 #include "engine/catalog_cache.h"
 #include "engine/state.h"
+#include "inspect/undefined_kinds.h"
 #include "log/event_log.h"
 #include "model/object_key.h"
 
@@ -23,7 +24,8 @@ class Survey {
   // Reads the events that it has not read yet.
   absl::Status CatchUp(const EventLog& log);
 
-  // With the kinds of definitions that have been deleted.
+  // With the kinds of definitions that have been deleted, or that an imported
+  // log lacks.
   const std::shared_ptr<const Catalog>& catalog() const { return catalog_; }
   // Null for a kind that the log never defined.
   const Schema* SchemaOf(const ObjectKey& key, const Value& stored) const;
@@ -31,6 +33,7 @@ class Survey {
   const std::set<ObjectKey>& objects() const { return objects_; }
   const std::set<ObjectKey>& written() const { return written_; }
   const std::set<std::string>& actors() const { return actors_; }
+  const UndefinedKinds& undefined_kinds() const { return undefined_; }
 
  private:
   void FollowDefinition(const proto::Event& write);
@@ -38,6 +41,7 @@ class Survey {
   uint64_t sequence_ = 0;
   State definitions_;
   CatalogCache cache_;
+  UndefinedKinds undefined_;
   std::vector<std::shared_ptr<const Kind>> retired_;
   std::shared_ptr<const Catalog> catalog_;
   std::set<ObjectKey> objects_;

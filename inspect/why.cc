@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "engine/actors/cleanup.h"
 #include "engine/catalog_cache.h"
+#include "engine/history/unknown.h"
 #include "inspect/inquiry.h"
 #include "inspect/readiness.h"
 #include "inspect/survey.h"
@@ -64,7 +65,9 @@ class Explainer {
     Reasons& reasons = explanation.reasons;
     if (life == nullptr) {
       explanation.status = "NotFound";
-      explanation.message = "it has never been created";
+      explanation.message = last_event_.has_audit()
+                                ? "the audit log has no state of it so far"
+                                : "it has never been created";
       AddRefusals(key, reasons);
     } else if (life->removed != 0) {
       explanation.status = "Deleted";
@@ -82,6 +85,7 @@ class Explainer {
                          earlier->created,
                          {ExplainDeletion(inquiry_, *earlier)}});
     }
+    AddDoubts(life, key, reasons);
     for (const uint64_t finding : lifetimes_.AttemptsOn(key).findings) {
       const proto::Finding found = inquiry_.EventAt(finding).finding();
       reasons.push_back({"Finding",
@@ -97,6 +101,32 @@ class Explainer {
     return JudgeStored(catalog_, life.key, life.object, now_);
   }
 
+  // What an imported log does not say of it.
+  void AddDoubts(const Lifetime* life, const ObjectKey& key, Reasons& reasons) {
+    if (life != nullptr && life->removed == 0 &&
+        !UnknownOf(life->object).empty())
+      reasons.push_back({"Unknown", std::string(UnknownOf(life->object)), key,
+                         life->rapid_writes.last});
+    const uint64_t gap = last_event_.audit().last_gap();
+    if (gap > (life == nullptr ? 0 : life->rapid_writes.last))
+      reasons.push_back(
+          {"Gap", "the audit log has a gap, in which it may have changed", key,
+           gap});
+  }
+
+  Reason OfCreation(const Lifetime& life) {
+    const proto::Observed first =
+        inquiry_.EventAt(life.created).write().observed();
+    if (first.includes_earlier() ||
+        first.evidence() != proto::Observed::REQUEST)
+      return {
+          "FirstSeen",
+          "who created it is unknown; this is the first that the log has of it",
+          life.key, life.created};
+    return {"Created", inquiry_.Who(life.created) + " created it", life.key,
+            life.created};
+  }
+
   Reasons OfRemoved(const Lifetime& life) {
     Reasons reasons = {ExplainDeletion(inquiry_, life)};
     if (life.removed != life.deleted) {
@@ -110,11 +140,8 @@ class Explainer {
   }
 
   Reasons OfPresent(const Lifetime& life) {
-    Reasons reasons = {IsDeleting(life.object)
-                           ? ExplainDeletion(inquiry_, life)
-                           : Reason{"Created",
-                                    inquiry_.Who(life.created) + " created it",
-                                    life.key, life.created}};
+    Reasons reasons = {IsDeleting(life.object) ? ExplainDeletion(inquiry_, life)
+                                               : OfCreation(life)};
     if (!IsDeleting(life.object)) {
       for (const Value& reference : OwnerReferencesOf(life.object).items()) {
         if (auto lost =
@@ -139,7 +166,7 @@ class Explainer {
       return;
     if (IsDeleting(life.object)) {
       AddHolders(life, reasons);
-    } else {
+    } else if (IsContentKnown(life.object)) {
       if (ReadinessOf(life).verdict != Verdict::kCurrent)
         AddUnreadiness(life, reasons);
       AddUnreadyDependents(life, reasons);
@@ -232,7 +259,12 @@ class Explainer {
   // What became of the actor of `earlier`, who should have answered `awaited`.
   void AddSilence(uint64_t earlier, uint64_t awaited, const ObjectKey& key,
                   Reasons& reasons) {
-    const std::string actor = inquiry_.EventAt(earlier).actor();
+    const proto::Event event = inquiry_.EventAt(earlier);
+    const proto::Observed& observed = event.write().observed();
+    if (observed.includes_earlier() ||
+        observed.evidence() != proto::Observed::REQUEST)
+      return;
+    const std::string& actor = event.actor();
     const ActorTrace trace = lifetimes_.TraceOf(actor);
     const uint64_t reconciled = lifetimes_.AttemptsOn(key).reconciled;
     const bool was_reconciled = reconciled > awaited;
@@ -252,10 +284,13 @@ class Explainer {
                              " has reconciled it since, and left it so",
                          key, reconciled});
     } else if (trace.last_request <= awaited) {
-      reasons.push_back({"ActorSilent",
-                         actor + " has made no request since then",
-                         {},
-                         trace.last_request});
+      reasons.push_back(
+          {"ActorSilent",
+           actor + (event.has_audit()
+                        ? " has no request in the audit log since then"
+                        : " has made no request since then"),
+           {},
+           trace.last_request});
     } else if (reconciled != 0) {
       reasons.push_back(
           {"Reconcile",
@@ -268,7 +303,8 @@ class Explainer {
   void AddUnreadiness(const Lifetime& life, Reasons& reasons) {
     const Value& observed = life.object["status"]["observedGeneration"];
     if (life.status_changed == 0) {
-      if (life.object["status"]["conditions"].empty()) {
+      if (life.object["status"]["conditions"].empty() &&
+          OfCreation(life).type == "Created") {
         reasons.push_back(
             {"NoStatus", "nobody has written its status", life.key});
       }
@@ -395,8 +431,8 @@ class Explainer {
   Inquiry& inquiry_;
   const Catalog& catalog_;  // Of the moment.
   const ObjectLifetimes& lifetimes_ = inquiry_.lives();
-  const absl::Time now_ = absl::FromUnixMicros(
-      inquiry_.EventAt(inquiry_.moment().sequence).time_micros());
+  const proto::Event last_event_ = inquiry_.EventAt(inquiry_.moment().sequence);
+  const absl::Time now_ = absl::FromUnixMicros(last_event_.time_micros());
   std::set<const Lifetime*> explained_;
 };
 

@@ -110,6 +110,8 @@ std::optional<Reason> LostOwner(Inquiry& inquiry, const Lifetime& life,
         life.key};
   };
   if (owner == nullptr || owner->created > event) {
+    // An audit log need not have every object.
+    if (inquiry.EventAt(life.created).has_audit()) return std::nullopt;
     return invalid(absl::StrCat("has the UID ", reference["uid"].as_string(),
                                 ", which no object had"));
   }

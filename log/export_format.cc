@@ -15,6 +15,7 @@
 #include "log/read_only_log.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
+#include "model/event_version.h"
 
 namespace reckon {
 namespace {
@@ -359,7 +360,8 @@ SalvagedLog SalvageExport(absl::string_view bytes, absl::string_view name) {
     RECKON_CHECK(log->Add(*block).ok());
   }
   const auto count = [&](const proto::Event& event) {
-    salvaged.end.resource_version += event.has_write();
+    salvaged.end.resource_version =
+        VersionAfter(event, salvaged.end.resource_version);
     return true;
   };
   RECKON_CHECK(log->Scan(1, count).ok());

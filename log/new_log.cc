@@ -94,6 +94,20 @@ absl::Status CheckLogsDirectory(const std::string& path) {
 absl::Status WriteNewLog(const EventLog& log, const EventLog* fault_free,
                          const std::string& path,
                          const std::function<bool()>& cancelled) {
+  return MakeNewLog(path, [&](const std::string& draft) {
+    RECKON_RETURN_IF_ERROR(CopyToRocksLog(log, draft, cancelled));
+    if (fault_free != nullptr) {
+      RECKON_RETURN_IF_ERROR(
+          CopyToRocksLog(*fault_free, FaultFreePath(draft), cancelled));
+    }
+    return cancelled && cancelled() ? absl::CancelledError("interrupted")
+                                    : absl::OkStatus();
+  });
+}
+
+absl::Status MakeNewLog(
+    const std::string& path,
+    absl::FunctionRef<absl::Status(const std::string&)> fill) {
   RECKON_RETURN_IF_ERROR(CheckNewLog(path));
   const fs::path place = Resolve(path);
   const fs::path existing = NearestExisting(place);
@@ -104,12 +118,7 @@ absl::Status WriteNewLog(const EventLog& log, const EventLog* fault_free,
     return absl::UnavailableError(CannotCreate(path, made.status().message()));
   }
   const std::string& draft = (*made)->path();
-  RECKON_RETURN_IF_ERROR(CopyToRocksLog(log, draft, cancelled));
-  if (fault_free != nullptr) {
-    RECKON_RETURN_IF_ERROR(
-        CopyToRocksLog(*fault_free, FaultFreePath(draft), cancelled));
-  }
-  if (cancelled && cancelled()) return absl::CancelledError("interrupted");
+  RECKON_RETURN_IF_ERROR(fill(draft));
   if (existing == place ? MoveInto(draft, place) : MoveTo(draft, place)) {
     return absl::OkStatus();
   }

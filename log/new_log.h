@@ -24,6 +24,11 @@ absl::Status CheckLogsDirectory(const std::string& path);
 absl::Status WriteNewLog(const EventLog& log, const EventLog* fault_free,
                          const std::string& path,
                          const std::function<bool()>& cancelled = nullptr);
+// The same for a log that `fill` creates, and closes, at the path that it is
+// given. That is an empty directory on the same file system.
+absl::Status MakeNewLog(
+    const std::string& path,
+    absl::FunctionRef<absl::Status(const std::string& draft)> fill);
 
 }  // namespace reckon
 

@@ -21,6 +21,7 @@
 #include "log/table_blocks.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
+#include "model/event_version.h"
 
 namespace reckon {
 namespace {
@@ -240,7 +241,7 @@ class JoinedLog final : public ReadOnlyLog {
       const auto count = [&](const proto::Event& event) {
         if (IsVoid(*source, event.sequence())) return false;
         end_.sequence = event.sequence();
-        end_.resource_version += event.has_write();
+        end_.resource_version = VersionAfter(event, end_.resource_version);
         return true;
       };
       source->Scan(next, limit, count).IgnoreError();

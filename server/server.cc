@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "server/api/format.h"
 #include "server/api/route.h"
+#include "server/client_names.h"
 
 namespace reckon {
 namespace {
@@ -51,8 +52,12 @@ HttpResponse Server::Handle(const HttpRequest& http) {
   ApiStatusOr<User> user = Authenticate(http, options_.tokens, engine_, now);
   if (!user.ok()) return EncodeRefusal(user.status());
   const uint64_t before = engine_.state().resource_version();
+  std::string actor = ActorFor(http, *user);
+  if (const absl::Status marked = MarkAnyTest(http, actor, engine_);
+      !marked.ok())
+    return EncodeRefusal(ApiStatus::Internal(marked.message()));
   HttpResponse response = api_.Handle(
-      http, {.actor = ActorOf(http), .user = *std::move(user)}, now);
+      http, {.actor = std::move(actor), .user = *std::move(user)}, now);
   if (!options_.notices.empty() && RouteOf(http)) {
     AddWarnings(std::exchange(options_.notices, {}), response);
   }

@@ -42,6 +42,8 @@ Mark MarkOf(const Event& event, const Change* change) {
     case Event::kRead:
       return Mark::kRead;
     case Event::kRunStart:
+    case Event::kImportStart:
+    case Event::kTestStart:
     case Event::kStep:
       return Mark::kStep;
     case Event::kLifecycle:
@@ -60,6 +62,9 @@ Mark MarkOf(const Event& event, const Change* change) {
                      event.fault().kind() == "stale-restart"
                  ? Mark::kCrash
                  : Mark::kFault;
+    case Event::kGap:
+      return event.gap().kind() == proto::Gap::UNNAMED ? Mark::kOutput
+                                                       : Mark::kFault;
     case Event::kFinding:
       return Mark::kFinding;
     default:

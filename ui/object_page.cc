@@ -113,7 +113,8 @@ absl::StatusOr<Value> ObjectPage(const ShownRun& run, uint64_t page) {
   RECKON_ASSIGN_OR_RETURN(Checkpoint place, index.Before(range.first));
   NodeLister lister(run, place);
   place.moment.state.ForAll([&](const ObjectKey& key, const Value& object) {
-    if (ResourceVersionOf(object) > index.bootstrap_version)
+    if (index.bootstrap_version == 0 ||
+        ResourceVersionOf(object) > index.bootstrap_version)
       lister.Judge(key, object);
   });
   RECKON_RETURN_IF_ERROR(index.Advance(

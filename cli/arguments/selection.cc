@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "cli/arguments/naming.h"
 #include "cli/logs/cluster.h"
+#include "engine/actor_parts.h"
 #include "inspect/describe.h"
 #include "model/base/check.h"
+#include "model/event.pb.h"
 
 namespace reckon {
 namespace {
@@ -60,6 +63,32 @@ absl::Status FindNamespace(const Survey& survey, const std::string& ns) {
   if (known.contains(ns)) return absl::OkStatus();
   return absl::NotFoundError(absl::StrCat(
       "there is no namespace \"", ns, "\"; the log has ", Nearest(ns, known)));
+}
+
+// The last test of that name, or else the only one whose name contains it.
+absl::StatusOr<EventRange> RangeOfTest(const std::string& typed,
+                                       const EventLog& log) {
+  std::map<std::string, EventRange> tests;
+  EventRange* running = nullptr;
+  RECKON_RETURN_IF_ERROR(log.Scan(1, [&](const proto::Event& event) {
+    if (!event.has_test_start()) return true;
+    if (running != nullptr) running->last = event.sequence() - 1;
+    running = &(tests[event.test_start().name()] = {event.sequence()});
+    return true;
+  }));
+  if (tests.contains(typed)) return tests.at(typed);
+  std::set<std::string> all;
+  std::set<std::string> alike;
+  for (const auto& [name, range] : tests) {
+    all.insert(name);
+    if (absl::StrContains(name, typed)) alike.insert(name);
+  }
+  if (alike.size() == 1) return tests.at(*alike.begin());
+  if (!alike.empty())
+    return UsageError(absl::StrCat("name one test of ", Nearest(typed, alike)));
+  return absl::NotFoundError(
+      absl::StrCat("there is no test \"", typed, "\"; the log marks ",
+                   all.empty() ? "none" : Nearest(typed, all)));
 }
 
 }  // namespace
@@ -164,6 +193,9 @@ Parameter ToParameter() {
 absl::StatusOr<EventRange> RangeOf(const Arguments& arguments,
                                    const EventLog& log) {
   EventRange range;
+  if (arguments.Declares("--test") && arguments.Has("--test")) {
+    RECKON_ASSIGN_OR_RETURN(range, RangeOfTest(arguments.Get("--test"), log));
+  }
   for (const auto& [flag, bound] :
        {std::pair("--from", &range.first), std::pair("--to", &range.last)}) {
     if (!arguments.Has(flag)) continue;
@@ -174,6 +206,37 @@ absl::StatusOr<EventRange> RangeOf(const Arguments& arguments,
   if (range.first <= range.last) return range;
   return UsageError(absl::StrCat("--from is @", range.first,
                                  ", which is after --to, @", range.last));
+}
+
+Parameter TestParameter() {
+  return {.names = "--test",
+          .help = "Only this test of a suite, by its name or a part of it",
+          .value_name = "NAME"};
+}
+
+absl::StatusOr<std::set<std::string>> ActorsNamed(
+    const std::vector<std::string>& names, const Survey& survey,
+    bool may_be_absent) {
+  std::set<std::string> actors;
+  for (const std::string& typed : names) {
+    bool found = false;
+    for (const std::string& actor : survey.actors()) {
+      // Letter case counts only where it tells two actors apart.
+      if (!ActorAnswersTo(actor, typed) ||
+          (actor != typed && absl::EqualsIgnoreCase(actor, typed) &&
+           survey.actors().contains(typed)))
+        continue;
+      actors.insert(actor);
+      found = true;
+    }
+    if (!found && !may_be_absent) {
+      return absl::NotFoundError(absl::StrCat("there is no actor \"", typed,
+                                              "\"; the log has ",
+                                              Nearest(typed, survey.actors())));
+    }
+    if (!found) actors.insert(typed);
+  }
+  return actors;
 }
 
 Parameter FieldParameter() {

@@ -59,8 +59,16 @@ struct EventRange {
 };
 Parameter FromParameter();
 Parameter ToParameter();
+// --test, which narrows that range to one test of a suite.
+Parameter TestParameter();
 absl::StatusOr<EventRange> RangeOf(const Arguments& arguments,
                                    const EventLog& log);
+
+// The log's actors that answer to these names. One that none does is an error,
+// unless it `may_be_absent`.
+absl::StatusOr<std::set<std::string>> ActorsNamed(
+    const std::vector<std::string>& names, const Survey& survey,
+    bool may_be_absent = false);
 
 Parameter FieldParameter();
 std::vector<FieldPattern> FieldsOf(const Arguments& arguments);

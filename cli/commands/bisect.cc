@@ -104,6 +104,10 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
     return Exit::kUsage;
   }
   if (!found.ok()) return found.status();
+  RECKON_RETURN_IF_ERROR(
+      NoteGapBetween(*real, 0,
+                     found->first ? found->first->sequence
+                                  : std::min(range.last, real->head())));
   found->error = mask.HideIn(found->error);
   RECKON_RETURN_IF_ERROR(arguments.Has("--output")
                              ? ShowJson(inspection, *found)

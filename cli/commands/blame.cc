@@ -15,6 +15,8 @@
 #include "cli/logs/cluster.h"
 #include "cli/logs/inspection.h"
 #include "cli/output/terminal.h"
+#include "engine/history/imported_log.h"
+#include "engine/history/unknown.h"
 #include "inspect/blame.h"
 #include "inspect/describe.h"
 #include "inspect/yaml_lines.h"
@@ -60,7 +62,7 @@ void PrintRows(const std::vector<Row>& rows, uint64_t first_write,
     }
     PrintPainted(
         {{absl::StrFormat(kColumns, absl::StrCat("@", origin->sequence),
-                          absl::StrCat(origin->resource_version), width,
+                          DescribeVersion(origin->resource_version), width,
                           Author(*origin)),
           origin->sequence == first_write  ? Colour::kDim
           : origin->sequence == last_write ? Colour::kYellow
@@ -147,6 +149,8 @@ absl::StatusOr<Blamed> BlameAt(const Inspection& inspection,
       DescribeKey(key, *inspection.survey.catalog()),
       created_later
           ? " is not created until " + DescribePosition(*created_later)
+      : IsImported(*inspection.log)
+          ? " was asked for, but the audit log has no state of it"
           : " was asked for, but never created; see \"reckon why\""));
 }
 
@@ -159,6 +163,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                           MomentAt(*inspection.log, arguments.Get("--at")));
   RECKON_ASSIGN_OR_RETURN(const Blamed blamed,
                           BlameAt(inspection, key, at.position()));
+  RECKON_RETURN_IF_ERROR(
+      NoteGapBetween(*inspection.log, blamed.last_write, at.sequence));
   std::vector<BlamedField> fields = blamed.blame.Fields();
   RECKON_RETURN_IF_ERROR(KeepWanted(arguments, fields));
   if (arguments.Has("--output")) {
@@ -177,6 +183,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
   PrintRows(
       arguments.Has("--field") ? PathRows(fields) : YamlRows(object, fields),
       blamed.created, blamed.last_write);
+  if (!UnknownOf(object).empty())
+    PrintNote(
+        absl::StrCat("Its present state is unknown: ", UnknownOf(object), "."));
   if (blamed.removed) {
     PrintNote(absl::StrCat("This is its last state: it is gone since ",
                            DescribePosition(*blamed.removed), "."));

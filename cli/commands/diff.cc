@@ -108,6 +108,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
                           MomentAt(*inspection.log, words.moments[1]));
   const std::vector<ChangedObject> changed =
       Compare(arguments, inspection, selection, from.state, to.state);
+  RECKON_RETURN_IF_ERROR(
+      NoteGapBetween(*inspection.log, 0, std::max(from.sequence, to.sequence)));
   if (arguments.Has("--output")) {
     std::vector<Value> items;
     for (const auto& [key, change, differences] : changed) {

@@ -10,6 +10,7 @@
 #include "log/log_prefix.h"
 #include "log/new_log.h"
 #include "model/base/check.h"
+#include "model/event_version.h"
 #include "model/json.h"
 
 namespace reckon {
@@ -20,7 +21,7 @@ absl::Status MoveToBoundary(const EventLog& log, Position& position) {
   return log.Scan(position.sequence + 1, [&](const proto::Event& event) {
     if (!ContinuesRequest(event) && !IsBootstrap(event)) return false;
     position.sequence = event.sequence();
-    position.resource_version += event.has_write();
+    position.resource_version = VersionAfter(event, position.resource_version);
     return true;
   });
 }

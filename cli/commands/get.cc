@@ -1,6 +1,7 @@
 #include "cli/commands/get.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -10,9 +11,11 @@
 #include "cli/arguments/secrets_flag.h"
 #include "cli/logs/cluster.h"
 #include "cli/output/terminal.h"
+#include "engine/history/unknown.h"
 #include "engine/manifests/apply.h"
 #include "engine/secrets/marker.h"
 #include "engine/views/table.h"
+#include "inspect/survey.h"
 #include "model/base/check.h"
 #include "model/json.h"
 #include "model/object.h"
@@ -20,6 +23,9 @@
 
 namespace reckon {
 namespace {
+
+constexpr char kMayLackObjects[] =
+    "An imported log has only the objects that its dump or its requests show.";
 
 // Objects of one kind, which share a table.
 struct Group {
@@ -43,6 +49,12 @@ class Getter {
                 : arguments.Get("--namespace", "default")) {}
 
   absl::Status Fetch(const Wanted& wanted) {
+    // Without its definition, only the whole log knows a kind that has no
+    // objects now.
+    if (cluster_.is_imported && !ResolveKinds(*catalog_, wanted.kind).ok()) {
+      RECKON_RETURN_IF_ERROR(survey_.CatchUp(*cluster_.log));
+      earlier_catalogs_.push_back(std::exchange(catalog_, survey_.catalog()));
+    }
     RECKON_ASSIGN_OR_RETURN(const auto kinds,
                             ResolveKinds(*catalog_, wanted.kind));
     for (const Kind* kind : kinds) {
@@ -82,6 +94,7 @@ class Getter {
       all.insert(all.end(), group.objects.begin(), group.objects.end());
     }
     if (IsTable() && all.empty()) ShowNone();
+    if (cluster_.is_imported) NoteUnknown(all);
     if (IsTable() || format_ == "name") return;
     const Value shown = alone && all.size() == 1 ? all[0] : ListOf(all);
     const std::string text =
@@ -101,6 +114,18 @@ class Getter {
         .With("items", Value::Array(objects));
   }
 
+  static void NoteUnknown(const std::vector<Value>& objects) {
+    std::map<absl::string_view, std::set<std::string>> names;
+    for (const Value& object : objects) {
+      if (!UnknownOf(object).empty())
+        names[UnknownOf(object)].emplace(NameOf(object));
+    }
+    for (const auto& [mark, marked] : names)
+      PrintNote(absl::StrCat("Partly unknown: ", Nearest("", marked), ": ",
+                             mark, "."));
+    if (objects.empty()) PrintNote(kMayLackObjects);
+  }
+
   absl::Status Missing(const Kind& kind, const std::string& name) const {
     std::set<std::string> names;
     cluster_.engine->state().ForEach(
@@ -112,7 +137,8 @@ class Getter {
         });
     return absl::NotFoundError(absl::StrCat(
         ApiStatus::NotFound(kind.AsResource(name)).message(), "; there are ",
-        names.empty() ? "none" : Nearest(name, names)));
+        names.empty() ? "none" : Nearest(name, names),
+        cluster_.is_imported ? absl::StrCat(". ", kMayLackObjects) : ""));
   }
 
   void ShowNone() const {
@@ -143,7 +169,11 @@ class Getter {
       const bool typed = groups_.size() > 1 && column["format"] == "name";
       for (size_t i = 0; i < group.objects.size(); ++i) {
         const std::string text =
-            CellText(table["rows"].item(i)["cells"].item(place));
+            !IsContentKnown(group.objects[i]) &&
+                    !group.objects[i]["metadata"].Has("creationTimestamp") &&
+                    column["format"] != "name"
+                ? "<unknown>"
+                : CellText(table["rows"].item(i)["cells"].item(place));
         rows[i + 1].push_back(typed ? TypedName(kind, text) : text);
       }
     }
@@ -152,10 +182,13 @@ class Getter {
 
   const Arguments& arguments_;
   const Cluster& cluster_;
-  const std::shared_ptr<const Catalog> catalog_ = cluster_.engine->catalog();
+  std::shared_ptr<const Catalog> catalog_ = cluster_.catalog;
   const std::string format_;
   const std::string ns_;  // Empty for all.
   std::vector<Group> groups_;
+  Survey survey_;
+  // They own the kinds of earlier groups.
+  std::vector<std::shared_ptr<const Catalog>> earlier_catalogs_;
 };
 
 absl::StatusOr<Exit> Run(const Arguments& arguments) {

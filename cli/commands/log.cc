@@ -20,6 +20,7 @@
 #include "cli/logs/inspection.h"
 #include "cli/output/changes.h"
 #include "cli/output/terminal.h"
+#include "engine/actor_parts.h"
 #include "inspect/describe.h"
 #include "inspect/event_json.h"
 #include "inspect/hot_loops.h"
@@ -71,7 +72,9 @@ class TimelinePrinter {
       folder_.Add(event, change);
     } else {
       Show(event, change, "");
-      if (patch_ && change == nullptr) ShowSent(event, state);
+      if (patch_ &&
+          (change == nullptr || event.write().observed().body_unknown()))
+        ShowSent(event, state);
     }
   }
 
@@ -100,8 +103,11 @@ class TimelinePrinter {
 
  private:
   bool Admits(const Event& event, const Change* change) {
+    // A gap may hide any event that was asked for.
+    if (event.has_gap() && !event.has_ask() && !as_json_) return true;
     if (!selection_.Admits(ToObjectKey(event.key())) ||
-        (!actors_.empty() && !actors_.contains(event.actor()))) {
+        (!actors_.empty() && !actors_.contains(event.actor()) &&
+         !actors_.contains(std::string(WithoutPart(event.actor()))))) {
       return false;
     }
     const bool refused = event.has_refusal() || event.fault().code() != 0;
@@ -164,8 +170,8 @@ class TimelinePrinter {
     const ObjectKey key = ToObjectKey(event.key());
     const Value& stored = state.Get(key);
     const Value sent = ParseJson(event.ask().body()).value_or(nullptr);
-    if (event.ask().verb() == proto::Ask::UPDATE && !stored.is_null() &&
-        sent["kind"] == stored["kind"] &&
+    if (event.ask().verb() == proto::Ask::UPDATE && !event.has_write() &&
+        !stored.is_null() && sent["kind"] == stored["kind"] &&
         sent["apiVersion"] == stored["apiVersion"]) {
       PrintPainted(
           {{"    what it sent differs from what is stored by:", Colour::kDim}});
@@ -200,27 +206,6 @@ class TimelinePrinter {
   size_t left_out_ = 0;
   std::set<std::string> other_fields_;
 };
-
-absl::StatusOr<std::set<std::string>> ActorsOf(const Arguments& arguments,
-                                               const Survey& survey) {
-  std::set<std::string> actors;
-  for (const std::string& typed : arguments.All("--actor")) {
-    const auto alike =
-        absl::c_find_if(survey.actors(), [&](const std::string& actor) {
-          return absl::EqualsIgnoreCase(actor, typed);
-        });
-    if (alike == survey.actors().end() && !arguments.Has("--follow")) {
-      return absl::NotFoundError(absl::StrCat("there is no actor \"", typed,
-                                              "\"; the log has ",
-                                              Nearest(typed, survey.actors())));
-    }
-    actors.insert(alike == survey.actors().end() ||
-                          survey.actors().contains(typed)
-                      ? typed
-                      : *alike);
-  }
-  return actors;
-}
 
 // Returns once the log has grown. A log that is open to read stays as it was,
 // so this opens it anew.
@@ -257,8 +242,10 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
       Selection selection,
       Select(ObjectWords(arguments), arguments.Get("--namespace"),
              inspection.survey, /*may_be_absent=*/follows));
-  RECKON_ASSIGN_OR_RETURN(std::set<std::string> actors,
-                          ActorsOf(arguments, inspection.survey));
+  RECKON_ASSIGN_OR_RETURN(
+      std::set<std::string> actors,
+      ActorsNamed(arguments.All("--actor"), inspection.survey,
+                  /*may_be_absent=*/follows));
   RECKON_ASSIGN_OR_RETURN(const EventRange range,
                           RangeOf(arguments, *inspection.log));
   RECKON_ASSIGN_OR_RETURN(
@@ -315,6 +302,7 @@ Command LogCommand() {
            FieldParameter(),
            FromParameter(),
            ToParameter(),
+           TestParameter(),
            Switch("--writes", "Only writes that changed something"),
            Switch("--refusals", "Only refused requests; with --writes, both"),
            Switch("-p,--patch",

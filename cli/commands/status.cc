@@ -85,7 +85,8 @@ void ShowTable(const std::vector<Judged>& judged, uint64_t changed_after) {
   std::vector<std::vector<std::string>> rows = {
       {"NAMESPACE", "KIND", "NAME", "STATUS", "REASON"}};
   for (const auto& [object, readiness] : judged) {
-    if (ResourceVersionOf(object) <= changed_after) continue;
+    if (changed_after > 0 && ResourceVersionOf(object) <= changed_after)
+      continue;
     rows.push_back({std::string(NamespaceOf(object)),
                     object["kind"].copy_string(), std::string(NameOf(object)),
                     std::string(VerdictName(readiness.verdict)),
@@ -106,7 +107,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
       Cluster::Open(arguments.Get("LOG"), SecretsOf(arguments),
                     arguments.Get("--at")));
   std::vector<Judged> judged =
-      JudgeAll(cluster, *cluster.engine->catalog(), arguments.Has("--strict"));
+      JudgeAll(cluster, *cluster.catalog, arguments.Has("--strict"));
   if (const std::string ns = arguments.Get("--namespace"); !ns.empty()) {
     RECKON_RETURN_IF_ERROR(KeepNamespace(ns, judged));
   }

@@ -7,9 +7,13 @@
 #include "absl/strings/strip.h"
 #include "cli/logs/damaged_log.h"
 #include "cli/output/terminal.h"
+#include "engine/history/imported_log.h"
+#include "inspect/undefined_kinds.h"
 #include "log/open_log.h"
 #include "model/base/check.h"
 #include "model/event.pb.h"
+#include "model/meta/selector.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -94,7 +98,26 @@ absl::StatusOr<Moment> MomentAt(const EventLog& log,
                                    "\" is neither a resourceVersion, such as "
                                    "12, nor an event, such as @30"));
   }
-  return is_event ? MomentAtEvent(log, number) : MomentAtVersion(log, number);
+  if (is_event) return MomentAtEvent(log, number);
+  RECKON_ASSIGN_OR_RETURN(Moment moment, MomentAtVersion(log, number));
+  if (moment.state.resource_version() != number) {
+    PrintNote(absl::StrCat("The audit log has no write with rv ", number,
+                           "; it is taken as @", moment.sequence,
+                           ", the last that can have come by then."));
+  }
+  return moment;
+}
+
+absl::Status NoteGapBetween(const EventLog& log, uint64_t after,
+                            uint64_t last) {
+  return log.Scan(last, [&](const proto::Event& event) {
+    if (event.audit().last_gap() > after) {
+      PrintNote(absl::StrCat(
+          "The audit log has a gap at @", event.audit().last_gap(),
+          ", so objects may have come, changed or gone unrecorded."));
+    }
+    return false;
+  });
 }
 
 absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
@@ -127,11 +150,34 @@ absl::StatusOr<Cluster> Cluster::Of(std::unique_ptr<EventLog> log,
       }));
   cluster.engine =
       Engine::View(*cluster.log, std::move(moment), RealEnvironment());
+  cluster.catalog = cluster.engine->catalog();
+  cluster.is_imported = IsImported(*cluster.log);
+  if (!cluster.is_imported) return cluster;
+  UndefinedKinds undefined;
+  cluster.engine->state().ForAll(
+      [&](const ObjectKey& key, const Value& object) {
+        undefined.Add(key.resource, object);
+      });
+  cluster.catalog = undefined.AddedTo(*cluster.catalog);
+  RECKON_RETURN_IF_ERROR(
+      NoteGapBetween(*cluster.log, 0, cluster.engine->position().sequence));
   return cluster;
 }
 
 absl::StatusOr<Value> Cluster::List(const Kind& kind, absl::string_view ns,
                                     absl::string_view label_selector) const {
+  // As they were recorded: the cluster's conversion webhooks are out of reach.
+  if (is_imported && kind.is_custom()) {
+    RECKON_ASSIGN_OR_RETURN(const LabelSelector selector,
+                            LabelSelector::Parse(label_selector));
+    std::vector<Value> items;
+    engine->state().ForEach(kind.storage, kind.namespaced ? ns : "",
+                            [&](const Value& object) {
+                              if (selector.Matches(LabelsOf(object)))
+                                items.push_back(object);
+                            });
+    return Value().With("items", Value::Array(std::move(items)));
+  }
   const Response response =
       engine->Read({.verb = Verb::kList,
                     .group = kind.group,

@@ -45,6 +45,9 @@ absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
                                           const absl::Status& damage,
                                           absl::string_view address);
 
+// Prints a note if an imported log has a gap after one event and up to another.
+absl::Status NoteGapBetween(const EventLog& log, uint64_t after, uint64_t last);
+
 // One moment of a log, to read.
 struct Cluster {
   static absl::StatusOr<Cluster> Open(const std::string& path, Secrets secrets,
@@ -58,6 +61,9 @@ struct Cluster {
 
   std::unique_ptr<EventLog> log;
   std::unique_ptr<Engine> engine;
+  // The engine's kinds, and those whose definitions an imported log lacks.
+  std::shared_ptr<const Catalog> catalog;
+  bool is_imported = false;
   // Of the moment's last event, so that ages do not depend on when they are
   // read.
   absl::Time time = absl::UnixEpoch();

@@ -10,6 +10,7 @@
 #include "model/diff/delta.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
+#include "model/event_version.h"
 #include "model/object.h"
 
 namespace reckon {
@@ -29,6 +30,7 @@ namespace {
 
 // `object` has metadata.
 void Number(Value& object, uint64_t resource_version) {
+  if (resource_version == 0) return;
   const absl::AlphaNum text(resource_version);
   Value& metadata = *object.MemberToEdit("metadata");
   if (Value* version = metadata.MemberToEdit("resourceVersion")) {
@@ -65,7 +67,11 @@ absl::Status FoldObject(const ObjectKey& key, const proto::Write& write,
   const Value& metadata = object["metadata"];
   if (!metadata.is_object() || !HasName(metadata, key, checked))
     return absl::DataLossError("the object does not have the name of its key");
-  if (!added && !write.defers_removal() && IsDueForRemoval(key, object)) {
+  if (added && write.observed().removes())
+    return absl::DataLossError("there is no object to remove");
+  if (write.has_observed()
+          ? write.observed().removes()
+          : !added && !write.defers_removal() && IsDueForRemoval(key, object)) {
     object = nullptr;
   } else {
     Number(object, resource_version);
@@ -73,12 +79,19 @@ absl::Status FoldObject(const ObjectKey& key, const proto::Write& write,
   return absl::OkStatus();
 }
 
+// 0 for an observed change whose number was not recorded.
+uint64_t NumberOf(const proto::Write& write, uint64_t before) {
+  return write.has_observed() ? write.observed().resource_version()
+                              : before + 1;
+}
+
 }  // namespace
 
 absl::StatusOr<Change> Fold(const proto::Event& write, State& state) {
-  Change change{.key = ToObjectKey(write.key()),
-                .resource_version = state.resource_version() + 1,
-                .sequence = write.sequence()};
+  Change change{
+      .key = ToObjectKey(write.key()),
+      .resource_version = NumberOf(write.write(), state.resource_version()),
+      .sequence = write.sequence()};
   change.previous = state.Get(change.key);
   Value object = change.previous;
   std::optional<CheckedName> checked;
@@ -95,7 +108,7 @@ absl::StatusOr<Change> Fold(const proto::Event& write, State& state) {
   }
   StateEditor editor(state);
   editor.Set(change.key, std::move(object));
-  editor.SetResourceVersion(change.resource_version);
+  editor.SetResourceVersion(VersionAfter(write, state.resource_version()));
   return change;
 }
 
@@ -139,9 +152,10 @@ absl::Status BulkFold::Fold(const proto::Event& write) {
   }
   auto& [key, object, checked] = *found->second;
   const bool added = object.is_null();
-  RECKON_RETURN_IF_ERROR(
-      FoldObject(key, write.write(), resource_version_ + 1, object, checked));
-  ++resource_version_;
+  RECKON_RETURN_IF_ERROR(FoldObject(key, write.write(),
+                                    NumberOf(write.write(), resource_version_),
+                                    object, checked));
+  resource_version_ = VersionAfter(write, resource_version_);
   // A removal goes to the state at once, so that memory follows live objects.
   // So does an addition: its first edit then copies the nodes that edits pass
   // through, and those of all objects come to lie close together.

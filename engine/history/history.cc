@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/history/fold.h"
+#include "engine/history/imported_log.h"
 #include "engine/history/snapshot.h"
 #include "engine/secrets/event_index.h"
 #include "model/base/check.h"
@@ -39,6 +40,23 @@ absl::Status WithLastGood(const absl::Status& status,
       status.code(),
       absl::StrCat(status.message(), "; the last good resourceVersion is ",
                    resource_version));
+}
+
+absl::Status NoSuchVersion(uint64_t asked, uint64_t last) {
+  return absl::OutOfRangeError(absl::StrCat("there is no resourceVersion ",
+                                            asked, ": the log ends at ", last));
+}
+
+absl::StatusOr<Moment> ImportedMomentAt(const EventLog& log, Moment moment,
+                                        uint64_t resource_version) {
+  RECKON_ASSIGN_OR_RETURN(
+      const VersionPlace place,
+      FindImportedVersion(log, moment.position(), resource_version));
+  if (!place.is_within_log)
+    return NoSuchVersion(resource_version, place.position.resource_version);
+  RECKON_RETURN_IF_ERROR(
+      FastForward(log, moment, {place.position.sequence, UINT64_MAX}));
+  return moment;
 }
 
 }  // namespace
@@ -106,12 +124,12 @@ absl::StatusOr<Moment> MomentAtVersion(const EventLog& log,
                           StartingPoint(log, [&](Position position) {
                             return position.resource_version < resource_version;
                           }));
+  if (resource_version > 0 && IsImported(log))
+    return ImportedMomentAt(log, std::move(moment), resource_version);
   RECKON_RETURN_IF_ERROR(
       FastForward(log, moment, {UINT64_MAX, resource_version}));
   if (moment.state.resource_version() == resource_version) return moment;
-  return absl::OutOfRangeError(
-      absl::StrCat("there is no resourceVersion ", resource_version,
-                   ": the log ends at ", moment.state.resource_version()));
+  return NoSuchVersion(resource_version, moment.state.resource_version());
 }
 
 absl::Status SaveSnapshot(EventLog& log, const Moment& moment) {

@@ -29,6 +29,7 @@ const LazyRE2 kHarmlessInSecret = {
     R"(/type|/immutable|.*/\$(patch|retainKeys/\d+)|/metadata/()"
     R"(generateName|selfLink|(labels|finalizers)/[^/]*|managedFields/.*|\$.*|)"
     R"(ownerReferences/[^/]*/(controller|blockOwnerDeletion)|)"
+    R"(annotations/reckon~1unknown|)"
     R"(annotations/kubernetes\.io~1service-account\.[^/]*))",
     RE2::Latin1};
 const LazyRE2 kAnnotation = {"/metadata/annotations/[^/]*", RE2::Latin1};

@@ -4,19 +4,14 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "engine/actor_parts.h"
 #include "engine/auth/auth.h"
 #include "server/api/watch_stream.h"
 
 namespace reckon {
 
 std::string ActorOf(const HttpRequest& http) {
-  constexpr size_t kMaxManagerBytes = 128;
-  const absl::string_view agent = http.Header("User-Agent");
-  std::string actor;
-  for (char c : agent.substr(0, agent.find('/'))) {
-    if (absl::ascii_isprint(c) && actor.size() < kMaxManagerBytes) actor += c;
-  }
-  return actor.empty() ? "unknown" : actor;
+  return ProgramIn(http.Header("User-Agent"));
 }
 
 Api::Api(Engine& engine, WebhookCaller* webhooks,
@@ -34,6 +29,12 @@ HttpResponse Api::Handle(const HttpRequest& http, Caller caller,
   if (!route) return HandleDocument(http, caller);
   Call call = DecodeCall(http, *std::move(route), engine_.catalog());
   call.request.caller = std::move(caller);
+  // The actor may say more than the default field manager does. An apply has no
+  // default.
+  std::string& manager = call.request.options.field_manager;
+  if (manager.empty() && call.request.patch_type != PatchType::kApply &&
+      call.request.caller.user && call.request.caller.actor != ActorOf(http))
+    manager = ActorOf(http);
   if (!call.refusal.ok()) {
     return EncodeAnswer(call, Response::Refusal(RefusalOfUndecoded(call)), now);
   }

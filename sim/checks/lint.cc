@@ -1,10 +1,13 @@
 // LINT: a single request breaks a general rule.
 
+#include "sim/checks/lint.h"
+
 #include <map>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "engine/actor_parts.h"
 #include "engine/catalog.h"
 #include "engine/owners.h"
 #include "model/object.h"
@@ -15,6 +18,13 @@
 
 namespace reckon::sim {
 namespace {
+
+// Only a simulation knows processes.
+absl::string_view ProcessOf(const Caller& caller) {
+  return caller.origin.process.empty() && caller.reconcile == 0
+             ? WithoutPart(caller.actor)
+             : caller.origin.process;
+}
 
 class Linter {
  public:
@@ -149,12 +159,14 @@ class Linter {
       return;
     }
     for (const Value& finalizer : FinalizersOf(exchange.before).items()) {
-      if (sent["finalizers"].Contains(finalizer)) continue;
+      if (sent["finalizers"].Contains(finalizer) ||
+          FinalizersOf(exchange.after).Contains(finalizer))
+        continue;
       const Caller* adder = AdderOf(exchange, finalizer.as_string());
       if (adder == nullptr || adder->actor == exchange.author.actor ||
           (IsDeleting(exchange.before) &&
            (adder->origin.role == Role::kUser ||
-            adder->origin.process == exchange.author.origin.process))) {
+            ProcessOf(*adder) == ProcessOf(exchange.author)))) {
         continue;
       }
       Report("foreign-finalizer", exchange, "overwrote the finalizers of",
@@ -166,6 +178,10 @@ class Linter {
   void InvalidOwner(const Exchange& exchange, const Value& reference) {
     const Kind* kind = OwnerKind(reference, *trace_.catalog);
     if (kind == nullptr || !kind->namespaced) return;
+    if (reference["uid"] ==
+        UidOf(trace_.start.Get(
+            kind->KeyOf(exchange.key.ns, reference["name"].as_string()))))
+      return;
     std::optional<ObjectKey> owner;
     const auto consider = [&](const Value& object) {
       if (reference["uid"] != UidOf(object)) return;
@@ -218,8 +234,12 @@ class Linter {
 
 }  // namespace
 
+void LintRequests(const Trace& trace, CheckResults& results) {
+  Linter(trace, results).Lint();
+}
+
 void CheckLints(const Evidence& evidence, CheckResults& results) {
-  Linter(evidence.trace(), results).Lint();
+  LintRequests(evidence.trace(), results);
 }
 
 }  // namespace reckon::sim

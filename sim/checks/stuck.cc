@@ -1,5 +1,7 @@
 // STUCK: an object that is marked for deletion never goes.
 
+#include "sim/checks/stuck.h"
+
 #include "absl/strings/str_cat.h"
 #include "model/object.h"
 #include "sim/checks/check.h"
@@ -7,13 +9,6 @@
 
 namespace reckon::sim {
 namespace {
-
-// The cluster's own finalizers wait for other objects, which are judged alone.
-bool IsBuiltIn(absl::string_view finalizer) {
-  return finalizer == kForegroundFinalizer || finalizer == kOrphanFinalizer ||
-         finalizer == kClaimFinalizer || finalizer == kVolumeFinalizer ||
-         finalizer == kDefinitionFinalizer;
-}
 
 // A finalizer that only the user's steps add is the user's to remove.
 std::set<std::string> UsersFinalizers(const Evidence& evidence) {
@@ -62,7 +57,7 @@ void CheckStuck(const Evidence& evidence, CheckResults& results) {
       if (!IsDeleting(object)) return;
       const std::set<std::string> users = UsersFinalizers(evidence);
       for (const Value& finalizer : FinalizersOf(object).items()) {
-        if (IsBuiltIn(finalizer.as_string()) ||
+        if (IsBuiltInFinalizer(finalizer.as_string()) ||
             users.contains(finalizer.copy_string()))
           continue;
         Finding& finding = results.Add(Finding::Of(

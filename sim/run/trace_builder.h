@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/catalog_cache.h"
 #include "log/event_log.h"
@@ -27,6 +28,12 @@ class TraceBuilder {
   absl::Status Add(const proto::Event& event);
 
   const Trace& trace() const { return trace_; }
+  // Between two requests, lets the reader of a long log drop what it has
+  // judged.
+  void Edit(absl::FunctionRef<void(Trace&)> edit) {
+    edit(trace_);
+    first_effect_ = trace_.effects.size();
+  }
 
  private:
   Caller AuthorOf(const proto::Event& event) const;

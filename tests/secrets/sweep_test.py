@@ -31,8 +31,8 @@ OPERANDS = {
     "EXPR": ["has(object.data.copy0)", "object.data[object.data.dsn] == ''"],
     "FILE": ["made.html"],
 }
-# These take a LOG, but serve it, copy it or add to it. `ui` serves what `report` writes.
-NOT_SWEPT = {"apply", "fork", "replay", "serve", "ui"}
+# These take a LOG, but serve it, make it, copy it or add to it. `ui` serves what `report` writes.
+NOT_SWEPT = {"apply", "fork", "import", "replay", "serve", "ui"}
 CRD = {
     "apiVersion": "apiextensions.k8s.io/v1",
     "kind": "CustomResourceDefinition",
@@ -187,7 +187,27 @@ class SweepTest(unittest.TestCase):
         return text
 
     def test_no_command_shows_a_value_unless_asked(self):
-        log = self.finding()["log"]
+        self.sweep(self.finding()["log"])
+
+    def test_an_imported_log_hides_them_too(self):
+        kinds = "crd,secret,cm,pod,postgrescluster,event"
+        dump = json.loads(self.reckon(0, "get", self.finding()["log"], kinds, "-o", "json", "--show-secrets"))
+        lines = []
+        for number, item in enumerate(dump["items"]):
+            group, _, version = item["apiVersion"].rpartition("/")
+            reference = {"apiGroup": group, "apiVersion": version, "resource": item["kind"].lower() + "s"}
+            reference |= {key: item["metadata"].get(key) for key in ("namespace", "name")}
+            event = {"verb": "create", "objectRef": reference, "stageTimestamp": f"2025-01-01T00:00:{number:02}Z"}
+            event |= {"user": {"username": "alice"}, "requestObject": item}
+            lines.append(json.dumps(event | {"responseStatus": {"code": 201}, "responseObject": item}))
+            # At the level Request, and refused.
+            lines.append(json.dumps(event | {"verb": "patch", "responseStatus": {"code": 200}}))
+            lines.append(json.dumps(event | {"responseStatus": {"code": 422, "message": json.dumps(item)}}))
+            lines += [lines[-1][:-20], lines[-1].replace('":', '"', 1)]
+        self.assert_clean(self.reckon(1, "import", "l", "--audit", "-", stdin="\n".join(lines)))
+        self.sweep("l")
+
+    def sweep(self, log):
         swept, telling = set(), set()
         for words in self.command_lines(log):
             with self.subTest(words=words):
@@ -197,8 +217,8 @@ class SweepTest(unittest.TestCase):
                     continue
                 if self.canaries.found_in(self.output_of([*words, "--show-secrets"])):
                     telling.add(words[0])
-        # So each had something to hide.
-        self.assertEqual(swept - telling, {"verify"})
+        # So each had something to hide. The findings of `check` have a test of their own.
+        self.assertEqual(swept - telling - {"check"}, {"verify"})
 
     def test_a_word_in_a_secret_leaves_names_alone(self):
         self.scenario["objects"].append(named("Secret", "weak", stringData={"password": "postgres"}))

@@ -84,6 +84,7 @@ func (o Options) Start(t testing.TB) *Cluster {
 		t.Fatalf("reckon: %v", err)
 	}
 	cluster.Config.QPS = -1
+	Mark(t, cluster.Config)
 	return cluster
 }
 

@@ -84,3 +84,27 @@ def test_a_cluster_that_cannot_start_says_why(pytester, monkeypatch, binary, mes
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines([message])
+
+
+def test_each_test_is_marked_in_a_shared_cluster(pytester):
+    tests = """
+import subprocess
+from reckon import Cluster
+from reckon.cluster import find_binary
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("shared")) as cluster:
+        yield cluster
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_creates(shared, name):
+    core(shared).create_namespaced_config_map("default", {"metadata": {"name": name}})
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_reads(shared, name):
+    words = [find_binary(), "log", shared.log, "--test", f"test_creates[{name}]", "--writes"]
+    lines = subprocess.check_output(words, text=True).splitlines()[1:]
+    assert [line.split()[-1] for line in lines] == [f"default/{name}"]
+"""
+    run(pytester, tests).assert_outcomes(passed=4)

@@ -1,16 +1,25 @@
 """Starts and stops `reckon serve`."""
 
+import base64
+import http.client
 import os
+import re
 import shutil
+import ssl
 import subprocess
 import time
+import urllib.parse
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 
 from reckon.manifests import Manifests, as_argument
 
 # Bounds a start or a stop, each of which takes milliseconds.
 _PATIENCE_SECONDS = 60
+
+# Those that have started and not been stopped, in which the pytest plugin marks each test.
+running: list["Cluster"] = []
 
 
 class ReckonError(Exception):
@@ -54,12 +63,27 @@ class Cluster:
                 self._process.kill()
                 raise self._failure("did not start")
             time.sleep(0.001)
+        self._access = dict(re.findall(r'^ +([a-z-]+): "?([^"\n]+)', self.kubeconfig.read_text("utf-8"), re.MULTILINE))
+        running.append(self)
 
     def __enter__(self) -> "Cluster":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+    def mark(self, test: str) -> None:
+        """Records in the log that a test begins, for `reckon log --test` and `reckon check`."""
+        authority = base64.b64decode(self._access["certificate-authority-data"]).decode()
+        connection = http.client.HTTPSConnection(
+            self._access["server"].removeprefix("https://"),
+            timeout=_PATIENCE_SECONDS,
+            context=ssl.create_default_context(cadata=authority),
+        )
+        headers = {"Authorization": f"Bearer {self._access['token']}", "Reckon-Actor": "test"}
+        with closing(connection):
+            connection.request("GET", f"/version?reckonTest={urllib.parse.quote(test)}", headers=headers)
+            connection.getresponse().read()
 
     def warnings(self) -> list[str]:
         """What the server has warned of, such as manifests that it skipped."""
@@ -72,6 +96,8 @@ class Cluster:
 
     def stop(self) -> None:
         """Raises ReckonError if the server crashed earlier, or does not end cleanly now."""
+        if self in running:
+            running.remove(self)
         self._process.terminate()
         try:
             self._process.wait(_PATIENCE_SECONDS)

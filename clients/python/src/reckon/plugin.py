@@ -1,16 +1,17 @@
 """The `reckon` and `reckon_sim` fixtures for pytest."""
 
+import contextlib
 import os
 import shlex
 import tempfile
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from reckon.cluster import Cluster, ReckonError
+from reckon.cluster import Cluster, ReckonError, running
 from reckon.manifests import as_argument
 
 if TYPE_CHECKING:
@@ -99,6 +100,22 @@ def reckon(
         request.node.stash[_CLUSTER] = cluster
         monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
         yield cluster
+
+
+def _mark(clusters: Iterable[Cluster], item: pytest.Item) -> None:
+    for cluster in clusters:
+        # A server that has crashed is reported when it is stopped.
+        with contextlib.suppress(OSError):
+            cluster.mark(item.nodeid)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
+    """Marks the test in each cluster: before its fixtures run, or after them in one that they start."""
+    earlier = list(running)
+    _mark(earlier, item)
+    yield
+    _mark((each for each in running if each not in earlier), item)
 
 
 @pytest.hookimpl(wrapper=True)
