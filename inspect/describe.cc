@@ -209,6 +209,7 @@ class Describer {
                           ? "; whether it has gone is unknown"
                           : "; the result is unknown, as it was not recorded");
     }
+    if (ask_.subresource() == "eviction") return "evicted " + name;
     if (!observed.includes_earlier()) return OfWrite(*change);
     return is_new
                ? Did() + ", which is first seen here"
@@ -230,8 +231,7 @@ class Describer {
   std::string OfGap(const proto::Gap& gap) const {
     switch (gap.kind()) {
       case proto::Gap::VERSIONS:
-        return absl::StrCat("GAP: the audit log lacks resourceVersions ",
-                            gap.first(), " to ", gap.last(),
+        return absl::StrCat("GAP: the audit log lacks writes between rv ", gap.first() - 1, " and ", gap.last() + 1,
                             ", so any object may have changed");
       case proto::Gap::UNANSWERED:
         return absl::StrCat("GAP: asked to ", Asked(),

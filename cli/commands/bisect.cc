@@ -10,6 +10,7 @@
 #include "cli/logs/inspection.h"
 #include "cli/output/changes.h"
 #include "cli/output/terminal.h"
+#include "engine/history/imported_log.h"
 #include "inspect/bisect.h"
 #include "inspect/describe.h"
 #include "inspect/event_json.h"
@@ -108,6 +109,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
       NoteGapBetween(*real, 0,
                      found->first ? found->first->sequence
                                   : std::min(range.last, real->head())));
+  if (!found->first && IsImported(*real))
+    PrintNote("It may have held in a state that the audit log did not record.");
   found->error = mask.HideIn(found->error);
   RECKON_RETURN_IF_ERROR(arguments.Has("--output")
                              ? ShowJson(inspection, *found)

@@ -231,8 +231,12 @@ absl::StatusOr<std::optional<AuditRecord>> AuditRecord::Of(const Value& audit) {
   AddClient(audit, event);
   AddTarget(audit, event);
   const Value& status = audit["responseStatus"];
-  if (audit["stage"] != "RequestReceived")
-    record.code = static_cast<int>(status["code"].as_int() % 1000);
+  if (audit["stage"] != "RequestReceived") {
+    const int64_t code = status["code"].as_int();
+    if (code < 100 || code > 599)
+      return Fault("its responseStatus.code is no HTTP status");
+    record.code = static_cast<int>(code);
+  }
   // A watch or an exec is placed at its start, however long it lasts.
   const bool is_action = IsAction(audit["objectRef"], *verb);
   const bool lasts = *verb == Ask::WATCH || is_action ||

@@ -11,29 +11,6 @@
 namespace reckon {
 namespace {
 
-// A body went through a Protobuf Struct, whose numbers are all doubles.
-Value WithIntegers(const Value& value) {
-  constexpr double kLargestExact = 9007199254740992.0;
-  if (value.is_double()) {
-    const double number = value.as_double();
-    return std::abs(number) <= kLargestExact && number == std::trunc(number)
-               ? Value(static_cast<int64_t>(number))
-               : value;
-  }
-  Value result = value;
-  for (size_t i = 0; i < value.items().size(); ++i) {
-    const Value item = WithIntegers(value.item(i));
-    if (!item.SameAs(value.item(i))) result = result.WithItem(i, item);
-  }
-  for (const Member& member : value.members()) {
-    // With would keep a double that equals the integer.
-    const Value inner = WithIntegers(member.value);
-    if (!inner.SameAs(member.value))
-      result = result.Without(member.key()).With(member.key(), inner);
-  }
-  return result;
-}
-
 Value BodyOf(const Value& body) {
   const Value bare = body.is_object() ? body.Without("@type") : body;
   return bare.empty() ? Value() : WithIntegers(bare);
@@ -68,6 +45,28 @@ Value ReferenceOf(absl::string_view resource_name, absl::string_view method) {
 }
 
 }  // namespace
+
+Value WithIntegers(const Value& value) {
+  constexpr double kLargestExact = 9007199254740992.0;
+  if (value.is_double()) {
+    const double number = value.as_double();
+    return std::abs(number) <= kLargestExact && number == std::trunc(number)
+               ? Value(static_cast<int64_t>(number))
+               : value;
+  }
+  Value result = value;
+  for (size_t i = 0; i < value.items().size(); ++i) {
+    const Value item = WithIntegers(value.item(i));
+    if (!item.SameAs(value.item(i))) result = result.WithItem(i, item);
+  }
+  for (const Member& member : value.members()) {
+    // With would keep a double that equals the integer.
+    const Value inner = WithIntegers(member.value);
+    if (!inner.SameAs(member.value))
+      result = result.Without(member.key()).With(member.key(), inner);
+  }
+  return result;
+}
 
 Value AuditEventOfLogEntry(const Value& entry) {
   const Value& payload = entry["protoPayload"];

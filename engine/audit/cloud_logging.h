@@ -7,6 +7,10 @@
 
 namespace reckon {
 
+// Cloud Logging keeps JSON as a Protobuf Struct, whose numbers are all doubles.
+// This makes integers of the whole ones.
+Value WithIntegers(const Value& value);
+
 // The audit.k8s.io Event that a LogEntry with an AuditLog was made from, as far
 // as it tells. Null if it is of another service.
 Value AuditEventOfLogEntry(const Value& entry);

@@ -68,6 +68,8 @@ absl::Status UnwrapText(absl::string_view text, int layers, Visit visit) {
 }
 
 absl::Status Unwrap(const Value& entry, int layers, Visit visit) {
+  if (entry["responseStatus"]["code"].is_double())
+    return visit(WithIntegers(entry));
   if (entry.Has("verb") || ++layers > kMostLayers) return visit(entry);
   if (entry.Has("protoPayload")) {
     const Value event = AuditEventOfLogEntry(entry);

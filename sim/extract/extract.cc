@@ -149,7 +149,11 @@ class Extractor {
         event.ask().subresource() == "status" &&
         (RunsPods(key.resource) || key.resource == "jobs.batch"))
       namespaces_with_workloads_.insert(key.ns);
-    if (is_user) AddStep(event, *change);
+    if (is_user && key.resource == kDefinitions) resources_.insert(key.name);
+    // A controller cannot start without its kinds, so they are there from the first.
+    const bool is_first_definition = key.resource == kDefinitions && change->type == Change::Type::kAdded &&
+        initial_.Get(key).is_null() && objects_.emplace(key, change->object).second;
+    if (is_user && !is_first_definition) AddStep(event, *change);
   }
 
   void AddStep(const proto::Event& event, const Change& change) {
@@ -187,7 +191,6 @@ class Extractor {
     steps_.push_back(*std::move(step));
     NoteUse(event);
     named_.insert(key);
-    if (key.resource == kDefinitions) applied_definitions_.insert(key.name);
   }
 
   bool NamesNewOwner(const Value& object) const {
@@ -279,11 +282,9 @@ class Extractor {
       const auto held = objects_.find({kDefinitions, "", resource});
       if (held != objects_.end() && held->second.Has("spec")) {
         definitions.push_back(AsManifest(held->second));
-      } else if (kind != nullptr && kind->is_custom() &&
-                 !applied_definitions_.contains(resource)) {
-        // The controller may have made it, or the log may lack it.
+      } else if (kind != nullptr && kind->is_custom()) {
         definitions.push_back(AsManifest(kind->definition));
-        if (!survey_.written().contains({kDefinitions, "", resource}))
+        if (!kind->definition["metadata"].Has("uid"))
           notes_.push_back(absl::StrCat("The log lacks the CRD ", resource,
                                         ", so this has one that takes any "
                                         "content; replace it with yours"));
@@ -329,7 +330,6 @@ class Extractor {
   std::set<std::string> new_uids_;
   std::set<ObjectKey> unnamed_;  // A run generates other names for them.
   std::set<ObjectKey> unmade_;   // No step can make them.
-  std::set<std::string> applied_definitions_;
   std::set<std::string> namespaces_with_workloads_;
 
   std::vector<Value> steps_;

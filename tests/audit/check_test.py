@@ -169,6 +169,7 @@ class CheckTest(unittest.TestCase):
             done = reckon("check", f"tests/durability/stored/{name}.reckon")
             self.assertEqual(done.returncode, 1, done.stderr)
             self.assertIn(f"FOUND {expected}", done.stdout)
+        self.assertNotIn("PANIC", reckon("check", "tests/durability/stored/finding-action_before_phase.reckon").stdout)
 
 
 if __name__ == "__main__":

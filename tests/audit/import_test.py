@@ -134,6 +134,7 @@ class ImportTest(unittest.TestCase):
             "shuffled": [random.Random(1).sample(events, len(events))],
             "every stage": [received + events],
             "from Windows": ["\ufeff" + lines(events).replace("\n", "\r\n\r\n")],
+            "numbers with a point": [[json.loads(json.dumps(each), parse_int=float) for each in events]],
             "indented": ["\n".join(json.dumps(each, indent=2) for each in events)],
             "a webhook's list": [json.dumps({"kind": "EventList", "items": events, "metadata": {}})],
             "gcloud": [json.dumps([*entries, {"protoPayload": {"serviceName": "compute.googleapis.com"}}], indent=2)],
@@ -250,7 +251,7 @@ class ImportTest(unittest.TestCase):
             stored = self.audit.patch(stored, {"data": {f"k{number}": "v"}})
         self.assertNotIn("Gap", self.imported())
         self.assertIn("Gaps in the audit log: 1", self.imported(self.audit.events[:5], self.audit.events[25:]))
-        self.assertIn("GAP: the audit log lacks resourceVersions 1006 to 1025", self.read("log", "cm/quiet"))
+        self.assertIn("GAP: the audit log lacks writes between rv 1005 and 1026", self.read("log", "cm/quiet"))
         self.assertIn("has a gap at @7", self.read("get", "cm", "-A"))
         self.assertNotIn("gap", self.read("get", "cm", "-A", "--at", "1005"))
         self.assertIn("no write with rv 1010", self.read("get", "cm", "-A", "--at", "1010"))

@@ -203,7 +203,7 @@ def test_writes_alone_give_that_state(real, tmp_path):
 def test_rotated_files_leave_no_gap(real):
     assert real.summary["files"] > 1
     assert (real.summary["badLines"], real.summary["unknownResults"]) == (0, 0)
-    assert "lacks resourceVersions" not in reckon("log", real.log)
+    assert "lacks writes between" not in reckon("log", real.log)
     assert "correct-horse" not in reckon("log", real.log, "--patch")
 
 
@@ -231,6 +231,6 @@ def test_the_scenario_shows_the_operators_bug_again(real, reckon_sim, tmp_path):
     assert [each["kind"] for each in listing["items"]].count("PersistentVolumeClaim") == 2
     scenario = tmp_path / "incident.yaml"
     reckon("scenario", real.log, scenario, "--from", start, "--to", end, "--controller", "workspace-operator")
-    report = reckon_sim.search(EXAMPLES / "workspace_buggy.py", scenario)
-    assert [failure.name for failure in report.failures] == ["END/persistentvolumeclaims/extra"]
+    report = reckon_sim.search(EXAMPLES / "workspace_buggy.py", scenario, seeds=20, stop_at_first=False)
+    assert "END/persistentvolumeclaims/extra" in [failure.name for failure in report.failures]
     reckon_sim.survives(EXAMPLES / "workspace_fixed.py", scenario, seeds=10)

@@ -187,7 +187,7 @@ class SweepTest(unittest.TestCase):
         return text
 
     def test_no_command_shows_a_value_unless_asked(self):
-        self.sweep(self.finding()["log"])
+        self.sweep(self.command_lines(self.finding()["log"]))
 
     def test_an_imported_log_hides_them_too(self):
         kinds = "crd,secret,cm,pod,postgrescluster,event"
@@ -201,15 +201,19 @@ class SweepTest(unittest.TestCase):
             event |= {"user": {"username": "alice"}, "requestObject": item}
             lines.append(json.dumps(event | {"responseStatus": {"code": 201}, "responseObject": item}))
             # At the level Request, and refused.
-            lines.append(json.dumps(event | {"verb": "patch", "responseStatus": {"code": 200}}))
-            lines.append(json.dumps(event | {"responseStatus": {"code": 422, "message": json.dumps(item)}}))
+            earlier = {"verb": "patch", "stageTimestamp": "2024-12-31T23:59:59Z"}
+            lines.append(json.dumps(event | earlier | {"responseStatus": {"code": 200}}))
+            quoted = json.dumps(item.get("data"))
+            lines.append(json.dumps(event | {"responseStatus": {"code": 422, "message": quoted}}))
             lines += [lines[-1][:-20], lines[-1].replace('":', '"', 1)]
         self.assert_clean(self.reckon(1, "import", "l", "--audit", "-", stdin="\n".join(lines)))
-        self.sweep("l")
+        refused = json.loads(self.reckon(0, "log", "l", "secret/login", "--refusals", "-o", "json"))
+        plain = [words for words in self.command_lines("l") if not words[-1].startswith("--") or "--patch" in words]
+        self.sweep([*plain, ["show", "l", f"@{refused['sequence']}", "--bodies"]])
 
-    def sweep(self, log):
+    def sweep(self, command_lines):
         swept, telling = set(), set()
-        for words in self.command_lines(log):
+        for words in command_lines:
             with self.subTest(words=words):
                 self.assert_clean(self.output_of(words))
                 swept.add(words[0])

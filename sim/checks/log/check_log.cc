@@ -27,6 +27,7 @@ namespace {
 struct Outline {
   LogFacts facts;
   std::optional<std::string> scenario;  // Of a simulated run.
+  bool has_origins = false;
   uint64_t unknown_writes = 0;
   uint64_t gaps = 0;
 };
@@ -41,6 +42,7 @@ absl::StatusOr<Outline> OutlineOf(const EventLog& log,
     if (event.sequence() == 1) start = facts.end;
     if (event.has_setup()) facts.collects = event.setup().collect();
     if (event.has_run_start()) outline.scenario = event.run_start().scenario();
+    outline.has_origins |= event.has_origin();
     facts.is_imported |= event.has_import_start();
     const bool is_unnamed = event.gap().kind() == proto::Gap::UNNAMED;
     outline.unknown_writes +=
@@ -93,10 +95,11 @@ absl::Status CheckSimulated(const EventLog& log,
   const auto engine = Engine::View(log, std::move(end), RealEnvironment());
   const RunView run(scenario, trace, baseline->noise(), baseline->ignored());
   const Evidence evidence = {run, *baseline, assertions, *engine};
-  for (const auto check :
-       {CheckForbidden, CheckPanic, CheckLints, CheckSettle, CheckStuck,
-        CheckLeak, CheckGaveUp, CheckStatusLints})
+  for (const auto check : {CheckForbidden, CheckLints, CheckSettle, CheckStuck,
+                           CheckLeak, CheckGaveUp, CheckStatusLints})
     check(evidence, results);
+  // An older log does not say which process a crash cut a reconcile short in.
+  if (trace.panic || !trace.running.contains(0)) CheckPanic(evidence, results);
   ApplyWhatIsOwed(evidence, results.findings);
   return absl::OkStatus();
 }
@@ -145,12 +148,14 @@ absl::StatusOr<CheckResults> CheckLog(const EventLog& log,
   CheckResults results;
   std::vector<std::unique_ptr<LogCheck>> checks;
   checks.push_back(NewFightCheck(outline.facts, results));
+  // An older simulated log does not mark where the run would not settle.
+  if (!outline.scenario || !outline.has_origins)
+    checks.push_back(NewLoopCheck(outline.facts, results));
   if (outline.scenario) {
     RECKON_RETURN_IF_ERROR(
         CheckSimulated(log, *outline.scenario, options.fault_free, results));
   } else {
-    for (const auto make :
-         {NewLoopCheck, NewStuckCheck, NewLeakCheck, NewRequestCheck})
+    for (const auto make : {NewStuckCheck, NewLeakCheck, NewRequestCheck})
       checks.push_back(make(outline.facts, results));
   }
   RECKON_RETURN_IF_ERROR(Run(log, checks));

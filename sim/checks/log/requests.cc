@@ -71,7 +71,7 @@ class RequestCheck final : public LogCheck {
     for (const auto& [access, denial] : denials_)
       trace.denials.push_back(denial);
 
-    const Scenario scenario;
+    const Scenario scenario = {};
     const std::unique_ptr<Baseline> baseline = *Baseline::Create(scenario);
     baseline->SetFaultFree(trace, absl::ZeroDuration());
     const MemoryLog no_events;
@@ -128,7 +128,9 @@ class RequestCheck final : public LogCheck {
     builder_.Edit([&](Trace& trace) {
       trace.catalog = facts().catalog;
       std::erase_if(trace.exchanges, [&](const Exchange& each) {
-        return unknown_.contains(each.sequence);
+        // A person who clears the finalizers of a deleted object means to.
+        return unknown_.contains(each.sequence) ||
+               (users_.contains(each.author.actor) && IsDeleting(each.before));
       });
       std::erase_if(trace.effects, [&](const Effect& each) {
         return unknown_.contains(each.change.sequence) &&
