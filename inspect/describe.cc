@@ -231,7 +231,8 @@ class Describer {
   std::string OfGap(const proto::Gap& gap) const {
     switch (gap.kind()) {
       case proto::Gap::VERSIONS:
-        return absl::StrCat("GAP: the audit log lacks writes between rv ", gap.first() - 1, " and ", gap.last() + 1,
+        return absl::StrCat("GAP: the audit log lacks writes between rv ",
+                            gap.first() - 1, " and ", gap.last() + 1,
                             ", so any object may have changed");
       case proto::Gap::UNANSWERED:
         return absl::StrCat("GAP: asked to ", Asked(),

@@ -150,9 +150,12 @@ class Extractor {
         (RunsPods(key.resource) || key.resource == "jobs.batch"))
       namespaces_with_workloads_.insert(key.ns);
     if (is_user && key.resource == kDefinitions) resources_.insert(key.name);
-    // A controller cannot start without its kinds, so they are there from the first.
-    const bool is_first_definition = key.resource == kDefinitions && change->type == Change::Type::kAdded &&
-        initial_.Get(key).is_null() && objects_.emplace(key, change->object).second;
+    // A controller cannot start without its kinds, so they are there from the
+    // first.
+    const bool is_first_definition =
+        key.resource == kDefinitions && change->type == Change::Type::kAdded &&
+        initial_.Get(key).is_null() &&
+        objects_.emplace(key, change->object).second;
     if (is_user && !is_first_definition) AddStep(event, *change);
   }
 

@@ -1,4 +1,4 @@
-"""audit_log.py COUNT: prints an audit log of that many writes, to measure `reckon import`.
+"""write_audit.py COUNT: prints an audit log of that many writes, to measure `reckon import`.
 
 Each has the whole Deployment of deployment.json as its request and as its answer. 5,000 are alive, and each is
 replaced after 18 updates.
