@@ -69,6 +69,11 @@ constexpr Case kStory[] = {
      "FAULT crash on its request to create pods ns/a: it died"},
     {R"(outside_call { service: "s3" call: "PUT /b" result: "404" })",
      "called s3: PUT /b: 404"},
+    {"import_start { dumped_objects: 3 }",
+     "the audit log begins; a dump gives the starting state"},
+    {"gap { kind: SILENCE pause_micros: 600000001 }",
+     "GAP: the audit log has nothing for 10m"},
+    {R"(test_start { name: "TestA" })", "began the test TestA"},
     {R"(finding { name: "LEAK" message: "left" event: 1 })",
      "FOUND LEAK on pods ns/a: left (see @1)"},
 };
