@@ -3,6 +3,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "engine/actor_parts.h"
 #include "inspect/diff.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
@@ -46,7 +47,7 @@ bool EventFilter::MayAdmit(const ObjectKey& key, const std::string& actor,
                            bool wrote, bool refused) const {
   return ((!writes && !refusals) || (writes && wrote) ||
           (refusals && refused)) &&
-         selection.Admits(key) && (actors.empty() || actors.contains(actor));
+         selection.Admits(key) && (actors.empty() || actors.contains(actor) || actors.contains(std::string(WithoutPart(actor))));
 }
 
 bool IsRefused(const proto::Event& event) {

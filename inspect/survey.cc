@@ -21,6 +21,7 @@ absl::Status Survey::CatchUp(const EventLog& log) {
         objects_.insert(key);
         if (!event.has_write()) return true;
         written_.insert(key);
+        undefined_.Add(event);
         if (key.resource == kDefinitions) FollowDefinition(event);
         return true;
       }));
@@ -29,8 +30,7 @@ absl::Status Survey::CatchUp(const EventLog& log) {
   for (const std::shared_ptr<const Kind>& kind : retired_) {
     if (current.FindStorage(kind->storage) == nullptr) kinds.push_back(kind);
   }
-  catalog_ =
-      std::make_shared<const Catalog>(std::move(kinds), current.release());
+  catalog_ = undefined_.AddedTo(Catalog(std::move(kinds), current.release()));
   return absl::OkStatus();
 }
 

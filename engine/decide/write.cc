@@ -1,3 +1,4 @@
+#include "engine/actor_parts.h"
 #include "engine/decide/write.h"
 
 #include "absl/strings/str_cat.h"
@@ -224,7 +225,7 @@ class Writer {
     }
     const std::string& manager = request_.options.field_manager;
     ManagedWrite write{
-        .manager = manager.empty() ? absl::string_view(request_.caller.actor)
+        .manager = manager.empty() ? WithoutPart(request_.caller.actor)
                                          .substr(0, kMaxManagerBytes)
                                    : manager,
         .subresource = request_.subresource,
