@@ -18,6 +18,7 @@
 #include "cli/commands/fork.h"
 #include "cli/commands/get.h"
 #include "cli/commands/log.h"
+#include "cli/commands/merge.h"
 #include "cli/commands/schema.h"
 #include "cli/commands/serve.h"
 #include "cli/commands/show.h"
@@ -50,6 +51,7 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
       ExploreCommand(), ReplayCommand(), EnvtestAssetsCommand(),
       InitCommand(),    SchemaCommand(), GoOverlayCommand(),
       GoTestCommand(),  DriveCommand(),  CompletionCommand(),
+      MergeCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "sim/search/interruption.h"
 #include "sim/search/options.h"
 #include "sim/search/report.h"
+#include "sim/search/report_files.h"
 #include "sim/search/saved_logs.h"
 
 namespace reckon::sim {
@@ -29,6 +31,14 @@ std::string TestName() {
   return test == nullptr
              ? "*"
              : absl::StrCat(test->test_suite_name(), ".", test->name());
+}
+
+// Another for each call, since a test may search more than once.
+std::string NameOfSearch() {
+  static auto& counts = *new std::map<std::string, int>;
+  const int count = ++counts[TestName()];
+  return absl::StrCat(program_invocation_short_name, " ", TestName(),
+                      count == 1 ? "" : absl::StrCat(" #", count));
 }
 
 std::string HowToReplayTest(const Failure& failure) {
@@ -104,10 +114,12 @@ absl::StatusOr<AssertionResult> SearchAsAsked(const Scenario& scenario,
   RECKON_ASSIGN_OR_RETURN(Report report, Search(scenario, driver, options));
   options.on_progress = nullptr;
   const std::string outputs = Variable("TEST_UNDECLARED_OUTPUTS_DIR");
-  const absl::Status saved = SaveLogs(
+  absl::Status saved = SaveLogs(
       report, outputs.empty() ? ::testing::TempDir() : outputs, TestName());
+  const Value json = ReportJson(report, HowToReplayTest);
+  saved.Update(SaveReportOfTest(json, NameOfSearch()));
   const std::string text =
-      absl::StrCat(ReportText(report, HowToReplayTest), saved.message());
+      absl::StrCat(TextOfReportJson(json), saved.message());
   if (!report.passed()) return AssertionFailure() << "\n" << text;
   std::cout << text;
   return AssertionSuccess() << "\n" << text;

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import in_process, report, served
+from . import in_process, report, searches, served
 from .figures import Figure, Setup
 
 ROWS = {
@@ -13,6 +13,9 @@ ROWS = {
     "start": served.start,
     "watchers": served.watchers,
     "simulation": in_process.simulation,
+    "cores": searches.cores,
+    "schedules": searches.schedules,
+    "first-finding": searches.first_finding,
     "growth": in_process.growth,
     "history": in_process.history,
     "pods": in_process.pods,

@@ -18,7 +18,7 @@ from .servers import Server
 
 DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments"
 CONNECTIONS = 8
-# The reference retries patches that meet at one object, so each load is also spread over this many.
+# The reference retries patches that meet at one object, which flatters reckon. The targets are for this many.
 OBJECTS = 100
 WATCHERS = 100
 PEER = "the reference"
@@ -64,8 +64,8 @@ def _under_both_loads(setup: Setup, work: str, bound: float, rate: Callable[[Ser
         return [rate(server, objects) for objects in (OBJECTS, 1)]
 
     spread, single = _on_both(setup, measure)
-    yield Figure(work, "/s", single[0], PEER, single[1], at_least(bound))
-    yield Figure(f"the same, over {OBJECTS} Deployments", "/s", spread[0], PEER, spread[1])
+    yield Figure(work, "/s", spread[0], PEER, spread[1], at_least(bound))
+    yield Figure("the same, all to one Deployment", "/s", single[0], PEER, single[1])
 
 
 def https(setup: Setup) -> Iterator[Figure]:
@@ -75,7 +75,7 @@ def https(setup: Setup) -> Iterator[Figure]:
         require(_latest_version(server) >= before + patches, "a patch changed nothing")
         return patches / seconds
 
-    return _under_both_loads(setup, "merge patch over HTTPS", 40, rate)
+    return _under_both_loads(setup, "merge patch over HTTPS", 25, rate)
 
 
 def watchers(setup: Setup) -> Iterator[Figure]:
@@ -98,7 +98,7 @@ def watchers(setup: Setup) -> Iterator[Figure]:
         require(0 <= seen["changes"] - patches <= 2 * CONNECTIONS, f"{patches} patches gave {seen['changes']} events")
         return float(WATCHERS * seen["changes"] / seen["seconds"])
 
-    return _under_both_loads(setup, f"events to {WATCHERS} watchers", 20, rate)
+    return _under_both_loads(setup, f"events to {WATCHERS} watchers", 10, rate)
 
 
 def start(setup: Setup) -> Iterator[Figure]:

@@ -12,7 +12,12 @@
 namespace reckon {
 
 void Channel::Send(const Value& message) {
-  out_ << ToJson(message) + "\n" << std::flush;
+  const absl::string_view body = raw_bodies_ ? message["body"].as_string() : "";
+  std::string text =
+      ToJson(body.empty() ? message
+                          : message.Without("body").With("bytes", body.size()));
+  absl::StrAppend(&text, "\n", body);
+  out_ << text << std::flush;
 }
 
 absl::StatusOr<Value> Channel::Receive() {

@@ -15,6 +15,10 @@ class Channel {
  public:
   Channel(std::istream& in, std::ostream& out) : in_(in), out_(out) {}
 
+  // From now on a message's `body` follows its line, as `bytes` bytes.
+  void SendRawBodies() { raw_bodies_ = true; }
+  bool raw_bodies() const { return raw_bodies_; }
+
   void Send(const Value& message);
   // An error if the driver has gone, or sends anything but a JSON object.
   absl::StatusOr<Value> Receive();
@@ -22,6 +26,7 @@ class Channel {
  private:
   std::istream& in_;
   std::ostream& out_;
+  bool raw_bodies_ = false;
 };
 
 absl::StatusOr<HttpRequest> RequestFromMessage(const Value& message);

@@ -12,6 +12,7 @@
 #include "model/json.h"
 #include "model/object.h"
 #include "server/api/api.h"
+#include "server/api/protobuf_answer.h"
 
 namespace reckon {
 namespace {
@@ -33,14 +34,21 @@ std::string PathOf(const Value& client_config) {
   return path.empty() ? "/" : std::string(path);
 }
 
+std::string LossText(const Value& loss) {
+  return absl::StrCat(
+      loss["lost"] == "hung" ? sim::kWorkerHung : sim::kWorkerDied,
+      loss["error"].empty() ? "" : ": ", loss["error"].as_string());
+}
+
 }  // namespace
 
 // Whose turn it is to speak, and what the processes of a run share. After a
-// failure it says nothing more, so the run falls idle and ends.
+// failure or the loss of its worker it says nothing more, so the run falls idle
+// and ends.
 class RemoteDriver::Conversation {
  public:
-  Conversation(Channel& channel, bool hidden_timers)
-      : hidden_timers(hidden_timers), channel_(channel) {}
+  Conversation(RemoteWorkers& workers, bool hidden_timers)
+      : workers(workers), hidden_timers(hidden_timers) {}
 
   // Sends a command, and gives the reply without acting on it.
   Value Say(const Value& command, absl::Time now, sim::Wire* wire);
@@ -55,17 +63,25 @@ class RemoteDriver::Conversation {
     return MessageFromResponse(documents_.Answer(http, wire.Discover()));
   }
 
+  // Makes a panic of the loss of the worker, if that has not been told.
+  void TellLoss(sim::Wire& wire, const Caller& caller) {
+    if (!std::exchange(loss_is_news, false)) return;
+    wire.NoteStack(loss["stack"].as_string());
+    wire.Panic(caller, LossText(loss));
+  }
+
+  RemoteWorkers& workers;
   const bool hidden_timers;
+  Value loss;  // The reply with `lost`, if this run has had one.
+  bool loss_is_news = false;
   absl::Status status;
   absl::Time clock;  // The driver's.
   bool breaking = false;
   int64_t last_process = 0;
   std::map<int64_t, RemoteProcess*> processes;
   std::deque<std::pair<int64_t, Value>> prompt_answers;
-  std::vector<std::string> notes;
 
  private:
-  Channel& channel_;
   Documents documents_;
 };
 
@@ -92,6 +108,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   void Answer(CallId id, const Response& response) override {
     if (auto turn = turns_.extract(id)) {
       Begin(turn.mapped());
+      resumed_ = reconciles_.at(turn.mapped()["id"].as_int()).caller;
       return Tell("turn",
                   Value::Object({{"id", turn.mapped()["id"]},
                                  {"break", std::exchange(conversation_.breaking,
@@ -111,9 +128,16 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     if (found == calls_.end()) return;
     const Call& call = found->second.call;
     const bool stream = call.request.verb == Verb::kWatch && response.ok();
-    HttpResponse http = {.content_type = kJsonType};
-    if (!stream) http = EncodeAnswer(call, response, wire_.Now());
-    const Value answer = MessageFromResponse(http)
+    const bool protobuf = found->second.protobuf;
+    std::optional<HttpResponse> http;
+    if (stream) {
+      http = {.content_type = protobuf ? kProtobufWatchType : kJsonType};
+    } else if (protobuf) {
+      http = EncodeProtobufAnswer(call, response);
+    }
+    if (!http) http = EncodeAnswer(call, response, wire_.Now());
+    resumed_ = call.request.caller;
+    const Value answer = MessageFromResponse(*http)
                              .WithPathOrWithout({"broken"}, broken)
                              .With("id", found->second.id)
                              .With("stream", stream);
@@ -165,10 +189,12 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     const Value reply = conversation_.Say(
         Value::Object({{"do", "sleep"}, {"until", absl::ToUnixMicros(limit)}}),
         wire_.Now(), &wire_);
+    const absl::Time woke = conversation_.loss_is_news ? wire_.Now() : limit;
     conversation_.clock = std::clamp(
-        absl::FromUnixMicros(reply["now"].as_int(absl::ToUnixMicros(limit))),
+        absl::FromUnixMicros(reply["now"].as_int(absl::ToUnixMicros(woke))),
         wire_.Now(), limit);
     on_wake(conversation_.clock);
+    conversation_.TellLoss(wire_, {.actor = name_});
     conversation_.Hear(reply);
   }
 
@@ -192,6 +218,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
       command = command.With("shuffle", (*seed >> 12) + 1);  // Fits a double.
     }
     const Value reply = conversation_.Say(command, wire_.Now(), &wire_);
+    conversation_.TellLoss(wire_, std::exchange(resumed_, {.actor = name_}));
     timer_.reset();
     if (reply["timer"].is_int()) {
       timer_ = absl::FromUnixMicros(reply["timer"].as_int());
@@ -237,6 +264,7 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   struct Open {
     Value id;
     Call call;
+    bool protobuf = false;
     bool flowing = false;
   };
   struct Reconcile {
@@ -249,8 +277,12 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
     Open& open = calls_.at(watch);
     std::string lines;
     for (const WatchEvent& event : events) {
-      AppendWatchEvent(open.call, event, !std::exchange(open.flowing, true),
-                       wire_.Now(), lines);
+      if (open.protobuf) {
+        AppendProtobufEvent(open.call, event, lines);
+      } else {
+        AppendWatchEvent(open.call, event, !std::exchange(open.flowing, true),
+                         wire_.Now(), lines);
+      }
     }
     const bool last = events.back().type == WatchEvent::Type::kError;
     const Value fields =
@@ -306,7 +338,9 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
                           ? wire_.SendWatch(request, *call.timeout)
                           : wire_.Send(request);
     if (op["optional"].as_bool()) wire_.MarkOptional(id);
-    calls_[id] = {op["id"], std::move(call)};
+    const bool protobuf =
+        conversation_.workers.sends_raw_bodies() && PrefersProtobuf(http, call);
+    calls_[id] = {op["id"], std::move(call), protobuf};
     return absl::OkStatus();
   }
 
@@ -408,6 +442,8 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
   sim::Wire& wire_;
   const std::string name_;
   const int64_t id_;
+  // Who waits for the next command, and is blamed if the worker is then lost.
+  Caller resumed_ = {.actor = name_};
   std::optional<absl::Time> timer_;
   std::map<CallId, Open> calls_;
   std::map<CallId, Value> turns_;
@@ -424,31 +460,32 @@ class RemoteDriver::RemoteProcess final : public sim::Process {
 Value RemoteDriver::Conversation::Say(const Value& command, absl::Time now,
                                       sim::Wire* wire) {
   clock = now;
-  if (!status.ok()) return {};
-  channel_.Send(command.With("now", absl::ToUnixMicros(now)));
+  if (!status.ok() || !loss.is_null()) return {};
+  Value message = command.With("now", absl::ToUnixMicros(now));
   while (true) {
-    const absl::StatusOr<Value> reply = channel_.Receive();
+    const absl::StatusOr<Value> reply = workers.Exchange(message);
     status = reply.ok() && reply->Has("fail")
                  ? absl::InvalidArgumentError((*reply)["fail"].as_string())
                  : reply.status();
     if (!status.ok()) return {};
-    for (const Value& note : (*reply)["notes"].items()) {
-      if (std::find(notes.begin(), notes.end(), note.as_string()) ==
-          notes.end()) {
-        notes.push_back(note.copy_string());
-      }
+    for (const Value& note : (*reply)["notes"].items())
+      workers.AddNote(note.as_string());
+    if (reply->Has("lost")) {
+      loss = *reply;
+      loss_is_news = true;
+      return {};
     }
     if (!reply->Has("ask")) return *reply;
     const absl::StatusOr<HttpRequest> http =
         RequestFromMessage((*reply)["ask"]);
     // A timer of any process may fire during a command.
     const auto asker = processes.find((*reply)["ask"]["process"].as_int());
-    channel_.Send(http.ok() && wire != nullptr
-                      ? Document(*http, asker == processes.end()
-                                            ? *wire
-                                            : asker->second->wire())
-                      : MessageFromResponse(HttpResponse::Text(
-                            503, "this cannot be answered now")));
+    message =
+        http.ok() && wire != nullptr
+            ? Document(*http,
+                       asker == processes.end() ? *wire : asker->second->wire())
+            : MessageFromResponse(
+                  HttpResponse::Text(503, "this cannot be answered now"));
   }
 }
 
@@ -468,20 +505,17 @@ void RemoteDriver::Conversation::Hear(const Value& reply) {
   }
 }
 
-RemoteDriver::RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
+RemoteDriver::RemoteDriver(RemoteWorkers& workers,
+                           std::vector<sim::Program> programs,
                            bool hidden_timers,
                            std::set<sim::ChoiceKind> handled)
     : programs_(std::move(programs)),
       handled_(std::move(handled)),
-      conversation_(std::make_unique<Conversation>(channel, hidden_timers)) {}
+      conversation_(std::make_unique<Conversation>(workers, hidden_timers)) {}
 
 RemoteDriver::~RemoteDriver() = default;
 
 void RemoteDriver::Break() { conversation_->breaking = true; }
-
-const std::vector<std::string>& RemoteDriver::notes() const {
-  return conversation_->notes;
-}
 
 std::unique_ptr<sim::Process> RemoteDriver::Start(const sim::Program& program,
                                                   sim::Wire& wire) const {
@@ -490,12 +524,18 @@ std::unique_ptr<sim::Process> RemoteDriver::Start(const sim::Program& program,
 
 void RemoteDriver::BeginRun(uint64_t seed, absl::Time now) const {
   conversation_->last_process = 0;
+  conversation_->loss = nullptr;
+  conversation_->status.Update(conversation_->workers.Prepare());
   conversation_->Say(Value::Object({{"do", "begin"}, {"seed", seed}}), now,
                      nullptr);
 }
 
 absl::Status RemoteDriver::EndRun() const {
   conversation_->Say(Value().With("do", "end"), conversation_->clock, nullptr);
+  if (std::exchange(conversation_->loss_is_news, false)) {
+    conversation_->workers.AddNote(absl::StrCat(
+        "once a run was over, the operator ", LossText(conversation_->loss)));
+  }
   return conversation_->status;
 }
 

@@ -5,10 +5,9 @@
 
 #include <memory>
 #include <set>
-#include <string>
 #include <vector>
 
-#include "drivers/protocol/channel.h"
+#include "drivers/protocol/remote_workers.h"
 #include "sim/driver.h"
 
 namespace reckon {
@@ -16,14 +15,12 @@ namespace reckon {
 class RemoteDriver final : public sim::Driver {
  public:
   // `handled` are the faults that need its help, and get it.
-  RemoteDriver(Channel& channel, std::vector<sim::Program> programs,
+  RemoteDriver(RemoteWorkers& workers, std::vector<sim::Program> programs,
                bool hidden_timers, std::set<sim::ChoiceKind> handled);
   ~RemoteDriver() override;
 
   // The reconcile that is starting now must stop in the driver's debugger.
   void Break();
-  // What the driver has asked the report to say, without repeats.
-  const std::vector<std::string>& notes() const;
 
   std::vector<sim::Program> programs() const override { return programs_; }
   std::unique_ptr<sim::Process> Start(const sim::Program& program,

@@ -2,10 +2,13 @@
 
 #include <cstdlib>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "drivers/protocol/greeting.h"
 #include "drivers/protocol/remote_driver.h"
 #include "log/open_log.h"
@@ -17,7 +20,9 @@
 #include "sim/search/interruption.h"
 #include "sim/search/options.h"
 #include "sim/search/report.h"
+#include "sim/search/report_files.h"
 #include "sim/search/saved_logs.h"
+#include "sim/search/shards.h"
 
 namespace reckon {
 namespace {
@@ -72,9 +77,20 @@ std::string ReplayRemarks(const sim::Failure& failure,
       again.divergence, "\n", AfterDifference(again, greeting));
 }
 
+absl::Duration DurationIn(const Value& field, absl::Duration otherwise) {
+  absl::Duration given;
+  return absl::ParseDuration(field.as_string(), &given) ? given : otherwise;
+}
+
 absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
-  sim::SearchOptions options = {.tries = kTries,
-                                .interruption = sim::Interruption};
+  sim::SearchOptions options = {.tries = kTries};
+  options.patience = DurationIn(greeting["patience"], options.patience);
+  options.interruption =
+      [end = absl::Now() +
+             DurationIn(greeting["timeLeft"], absl::InfiniteDuration())] {
+        const std::string cause = sim::Interruption();
+        return cause.empty() && absl::Now() >= end ? sim::kTimeout : cause;
+      };
   RECKON_RETURN_IF_ERROR(sim::ReadSearchOptions(
       &sim::SearchOption::field,
       [&](const char* name) -> std::string {
@@ -84,7 +100,12 @@ absl::StatusOr<sim::SearchOptions> BudgetOf(const Value& greeting) {
         return value.is_string() ? value.copy_string() : ToJson(value);
       },
       options));
+  RECKON_ASSIGN_OR_RETURN(const std::optional<sim::Shard> shard,
+                          sim::ShardOfBazelTest());
   RECKON_RETURN_IF_ERROR(sim::ReadSearchVariables(options));
+  // No shard may be left with nothing to test.
+  if (shard && options.shard.count == 1 && options.seeds >= shard->count)
+    options.shard = *shard;
   return options;
 }
 
@@ -100,43 +121,50 @@ absl::Status Save(sim::Report& report, std::string directory) {
 }
 
 absl::StatusOr<Value> Explore(const Value& greeting,
+                              const sim::SearchOptions& options,
                               const sim::Scenario& scenario,
-                              const RemoteDriver& driver) {
-  RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions options, BudgetOf(greeting));
+                              const RemoteDriver& driver,
+                              RemoteWorkers& workers) {
   RECKON_ASSIGN_OR_RETURN(sim::Report report,
                           sim::Search(scenario, driver, options));
   std::map<const sim::Failure*, sim::Replayed> replays;
   for (const sim::Failure* failure : report.findings()) {
-    if (failure->finding.check == sim::Check::kUntested) continue;
+    if (failure->finding.check == sim::Check::kUntested || failure->is_fatal)
+      continue;
     RECKON_ASSIGN_OR_RETURN(replays[failure],
                             sim::ReplayLog(failure->log, scenario, driver,
                                            {.tries_past_difference = kTries}));
   }
-  for (const std::string& note : driver.notes()) {
-    report.mask->Hide(report.notes.emplace_back(note));
+  for (std::string& note : workers.TakeNotes()) {
+    report.mask->Hide(note);
+    if (!absl::c_linear_search(report.notes, note))
+      report.notes.push_back(note);
   }
-  const absl::Status saved = Save(report, greeting["logs"].copy_string());
-  const std::string text =
-      sim::ReportText(report, [&](const sim::Failure& failure) {
-        return absl::StrCat(
-            ReplayRemarks(failure, replays[&failure], greeting),
-            saved.ok() ? absl::StrCat("view:   reckon ui ",
-                                      sim::ShellWord(failure.log_path), "\n")
-                       : "",
-            "replay: ",
-            saved.ok() ? "RECKON_REPLAY=" + sim::ShellWord(failure.log_path)
-                       : absl::StrCat("RECKON_SEED=", failure.seed),
-            " ", greeting["rerun"].as_string(), "\n");
-      });
+  absl::Status saved = Save(report, greeting["logs"].copy_string());
+  const Value told = sim::ReportJson(report, [&](const sim::Failure& failure) {
+    return absl::StrCat(
+        ReplayRemarks(failure, replays[&failure], greeting),
+        saved.ok() ? absl::StrCat("view:   reckon ui ",
+                                  sim::ShellWord(failure.log_path), "\n")
+                   : "",
+        "replay: ",
+        saved.ok() ? "RECKON_REPLAY=" + sim::ShellWord(failure.log_path)
+                   : absl::StrCat("RECKON_SEED=", failure.seed),
+        " ", greeting["rerun"].as_string(), "\n");
+  });
+  saved.Update(sim::SaveReportOfTest(
+      told, greeting["test"].empty() ? report.scenario
+                                     : greeting["test"].copy_string()));
   for (sim::Failure* failure : report.findings()) {
     const sim::Replayed& again = replays[failure];
     failure->reproduced &= again.divergence.empty() || again.harmless;
   }
   const bool interrupted = !report.interruption.empty();
-  return Value::Object({{"ok", report.passed()},
-                        {"interrupted", interrupted},
-                        {"text", absl::StrCat(text, saved.message())},
-                        {"report", sim::ReportJson(report)}});
+  return Value::Object(
+      {{"ok", report.passed()},
+       {"interrupted", interrupted},
+       {"text", absl::StrCat(sim::TextOfReportJson(told), saved.message())},
+       {"report", sim::ReportJson(report)}});
 }
 
 // The start of the reconcile that an event belongs to.
@@ -157,9 +185,9 @@ absl::StatusOr<uint64_t> StartOfReconcile(const EventLog& log,
 }
 
 absl::StatusOr<Value> Replay(const Value& greeting,
-                             const sim::ReplayVariables& asked,
+                             const sim::ReplayVariables& asked, bool strict,
                              const sim::Scenario& scenario,
-                             RemoteDriver& driver) {
+                             RemoteDriver& driver, RemoteWorkers& workers) {
   RECKON_ASSIGN_OR_RETURN(const std::unique_ptr<EventLog> log,
                           OpenLogReadOnly(asked.log));
   uint64_t break_at = asked.break_at;
@@ -174,16 +202,15 @@ absl::StatusOr<Value> Replay(const Value& greeting,
                                       }};
   RECKON_ASSIGN_OR_RETURN(const sim::Replayed replayed,
                           sim::ReplayLog(*log, scenario, driver, options));
-  std::vector<std::string> notes = driver.notes();
+  std::vector<std::string> notes = workers.TakeNotes();
   replayed.mask->Hide(notes);
   std::vector<Value> findings;
   for (const sim::Finding& finding : replayed.findings) {
     findings.push_back(sim::FindingJson(finding));
   }
   const bool reproduced = replayed.divergence.empty() || replayed.harmless;
-  RECKON_ASSIGN_OR_RETURN(const sim::SearchOptions search, BudgetOf(greeting));
   const bool passed =
-      reproduced && !replayed.fails() && (findings.empty() || !search.strict);
+      reproduced && !replayed.fails() && (findings.empty() || !strict);
   std::string text = absl::StrCat(sim::ReplayText(replayed, options),
                                   AfterDifference(replayed, greeting));
   if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
@@ -220,6 +247,8 @@ absl::Status CheckProtocol(const Value& protocol, absl::string_view commit) {
 absl::StatusOr<Value> Converse(Channel& channel, absl::string_view commit) {
   RECKON_ASSIGN_OR_RETURN(const Value greeting, channel.Receive());
   RECKON_RETURN_IF_ERROR(CheckProtocol(greeting["protocol"], commit));
+  RECKON_ASSIGN_OR_RETURN(sim::SearchOptions options, BudgetOf(greeting));
+  if (greeting["rawBodies"].as_bool()) channel.SendRawBodies();
   RECKON_ASSIGN_OR_RETURN(const Setup setup, ReadGreeting(greeting, channel));
   const sim::Scenario& scenario = setup.scenario;
   std::set<sim::ChoiceKind> handled;
@@ -227,14 +256,30 @@ absl::StatusOr<Value> Converse(Channel& channel, absl::string_view commit) {
     if (const auto kind = sim::ParseChoiceKind(name.as_string()))
       handled.insert(*kind);
   }
-  RemoteDriver driver(channel, setup.programs,
+  const int socket = static_cast<int>(greeting["workerSocket"].as_int(-1));
+  RemoteWorkers workers(channel, {socket, options.patience, [&] {
+                                    return !options.interruption().empty();
+                                  }});
+  RemoteDriver driver(workers, setup.programs,
                       greeting["hiddenTimers"].as_bool(), std::move(handled));
   RECKON_ASSIGN_OR_RETURN(
       const sim::ReplayVariables replay,
       sim::ReadReplayVariables(
           {greeting["replay"].copy_string(), greeting["guided"].as_bool()}));
-  if (replay.log.empty()) return Explore(greeting, scenario, driver);
-  return Replay(greeting, replay, scenario, driver);
+  if (!replay.log.empty())
+    return Replay(greeting, replay, options.strict, scenario, driver, workers);
+  RECKON_ASSIGN_OR_RETURN(const bool in_process,
+                          sim::ReadSwitch("RECKON_IN_PROCESS"));
+  if (socket >= 0 && !in_process) options.driver_workers = &workers;
+  if (greeting["progress"].as_bool()) {
+    options.on_progress =
+        sim::ProgressInLines(options, [&](const std::string& line) {
+          channel.Send(Value::Object({{"do", "progress"}, {"text", line}}));
+          channel.Receive()
+              .IgnoreError();  // A driver that has gone gets no report either.
+        });
+  }
+  return Explore(greeting, options, scenario, driver, workers);
 }
 
 }  // namespace

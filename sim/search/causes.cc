@@ -54,6 +54,10 @@ const Finding* FindLike(const Finding& wanted, const Findings& findings) {
   return found == findings.end() ? nullptr : &*found;
 }
 
+bool IsHabit(const Finding& finding) {
+  return finding.check == Check::kDrift || finding.check == Check::kNoEffect;
+}
+
 Waiver Cause::ToWaiver() const {
   Waiver waiver = WaiverFor(finding);
   if (finding.check == Check::kInvariant || finding.check == Check::kExpect) {

@@ -24,6 +24,9 @@ CauseKey KeyOf(const Finding& finding);
 // The run's finding with that key, if it is as severe; else null.
 const Finding* FindLike(const Finding& wanted, const Findings& findings);
 
+// Most operators that have one such warning have many, which are told as one.
+bool IsHabit(const Finding& finding);
+
 struct Cause {
   // It accepts `finding` on each object that it was seen on.
   Waiver ToWaiver() const;

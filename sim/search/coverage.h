@@ -39,6 +39,9 @@ struct Coverage {
     uint64_t refused = 0;
     // With or without faults.
     uint64_t schedules = 0;
+    // Whether each that was tried was refused, by its number. Two shards may
+    // try the same.
+    std::map<uint64_t, bool> refusals;
   };
 
   struct Field {

@@ -41,9 +41,10 @@ void CoverageCounter::AddVariant(const RunSummary& summary) {
   const Variant& variant = simulator_.variants().all[summary.variant - 1];
   Coverage::VariantCount& count = coverage_.variants[variant.kind];
   ++count.schedules;
-  if (!tried_variants_.insert(summary.variant).second) return;
+  const bool refused = summary.outcome == StepOutcome::kRefused;
+  if (!count.refusals.try_emplace(summary.variant, refused).second) return;
   ++count.tried;
-  count.refused += summary.outcome == StepOutcome::kRefused;
+  count.refused += refused;
   if (!variant.field) return;
   static_assert(AreConsecutive({StepOutcome::kUntried, StepOutcome::kRefused,
                                 StepOutcome::kNoEffect, StepOutcome::kUnknown,

@@ -36,7 +36,6 @@ class CoverageCounter {
   Coverage coverage_;
   std::map<size_t, uint64_t> used_waivers_;  // In how many runs.
   std::set<std::string> matched_paths_;
-  std::set<uint64_t> tried_variants_;
   std::set<Permission> used_permissions_;
 };
 

@@ -16,7 +16,7 @@ class InlineExecutor final : public Executor {
 
   size_t capacity() const override { return 1; }
 
-  absl::Status Submit(const RunSpec& spec) override {
+  absl::Status Submit(const RunSpec& spec, uint64_t) override {
     pending_.push_back(spec);
     return absl::OkStatus();
   }
@@ -44,11 +44,11 @@ class ForkExecutor final : public Executor {
                 return runner(RunSpec::Parse(spec), progress).Serialize();
               }) {}
 
-  // Runs differ in length, so a worker needs a few in hand.
-  size_t capacity() const override { return 16 * workers_; }
+  // Runs differ in length, so some workers get ahead of others.
+  size_t capacity() const override { return 32 * workers_; }
 
-  absl::Status Submit(const RunSpec& spec) override {
-    return pool_.Submit(spec.Serialize());
+  absl::Status Submit(const RunSpec& spec, uint64_t group) override {
+    return pool_.Submit(spec.Serialize(), group);
   }
 
   std::optional<RunSummary> Next() override {
@@ -73,7 +73,7 @@ class ForkExecutor final : public Executor {
 
 absl::StatusOr<std::optional<RunSummary>> Executor::Execute(
     const RunSpec& spec) {
-  RECKON_RETURN_IF_ERROR(Submit(spec));
+  RECKON_RETURN_IF_ERROR(Submit(spec, 0));
   return Next();
 }
 

@@ -21,7 +21,8 @@ class Executor {
 
   // How many runs it takes, submitted and not yet taken, to keep it busy.
   virtual size_t capacity() const = 0;
-  virtual absl::Status Submit(const RunSpec& spec) = 0;
+  // Runs of one `group` share work if one process makes them: see WorkerPool.
+  virtual absl::Status Submit(const RunSpec& spec, uint64_t group) = 0;
   // The summaries come in the order of submission, however many runs are made
   // at once. Nothing if the executor was stopped before that run ended.
   virtual std::optional<RunSummary> Next() = 0;

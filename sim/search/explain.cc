@@ -29,11 +29,6 @@ struct Explained {
   bool fault_free = false;
 };
 
-// Most operators that have one such warning have many, which are told as one.
-bool IsHabit(const Finding& finding) {
-  return finding.check == Check::kDrift || finding.check == Check::kNoEffect;
-}
-
 void AddWaiver(const Waiver& waiver, Failure& failure) {
   if (!absl::c_linear_search(failure.waivers, waiver))
     failure.waivers.push_back(waiver);
@@ -55,10 +50,11 @@ void AddSymptom(const Finding& finding, const Waiver& waiver,
 
 class Explainer {
  public:
-  Explainer(const Causes& causes, Simulator& simulator,
-            const SearchOptions& options,
+  Explainer(const Causes& causes, const Workers::Losses& losses,
+            Simulator& simulator, const SearchOptions& options,
             const std::function<bool()>& may_shrink)
       : causes_(causes),
+        losses_(losses),
         simulator_(simulator),
         options_(options),
         may_shrink_(may_shrink) {}
@@ -146,15 +142,16 @@ class Explainer {
                     .waivers = {cause.ToWaiver()}},
         .fault_free = cause.fault_free};
     Failure& failure = explained.failure;
-    const Plan plan = Shrunk(cause);
+    failure.is_fatal = losses_.contains(cause.seed);
+    const Plan plan = failure.is_fatal ? cause.plan : Shrunk(cause);
     failure.choices = plan.choices;
     if (cause.fault_free && plan.steps_left_out == 0) {
       RECKON_RETURN_IF_ERROR(Tell(simulator_.plain(), failure));
       explained_.push_back(std::move(explained));
       return absl::OkStatus();
     }
-    RECKON_ASSIGN_OR_RETURN(const Run run, RunAgain(plan, cause.finding));
-    const Finding* again = FindLike(cause.finding, run.findings);
+    RECKON_ASSIGN_OR_RETURN(const Run run, RunAgain(plan, cause));
+    const Finding* again = Recurring(cause, run);
     failure.reproduced = again != nullptr;
     if (again != nullptr) failure.finding = *again;
     for (const Finding& each : run.findings) {
@@ -189,7 +186,8 @@ class Explainer {
   // The story of a scenario's own finding keeps the steps that its user knows.
   absl::Status Tell(const Run& run, Failure& failure) {
     std::optional<Run> smaller;
-    if (failure.reproduced && failure.finding.level == Level::kFailure) {
+    if (failure.reproduced && !failure.is_fatal &&
+        failure.finding.level == Level::kFailure) {
       absl::StatusOr<std::optional<Run>> shrunk =
           ShrinkSteps(simulator_, run, failure.finding, may_shrink_);
       if (!absl::IsCancelled(shrunk.status())) {
@@ -224,24 +222,38 @@ class Explainer {
           const std::optional<RunSummary> summary =
               executor->Execute({RunSpec::Kind::kPlan, plan})
                   .value_or(std::nullopt);
-          worker_died = !summary || summary->worker_died;
+          worker_died =
+              !summary || summary->worker_died || summary->loss != Loss::kNone;
           return summary &&
                  FindLike(cause.finding, summary->findings) != nullptr;
         });
     return plan;
   }
 
-  absl::StatusOr<Run> RunAgain(const Plan& plan, const Finding& finding) {
+  const Finding* Recurring(const Cause& cause, const Run& run) const {
+    const Finding* again = FindLike(cause.finding, run.findings);
+    // A loop need not be caught in the same function each time.
+    return again == nullptr && losses_.contains(cause.seed) &&
+                   run.loss() == Loss::kHung
+               ? run.failure()
+               : again;
+  }
+
+  absl::StatusOr<Run> RunAgain(const Plan& plan, const Cause& cause) {
+    if (const auto loss = losses_.find(cause.seed);
+        loss != losses_.end() && loss->second && plan.variant == 0)
+      return simulator_.RunPlan(plan, {.fatal = loss->second});
     for (int tries = 1;; ++tries) {
       absl::StatusOr<Run> run = simulator_.RunPlanSafely(plan);
       if (absl::IsCancelled(run.status())) continue;
       if (tries >= options_.tries ||
-          (run.ok() && FindLike(finding, run->findings) != nullptr))
+          (run.ok() && Recurring(cause, *run) != nullptr))
         return run;
     }
   }
 
   const Causes& causes_;
+  const Workers::Losses& losses_;
   Simulator& simulator_;
   const SearchOptions& options_;
   const std::function<bool()>& may_shrink_;
@@ -262,10 +274,11 @@ absl::Status Illustrate(const Run& run, const Simulator& simulator,
   return absl::OkStatus();
 }
 
-absl::Status Explain(const Causes& causes, Simulator& simulator,
-                     const SearchOptions& options,
+absl::Status Explain(const Causes& causes, const Workers::Losses& losses,
+                     Simulator& simulator, const SearchOptions& options,
                      const std::function<bool()>& may_shrink, Report& report) {
-  return Explainer(causes, simulator, options, may_shrink).Explain(report);
+  return Explainer(causes, losses, simulator, options, may_shrink)
+      .Explain(report);
 }
 
 }  // namespace reckon::sim

@@ -12,13 +12,14 @@
 #include "sim/search/causes.h"
 #include "sim/search/search.h"
 #include "sim/search/simulator.h"
+#include "sim/search/workers.h"
 
 namespace reckon::sim {
 
 // Adds to the report's failures, warnings and notes. `may_shrink` is asked
 // often.
-absl::Status Explain(const Causes& causes, Simulator& simulator,
-                     const SearchOptions& options,
+absl::Status Explain(const Causes& causes, const Workers::Losses& losses,
+                     Simulator& simulator, const SearchOptions& options,
                      const std::function<bool()>& may_shrink, Report& report);
 
 // Sets the failure's story and logs from a run that shows its finding.

@@ -1,11 +1,10 @@
 #include "sim/search/flags.h"
 
-#include <fstream>
 #include <map>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "sim/search/options.h"
+#include "sim/search/shards.h"
 
 namespace reckon::sim {
 namespace {
@@ -19,21 +18,6 @@ constexpr SearchFlag kFlags[] = {
     {"--json", "FILE", "Write the report to this file"},
     {"--junit", "FILE", "Write JUnit XML to this file", "XML_OUTPUT_FILE"},
 };
-
-absl::StatusOr<Shard> ShardOfJob(const std::string& shards) {
-  // Bazel wants to hear that a test knows of sharding.
-  if (const std::string status = Variable("TEST_SHARD_STATUS_FILE");
-      !status.empty()) {
-    std::ofstream(status, std::ios::app).close();
-  }
-  for (const char* name : {"TEST_SHARD_INDEX", "JOB_COMPLETION_INDEX"}) {
-    if (const std::string index = Variable(name); !index.empty()) {
-      return Shard::Parse(absl::StrCat(index, "/", shards));
-    }
-  }
-  return absl::InvalidArgumentError(
-      "--shards needs JOB_COMPLETION_INDEX; outside a Job, use --shard I/N");
-}
 
 }  // namespace
 
@@ -60,7 +44,8 @@ absl::StatusOr<SearchJob> ReadSearchFlags(
                    values["--json"], values["--junit"]};
   RECKON_RETURN_IF_ERROR(ReadSearchVariables(job.options));
   if (!values["--shards"].empty() && values["--shard"].empty()) {
-    RECKON_ASSIGN_OR_RETURN(job.options.shard, ShardOfJob(values["--shards"]));
+    RECKON_ASSIGN_OR_RETURN(job.options.shard,
+                            ShardOfJob("--shards", values["--shards"]));
   }
   RECKON_RETURN_IF_ERROR(ReadSearchOptions(
       &SearchOption::flag, [&](const char* name) { return values[name]; },

@@ -42,7 +42,7 @@ std::string Interruption() {
     case SIGHUP:
       return "SIGHUP";
     default:
-      return Clock::now() < kTestDeadline ? "" : "the test's timeout";
+      return Clock::now() < kTestDeadline ? "" : kTimeout;
   }
 }
 

@@ -7,6 +7,8 @@
 
 namespace reckon::sim {
 
+inline constexpr char kTimeout[] = "the test's timeout";
+
 // For SearchOptions::interruption: the name of a signal that StopSignals has
 // caught, or "the test's timeout" when Bazel's TEST_TIMEOUT is nearly up.
 // Otherwise empty.

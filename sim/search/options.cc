@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "model/base/check.h"
 #include "model/json.h"
+#include "sim/search/shards.h"
 
 namespace reckon::sim {
 namespace {
@@ -106,6 +107,10 @@ absl::Status ReadSearchOptions(
 }
 
 absl::Status ReadSearchVariables(SearchOptions& options) {
+  if (const std::string count = Variable("RECKON_SHARDS");
+      !count.empty() && Variable("RECKON_SHARD").empty()) {
+    RECKON_ASSIGN_OR_RETURN(options.shard, ShardOfJob("RECKON_SHARDS", count));
+  }
   RECKON_RETURN_IF_ERROR(
       ReadSearchOptions(&SearchOption::variable, Variable, options));
   if (Variable("RECKON_SEED").empty()) return absl::OkStatus();
@@ -129,6 +134,12 @@ absl::StatusOr<ReplayVariables> ReadReplayVariables(ReplayVariables replay) {
   RECKON_RETURN_IF_ERROR(
       ReadVariable("RECKON_BREAK_AT", SetEvent, replay.break_at));
   return replay;
+}
+
+absl::StatusOr<bool> ReadSwitch(const char* name) {
+  bool on = false;
+  RECKON_RETURN_IF_ERROR(ReadVariable(name, SetSwitch, on));
+  return on;
 }
 
 std::string Variable(const char* name) {

@@ -33,7 +33,7 @@ absl::Status ReadSearchOptions(
     const std::function<std::string(const char*)>& text_of,
     SearchOptions& options);
 // From the environment. RECKON_SEED stands for a budget of that one seed, whose
-// log is kept.
+// log is kept, and RECKON_SHARDS for --shards.
 absl::Status ReadSearchVariables(SearchOptions& options);
 
 // What the environment asks of a replay.
@@ -47,6 +47,9 @@ struct ReplayVariables {
 // `replay` holds the defaults.
 absl::StatusOr<ReplayVariables> ReadReplayVariables(
     ReplayVariables replay = {});
+
+// False if that variable is not set.
+absl::StatusOr<bool> ReadSwitch(const char* name);
 
 // Empty if it is not set.
 std::string Variable(const char* name);

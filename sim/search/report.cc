@@ -1,7 +1,9 @@
 #include "sim/search/report.h"
 
 #include <algorithm>
+#include <map>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -19,6 +21,26 @@ std::string Count(uint64_t count, absl::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
+uint64_t Number(const Value& value) { return value.as_int(); }
+
+std::string Count(const Value& count, absl::string_view noun) {
+  return Count(Number(count), noun);
+}
+
+std::vector<std::string> Texts(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) texts.push_back(item.copy_string());
+  return texts;
+}
+
+bool IsFailure(const Value& finding) {
+  return finding["level"] == kLevelNames[Level::kFailure];
+}
+
+size_t FailuresIn(const Value& report) {
+  return absl::c_count_if(report["findings"].items(), IsFailure);
+}
+
 std::string Indented(absl::string_view lines) {
   std::string text;
   for (const absl::string_view line :
@@ -28,10 +50,10 @@ std::string Indented(absl::string_view lines) {
   return text;
 }
 
-std::string Headline(const Finding& finding) {
-  return Printable(absl::StrCat(
-             finding.level == Level::kFailure ? "FOUND " : "WARNING ",
-             finding.name, ": ", finding.message)) +
+std::string Headline(const Value& finding) {
+  return Printable(absl::StrCat(IsFailure(finding) ? "FOUND " : "WARNING ",
+                                finding["name"].as_string(), ": ",
+                                finding["message"].as_string())) +
          "\n";
 }
 
@@ -46,33 +68,33 @@ std::string Lines(absl::string_view label,
   return text;
 }
 
-std::string FailureText(const Failure& failure) {
-  std::string text = Headline(failure.finding);
-  if (failure.story.empty() && failure.waivers.empty()) return text;
-  absl::StrAppend(&text, "  seed ", failure.seed);
-  if (failure.variant)
-    absl::StrAppend(&text, ", variant ", kVariantNames[*failure.variant]);
-  if (failure.choices_before_shrinking == 0) {
+std::string FindingText(const Value& finding) {
+  std::string text = Headline(finding);
+  if (finding["story"].empty() && finding["waivers"].empty()) return text;
+  absl::StrAppend(&text, "  seed ", Number(finding["seed"]));
+  if (!finding["variant"].empty())
+    absl::StrAppend(&text, ", variant ", finding["variant"].as_string());
+  const uint64_t choices = finding["choices"].size();
+  if (const uint64_t before = Number(finding["choicesBeforeShrinking"]);
+      before == 0) {
     absl::StrAppend(&text, ": with no fault\n");
   } else {
-    absl::StrAppend(&text, ": ", Count(failure.choices.size(), "departure"),
+    absl::StrAppend(&text, ": ", Count(choices, "departure"),
                     " from the fault-free run");
-    if (failure.choices.size() < failure.choices_before_shrinking)
-      absl::StrAppend(&text, ", shrunk from ",
-                      failure.choices_before_shrinking);
-    absl::StrAppend(&text, "; ", Count(failure.schedules, "schedule"),
+    if (choices < before) absl::StrAppend(&text, ", shrunk from ", before);
+    absl::StrAppend(&text, "; ", Count(finding["schedules"], "schedule"),
                     " showed it\n");
   }
-  if (!failure.reproduced) {
+  if (finding["reproduced"] == false) {
     absl::StrAppend(
         &text,
         "  NOT REPRODUCED: the same choices gave the run below, so the "
         "controller depends on something\n  that the simulator does not "
         "hold, such as a global, an address or the wall clock\n");
   }
-  absl::StrAppend(&text, "\n", Indented(failure.story), "\n");
-  if (!failure.scenario.is_null() && failure.finding.level == Level::kFailure) {
-    const std::string yaml = ScenarioYaml(failure.scenario);
+  absl::StrAppend(&text, "\n", Indented(finding["story"].as_string()), "\n");
+  if (const absl::string_view yaml = finding["scenario"].as_string();
+      !yaml.empty() && IsFailure(finding)) {
     absl::StrAppend(&text, "  to keep it, save this beside the scenario",
                     absl::StrContains(yaml, "(hidden")
                         ? ", with your own values for those that are hidden"
@@ -84,11 +106,13 @@ std::string FailureText(const Failure& failure) {
     absl::StrAppend(&text, "\n");
   }
   std::vector<std::string> symptoms;
-  for (const Finding& symptom : failure.symptoms)
-    symptoms.push_back(absl::StrCat("  ", symptom.name, ": ", symptom.message));
+  for (const Value& symptom : finding["also"].items()) {
+    symptoms.push_back(absl::StrCat("  ", symptom["name"].as_string(), ": ",
+                                    symptom["message"].as_string()));
+  }
   absl::StrAppend(&text, Lines("  also", symptoms));
   return absl::StrCat(text, "  waive:  [",
-                      Printable(absl::StrJoin(WaiversOf(failure), ", ")),
+                      Printable(absl::StrJoin(Texts(finding["waivers"]), ", ")),
                       "]\n");
 }
 
@@ -104,25 +128,29 @@ std::string Some(const std::vector<std::string>& items,
               : absl::StrCat(separator, "and ", items.size() - shown, " more"));
 }
 
-std::string VariantsText(const Coverage& coverage) {
-  if (coverage.variants.empty()) return "";
+std::string VariantsText(const Value& coverage) {
+  if (coverage["variants"].empty()) return "";
   std::vector<std::string> kinds;
   uint64_t schedules = 0;
-  for (const auto& [kind, count] : coverage.variants) {
+  for (const Value& count : coverage["variants"].items()) {
+    const uint64_t refused = Number(count["refused"]);
     kinds.push_back(absl::StrCat(
-        kVariantNames[kind], " ", count.tried, " of ", count.possible,
-        count.refused == 0 ? ""
-                           : absl::StrCat(" (", count.refused, " refused)")));
-    schedules += count.schedules;
+        count["kind"].as_string(), " ", Number(count["tried"]), " of ",
+        Number(count["possible"]),
+        refused == 0 ? "" : absl::StrCat(" (", refused, " refused)")));
+    schedules += Number(count["schedules"]);
   }
   std::string text = absl::StrCat("variants, in ", Count(schedules, "schedule"),
                                   ": ", absl::StrJoin(kinds, ", "), "\n");
   std::map<StepOutcome, std::vector<std::string>, std::greater<>> fields;
-  for (const auto& [field, outcome] : coverage.fields) {
-    const bool one_kind =
-        coverage.fields.front().field.kind == coverage.fields.back().field.kind;
-    fields[outcome].push_back(
-        one_kind ? field.path : absl::StrCat(field.kind, " ", field.path));
+  const absl::Span<const Value> all = coverage["fields"].items();
+  for (const Value& field : all) {
+    const bool one_kind = all.front()["kind"] == all.back()["kind"];
+    fields[kStepOutcomeNames.Find(field["outcome"].as_string())
+               .value_or(StepOutcome::kUnknown)]
+        .push_back(
+            absl::StrCat(one_kind ? "" : field["kind"].copy_string() + " ",
+                         field["field"].as_string()));
   }
   static constexpr auto kWords = MakeEnumTable<StepOutcome>(
       {{StepOutcome::kUntried, "not edited"},
@@ -136,48 +164,52 @@ std::string VariantsText(const Coverage& coverage) {
   return text;
 }
 
-std::string PermissionsText(const Coverage& coverage) {
-  if (coverage.service_accounts.empty()) return "";
+std::string PermissionsText(const Value& coverage) {
+  if (coverage["serviceAccounts"].empty()) return "";
   std::string text = absl::StrCat(
       "ran as ServiceAccount ",
-      Printable(absl::StrJoin(coverage.service_accounts, ", ")),
-      coverage.unused_permissions.empty() ? "\n" : ", and never used:\n");
-  for (const std::string& line : coverage.unused_permissions)
-    absl::StrAppend(&text, "  ", Printable(line), "\n");
+      Printable(absl::StrJoin(Texts(coverage["serviceAccounts"]), ", ")),
+      coverage["unusedPermissions"].empty() ? "\n" : ", and never used:\n");
+  for (const Value& line : coverage["unusedPermissions"].items())
+    absl::StrAppend(&text, "  ", Printable(line.as_string()), "\n");
   return text;
 }
 
-std::string CoverageText(const Coverage& coverage) {
-  if (coverage.steps.empty()) return "";
-  const Coverage::Count total = coverage.Total();
-  std::string text = absl::StrCat(
-      "tried: ", total.tried, " of ", Count(total.possible, "single fault"),
-      ", and ", Count(coverage.combinations, "combination"), "\n");
-  for (size_t step = 0; step < coverage.steps.size(); ++step) {
-    const Coverage::Count& count = coverage.steps[step];
-    if (count.possible == 0) continue;
+std::string CoverageText(const Value& coverage) {
+  if (coverage["steps"].empty()) return "";
+  std::string text =
+      absl::StrCat("tried: ", Number(coverage["tried"]), " of ",
+                   Count(coverage["possible"], "single fault"), ", and ",
+                   Count(coverage["combinations"], "combination"), "\n");
+  for (const Value& count : coverage["steps"].items()) {
+    if (count["possible"] == 0) continue;
+    const uint64_t step = Number(count["step"]);
     absl::StrAppend(
-        &text, "  ", count.tried, " of ", count.possible,
+        &text, "  ", Number(count["tried"]), " of ", Number(count["possible"]),
         step == 0 ? " at the " : absl::StrCat(" in step ", step, ", "),
-        Printable(count.description), "\n");
+        Printable(count["description"].as_string()), "\n");
   }
   absl::StrAppend(&text, VariantsText(coverage), PermissionsText(coverage));
   std::vector<std::string> skipped;
-  for (const auto& [skip, runs] : coverage.skipped) {
+  for (const Value& skip : coverage["skipped"].items()) {
     skipped.push_back(absl::StrCat(
-        kCheckNames[skip.check], skip.object.empty() ? "" : " for ",
-        skip.object, ", in ", Count(runs, "run"), ": ", skip.reason));
+        skip["check"].as_string(), skip["object"].empty() ? "" : " for ",
+        skip["object"].as_string(), ", in ", Count(skip["runs"], "run"), ": ",
+        skip["reason"].as_string()));
   }
   absl::StrAppend(&text, Lines("skipped", skipped));
-  if (!coverage.noise.empty()) {
+  if (!coverage["noise"].empty()) {
     absl::StrAppend(&text, "noise, which is not compared: ",
-                    Printable(absl::StrJoin(coverage.noise, "; ")), "\n");
+                    Printable(absl::StrJoin(Texts(coverage["noise"]), "; ")),
+                    "\n");
   }
   std::vector<std::string> waived;
-  for (const auto& [waiver, runs] : coverage.waived)
-    waived.push_back(absl::StrCat(waiver, ", in ", Count(runs, "run")));
+  for (const Value& each : coverage["waived"].items()) {
+    waived.push_back(absl::StrCat(each["waiver"].as_string(), ", in ",
+                                  Count(each["runs"], "run")));
+  }
   return text + Lines("waived", waived) +
-         Lines("matched nothing", coverage.unmatched);
+         Lines("matched nothing", Texts(coverage["unmatched"]));
 }
 
 std::string Xml(absl::string_view text) {
@@ -185,32 +217,77 @@ std::string Xml(absl::string_view text) {
       text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 
-std::string SummaryText(const Report& report) {
-  const size_t findings = report.failures.size() + report.warnings.size();
+std::string SummaryText(const Value& report) {
+  const size_t findings = report["findings"].size();
+  const size_t failures = FailuresIn(report);
   std::string text =
-      absl::StrCat(Printable(report.scenario), ": ",
+      absl::StrCat(Printable(report["scenario"].as_string()), ": ",
                    findings == 0 ? "no findings" : Count(findings, "finding"),
-                   " in ", Count(report.schedules, "schedule"));
-  if (!report.warnings.empty()) {
-    absl::StrAppend(&text, ": ", Count(report.failures.size(), "failure"),
-                    " and ", Count(report.warnings.size(), "warning"),
-                    report.strict ? ", which fail a strict search" : "");
+                   " in ", Count(report["schedules"], "schedule"));
+  if (findings > failures) {
+    absl::StrAppend(
+        &text, ": ", Count(failures, "failure"), " and ",
+        Count(findings - failures, "warning"),
+        report["strict"].as_bool() ? ", which fail a strict search" : "");
   }
-  absl::StrAppend(&text, report.interruption.empty() ? "" : " (INTERRUPTED)",
-                  "\n");
+  absl::StrAppend(
+      &text, report["interrupted"].as_bool() ? " (INTERRUPTED)" : "", "\n");
+  if (const Value& shard = report["shard"]; Number(shard["count"]) > 1) {
+    absl::StrAppend(&text, "shard: ", Number(shard["index"]), "/",
+                    Number(shard["count"]), "\n");
+  }
   std::vector<std::string> fired;
-  for (const auto& [kind, count] : report.fired)
-    fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
+  for (const ChoiceKind kind : AllChoiceKinds()) {
+    if (const uint64_t count = Number(report["fired"][ChoiceKindName(kind)]))
+      fired.push_back(absl::StrCat(ChoiceKindName(kind), " ", count));
+  }
   if (!fired.empty())
     absl::StrAppend(&text, "fired: ", absl::StrJoin(fired, ", "), "\n");
-  absl::StrAppend(&text, CoverageText(report.coverage));
-  if (report.kept && !report.kept->log_path.empty()) {
-    absl::StrAppend(&text, "log of seed ", report.kept->seed, ": ",
-                    Printable(report.kept->log_path), "\n");
+  absl::StrAppend(&text, CoverageText(report["coverage"]));
+  if (!report["keptLog"].empty()) {
+    absl::StrAppend(&text, "log of seed ", Number(report["keptSeed"]), ": ",
+                    Printable(report["keptLog"].as_string()), "\n");
   }
-  for (const std::string& note : report.notes)
-    absl::StrAppend(&text, "note: ", Printable(note), "\n");
+  for (const Value& note : report["notes"].items())
+    absl::StrAppend(&text, "note: ", Printable(note.as_string()), "\n");
   return text;
+}
+
+std::string JunitSuite(const Value& report) {
+  const std::string suite = Xml(
+      Printable(report[report.Has("test") ? "test" : "scenario"].as_string()));
+  const bool strict = report["strict"].as_bool();
+  const size_t findings = report["findings"].size();
+  const size_t failures = strict ? findings : FailuresIn(report);
+  const bool unfinished = failures == 0 && report["interrupted"].as_bool();
+  std::string xml =
+      absl::StrCat("<testsuite name=\"", suite, "\" tests=\"",
+                   findings + (failures == 0 ? 1 : 0), "\" failures=\"",
+                   failures, "\" errors=\"", unfinished ? 1 : 0, "\">\n");
+  const auto open_case = [&](absl::string_view name) {
+    absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
+                    Xml(Printable(name)), "\">");
+  };
+  for (const Value& finding : report["findings"].items()) {
+    if (IsFailure(finding) || strict) {
+      open_case(finding["name"].as_string());
+      absl::StrAppend(&xml, "<failure message=\"",
+                      Xml(Printable(finding["message"].as_string())), "\">",
+                      Xml(FindingText(finding)), "</failure><system-out>",
+                      Xml(SummaryText(report)), "</system-out></testcase>\n");
+    } else {
+      open_case("warning " + finding["name"].copy_string());
+      absl::StrAppend(&xml, "<system-out>", Xml(FindingText(finding)),
+                      "</system-out></testcase>\n");
+    }
+  }
+  if (failures == 0) {
+    open_case("search");
+    absl::StrAppend(&xml, unfinished ? "<error message=\"interrupted\"/>" : "",
+                    "<system-out>", Xml(SummaryText(report)),
+                    "</system-out></testcase>\n");
+  }
+  return xml + "</testsuite>\n";
 }
 
 }  // namespace
@@ -223,60 +300,38 @@ std::vector<std::string> WaiversOf(const Failure& failure) {
   return waivers;
 }
 
-std::string ReportText(const Report& report, const HowToReplay& how) {
+std::string TextOfReportJson(const Value& report) {
   std::string text;
-  for (const Failure* each : report.findings()) {
-    absl::StrAppend(&text, FailureText(*each),
-                    how && !each->waivers.empty() ? Indented(how(*each)) : "",
-                    "\n");
+  for (const Value& finding : report["findings"].items()) {
+    absl::StrAppend(&text, FindingText(finding),
+                    Indented(finding["replay"].as_string()), "\n");
   }
   return text + SummaryText(report);
 }
 
+std::string JunitOfReportJson(absl::Span<const Value> reports) {
+  std::string xml =
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+  for (const Value& report : reports) xml += JunitSuite(report);
+  return xml + "</testsuites>\n";
+}
+
+std::string ReportText(const Report& report, const HowToReplay& how) {
+  return TextOfReportJson(ReportJson(report, how));
+}
+
 std::string ReportJunit(const Report& report) {
-  const std::string suite = Xml(Printable(report.scenario));
-  const size_t failures =
-      report.failures.size() + (report.strict ? report.warnings.size() : 0);
-  const bool unfinished = failures == 0 && !report.interruption.empty();
-  std::string xml = absl::StrCat(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
-      "name=\"",
-      suite, "\" tests=\"", report.findings().size() + (failures == 0 ? 1 : 0),
-      "\" failures=\"", failures, "\" errors=\"", unfinished ? 1 : 0, "\">\n");
-  const auto open_case = [&](absl::string_view name) {
-    absl::StrAppend(&xml, "<testcase classname=\"", suite, "\" name=\"",
-                    Xml(Printable(name)), "\">");
-  };
-  for (const Failure* each : report.findings()) {
-    const Finding& finding = each->finding;
-    if (finding.level == Level::kFailure || report.strict) {
-      open_case(finding.name);
-      absl::StrAppend(&xml, "<failure message=\"",
-                      Xml(Printable(finding.message)), "\">",
-                      Xml(FailureText(*each)), "</failure><system-out>",
-                      Xml(SummaryText(report)), "</system-out></testcase>\n");
-    } else {
-      open_case("warning " + finding.name);
-      absl::StrAppend(&xml, "<system-out>", Xml(FailureText(*each)),
-                      "</system-out></testcase>\n");
-    }
-  }
-  if (failures == 0) {
-    open_case("search");
-    absl::StrAppend(&xml, unfinished ? "<error message=\"interrupted\"/>" : "",
-                    "<system-out>", Xml(SummaryText(report)),
-                    "</system-out></testcase>\n");
-  }
-  return xml + "</testsuite>\n</testsuites>\n";
+  return JunitOfReportJson({ReportJson(report)});
 }
 
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options) {
   std::string text;
   for (const Finding& finding : replayed.findings) {
     // The story is about the first.
-    absl::StrAppend(&text, text.empty()
-                               ? Headline(finding) + Indented(replayed.story)
-                               : "also: " + Headline(finding));
+    absl::StrAppend(
+        &text, text.empty()
+                   ? Headline(FindingJson(finding)) + Indented(replayed.story)
+                   : "also: " + Headline(FindingJson(finding)));
   }
   if (replayed.findings.empty()) text = Indented(replayed.story);
   for (const Choice& choice : replayed.unfired)

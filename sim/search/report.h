@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "model/value.h"
 #include "sim/search/replay.h"
 #include "sim/search/search.h"
@@ -17,17 +18,25 @@ namespace reckon::sim {
 using HowToReplay = std::function<std::string(const Failure&)>;
 
 std::string ReportText(const Report& report, const HowToReplay& how = nullptr);
-Value ReportJson(const Report& report);
+Value ReportJson(const Report& report, const HowToReplay& how = nullptr);
 Value FindingJson(const Finding& finding);
 // As items of a scenario's `waive`.
 std::vector<std::string> WaiversOf(const Failure& failure);
 // A test case for each finding, and one for the search if none fails.
 std::string ReportJunit(const Report& report);
 
+// The same from what ReportJson gave, which is all that a merge has.
+std::string TextOfReportJson(const Value& report);
+std::string JunitOfReportJson(absl::Span<const Value> reports);
+
 std::string ReplayText(const Replayed& replayed, const ReplayOptions& options);
 
-// Keeps a line of progress on standard error, if that is a terminal. Destroying
-// the function's last copy clears the line.
+// For a log, which cannot take a line back: one for each new finding, and one
+// with the counts now and then.
+std::function<void(const Report&)> ProgressInLines(
+    const SearchOptions& options, std::function<void(const std::string&)> show);
+// Keeps a line of progress on standard error, below the findings so far, if
+// that is a terminal. Destroying the function's last copy clears the line.
 std::function<void(const Report&)> TerminalProgress();
 
 }  // namespace reckon::sim

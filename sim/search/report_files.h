@@ -1,4 +1,5 @@
-// The files of --json and --junit. Each replaces only an earlier report.
+// The files of --json, --junit and RECKON_REPORTS. Each replaces only an
+// earlier report.
 
 #ifndef RECKON_SIM_SEARCH_REPORT_FILES_H_
 #define RECKON_SIM_SEARCH_REPORT_FILES_H_
@@ -6,7 +7,8 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "sim/search/search.h"
+#include "absl/types/span.h"
+#include "model/value.h"
 
 namespace reckon::sim {
 
@@ -16,9 +18,18 @@ struct ReportFiles {
   std::string junit;
 };
 
+// Whether it looks like what ReportJson gives.
+bool IsReportJson(const Value& json);
+
 // Gives before a search the error that writing would give after it.
 absl::Status CheckReportFiles(const ReportFiles& files);
-absl::Status WriteReportFiles(const ReportFiles& files, const Report& report);
+// The JSON of several is a list.
+absl::Status WriteReportFiles(const ReportFiles& files,
+                              absl::Span<const Value> reports);
+
+// Into the directory that RECKON_REPORTS names, or for a shard that of Bazel's
+// outputs, if there is either. `test` names the search alike in all shards.
+absl::Status SaveReportOfTest(const Value& report, const std::string& test);
 
 }  // namespace reckon::sim
 

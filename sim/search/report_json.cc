@@ -3,12 +3,24 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "model/random.h"
+#include "sim/search/causes.h"
 #include "sim/search/report.h"
 
 namespace reckon::sim {
 namespace {
 
-Value CoverageJson(const Coverage& coverage) {
+// Alike in all shards for findings that one search would tell as one.
+std::string CauseId(const Finding& finding) {
+  const auto [name, actor, subject] = KeyOf(finding);
+  return absl::StrCat(absl::Hex(
+      IsHabit(finding)
+          ? StableHash(0, kCheckNames[finding.check])
+          : StableHash(StableHash(StableHash(0, name), actor), subject)));
+}
+
+Value CoverageJson(const Coverage& coverage, bool of_shard) {
   std::vector<Value> steps;
   for (const Coverage::Count& step : coverage.steps) {
     steps.push_back(Value::Object({{"step", steps.size()},
@@ -33,6 +45,12 @@ Value CoverageJson(const Coverage& coverage) {
                                       {"possible", count.possible},
                                       {"refused", count.refused},
                                       {"schedules", count.schedules}}));
+    if (!of_shard) continue;
+    std::vector<Member> refusals;
+    for (const auto& [number, refused] : count.refusals)
+      refusals.push_back({absl::StrCat(number), refused});
+    variants.back() =
+        variants.back().With("refusals", Value::Object(std::move(refusals)));
   }
   std::vector<Value> fields;
   for (const auto& [field, outcome] : coverage.fields) {
@@ -71,7 +89,7 @@ Value FindingJson(const Finding& finding) {
        {"actor", finding.actor}});
 }
 
-Value ReportJson(const Report& report) {
+Value ReportJson(const Report& report, const HowToReplay& how) {
   Value fired = Value::Object();
   for (const ChoiceKind kind : AllChoiceKinds()) {
     const auto found = report.fired.find(kind);
@@ -88,6 +106,8 @@ Value ReportJson(const Report& report) {
             .With("seed", each->seed)
             .With("schedules", each->schedules)
             .With("choices", ChoicesToValue(each->choices))
+            .With("choicesBeforeShrinking", each->choices_before_shrinking)
+            .With("cause", CauseId(each->finding))
             .With("reproduced", each->reproduced)
             .With("story", each->story)
             .With("variant", each->variant ? kVariantNames[*each->variant] : "")
@@ -96,16 +116,23 @@ Value ReportJson(const Report& report) {
             .With("also", Value::Array(std::move(symptoms)))
             .With("waivers", Value::Strings(WaiversOf(*each)))
             .With("log", each->log_path));
+    if (how && !each->waivers.empty())
+      findings.back() = findings.back().With("replay", how(*each));
   }
-  return Value::Object({{"scenario", report.scenario},
-                        {"passed", report.passed()},
-                        {"schedules", report.schedules},
-                        {"interrupted", !report.interruption.empty()},
-                        {"fired", fired},
-                        {"findings", Value::Array(std::move(findings))},
-                        {"coverage", CoverageJson(report.coverage)},
-                        {"keptLog", report.kept ? report.kept->log_path : ""},
-                        {"notes", Value::Strings(report.notes)}});
+  return Value::Object(
+      {{"scenario", report.scenario},
+       {"passed", report.passed()},
+       {"strict", report.strict},
+       {"shard", Value::Object({{"index", report.shard.index},
+                                {"count", report.shard.count}})},
+       {"schedules", report.schedules},
+       {"interrupted", !report.interruption.empty()},
+       {"fired", fired},
+       {"findings", Value::Array(std::move(findings))},
+       {"coverage", CoverageJson(report.coverage, report.shard.count > 1)},
+       {"keptLog", report.kept ? report.kept->log_path : ""},
+       {"keptSeed", report.kept ? Value(report.kept->seed) : Value()},
+       {"notes", Value::Strings(report.notes)}});
 }
 
 }  // namespace reckon::sim

@@ -185,7 +185,7 @@ std::string RunSummary::Serialize() const {
        FromList(skipped, FromSkip), FromList(used_waivers, FromCount),
        FromList(matched_paths, FromText),
        FromList(used_permissions, FromPermission), FromCount(variant),
-       FromEnum(outcome), is_fatal}));
+       FromEnum(outcome), FromEnum(loss), FromList(notes, FromText)}));
 }
 
 RunSummary RunSummary::Parse(const std::string& bytes) {
@@ -200,7 +200,8 @@ RunSummary RunSummary::Parse(const std::string& bytes) {
           ToList(value.item(7), ToPermission),
           ToCount(value.item(8)),
           ToEnum<StepOutcome>(value.item(9)),
-          value.item(10).as_bool()};
+          ToEnum<Loss>(value.item(10)),
+          ToList(value.item(11), ToText)};
 }
 
 }  // namespace reckon::sim

@@ -33,6 +33,9 @@ struct RunSpec {
   Variation variation;
 };
 
+// Whether a run cost its worker. Each try at shrinking it would cost another.
+enum class Loss { kNone, kDied, kHung };
+
 struct RunSummary {
   std::string Serialize() const;
   static RunSummary Parse(const std::string& bytes);
@@ -54,9 +57,10 @@ struct RunSummary {
   // As in Plan, and what came of that variant's first step.
   uint64_t variant = 0;
   StepOutcome outcome = StepOutcome::kUntried;
-  // Whether the variant would kill or hang a worker, were it not made safely.
-  bool is_fatal = false;
-  // Set by the executor. The runs that were submitted after this may be lost.
+  Loss loss = Loss::kNone;
+  // What the driver has asked the report to say.
+  std::vector<std::string> notes;
+  // Set by the executor.
   bool worker_died = false;
   // If a controller killed the worker or hung it.
   std::optional<FatalTurn> fatal;

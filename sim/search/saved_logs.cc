@@ -53,10 +53,15 @@ absl::Status SaveLogAtFreeName(KeptLog& kept, const std::string& path) {
   });
 }
 
+std::string FileStem(absl::string_view text) {
+  std::string stem(text);
+  std::replace_if(stem.begin(), stem.end(), std::not_fn(IsPlain), '_');
+  return stem;
+}
+
 absl::Status SaveLogs(Report& report, const std::string& directory,
                       absl::string_view stem) {
-  std::string name(stem);
-  std::replace_if(name.begin(), name.end(), std::not_fn(IsPlain), '_');
+  const std::string name = FileStem(stem);
   const auto save = [&](auto& holder) {
     if (!holder.log_path.empty()) return absl::OkStatus();
     return SaveLogAtFreeName(

@@ -27,6 +27,9 @@ absl::Status SaveLogs(Report& report, const std::string& directory,
 // it.
 std::string ShellWord(absl::string_view text);
 
+// With _ for each character that a file's name had better not have.
+std::string FileStem(absl::string_view text);
+
 }  // namespace reckon::sim
 
 #endif  // RECKON_SIM_SEARCH_SAVED_LOGS_H_

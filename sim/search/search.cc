@@ -14,6 +14,7 @@
 #include "sim/search/explain.h"
 #include "sim/search/replay.h"
 #include "sim/search/simulator.h"
+#include "sim/search/workers.h"
 
 namespace reckon::sim {
 namespace {
@@ -62,19 +63,23 @@ void HideSecrets(const Simulator& simulator, Report& report) {
 
 class Searcher {
  public:
-  Searcher(Simulator& simulator, Confirmation& confirmation,
+  Searcher(Simulator& simulator, Confirmation& confirmation, Workers& workers,
            const SearchOptions& options)
       : simulator_(simulator),
         confirmation_(confirmation),
+        workers_(workers),
         options_(options),
         coverage_(simulator) {
     report_.scenario = simulator.scenario().name;
     report_.notes = simulator.scenario().notes;
     report_.strict = options.strict;
+    report_.shard = options.shard;
   }
 
   absl::StatusOr<Report> Search() {
     AddFaultFree(simulator_.plain().plan(), simulator_.plain().findings);
+    if (!causes_.all().empty()) TellProgress();
+    if (!HasEnough()) workers_.Enter(simulator_);
     RECKON_RETURN_IF_ERROR(ProbeEachRest());
     if (simulator_.can_search() && !HasEnough()) {
       RECKON_RETURN_IF_ERROR(RunSeeds());
@@ -82,12 +87,14 @@ class Searcher {
       report_.schedules = 1;
     }
     report_.failures.clear();
+    report_.warnings.clear();
     for (const auto& [field, cause] : without_effect_) {
       if (coverage_.OutcomeOf(field) == StepOutcome::kNoEffect)
         causes_.Add(cause.seed, cause.plan, cause.finding);
     }
     RECKON_RETURN_IF_ERROR(Explain(
-        causes_, simulator_, options_, [&] { return MayShrink(); }, report_));
+        causes_, workers_.losses(), simulator_, options_,
+        [&] { return MayShrink(); }, report_));
     if (fatal_) report_.failures.push_back(*std::move(fatal_));
     if (report_.schedules == 0 && report_.interruption.empty())
       RECKON_RETURN_IF_ERROR(ReportNoSchedules());
@@ -119,12 +126,6 @@ class Searcher {
            });
   }
 
-  std::unique_ptr<Executor> NewExecutor() {
-    return simulator_.NewExecutor(
-        options_.workers > 0 ? options_.workers : AvailableCores(),
-        [&] { return Interrupted(); });
-  }
-
   void AddFaultFree(const Plan& plan, const Findings& findings) {
     causes_.AddFaultFree(plan, findings);
     for (const Finding& finding : findings) {
@@ -136,7 +137,8 @@ class Searcher {
   }
 
   absl::Status ProbeEachRest() {
-    std::unique_ptr<Executor> executor = NewExecutor();
+    std::unique_ptr<Executor> executor =
+        simulator_.NewExecutor(1, [&] { return Interrupted(); });
     for (const Plan& plan : simulator_.shorter_plans()) {
       if (HasEnough() || Interrupted()) break;
       RECKON_ASSIGN_OR_RETURN(std::optional<RunSummary> summary,
@@ -167,49 +169,39 @@ class Searcher {
   }
 
   absl::Status RunSeeds() {
-    const auto [index, stride] = options_.shard;
-    const uint64_t skipped =
-        (index + stride - options_.first_seed % stride) % stride;
-    const uint64_t jobs = options_.seeds <= skipped
-                              ? 0
-                              : (options_.seeds - skipped - 1) / stride + 1;
-    const auto seed_of = [&, stride = stride](uint64_t job) {
-      return options_.first_seed + skipped + job * stride;
+    const Shard& shard = options_.shard;
+    const uint64_t jobs = shard.Size(options_.first_seed, options_.seeds);
+    const auto seed_of = [&](uint64_t job) {
+      return shard.FirstSeed(options_.first_seed) + job * shard.count;
     };
     const absl::Time deadline = absl::Now() + options_.time;
     // Before the workers are forked, so that they need not each derive them.
     simulator_.variants();
-    const std::unique_ptr<Executor> executor = NewExecutor();
+    const std::unique_ptr<Executor> executor =
+        workers_.NewSeedExecutor(simulator_, [&] { return Interrupted(); });
     uint64_t submitted = 0;
     for (uint64_t job = 0; job < jobs; ++job) {
       while (submitted < jobs && submitted - job < executor->capacity() &&
              !Interrupted()) {
-        RECKON_RETURN_IF_ERROR(
-            executor->Submit({.plan = {.seed = seed_of(submitted++)}}));
+        const uint64_t seed = seed_of(submitted++);
+        RECKON_RETURN_IF_ERROR(executor->Submit({.plan = {.seed = seed}},
+                                                simulator_.GroupOf(seed)));
       }
       if (job == submitted) break;
-      const std::optional<RunSummary> summary = executor->Next();
+      std::optional<RunSummary> summary = executor->Next();
       // The interruption itself may have ended the run with an error.
       if (!summary || (!summary->error.empty() && Interrupted())) continue;
-      if (summary->fatal) {
-        ++report_.schedules;
-        RECKON_ASSIGN_OR_RETURN(
-            const Run found,
-            simulator_.RunSeed(seed_of(job), {.fatal = summary->fatal}));
-        report_.notes.push_back(absl::StrCat("the search ended at seed ",
-                                             seed_of(job), ", whose worker ",
-                                             summary->fatal->what));
-        return ReportFatal(found.plan(), *summary->fatal);
+      if (const std::optional<FatalTurn> fatal = summary->fatal) {
+        // The same run, up to the turn that its worker did not come back from.
+        summary = simulator_.SummaryOf(
+            simulator_.RunSeed(seed_of(job), {.fatal = fatal}));
+        summary->fatal = fatal;
       }
       RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
-      if (options_.on_progress) options_.on_progress(report_);
-      if (summary->is_fatal) {
-        report_.notes.push_back(
-            absl::StrCat("the search ended at seed ", seed_of(job),
-                         ", whose variant kills or hangs a worker"));
+      TellProgress();
+      if (absl::Now() >= deadline || HasEnough() ||
+          workers_.has_waited_enough())
         break;
-      }
-      if (absl::Now() >= deadline || HasEnough()) break;
     }
     return absl::OkStatus();
   }
@@ -221,6 +213,7 @@ class Searcher {
     ++report_.schedules;
     for (const ChoiceKind kind : summary.fired) ++report_.fired[kind];
     coverage_.Add(seed, summary);
+    workers_.Count(seed, summary);
     Findings findings = summary.findings;
     // Another value of the same field may yet have an effect.
     std::erase_if(findings, [&](const Finding& each) {
@@ -232,28 +225,38 @@ class Searcher {
     });
     if (const Finding* lead = causes_.LeadOf(findings)) {
       // Most such warnings are only listed, and need no noise to be right.
-      const bool is_new = causes_.IsNew(*lead) && lead->check != Check::kDrift;
+      const bool is_new = causes_.IsNew(*lead) &&
+                          lead->check != Check::kDrift &&
+                          summary.loss == Loss::kNone;
       RECKON_ASSIGN_OR_RETURN(
           const Findings real,
           is_new ? Confirmed(summary.plan, *lead, findings) : findings);
       if (const Finding* first = causes_.LeadOf(real))
         causes_.Add(seed, summary.plan, *first);
     }
-    // For SearchOptions::on_progress, which sees them before they are
-    // explained.
-    const auto is_failure = [](const Cause& each) {
-      return each.finding.level == Level::kFailure;
-    };
-    if (static_cast<size_t>(absl::c_count_if(causes_.all(), is_failure)) ==
-        report_.failures.size())
-      return absl::OkStatus();
-    report_.failures.clear();
-    for (const Cause& cause : causes_.all()) {
-      if (is_failure(cause))
-        report_.failures.push_back(
-            {.finding = cause.finding, .seed = cause.seed});
-    }
     return absl::OkStatus();
+  }
+
+  void TellProgress() {
+    if (!options_.on_progress) return;
+    const std::vector<Cause>& causes = causes_.all();
+    const auto failures = absl::c_count_if(causes, [](const Cause& each) {
+      return each.finding.level == Level::kFailure;
+    });
+    if (failures != std::ssize(report_.failures) ||
+        causes.size() != report_.failures.size() + report_.warnings.size()) {
+      report_.failures.clear();
+      report_.warnings.clear();
+      if (!mask_) mask_ = simulator_.MaskFor({});
+      for (const Cause& cause : causes) {
+        Failure found = {.finding = cause.finding, .seed = cause.seed};
+        mask_->Hide(found.finding);
+        (found.finding.level == Level::kFailure ? report_.failures
+                                                : report_.warnings)
+            .push_back(std::move(found));
+      }
+    }
+    options_.on_progress(report_);
   }
 
   // Reports a run that killed or hung its worker, as it is: each try at
@@ -268,7 +271,8 @@ class Searcher {
               .schedules = 1,
               .choices = plan.choices,
               .choices_before_shrinking = plan.choices.size(),
-              .waivers = {Cause{*run.failure()}.ToWaiver()}};
+              .waivers = {Cause{*run.failure()}.ToWaiver()},
+              .is_fatal = true};
     return Illustrate(run, simulator_, *fatal_);
   }
 
@@ -298,6 +302,7 @@ class Searcher {
 
   void AddNotes() {
     std::vector<std::string>& notes = report_.notes;
+    for (std::string& note : workers_.Notes()) notes.push_back(std::move(note));
     for (std::string& note : confirmation_.Notes())
       notes.push_back(std::move(note));
     if (const absl::Duration period = simulator_.baseline().period();
@@ -340,6 +345,7 @@ class Searcher {
 
   Simulator& simulator_;
   Confirmation& confirmation_;
+  Workers& workers_;
   const SearchOptions& options_;
   Causes causes_;
   CoverageCounter coverage_;
@@ -347,6 +353,7 @@ class Searcher {
   std::set<std::string> noted_;
   std::map<size_t, Cause> without_effect_;  // By Variant::field.
   Report report_;
+  std::optional<RunMask> mask_;  // For the findings so far.
   // Once the search is interrupted.
   absl::Time shrink_until_;
 };
@@ -354,6 +361,7 @@ class Searcher {
 absl::StatusOr<Report> SearchWith(const Scenario& scenario,
                                   const Driver& driver,
                                   const SearchOptions& options) {
+  Workers workers(options);
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
       Simulator::Create(scenario, driver,
@@ -364,11 +372,13 @@ absl::StatusOr<Report> SearchWith(const Scenario& scenario,
   Confirmation confirmation(*simulator, options.tries);
   RECKON_ASSIGN_OR_RETURN(const bool confirmed,
                           confirmation.ConfirmsFaultFree());
-  if (confirmed) return Searcher(*simulator, confirmation, options).Search();
+  if (confirmed)
+    return Searcher(*simulator, confirmation, workers, options).Search();
   // The fault-free run itself was cut short, so no run can be compared with it.
   RECKON_ASSIGN_OR_RETURN(
       Report report,
-      Searcher(confirmation.patient(), confirmation, options).Search());
+      Searcher(confirmation.patient(), confirmation, workers, options)
+          .Search());
   report.notes.emplace_back(
       "the controller acts after --quiet has passed, so every run waited "
       "longer; raise --quiet");
@@ -404,7 +414,7 @@ absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
     return absl::InvalidArgumentError(
         "a shard's index must be below its count");
   }
-  Report none = {.scenario = scenario.name};
+  Report none = {.scenario = scenario.name, .shard = options.shard};
   const auto interrupted = [&] {
     if (options.interruption) none.interruption = options.interruption();
     return !none.interruption.empty();

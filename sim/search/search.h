@@ -20,6 +20,7 @@
 #include "sim/driver.h"
 #include "sim/scenario.h"
 #include "sim/search/coverage.h"
+#include "sim/search/driver_workers.h"
 #include "sim/search/run_mask.h"
 
 namespace reckon::sim {
@@ -28,6 +29,16 @@ namespace reckon::sim {
 struct Shard {
   // From "I/N".
   static absl::StatusOr<Shard> Parse(absl::string_view text);
+
+  // Of the budget that starts at `first`: its own first seed, and how many it
+  // has.
+  uint64_t FirstSeed(uint64_t first) const {
+    return first + (index + count - first % count) % count;
+  }
+  uint64_t Size(uint64_t first, uint64_t seeds) const {
+    const uint64_t skipped = FirstSeed(first) - first;
+    return seeds <= skipped ? 0 : (seeds - skipped - 1) / count + 1;
+  }
 
   uint64_t index = 0;
   uint64_t count = 1;
@@ -49,6 +60,8 @@ struct Failure {
   // False if the same choices did not give the finding again, because the
   // controller is not deterministic.
   bool reproduced = true;
+  // Its run kills or hangs the process that makes it, so it is not shrunk.
+  bool is_fatal = false;
   std::string story;
   // If a variant showed it.
   std::optional<VariantKind> variant;
@@ -87,6 +100,7 @@ struct Report {
   std::vector<Failure> failures;
   std::vector<Failure> warnings;
   bool strict = false;
+  Shard shard;
   Coverage coverage;
   std::optional<KeptLog> kept;
   std::vector<std::string> notes;
@@ -112,7 +126,8 @@ struct SearchOptions {
   // again for its story and log.
   int shrink_runs = std::numeric_limits<int>::max();
   int tries = 1;
-  // Told after each schedule.
+  // Told after each schedule, and of the fault-free run's findings at once. The
+  // findings have no story yet.
   std::function<void(const Report&)> on_progress;
   // Asked often, also in forks. Once it names a cause, no more seeds are tried,
   // and the failures so far get only a moment of shrinking.
@@ -121,6 +136,8 @@ struct SearchOptions {
   bool strict = false;
   // A seed whose log the report is to hold.
   std::optional<uint64_t> keep_seed;
+  // Without them, a driver that does not fork makes one run at a time.
+  DriverWorkers* driver_workers = nullptr;
 };
 
 // Controllers run in forks of this process, so what they do to its memory is

@@ -49,7 +49,7 @@ absl::Status SaveOutputs(const SearchJob& job, Report& report) {
   }
   if (!job.logs.empty())
     saved.Update(SaveLogs(report, job.logs, report.scenario));
-  saved.Update(WriteReportFiles({job.json, job.junit}, report));
+  saved.Update(WriteReportFiles({job.json, job.junit}, {ReportJson(report)}));
   return saved;
 }
 

@@ -17,6 +17,10 @@ struct SeedUse {
     kVariantWithFault
   };
 
+  bool is_variant() const {
+    return kind == Kind::kVariant || kind == Kind::kVariantWithFault;
+  }
+
   Kind kind = Kind::kFaultFree;
   // Counts the seeds of that kind from 0. For a combination it counts all that
   // are no variant's, so that variants do not change which are drawn.

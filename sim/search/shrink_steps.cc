@@ -101,7 +101,7 @@ absl::StatusOr<std::optional<Run>> ShrinkSteps(
   // With no fault, an expectation fails for any step that is missing.
   if (base.driver().real_time() || finding.check == Check::kUntested ||
       (finding.check == Check::kExpect && run.choices().empty()) ||
-      run.world->options().fatal)
+      run.loss() != Loss::kNone)
     return std::nullopt;
   StepShrinker shrinker(base, run, finding);
   const size_t all = shrinker.steps().size();

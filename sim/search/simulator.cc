@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/actor_names.h"
 #include "model/event.pb.h"
 #include "model/event_key.h"
 #include "sim/checks/waivers.h"
 #include "sim/run/scheduler.h"
+#include "sim/search/driver_workers.h"
 #include "sim/search/random_chooser.h"
 #include "sim/search/steered_chooser.h"
 #include "sim/search/variant_runs.h"
@@ -63,6 +65,16 @@ const Finding* Run::failure() const {
              : nullptr;
 }
 
+Loss Run::loss() const {
+  if (!trace().panic) return Loss::kNone;
+  const std::string& message = trace().panic->message;
+  if (const std::optional<FatalTurn>& fatal = world->options().fatal;
+      fatal && fatal->what == message)
+    return message == kNeverReturned ? Loss::kHung : Loss::kDied;
+  if (absl::StartsWith(message, kWorkerHung)) return Loss::kHung;
+  return absl::StartsWith(message, kWorkerDied) ? Loss::kDied : Loss::kNone;
+}
+
 absl::StatusOr<std::unique_ptr<Simulator>> Simulator::Create(
     Scenario scenario, const Driver& driver, SimulatorOptions options) {
   RECKON_RETURN_IF_ERROR(ValidateWaivers(scenario));
@@ -107,6 +119,11 @@ void Simulator::SetVariants(Variants variants) {
 
 SeedLayout Simulator::seeds() {
   return {shape_.faults.size(), variants().all.size()};
+}
+
+uint64_t Simulator::GroupOf(uint64_t seed) {
+  const SeedUse use = seeds().Of(seed);
+  return use.is_variant() ? variant_runs_->FirstDraw(use).first : 0;
 }
 
 RunMask Simulator::MaskFor(std::vector<const EventLog*> logs) const {
@@ -158,10 +175,13 @@ RunSummary Simulator::Summarize(const RunSpec& spec,
                                 const ProgressCallback& progress) {
   const RunOptions options = {.on_turn = progress, .variation = spec.variation};
   GuidedChooser chooser(spec.plan.choices);
-  const absl::StatusOr<Run> run =
+  return SummaryOf(
       spec.kind == RunSpec::Kind::kSeed   ? RunSeed(spec.plan.seed, options)
       : spec.kind == RunSpec::Kind::kPlan ? RunPlan(spec.plan, options)
-                                          : Play(spec.plan, chooser, options);
+                                          : Play(spec.plan, chooser, options));
+}
+
+RunSummary Simulator::SummaryOf(const absl::StatusOr<Run>& run) const {
   if (!run.ok()) return {.error = std::string(run.status().message())};
   RunSummary summary = {
       .findings = run->findings,
@@ -170,11 +190,10 @@ RunSummary Simulator::Summarize(const RunSpec& spec,
       .matched_paths = PathsMatchedBy(run->trace(), unmatched_paths_),
       .used_permissions = {run->world->used_permissions().begin(),
                            run->world->used_permissions().end()},
-      .variant = run->variant};
-  if (run->simulator) {
+      .variant = run->variant,
+      .loss = run->loss()};
+  if (run->simulator)
     summary.outcome = OutcomeOfDerivedStep(run->simulator->baseline());
-    summary.is_fatal = run->world->options().fatal.has_value();
-  }
   for (const Choice& choice : run->choices())
     summary.fired.push_back(choice.kind);
   if (summary.findings.empty()) return summary;
@@ -245,8 +264,7 @@ absl::StatusOr<Run> Simulator::RunSeedSafely(uint64_t seed) {
 
 absl::StatusOr<Run> Simulator::RunSeed(uint64_t seed, RunOptions options) {
   const SeedUse use = seeds().Of(seed);
-  if (use.kind == SeedUse::Kind::kVariant ||
-      use.kind == SeedUse::Kind::kVariantWithFault)
+  if (use.is_variant())
     return variant_runs_->RunSeed(seed, use, std::move(options));
   Plan plan = base_plan_;
   plan.seed = seed;

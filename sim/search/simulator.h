@@ -37,6 +37,7 @@ struct Run {
   const EventLog& log() const { return world->log(); }
   // The most telling failure; null if there is none.
   const Finding* failure() const;
+  Loss loss() const;
 
   // Set if it is of another scenario than that simulator's.
   std::shared_ptr<Simulator> simulator;
@@ -129,6 +130,10 @@ class Simulator {
   // The single faults that could be added to a plan, in their order.
   absl::StatusOr<std::vector<SingleFault>> FaultsAfter(const Plan& plan);
 
+  // Seeds with one number other than 0 are likely to run one variant.
+  uint64_t GroupOf(uint64_t seed);
+  RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
+  RunSummary SummaryOf(const absl::StatusOr<Run>& run) const;
   // Makes runs of this simulator as it is now: in forks, if the driver allows.
   std::unique_ptr<Executor> NewExecutor(int workers,
                                         std::function<bool()> stop = nullptr);
@@ -150,7 +155,6 @@ class Simulator {
 
   absl::Status Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage,
                        const Scenario& scenario);
-  RunSummary Summarize(const RunSpec& spec, const ProgressCallback& progress);
   // The turn at which a controller kills or hangs the run, if it does.
   absl::StatusOr<std::optional<FatalTurn>> FindFatalTurn(const RunSpec& spec);
   absl::StatusOr<Run> Play(const Plan& plan, Chooser& chooser,

@@ -113,6 +113,14 @@ std::optional<std::pair<size_t, uint64_t>> VariantRuns::Draw(
   return std::pair(drawn[of_kind % drawn.size()], of_kind / drawn.size());
 }
 
+std::pair<size_t, uint64_t> VariantRuns::FirstDraw(SeedUse use) const {
+  const std::pair<size_t, uint64_t> in_turn = {
+      use.index % variants_.all.size() + 1, 0};
+  return use.kind == SeedUse::Kind::kVariant
+             ? in_turn
+             : Draw(use.index).value_or(in_turn);
+}
+
 bool VariantRuns::IsWorthFaults(const Simulator& simulator,
                                 VariantKind kind) const {
   const Run& plain = simulator.plain();
@@ -140,16 +148,13 @@ bool VariantRuns::IsWorthFaults(const Simulator& simulator,
 
 absl::StatusOr<Run> VariantRuns::RunSeed(uint64_t seed, SeedUse use,
                                          RunOptions options) {
-  std::pair<size_t, uint64_t> drawn = {use.index % variants_.all.size() + 1, 0};
+  std::pair<size_t, uint64_t> drawn = FirstDraw(use);
   std::shared_ptr<Simulator> simulator;
   VariantKind kind = VariantKind::kDrift;
   bool takes_fault = false;
   for (uint64_t draws = 0; draws < kMostDraws && !takes_fault; ++draws) {
-    if (use.kind == SeedUse::Kind::kVariantWithFault) {
-      drawn = Draw(draws == 0 ? use.index
-                              : StableHash(seed, draws) % (use.index + 100))
-                  .value_or(drawn);
-    }
+    if (draws > 0)
+      drawn = Draw(StableHash(seed, draws) % (use.index + 100)).value_or(drawn);
     kind = variants_.all[drawn.first - 1].kind;
     RECKON_ASSIGN_OR_RETURN(simulator,
                             SimulatorOf(drawn.first, Effort::kQuick));

@@ -8,6 +8,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "sim/search/seeds.h"
@@ -28,6 +29,9 @@ class VariantRuns {
   // judged in haste, and a plan's with care: see Simulator::Effort.
   absl::StatusOr<Run> RunSeed(uint64_t seed, SeedUse use, RunOptions options);
   absl::StatusOr<Run> RunPlan(const Plan& plan, RunOptions options);
+
+  // The variant that a seed tries first, and how many rounds it has had.
+  std::pair<size_t, uint64_t> FirstDraw(SeedUse use) const;
 
   // `number` is as Plan::variant.
   absl::StatusOr<std::shared_ptr<Simulator>> SimulatorOf(

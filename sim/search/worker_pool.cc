@@ -1,7 +1,6 @@
 #include "sim/search/worker_pool.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -16,8 +15,8 @@
 #include <cstring>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "model/base/check.h"
 
 namespace reckon::sim {
@@ -25,6 +24,8 @@ namespace {
 
 // How often a silent worker is looked at.
 constexpr absl::Duration kPollInterval = absl::Milliseconds(100);
+// With more than one, a worker need not wait for this process.
+constexpr size_t kJobsInHand = 3;
 
 // Shared with the parent.
 struct Progress {
@@ -86,14 +87,12 @@ void SendFrame(int socket, const std::string& bytes) {
   }
 }
 
-// Nothing at the end of the stream, or if `await` gives up on the next bytes.
-std::optional<std::string> ReceiveFrame(int socket,
-                                        absl::FunctionRef<bool()> await) {
+// Nothing at the end of the stream.
+std::optional<std::string> ReceiveFrame(int socket, int flags = 0) {
   const auto receive = [&](void* bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-      if (!await()) return false;
       const ssize_t count =
-          read(socket, static_cast<char*>(bytes) + done, size - done);
+          recv(socket, static_cast<char*>(bytes) + done, size - done, flags);
       if (count == 0 || (count < 0 && errno != EINTR)) return false;
       done += std::max<ssize_t>(count, 0);
     }
@@ -118,7 +117,7 @@ class WorkerPool::Worker {
     if (progress_ != nullptr) munmap(progress_, sizeof(Progress));
   }
 
-  absl::Status Start(const Work& work) {
+  absl::Status Start(const WorkerOptions& options, const Work& work) {
     void* shared = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) return SystemError("mmap");
@@ -130,16 +129,47 @@ class WorkerPool::Worker {
     socket_ = ends[0];
     std::fflush(nullptr);
     pid_ = fork();
+    if (pid_ >= 0 && options.on_fork) options.on_fork(pid_ == 0);
     if (pid_ == 0) Serve(ends[1], work);
     close(ends[1]);
     return pid_ < 0 ? SystemError("fork") : absl::OkStatus();
   }
 
-  void Send(const std::string& job) const { SendFrame(socket_, job); }
+  bool started() const { return socket_ >= 0; }
+  int socket() const { return socket_; }
+  size_t load() const { return in_hand_.size(); }
 
-  // Nothing if the worker has died or hangs, or if `options.stop` holds.
-  std::optional<std::string> Receive(const WorkerOptions& options) {
-    return ReceiveFrame(socket_, [&] { return AwaitBytes(options); });
+  void Send(Job& job) {
+    job.handed_out = true;
+    in_hand_.push_back(&job);
+    SendFrame(socket_, job.bytes);
+  }
+
+  // Takes its next result. False if it has died without one.
+  bool Receive() {
+    std::optional<std::string> bytes =
+        ReceiveFrame(socket_, pid_ > 0 ? 0 : MSG_DONTWAIT);
+    if (!bytes) return false;
+    in_hand_.front()->result = {.bytes = std::move(bytes)};
+    in_hand_.pop_front();
+    return true;
+  }
+
+  // Whether it has now been in one call of foreign code for too long.
+  bool Hangs(absl::Duration waited, absl::Duration patience) {
+    const uint64_t reports = progress_->reports;
+    const bool stuck =
+        std::exchange(reports_, reports) == reports && progress_->last != 0;
+    stuck_for_ = stuck ? stuck_for_ + waited : absl::ZeroDuration();
+    hung_ = stuck && stuck_for_ >= patience;
+    return hung_;
+  }
+
+  // Fails the job that it was doing, and gives the others back.
+  void Abandon() {
+    in_hand_.front()->result = {.failure = Failure()};
+    in_hand_.pop_front();
+    for (Job* job : in_hand_) job->handed_out = false;
   }
 
   // Receive then gives what the worker had sent, without waiting.
@@ -151,9 +181,10 @@ class WorkerPool::Worker {
     pid_ = -1;
   }
 
+ private:
   WorkerFailure Failure() {
     Kill();
-    std::string what = "never returned";
+    std::string what = kNeverReturned;
     if (progress_->overflowed) {
       what = "overflowed its stack, as endless recursion does";
     } else if (WIFEXITED(status_)) {
@@ -164,7 +195,6 @@ class WorkerPool::Worker {
     return {progress_->last, what};
   }
 
- private:
   // An exception ends the worker here, and never unwinds into its parent's
   // code.
   [[noreturn]] void Serve(int socket, const Work& work) noexcept {
@@ -175,80 +205,112 @@ class WorkerPool::Worker {
       progress_->last = progress;
       ++progress_->reports;
     };
-    while (const auto job = ReceiveFrame(socket, [] { return true; })) {
+    while (const auto job = ReceiveFrame(socket)) {
       SendFrame(socket, work(*job, report));
     }
     _exit(0);
-  }
-
-  bool AwaitBytes(const WorkerOptions& options) {
-    // In one call of foreign code. Polls are counted, and not the clock read,
-    // so that a search may be suspended.
-    absl::Duration inside;
-    const absl::Duration interval = std::min(kPollInterval, options.patience);
-    while (true) {
-      const uint64_t reports = progress_->reports;
-      pollfd readable = {.fd = socket_, .events = POLLIN};
-      const int ready = poll(
-          &readable, 1, pid_ > 0 ? absl::ToInt64Milliseconds(interval) : 0);
-      if (ready > 0) return true;
-      if (pid_ <= 0) return false;
-      if (options.stop && options.stop()) {
-        Kill();
-        continue;
-      }
-      const bool stuck = progress_->last != 0 && progress_->reports == reports;
-      inside = stuck ? inside + (ready == 0 ? interval : absl::ZeroDuration())
-                     : absl::ZeroDuration();
-      hung_ = stuck && inside >= options.patience;
-      if (hung_) return false;
-    }
   }
 
   pid_t pid_ = -1;
   int status_ = 0;  // Once it has been waited for.
   int socket_ = -1;
   Progress* progress_ = nullptr;
+  std::deque<Job*> in_hand_;
+  uint64_t reports_ = 0;  // When it was last looked at.
+  absl::Duration stuck_for_;
   bool hung_ = false;
 };
 
 WorkerPool::WorkerPool(WorkerOptions options, Work work)
     : options_(std::move(options)), work_(std::move(work)) {
   RECKON_CHECK(options_.workers > 0);
+  for (int count = 0; count < options_.workers; ++count)
+    workers_.push_back(std::make_unique<Worker>());
 }
 
 WorkerPool::~WorkerPool() = default;
 
-absl::Status WorkerPool::Submit(const std::string& job) {
-  const size_t index = submitted_ % options_.workers;
-  if (index == workers_.size()) {
-    auto worker = std::make_unique<Worker>();
-    RECKON_RETURN_IF_ERROR(worker->Start(work_));
-    workers_.push_back(std::move(worker));
+absl::Status WorkerPool::Submit(std::string job, uint64_t group) {
+  jobs_.push_back({std::move(job), group});
+  return HandOutJobs();
+}
+
+WorkerPool::Job* WorkerPool::JobFor(size_t worker) {
+  Job* of_another = nullptr;
+  for (Job& job : jobs_) {
+    if (job.handed_out) continue;
+    if (job.group == 0 ||
+        workers_by_group_.try_emplace(job.group, worker).first->second ==
+            worker)
+      return &job;
+    if (of_another == nullptr) of_another = &job;
   }
-  workers_[index]->Send(job);
-  ++submitted_;
+  return workers_[worker]->load() == 0 ? of_another : nullptr;
+}
+
+absl::Status WorkerPool::HandOutJobs() {
+  for (size_t load = 0; load < kJobsInHand && !stopped_; ++load) {
+    for (size_t index = 0; index < workers_.size(); ++index) {
+      Worker& worker = *workers_[index];
+      Job* job = worker.load() == load ? JobFor(index) : nullptr;
+      if (job == nullptr) continue;
+      if (!worker.started())
+        RECKON_RETURN_IF_ERROR(worker.Start(options_, work_));
+      worker.Send(*job);
+    }
+  }
   return absl::OkStatus();
 }
 
-WorkerPool::Result WorkerPool::Next() {
-  RECKON_CHECK(taken_ < submitted_);
-  const auto stops = [&] {
-    if (!options_.stop || !options_.stop()) return false;
-    for (const std::unique_ptr<Worker>& each : workers_) each->Kill();
-    return true;
-  };
-  stops();
-  Worker& worker = *workers_[taken_++ % options_.workers];
-  std::optional<std::string> bytes = worker.Receive(options_);
-  if (bytes || stops()) return {.bytes = std::move(bytes)};
-  return {.failure = worker.Failure()};
+void WorkerPool::Collect() {
+  std::vector<pollfd> sockets;
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    sockets.push_back(
+        {.fd = worker->load() > 0 ? worker->socket() : -1, .events = POLLIN});
+  }
+  const absl::Duration interval = std::min(kPollInterval, options_.patience);
+  const absl::Time start = absl::Now();
+  poll(sockets.data(), sockets.size(), absl::ToInt64Milliseconds(interval));
+  // The time for which a search is suspended does not count.
+  const absl::Duration waited = std::min(absl::Now() - start, interval);
+  for (size_t index = 0; index < workers_.size(); ++index) {
+    Worker& worker = *workers_[index];
+    if (worker.load() == 0 || (sockets[index].revents != 0
+                                   ? worker.Receive()
+                                   : !worker.Hangs(waited, options_.patience)))
+      continue;
+    // What stops the search may also have ended the worker.
+    if (options_.stop && options_.stop()) return Stop();
+    worker.Abandon();
+    workers_[index] = std::make_unique<Worker>();
+  }
 }
 
-int AvailableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                         : 1;
+void WorkerPool::Stop() {
+  stopped_ = true;
+  for (const std::unique_ptr<Worker>& worker : workers_) worker->Kill();
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    while (worker->load() > 0 && worker->Receive()) {
+    }
+  }
+}
+
+WorkerPool::Result WorkerPool::Next() {
+  RECKON_CHECK(!jobs_.empty());
+  std::optional<Result>& oldest = jobs_.front().result;
+  while (!oldest && !stopped_) {
+    if (options_.stop && options_.stop()) {
+      Stop();
+    } else if (!HandOutJobs().ok()) {
+      oldest = {.failure = WorkerFailure{.what = "could not be replaced"}};
+      Stop();
+    } else {
+      Collect();
+    }
+  }
+  Result result = std::move(oldest).value_or(Result());
+  jobs_.pop_front();
+  return result;
 }
 
 }  // namespace reckon::sim

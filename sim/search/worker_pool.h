@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -20,9 +22,11 @@ namespace reckon::sim {
 // and with 0 when it is back in reckon's own.
 using ProgressCallback = std::function<void(uint64_t progress)>;
 
+inline constexpr char kNeverReturned[] = "never returned";
+
 struct WorkerFailure {
   uint64_t progress = 0;  // The last that it reported.
-  std::string what;       // "never returned", "died of SIGSEGV".
+  std::string what;       // kNeverReturned, "exited with status 1".
 };
 
 struct WorkerOptions {
@@ -31,6 +35,8 @@ struct WorkerOptions {
   absl::Duration patience = absl::Seconds(20);
   // Asked while waiting for a job. Once it holds, the workers are killed.
   std::function<bool()> stop;
+  // Told after each fork, on both sides.
+  std::function<void(bool in_worker)> on_fork;
 };
 
 // No worker outlives the pool, or this process.
@@ -42,7 +48,7 @@ class WorkerPool {
   // With neither part, the pool was stopped before the job ended.
   struct Result {
     std::optional<std::string> bytes;
-    // The worker's later jobs are lost with it.
+    // A new worker takes over its other jobs.
     std::optional<WorkerFailure> failure;
   };
 
@@ -50,22 +56,35 @@ class WorkerPool {
   WorkerPool(WorkerOptions options, Work work);
   ~WorkerPool();
 
-  absl::Status Submit(const std::string& job);
+  // Jobs with one `group` other than 0 go to one worker, unless another would
+  // otherwise be idle.
+  absl::Status Submit(std::string job, uint64_t group = 0);
   // Of the oldest job whose result has not been taken.
   Result Next();
 
  private:
   class Worker;
 
+  struct Job {
+    std::string bytes;
+    uint64_t group = 0;
+    bool handed_out = false;
+    std::optional<Result> result;
+  };
+
+  absl::Status HandOutJobs();
+  Job* JobFor(size_t worker);
+  // Waits a moment for results, and looks for workers that hang.
+  void Collect();
+  void Stop();
+
   const WorkerOptions options_;
   const Work work_;
-  std::deque<std::unique_ptr<Worker>> workers_;
-  uint64_t submitted_ = 0;
-  uint64_t taken_ = 0;
+  std::deque<Job> jobs_;  // Those whose result has not been taken.
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::map<uint64_t, size_t> workers_by_group_;
+  bool stopped_ = false;
 };
-
-// How many cores this process may use.
-int AvailableCores();
 
 }  // namespace reckon::sim
 

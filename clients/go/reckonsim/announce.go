@@ -18,17 +18,22 @@ func showsLog(t T) bool {
 	return plain && testing.Verbose()
 }
 
-// announce prints the report of a test that passes. A `go test` that is given packages drops their
-// output if they pass, so it goes past that where it can.
-func announce(name string, report Report) {
+// printNotice prints at once. A `go test` that is given packages drops their output if they pass, so it
+// goes past that where it can.
+func printNotice(format string, arguments ...any) {
 	output := os.Stdout
 	if file, err := os.OpenFile(os.Getenv(noticesVariable), os.O_WRONLY|os.O_APPEND, 0); err == nil {
 		defer file.Close()
 		output = file
 	}
+	fmt.Fprintf(output, format, arguments...)
+}
+
+// announce prints the report of a test that passes.
+func announce(name string, report Report) {
 	verdict := "passed"
 	if len(report.Findings) > 0 {
 		verdict = "passed with WARNINGS"
 	}
-	fmt.Fprintf(output, "reckon: %s %s\n    %s\n", name, verdict, strings.ReplaceAll(strings.TrimSpace(report.Text), "\n", "\n    "))
+	printNotice("reckon: %s %s\n    %s\n", name, verdict, strings.ReplaceAll(strings.TrimSpace(report.Text), "\n", "\n    "))
 }

@@ -23,6 +23,7 @@ type goroutine struct {
 var (
 	bubblePattern  = regexp.MustCompile(`synctest bubble \d+`)
 	processPattern = regexp.MustCompile(`"reckon": "(\d+)"`)
+	framePattern   = regexp.MustCompile(`(?m)^(\S+)\([^()]*\)\n\t(.+):(\d+)`)
 	// A function with its arguments, or the one that started the goroutine.
 	functionPattern = regexp.MustCompile(`(?m)^(?:created by (\S+).*|(\S+)\([^()]*\))$`)
 )
@@ -64,6 +65,16 @@ func (g goroutine) functions() []string {
 	return names
 }
 
+// frames has the innermost first.
+func (g goroutine) frames() []runtime.Frame {
+	var frames []runtime.Frame
+	for _, match := range framePattern.FindAllStringSubmatch(g.stack, -1) {
+		line, _ := strconv.Atoi(match[3])
+		frames = append(frames, runtime.Frame{Function: match[1], File: match[2], Line: line})
+	}
+	return frames
+}
+
 // callStack is this goroutine's, the innermost frame first.
 func callStack() []runtime.Frame {
 	var counters [128]uintptr
@@ -87,7 +98,7 @@ func callers() []string {
 }
 
 func inRuntime(function string) bool {
-	return strings.HasPrefix(function, "runtime.") || strings.HasPrefix(function, "internal/")
+	return function == "panic" || strings.HasPrefix(function, "runtime.") || strings.HasPrefix(function, "internal/")
 }
 
 // shortName drops the directories of a function's package.

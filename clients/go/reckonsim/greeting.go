@@ -4,9 +4,12 @@ package reckonsim
 
 import (
 	"fmt"
+	"time"
 
 	"example.com/reckon/clients/go/internal/overlay"
 )
+
+func nanoseconds(span time.Duration) string { return fmt.Sprintf("%dns", span) }
 
 // greeting is the first message to reckon.
 func (s *session) greeting() map[string]any {
@@ -30,7 +33,12 @@ func (s *session) greeting() map[string]any {
 		"handles":      []string{"sigterm", "failed-discovery"},
 		"strict":       test.Strict,
 		"programs":     programs,
-		"name":         s.name,
+		"name":         s.search.Test,
+		"test":         s.search.String(),
+		"rawBodies":    true,
+		"progress":     true,
+		"workers":      test.Workers,
+		"patience":     nanoseconds(s.patience()),
 		"scenario":     test.Scenario,
 		"scenarioText": test.ScenarioText,
 		"files":        test.Manifests,
@@ -46,7 +54,13 @@ func (s *session) greeting() map[string]any {
 		greeting["keep"] = fmt.Sprint(*test.Keep) // As text, since the number 0 means none.
 	}
 	if test.Time != 0 {
-		greeting["time"] = fmt.Sprintf("%dns", test.Time)
+		greeting["time"] = nanoseconds(test.Time)
+	}
+	if !s.stop.deadline.IsZero() {
+		greeting["timeLeft"] = nanoseconds(time.Until(s.stop.deadline))
+	}
+	if len(s.link.child.ExtraFiles) > 0 {
+		greeting["workerSocket"] = 3
 	}
 	if overlay.Active() {
 		greeting["likelyCauses"] = "state that outlives a run, as in a package's variables; real I/O; or a log made by a plain `go test`"

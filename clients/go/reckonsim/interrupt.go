@@ -28,8 +28,8 @@ type interruption struct {
 	caught   atomic.Int32
 	// Ginkgo gives up on a spec that is interrupted, and goes on to its cleanups.
 	abandoned atomic.Bool
-	// Whether reckon has been told, and for want of time.
-	sent, timedOut bool
+	// ending has the signal that reckon is to get.
+	ending chan os.Signal
 
 	done chan struct{}
 	text string // The report's, once done is closed.
@@ -37,7 +37,7 @@ type interruption struct {
 
 // watchForInterruption catches SIGINT and SIGTERM until finish is called.
 func watchForInterruption(t T) *interruption {
-	i := &interruption{deadline: searchDeadline(t), done: make(chan struct{})}
+	i := &interruption{deadline: searchDeadline(t), ending: make(chan os.Signal, 1), done: make(chan struct{})}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	stopped := make(chan struct{})
@@ -48,6 +48,7 @@ func watchForInterruption(t T) *interruption {
 	_, plain := t.(*testing.T)
 	t.Cleanup(func() {
 		i.abandoned.Store(true)
+		i.end(syscall.SIGTERM)
 		<-stopped
 		i.afterTest(plain)
 	})
@@ -80,6 +81,7 @@ func (i *interruption) catch(signals chan os.Signal) {
 		case caught := <-signals:
 			if i.caught.CompareAndSwap(0, int32(caught.(syscall.Signal))) {
 				first = time.Now()
+				i.end(caught)
 			} else if caught == syscall.SIGINT && time.Since(first) > echoPeriod {
 				signal.Stop(signals)
 				raise(syscall.SIGINT)
@@ -88,26 +90,27 @@ func (i *interruption) catch(signals chan os.Signal) {
 	}
 }
 
-// forward tells reckon, if the time has come. It is called between runs, outside any bubble: by
-// then reckon catches signals, and it would finish its run anyway.
-func (i *interruption) forward(reckon *os.Process) {
-	if i.sent {
-		return
+func (i *interruption) end(cause os.Signal) {
+	select {
+	case i.ending <- cause:
+	default:
 	}
-	ending := syscall.Signal(i.caught.Load())
-	i.timedOut = ending == 0 && !i.deadline.IsZero() && time.Now().After(i.deadline)
-	if i.timedOut || ending == 0 && i.abandoned.Load() {
-		ending = syscall.SIGTERM
-	}
-	if i.sent = ending != 0; i.sent {
-		_ = reckon.Signal(ending)
-	}
+}
+
+func (i *interruption) forwardTo(reckon *os.Process) {
+	go func() {
+		select {
+		case cause := <-i.ending:
+			_ = reckon.Signal(cause)
+		case <-i.done:
+		}
+	}()
 }
 
 // finish stops catching signals. An interrupted search that found no failure has no result.
 func (i *interruption) finish(report Report, err error) (Report, error) {
 	defer close(i.done)
-	if report.Interrupted && i.timedOut {
+	if report.Interrupted && !i.deadline.IsZero() && time.Now().After(i.deadline) {
 		report.Text += "note: the test was about to time out; give `go test` a longer -timeout, or try fewer seeds\n"
 	}
 	if i.caught.Load() != 0 || i.abandoned.Load() {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -39,6 +41,8 @@ type command struct {
 	Error   string      `json:"error"`
 	Report  *Report     `json:"report"`
 
+	// Bytes is the size of a Body that follows the line.
+	Bytes     int    `json:"bytes"`
 	Directory string `json:"directory"`
 	Discover  bool   `json:"discover"`
 	Broken    string `json:"broken"`
@@ -49,6 +53,12 @@ type reply struct {
 	Now   int64    `json:"now,omitempty"`
 	Ask   *op      `json:"ask,omitempty"`
 	Notes []string `json:"notes,omitempty"`
+
+	// These say why a worker cannot go on.
+	Fail  string `json:"fail,omitempty"`
+	Lost  string `json:"lost,omitempty"`
+	Error string `json:"error,omitempty"`
+	Stack string `json:"stack,omitempty"`
 }
 
 // lastLane sorts after any other, since no name has this byte.
@@ -94,9 +104,11 @@ type object struct {
 	Name       string `json:"name,omitempty"`
 }
 
-// link is a `reckon drive` process, which ends when its input does.
+const linkBuffer = 64 << 10
+
+// link leads to `reckon drive`, which ends when its input does.
 type link struct {
-	child  *exec.Cmd
+	child  *exec.Cmd // Nil in a worker.
 	input  io.WriteCloser
 	pipe   syscall.RawConn // Of output.
 	output *bufio.Reader
@@ -105,13 +117,17 @@ type link struct {
 	closed sync.Once
 }
 
-func dial() (*link, error) {
+// dial starts reckon. If there is a socket for requests, it may ask for workers there.
+func dial(requests *os.File) (*link, error) {
 	binary, err := reckontest.Binary()
 	if err != nil {
 		return nil, err
 	}
 	l := &link{child: exec.Command(binary, "drive")}
 	l.child.Stderr = &l.stderr
+	if requests != nil {
+		l.child.ExtraFiles = []*os.File{requests}
+	}
 	if l.input, err = l.child.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -122,7 +138,7 @@ func dial() (*link, error) {
 	if l.pipe, err = output.(syscall.Conn).SyscallConn(); err != nil {
 		return nil, err
 	}
-	l.output = bufio.NewReaderSize(output, 64<<10)
+	l.output = bufio.NewReaderSize(output, linkBuffer)
 	if err := l.child.Start(); err != nil {
 		return nil, fmt.Errorf("reckon drive did not start: %w", err)
 	}
@@ -141,7 +157,19 @@ func (l *link) exchange(message any) (command, error) {
 	if err != nil {
 		return next, err
 	}
-	return next, json.Unmarshal(line, &next)
+	if err := json.Unmarshal(line, &next); err != nil || next.Bytes == 0 {
+		return next, err
+	}
+	var body strings.Builder
+	body.Grow(next.Bytes)
+	for body.Len() < next.Bytes && err == nil {
+		var part []byte
+		part, err = l.output.Peek(min(next.Bytes-body.Len(), linkBuffer))
+		body.Write(part)
+		_, _ = l.output.Discard(len(part))
+	}
+	next.Body = body.String()
+	return next, err
 }
 
 // ask is an exchange in the middle of a step. It waits in a system call, since a wait in Go's poller

@@ -72,6 +72,12 @@ type Test struct {
 	Seeds int
 	// Time ends the search after this long, in real time. Seeds then has no default.
 	Time time.Duration
+	// Workers is how many processes make the runs; one for each core by default. Each is a copy of
+	// the test binary that runs this test up to its search. RECKON_WORKERS overrides it.
+	Workers int
+	// InProcess makes all runs in the test's own process, on one core. It is for a test that reads
+	// what the runs leave in its variables. RECKON_IN_PROCESS=1 does the same.
+	InProcess bool
 	// StopAtFirst ends the search at its first failure.
 	StopAtFirst bool
 	// Strict has a warning fail the test too. RECKON_STRICT overrides it.
@@ -121,17 +127,21 @@ func (test Test) Run(t T) {
 
 // Explore leaves the judgement to its caller. An error means that there is no result.
 func (test Test) Explore(t T) (Report, error) {
-	report, err := test.explore(t)
+	search := nextSearch(t)
+	report, err := test.explore(t, search)
+	rememberSearch(search, report, err)
 	if err != nil {
 		return Report{}, fmt.Errorf("reckon: %w", err)
 	}
 	return report, nil
 }
 
-func (test Test) explore(t T) (Report, error) {
-	number := numberSearch(t)
-	if picked := os.Getenv(searchVariable); picked != "" && picked != strconv.Itoa(number) {
-		return Report{Text: fmt.Sprintf("search %d was skipped, as %s is %s", number, searchVariable, picked), Passed: true}, nil
+func (test Test) explore(t T, search searchID) (Report, error) {
+	if picked := os.Getenv(searchVariable); picked != "" && picked != strconv.Itoa(search.Number) {
+		return Report{Text: fmt.Sprintf("search %d was skipped, as %s is %s", search.Number, searchVariable, picked), Passed: true}, nil
+	}
+	if thisWorker != nil && thisWorker.Search != search {
+		return thisWorker.recall(search)
 	}
 	programs, err := test.programs()
 	if err != nil {
@@ -143,23 +153,40 @@ func (test Test) explore(t T) (Report, error) {
 	if test.Offline && !overlay.Active() {
 		return Report{}, errors.New("only `reckon test` can keep a test Offline")
 	}
-	if test.Manifests, err = test.withStandInKinds(t); err != nil {
+	s := &session{test: test, programs: programs, search: search}
+	if thisWorker != nil {
+		thisWorker.work(t, s)
+	}
+	s.rerun = rerun(t, search.Number)
+	if s.test.Manifests, err = test.withStandInKinds(t); err != nil {
 		return Report{}, err
 	}
-	link, err := dial()
-	if err != nil {
+	var requests *os.File
+	if !test.InProcess && !debugging() {
+		workers, err := offerWorkers(t, search, s.rerun)
+		if err != nil {
+			return Report{}, err
+		}
+		defer workers.close()
+		requests = workers.theirs
+	}
+	if s.link, err = dial(requests); err != nil {
 		return Report{}, err
 	}
-	defer link.close()
+	defer s.link.close()
 	restore, err := isolate(t)
 	if err != nil {
 		return Report{}, err
 	}
 	defer restore()
-	parent, ok := t.(*testing.T)
-	if !ok {
-		parent = new(testing.T) // A bubble needs one, and Ginkgo does not hand on the suite's.
+	s.stop = watchForInterruption(t)
+	return s.stop.finish(s.watch(bubbleParent(t), nil, s.converse))
+}
+
+// bubbleParent makes one for Ginkgo, which does not hand on the suite's.
+func bubbleParent(t T) *testing.T {
+	if parent, ok := t.(*testing.T); ok {
+		return parent
 	}
-	stop := watchForInterruption(t)
-	return stop.finish((&session{test: test, programs: programs, name: t.Name(), rerun: rerun(t, number), link: link, stop: stop}).watch(parent))
+	return new(testing.T)
 }

@@ -15,18 +15,6 @@ import (
 // searchVariable picks one of a test's searches, counted from 1, and has the others skipped.
 const searchVariable = "RECKON_SEARCH"
 
-// searchCounts has, by name, how many searches each running test has begun. Those tests cannot be
-// parallel.
-var searchCounts = map[string]int{}
-
-func numberSearch(t T) int {
-	name := t.Name()
-	if searchCounts[name]++; searchCounts[name] == 1 {
-		t.Cleanup(func() { delete(searchCounts, name) })
-	}
-	return searchCounts[name]
-}
-
 // rerun is the command that runs one test or one Ginkgo spec alone, from any directory.
 func rerun(t T, search int) string {
 	tool := "go"
@@ -38,18 +26,37 @@ func rerun(t T, search int) string {
 	if search > 1 {
 		command = fmt.Sprintf("%s=%d %s", searchVariable, search, command)
 	}
+	selector := selectorOf(t)
+	command += " -run " + shellWord(selector.run)
+	if selector.focus != "" {
+		command += " -ginkgo.focus " + shellWord(selector.focus)
+	}
+	return command
+}
+
+// testSelector has the patterns that pick one test, or one Ginkgo spec.
+type testSelector struct{ run, focus string }
+
+func selectorOf(t T) testSelector {
 	if _, plain := t.(*testing.T); !plain {
 		if suite := ginkgoSuite(); suite != "" {
 			// Ginkgo matches the suite's description, a space, and the spec's text.
-			focus := " " + regexp.QuoteMeta(t.Name()) + "$"
-			return fmt.Sprintf("%s -run %s -ginkgo.focus %s", command, shellWord("^"+suite+"$"), shellWord(focus))
+			return testSelector{"^" + suite + "$", " " + regexp.QuoteMeta(t.Name()) + "$"}
 		}
 	}
 	levels := strings.Split(t.Name(), "/")
 	for index, level := range levels {
 		levels[index] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	return command + " -run " + shellWord(strings.Join(levels, "/"))
+	return testSelector{run: strings.Join(levels, "/")}
+}
+
+// arguments are those of the test binary.
+func (s testSelector) arguments() []string {
+	if s.focus == "" {
+		return []string{"-test.run=" + s.run}
+	}
+	return []string{"-test.run=" + s.run, "-ginkgo.focus=" + s.focus}
 }
 
 // ginkgoSuite names the test function that is running Ginkgo's specs, if one is.

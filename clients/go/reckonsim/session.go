@@ -18,12 +18,13 @@ import (
 
 // session is one conversation with reckon: a search or a replay.
 type session struct {
-	test        Test
-	programs    []program
-	name, rerun string
-	link        *link
-	stop        *interruption
-	kinds       sharedMapper
+	test     Test
+	programs []program
+	search   searchID
+	rerun    string
+	link     *link
+	stop     *interruption
+	kinds    sharedMapper
 	// How many runs have left goroutines behind.
 	leaks int
 
@@ -40,11 +41,15 @@ type session struct {
 // converse plays runs until reckon reports.
 func (s *session) converse(t *testing.T) (Report, error) {
 	next, err := s.link.greet(s.greeting())
-	for err == nil && next.Do == "begin" {
-		s.stop.forward(s.link.child.Process)
-		if err = s.inBubble(t, next); err == nil {
-			next, err = s.exchange(reply{})
+	// By now reckon catches signals.
+	s.stop.forwardTo(s.link.child.Process)
+	for err == nil && next.Do != "report" {
+		if next.Do == "progress" {
+			printNotice("reckon: %s: %s\n", s.search.Test, next.Text)
+		} else if err = s.inBubble(t, next); err != nil {
+			break
 		}
+		next, err = s.exchange(reply{})
 	}
 	switch {
 	case err != nil:
@@ -66,7 +71,7 @@ func (s *session) exchange(answer reply) (command, error) {
 	return next, err
 }
 
-// note adds a sentence to the report, once.
+// note adds a sentence to the report, which has each once.
 func (s *session) note(text string) {
 	s.notesLock.Lock()
 	defer s.notesLock.Unlock()
@@ -105,6 +110,10 @@ func (s *session) inBubble(t *testing.T, begin command) (err error) {
 		}
 	}()
 	s.seed.Store(begin.Seed)
+	// Each run tells its own, since reckon may leave out a run that a worker made ahead of time.
+	s.notesLock.Lock()
+	s.notes, s.notesSent = slices.Clone(s.notes[s.notesSent:]), 0
+	s.notesLock.Unlock()
 	synctest.Test(t, func(t *testing.T) {
 		bubble := thisGoroutine().bubble()
 		s.bubble.Store(&bubble)

@@ -1,10 +1,11 @@
 """The `reckon` and `reckon_sim` fixtures for pytest."""
 
+import functools
 import os
 import shlex
 import tempfile
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _CLUSTER = pytest.StashKey[Cluster]()
 _DEADLINE = pytest.StashKey[float]()
+_TERMINAL = pytest.StashKey[int]()
 # A property of a test reaches the JUnit file and pytest-xdist's main process. Unlike a Python warning, it cannot be
 # filtered out or turned into an error.
 _REPORT_PROPERTY = "reckon report"
@@ -31,6 +33,20 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "reckon(*manifests, collect=True): more manifests, relative to the test's file, for its cluster"
     )
+    # Standard error as it is now, before a test's output is captured.
+    config.stash[_TERMINAL] = os.dup(2)
+    config.add_cleanup(functools.partial(os.close, config.stash[_TERMINAL]))
+
+
+def _progress_of(node: pytest.Item) -> Callable[[str], None]:
+    start = "\n"  # pytest is in the middle of a line.
+
+    def show(text: str) -> None:
+        nonlocal start
+        os.write(node.config.stash[_TERMINAL], f"{start}reckon: {node.name}: {text}\n".encode())
+        start = ""
+
+    return show
 
 
 def _new_directory(tmp_path_factory: pytest.TempPathFactory) -> Path:
@@ -63,6 +79,8 @@ def reckon_sim(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPath
         interrupts,
         show=lambda text: request.node.user_properties.append((_REPORT_PROPERTY, text)),
         quiet=request.config.getoption("capture") != "no",
+        progress=_progress_of(request.node),
+        test=request.node.nodeid,
     )
 
 

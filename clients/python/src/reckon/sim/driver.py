@@ -1,11 +1,14 @@
 """Speaks the driver protocol with `reckon drive`."""
 
 import contextlib
+import functools
 import gc
 import json
+import os
 import subprocess
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from typing import IO
 
 import time_machine
 
@@ -15,7 +18,18 @@ from reckon.sim.interrupts import Interrupts
 from reckon.sim.process import Message, Process, Run
 from reckon.sim.programs import Instance, Programs
 from reckon.sim.services import Service
-from reckon.sim.threads import MICROSECONDS
+from reckon.sim.stack import stack_of_stall
+from reckon.sim.threads import MICROSECONDS, Stall
+from reckon.sim.workers import Workers
+
+
+def _send(message: Message, stream: IO[bytes]) -> bool:
+    try:
+        stream.write(json.dumps(message).encode() + b"\n")
+        stream.flush()
+    except ConnectionError:
+        return False
+    return True
 
 
 class Driver:
@@ -32,6 +46,7 @@ class Driver:
         self._processes: dict[int, tuple[Process, Instance]] = {}
         self._run = Run(0, True, services)
         self._lives = 0
+        self._move_clock: Callable[[float], None] = lambda _: None
 
     def converse(
         self,
@@ -39,38 +54,49 @@ class Driver:
         environment: Mapping[str, str],
         interrupts: Interrupts,
         until: Callable[[], bool] = lambda: False,
+        progress: Callable[[str], None] = lambda _: None,
+        in_process: bool = True,
     ) -> Message:
         """Gives the closing `report` command, or nothing if `until()` holds before that."""
         pipe = subprocess.PIPE
         with (
+            contextlib.closing(Workers(self._work, interrupts.adopt)) as workers,
             # In a session of its own, so that Ctrl-C reaches it only when it is ready for that.
             subprocess.Popen(
-                [find_binary(), "drive"], stdin=pipe, stdout=pipe, env=environment, start_new_session=True
+                [find_binary(), "drive"],
+                stdin=pipe,
+                stdout=pipe,
+                env=environment,
+                start_new_session=True,
+                pass_fds=[workers.reckons_end.fileno()],
             ) as child,
             time_machine.travel(0, tick=False) as clock,
         ):
             assert child.stdin and child.stdout
-            reply = {"protocol": 2, **greeting}
+            self._move_clock = clock.move_to
+            reply = {"protocol": 2, "progress": True, "patience": f"{self._patience:f}s", **greeting}
+            if not in_process:
+                reply["workerSocket"] = workers.reckons_end.fileno()
+            verb = ""
             gc.freeze()  # Each life leaves cycles behind, and collecting them should not walk all of the test's heap.
             try:
                 while not until():
-                    with contextlib.suppress(BrokenPipeError):
-                        child.stdin.write(json.dumps(reply).encode() + b"\n")
-                        child.stdin.flush()
+                    _send(reply, child.stdin)
+                    # By its first command, reckon catches signals.
+                    if verb in ("end", "progress"):
+                        workers.serve_until_readable(child.stdout, functools.partial(interrupts.forward_to, child))
                     if not (line := child.stdout.readline()):
                         raise ReckonError(f"reckon drive has ended with status {child.wait()}, and no report")
                     command: Message = json.loads(line)
-                    if command["do"] == "report":
+                    if (verb := command["do"]) == "report":
                         return command
-                    if interrupts.received and command["do"] == "begin":
-                        interrupts.forward_to(child)
-                    if "now" in command:
-                        clock.move_to(command["now"] / MICROSECONDS)
                     try:
-                        reply = self._obey(command)
+                        reply = {} if verb == "progress" else self._obey(command)
                     except ReckonError as error:
                         self.failure = str(error)
                         reply = {"fail": self.failure}
+                    if verb == "progress":
+                        progress(command["text"])
                 child.kill()
                 return {}
             except BaseException:
@@ -81,7 +107,21 @@ class Driver:
                 for number in list(self._processes):
                     self._crash(number)
 
+    def _work(self, connection: IO[bytes]) -> None:
+        """In a worker: makes runs until reckon closes the connection."""
+        reply: Message = {"pid": os.getpid()}
+        try:
+            while _send(reply, connection) and (line := connection.readline()):
+                reply = self._obey(json.loads(line))
+        except Stall as stall:
+            _send({"lost": "hung", "error": stall.cause, "stack": stack_of_stall(stall.stack)}, connection)
+        except ReckonError as error:
+            _send({"fail": str(error)}, connection)
+        except BaseException:
+            _send({"fail": f"the test has failed in a worker process:\n{traceback.format_exc()}"}, connection)
+
     def _obey(self, command: Message) -> Message:
+        self._move_clock(command["now"] / MICROSECONDS)
         verb = command["do"]
         if verb == "begin":
             self._begin(command)

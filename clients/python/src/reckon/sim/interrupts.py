@@ -20,8 +20,14 @@ class Interrupts:
     on_stop: Callable[[str], None] = lambda _: None  # Told of a signal that must end the other tests too.
 
     def forward_to(self, child: subprocess.Popen[bytes]) -> None:
-        """reckon then ends its search after the run that it is in. It ignores repeats."""
-        child.send_signal(signal.SIGINT if self.received == signal.SIGINT else signal.SIGTERM)
+        """If a signal has come. reckon then ends its search, and ignores repeats."""
+        if self.received:
+            child.send_signal(signal.SIGINT if self.received == signal.SIGINT else signal.SIGTERM)
+
+    def adopt(self, number: int) -> None:
+        """Takes a signal to a worker as one to the test, though never as its second."""
+        if not self.received:
+            signal.raise_signal(number)
 
     def environment(self) -> dict[str, str]:
         """Has reckon end its search early enough to explain the findings before the deadline."""

@@ -2,10 +2,12 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
+import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +23,12 @@ from reckon.sim.process import Message
 from reckon.sim.programs import Programs
 from reckon.sim.report import Report
 from reckon.sim.services import Service
+from reckon.sim.workers import default_count
 
 _DEFAULT_SEEDS = 200
 _SEARCH_VARIABLES = tuple(
-    f"RECKON_{name}" for name in ("SEEDS", "SEED", "FIRST_SEED", "TIME", "SHARD", "KEEP", "REPLAY", "BREAK_AT")
+    f"RECKON_{name}"
+    for name in ("SEEDS", "SEED", "FIRST_SEED", "TIME", "SHARD", "SHARDS", "KEEP", "REPLAY", "BREAK_AT", "REPORTS")
 )
 _LIKELY_CAUSES = """
 In Python, look for:
@@ -40,7 +44,8 @@ class Simulator:
     """Paths are relative to `directory`, `logs` gets the logs of findings, and `rerun` runs this test alone.
 
     `show` gets the text of a pass that the user must still read. If `quiet`, the operators' own output shows only
-    in a replay.
+    in a replay. `progress` gets a line for each finding as it comes, and the counts now and then. `test` names the
+    test alike in all shards.
     """
 
     directory: Path
@@ -49,6 +54,9 @@ class Simulator:
     interrupts: Interrupts = dataclasses.field(default_factory=Interrupts)
     show: Callable[[str], None] = lambda _: None
     quiet: bool = False
+    progress: Callable[[str], None] = lambda _: None
+    test: str = ""
+    _searches: Iterator[int] = dataclasses.field(default_factory=lambda: itertools.count(1), init=False, repr=False)
 
     def survives(self, operator: str | Path | Operator, scenario: str | Path, **options: Any) -> None:
         """Fails the test, with the shrunk story, if `search` finds a failure, or with `strict` a warning."""
@@ -74,6 +82,8 @@ class Simulator:
         before_run: Callable[[], object] = lambda: None,
         seeds: int | None = None,
         time: float | None = None,
+        workers: int | None = None,
+        in_process: bool = False,
         stop_at_first: bool = True,
         strict: bool = False,
         keep: int | None = None,
@@ -100,7 +110,10 @@ class Simulator:
         }
         if seeds is None and time is None:
             seeds = _DEFAULT_SEEDS
+        number = next(self._searches)
         request = {
+            "test": self.test if number == 1 else f"{self.test} #{number}",
+            "workers": workers or default_count(),
             # As text, since reckon takes the number 0 for a field that is not set.
             "seeds": "" if seeds is None else str(seeds),
             "time": "" if time is None else f"{time:f}s",
@@ -125,7 +138,11 @@ class Simulator:
             greeting = _with_settings(greeting, driver, programs, environment, Path(scratch))
             with programs.installed(verbose=replaying):
                 closing = driver.converse(
-                    greeting | request, environment | self.interrupts.environment(), self.interrupts
+                    greeting | request,
+                    environment | self.interrupts.environment(),
+                    self.interrupts,
+                    progress=self.progress,
+                    in_process=in_process or _is_debugged(),
                 )
         if error_text := closing.get("error"):
             raise ReckonError(error_text)
@@ -133,6 +150,11 @@ class Simulator:
         if "NOT REPLAYED" in text or details.get("divergence"):
             text += _LIKELY_CAUSES
         return Report(bool(closing.get("ok")), text, details)
+
+
+def _is_debugged() -> bool:
+    tracer = getattr(sys.gettrace(), "__module__", "")
+    return tracer == "bdb" or "pydevd" in sys.modules
 
 
 def _with_settings(

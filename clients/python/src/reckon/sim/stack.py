@@ -25,6 +25,16 @@ def stack_of(error: BaseException, project: Sequence[Path]) -> str:
     )
 
 
+def stack_of_stall(stack: traceback.StackSummary) -> str:
+    """The operator's own frames, without line numbers: a loop is caught at any of its lines."""
+    libraries = (_OWN_DIRECTORY, sysconfig.get_path("stdlib"))
+    return "\n".join(
+        f"{frame.name} ({Path(frame.filename).name})"
+        for frame in reversed(stack)
+        if not frame.filename.startswith(libraries) and "-packages/" not in frame.filename
+    )
+
+
 def _short_path(file: str, project: Sequence[Path]) -> str:
     if "-packages/" in file:
         return file.rpartition("-packages/")[2]

@@ -24,6 +24,18 @@ class Crashed(BaseException):
     """Unwinds a thread whose process has crashed."""
 
 
+class Stall(ReckonError):
+    """A process has not fallen idle in time."""
+
+    def __init__(self, patience: float, stack: traceback.StackSummary) -> None:
+        self.stack = stack
+        self.cause = (
+            f"it was not idle after {patience:g} s of real time. It may loop without waiting, or wait for what the "
+            "simulator cannot see: a subprocess, a client written in C, or a lock that was made before the test."
+        )
+        super().__init__(f"the operator has stalled: {self.cause} It was here:\n{''.join(stack.format()[-8:])}")
+
+
 class Thread:
     """Runs only between `resume` and its next `wait`."""
 
@@ -74,12 +86,8 @@ class Thread:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._real.ident or 0), ctypes.py_object(Crashed))
             raise
 
-    def stall(self) -> ReckonError:
-        return ReckonError(
-            f"the operator has stalled: it was not idle after {self.group.patience:g} s of real time. It may loop "
-            "without waiting, or wait for what the simulator cannot see: a subprocess, a client written in C, "
-            f"or a lock that was made before the test. It was here:\n{''.join(self._stack().format()[-8:])}"
-        )
+    def stall(self) -> Stall:
+        return Stall(self.group.patience, self._stack())
 
     def _stack(self) -> traceback.StackSummary:
         frame = sys._current_frames().get(self._real.ident or 0)
