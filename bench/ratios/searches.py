@@ -86,7 +86,9 @@ def _test_binary(setup: Setup, operator: str, old: bool = False) -> Path:
 def _rendered(setup: Setup, operator: str) -> Path:
     """The CRDs and webhook configurations, for those that cannot read kustomize's or Helm's files."""
     module, command = OPERATORS[operator]
-    source = subprocess.check_output(["go", "list", "-m", "-f", "{{.Dir}}", module], cwd=_directory(operator), text=True)
+    source = subprocess.check_output(
+        ["go", "list", "-m", "-f", "{{.Dir}}", module], cwd=_directory(operator), text=True
+    )
     text = subprocess.check_output(command.split(), cwd=source.strip(), env=_environment())
     wanted = ("CustomResourceDefinition", "WebhookConfiguration")
     objects = [each for each in yaml.load_all(text, yaml.CSafeLoader) if each and each["kind"].endswith(wanted)]

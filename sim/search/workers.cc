@@ -13,6 +13,8 @@ namespace {
 
 // Starting a driver's worker costs about as much as this many runs.
 constexpr uint64_t kSeedsForAWorker = 10;
+// A shorter search is over sooner without workers, and has none by default.
+constexpr uint64_t kFewestSeeds = 50;
 // In all, for runs that hang.
 constexpr absl::Duration kLongestWait = absl::Minutes(5);
 constexpr size_t kMostSeedsNamed = 20;
@@ -45,7 +47,9 @@ absl::Status CheckFaultFreeRun(Simulator& simulator) {
 Workers::Workers(const SearchOptions& options)
     : options_(options),
       // One seed is run for a closer look, perhaps in a debugger.
-      of_driver_(options.seeds > 1 ? options.driver_workers : nullptr),
+      of_driver_(options.seeds >= (options.workers > 0 ? 2 : kFewestSeeds)
+                     ? options.driver_workers
+                     : nullptr),
       count_(CountFor(options)) {
   if (of_driver_ != nullptr) of_driver_->Start(count_);
 }

@@ -5,7 +5,6 @@ import re
 import subprocess
 
 import pytest
-
 from reckon.cluster import ReckonError, find_binary
 
 pytest_plugins = ["pytester"]
@@ -58,9 +57,9 @@ def test_a_lost_worker_costs_one_run(explore, end, words):
 
 
 def test_a_failure_of_the_test_in_a_worker_is_told(explore):
-    runs = []
+    own, runs = os.getpid(), []
 
-    def before_run(own=os.getpid()):  # noqa: B008
+    def before_run():
         runs.append(os.getpid())
         if len(runs) - runs.count(own) == 3:
             pytest.fail("the fake was misused")

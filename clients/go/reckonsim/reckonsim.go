@@ -72,8 +72,9 @@ type Test struct {
 	Seeds int
 	// Time ends the search after this long, in real time. Seeds then has no default.
 	Time time.Duration
-	// Workers is how many processes make the runs; one for each core by default. Each is a copy of
-	// the test binary that runs this test up to its search. RECKON_WORKERS overrides it.
+	// Workers is how many processes make the runs; by default one for each core, and none for under
+	// 50 Seeds. Each is a copy of the test binary that runs this test up to its search.
+	// RECKON_WORKERS overrides it.
 	Workers int
 	// InProcess makes all runs in the test's own process, on one core. It is for a test that reads
 	// what the runs leave in its variables. RECKON_IN_PROCESS=1 does the same.

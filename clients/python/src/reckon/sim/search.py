@@ -113,7 +113,7 @@ class Simulator:
         number = next(self._searches)
         request = {
             "test": self.test if number == 1 else f"{self.test} #{number}",
-            "workers": workers or default_count(),
+            "workers": workers or default_count(seeds),
             # As text, since reckon takes the number 0 for a field that is not set.
             "seeds": "" if seeds is None else str(seeds),
             "time": "" if time is None else f"{time:f}s",

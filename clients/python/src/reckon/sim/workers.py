@@ -15,6 +15,8 @@ from typing import IO, NoReturn
 
 # How often the workers, and the signals that have come, are looked at.
 _POLL_SECONDS = 0.05
+# reckon gives a shorter search no workers, unless it is asked for a number.
+_FEWEST_SEEDS = 50
 _FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM)
 
 
@@ -99,10 +101,12 @@ class Workers:
                 connection.sendall(f"\n{json.dumps({'lost': 'died', 'error': error})}\n".encode())
 
 
-def default_count() -> int:
-    """0 for one on each core. pytest-xdist's processes share the cores."""
+def default_count(seeds: int | None) -> int:
+    """0 leaves it to reckon, which does not know that pytest-xdist's processes share the cores."""
     sharers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "0"))
-    return max(1, len(os.sched_getaffinity(0)) // sharers) if sharers else 0
+    return (
+        max(1, len(os.sched_getaffinity(0)) // sharers) if sharers and (seeds is None or seeds >= _FEWEST_SEEDS) else 0
+    )
 
 
 def _flush() -> None:
