@@ -1,7 +1,9 @@
 #include "server/api/protobuf_answer.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -66,13 +68,24 @@ class Writer {
   }
 
   void Struct(const Value& object, const Schema& schema) {
+    std::vector<Inlined> inlined;
     for (const Member& member : object.members()) {
       const Schema::Field* field = schema.FindField(member.key());
       // The number 0 is that of apiVersion and kind, which the envelope has.
-      if (field != nullptr && !member.value.is_null() &&
-          !field->proto_path.empty() && field->proto_path[0] != 0)
-        Field(field->proto_path, member.value, *field->schema);
+      if (field == nullptr || member.value.is_null() ||
+          field->proto_path.empty() || field->proto_path[0] == 0)
+        continue;
+      if (field->proto_path.size() == 1) {
+        Field(field->proto_path[0], member.value, *field->schema);
+      } else {
+        inlined.push_back({field, &member.value});
+      }
     }
+    std::sort(inlined.begin(), inlined.end(),
+              [](const Inlined& a, const Inlined& b) {
+                return a.field->proto_path < b.field->proto_path;
+              });
+    Embedded(inlined, 0);
   }
 
   // All of it, or only its metadata.
@@ -84,6 +97,12 @@ class Writer {
 
  private:
   enum WireType { kVarint = 0, kFixed64 = 1, kDelimited = 2 };
+
+  // A field of a struct that JSON inlines, and Protobuf nests.
+  struct Inlined {
+    const Schema::Field* field;
+    const Value* value;
+  };
 
   static void AppendVarint(uint64_t number, std::string& out) {
     for (; number >= 0x80; number >>= 7)
@@ -100,23 +119,37 @@ class Writer {
     AppendVarint(value, out_);
   }
 
-  void Field(absl::Span<const int> path, const Value& value,
-             const Schema& schema) {
-    // A reader merges the parts of a struct that JSON inlines.
-    if (path.size() > 1)
-      return Nested(path[0], [&] { Field(path.subspan(1), value, schema); });
+  // `rest` is in order of path, and its paths agree up to `depth`.
+  void Embedded(absl::Span<const Inlined> rest, size_t depth) {
+    while (!rest.empty()) {
+      const Schema::Field& first = *rest[0].field;
+      const int number = first.proto_path[depth];
+      size_t count = 1;
+      while (count < rest.size() &&
+             rest[count].field->proto_path[depth] == number)
+        ++count;
+      if (first.proto_path.size() == depth + 1) {
+        Field(number, *rest[0].value, *first.schema);
+      } else {
+        Nested(number, [&] { Embedded(rest.first(count), depth + 1); });
+      }
+      rest.remove_prefix(count);
+    }
+  }
+
+  void Field(int number, const Value& value, const Schema& schema) {
     if (schema.type == Type::kArray) {
       for (const Value& item : value.items())
-        Single(path[0], item, *schema.items);
+        Single(number, item, *schema.items);
     } else if (schema.additional != nullptr) {
       for (const Member& member : value.members()) {
-        Nested(path[0], [&] {
+        Nested(number, [&] {
           Bytes(1, member.key());
           Single(2, member.value, *schema.additional);
         });
       }
     } else {
-      Single(path[0], value, schema);
+      Single(number, value, schema);
     }
   }
 
@@ -142,7 +175,7 @@ class Writer {
         return Bytes(number, bytes);
       }
       case Type::kArray:  // A map's value, which a message wraps.
-        return Nested(number, [&] { Field({1}, value, schema); });
+        return Nested(number, [&] { Field(1, value, schema); });
       default:
         return Nested(number, [&] { Struct(value, schema); });
     }

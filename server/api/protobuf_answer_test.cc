@@ -56,13 +56,15 @@ TEST(ProtobufAnswer, EachBuiltInKindReadsBack) {
   for (const auto& kind : cluster.engine->catalog()->kinds()) {
     const Call call = {.kind = kind.get()};
     if (!PrefersProtobuf(http, call)) continue;
-    const Value object = RoundTrip(
-        Filled(*kind->schema, 8)
-            .With("kind", kind->kind)
-            .With("apiVersion",
-                  absl::StrCat(kind->group, kind->group.empty() ? "" : "/",
-                               kind->version)),
-        *kind->schema, nullptr, nullptr);
+    const Value object =
+        RoundTrip(
+            Filled(*kind->schema, 8)
+                .With("kind", kind->kind)
+                .With("apiVersion",
+                      absl::StrCat(kind->group, kind->group.empty() ? "" : "/",
+                                   kind->version)),
+            *kind->schema, nullptr, nullptr)
+            .value();
     const HttpResponse answer =
         EncodeProtobufAnswer(call, {.body = object}).value();
     EXPECT_EQ(DecodeProtobufBody(answer.body).value(), object) << kind->kind;

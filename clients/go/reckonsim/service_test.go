@@ -104,6 +104,7 @@ func TestAnHTTPServiceFailsLikeAnyRequest(t *testing.T) {
 func TestInventedIDsMayDifferBetweenRuns(t *testing.T) {
 	var orders []string
 	test := bucketsOverHTTP(true)
+	test.InProcess = true
 	reset, resources := test.BeforeRun, test.Services[0].Resources
 	test.BeforeRun = func() {
 		orders = append(orders, fmt.Sprint(resources()))
