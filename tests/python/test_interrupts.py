@@ -53,7 +53,9 @@ def test_a_signal_ends_the_search(run, name, arguments, passed):
     assert os.path.exists(shlex.split(re.search("RECKON_REPLAY=(.*)", result.stdout.str())[1])[0])
 
 
-def test_a_search_that_was_cut_short_is_no_pass(run):
+def test_a_search_that_was_cut_short_is_no_pass(run, monkeypatch):
+    # Workers each count their own runs, and so would get as far as a warning.
+    monkeypatch.setenv("RECKON_IN_PROCESS", "1")
     result = run("workspace_fixed.py", "os.kill(os.getpid(), signal.SIGINT)")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*no findings in * schedules*"])

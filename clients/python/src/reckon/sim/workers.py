@@ -37,10 +37,11 @@ class Workers:
 
     def serve_until_readable(self, commands: IO[bytes], meanwhile: Callable[[], None]) -> None:
         """Only between runs, when no thread of an operator is alive. It calls `meanwhile` now and then."""
-        ready: list[object] = []
-        while commands not in ready:
-            ready = select.select([commands, self._requests], [], [], _POLL_SECONDS)[0]
-            if self._requests in ready:
+        sources = [commands.fileno(), self._requests.fileno()]
+        ready: list[int] = []
+        while commands.fileno() not in ready:
+            ready = select.select(sources, [], [], _POLL_SECONDS)[0]
+            if self._requests.fileno() in ready:
                 for descriptor in socket.recv_fds(self._requests, 1, 1)[1]:
                     self._fork(socket.socket(fileno=descriptor))
             self._tell_deaths()
