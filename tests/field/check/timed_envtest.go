@@ -90,11 +90,11 @@ func timeUnderEnvtest(t *testing.T, test reckonsim.Test) time.Duration {
 		if !step() {
 			return
 		}
-		for time.Since(began) < quiet || time.Since(time.Unix(0, written.Load())) < quiet {
+		for written.Load() < began.UnixNano() || time.Since(time.Unix(0, written.Load())) < quiet {
+			if time.Since(began) > time.Minute {
+				t.Fatal("the operator did not act on a step, or did not come to rest")
+			}
 			time.Sleep(10 * time.Millisecond)
-		}
-		if written.Load() < began.UnixNano() {
-			t.Fatal("the operator did not act on a step")
 		}
 		waited += time.Since(time.Unix(0, written.Load()))
 	}
