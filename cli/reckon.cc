@@ -20,6 +20,7 @@
 #include "cli/commands/get.h"
 #include "cli/commands/import.h"
 #include "cli/commands/log.h"
+#include "cli/commands/merge.h"
 #include "cli/commands/scenario.h"
 #include "cli/commands/schema.h"
 #include "cli/commands/serve.h"
@@ -45,15 +46,16 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
                    "reckon log cluster.log", "reckon get --help"},
   };
   const std::vector<Command> commands = {
-      ApplyCommand(),   GetCommand(),      LogCommand(),
-      StatusCommand(),  WhyCommand(),      BlameCommand(),
-      DiffCommand(),    BisectCommand(),   ShowCommand(),
-      UiCommand(),      ReportCommand(),   VerifyCommand(),
-      ForkCommand(),    ExportCommand(),   ImportCommand(),
-      CheckCommand(),   ScenarioCommand(), ServeCommand(),
-      ExploreCommand(), ReplayCommand(),   EnvtestAssetsCommand(),
-      InitCommand(),    SchemaCommand(),   GoOverlayCommand(),
-      GoTestCommand(),  DriveCommand(),    CompletionCommand(),
+      ApplyCommand(),      GetCommand(),      LogCommand(),
+      StatusCommand(),     WhyCommand(),      BlameCommand(),
+      DiffCommand(),       BisectCommand(),   ShowCommand(),
+      UiCommand(),         ReportCommand(),   VerifyCommand(),
+      ForkCommand(),       ExportCommand(),   ImportCommand(),
+      CheckCommand(),      ScenarioCommand(), ServeCommand(),
+      ExploreCommand(),    ReplayCommand(),   EnvtestAssetsCommand(),
+      MergeCommand(),      InitCommand(),     SchemaCommand(),
+      GoOverlayCommand(),  GoTestCommand(),   DriveCommand(),
+      CompletionCommand(),
   };
   if (argc > 1 && argv[1] == absl::string_view(kCompleteWord)) {
     PrintCompletions(commands, std::vector<std::string>(argv + 2, argv + argc));

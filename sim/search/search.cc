@@ -15,6 +15,7 @@
 #include "sim/search/explain.h"
 #include "sim/search/replay.h"
 #include "sim/search/simulator.h"
+#include "sim/search/workers.h"
 
 namespace reckon::sim {
 namespace {
@@ -63,20 +64,24 @@ void HideSecrets(const Simulator& simulator, Report& report) {
 
 class Searcher {
  public:
-  Searcher(Simulator& simulator, Confirmation& confirmation,
+  Searcher(Simulator& simulator, Confirmation& confirmation, Workers& workers,
            const SearchOptions& options)
       : simulator_(simulator),
         confirmation_(confirmation),
+        workers_(workers),
         options_(options),
         coverage_(simulator) {
     report_.scenario = simulator.scenario().name;
     report_.release = simulator.plain().trace().catalog->release();
     report_.notes = simulator.scenario().notes;
     report_.strict = options.strict;
+    report_.shard = options.shard;
   }
 
   absl::StatusOr<Report> Search() {
     AddFaultFree(simulator_.plain().plan(), simulator_.plain().findings);
+    if (!causes_.all().empty()) TellProgress();
+    if (!HasEnough()) workers_.Enter(simulator_);
     RECKON_RETURN_IF_ERROR(ProbeEachRest());
     if (simulator_.can_search() && !HasEnough()) {
       RECKON_RETURN_IF_ERROR(RunSeeds());
@@ -84,12 +89,14 @@ class Searcher {
       report_.schedules = 1;
     }
     report_.failures.clear();
+    report_.warnings.clear();
     for (const auto& [field, cause] : without_effect_) {
       if (coverage_.OutcomeOf(field) == StepOutcome::kNoEffect)
         causes_.Add(cause.seed, cause.plan, cause.finding);
     }
     RECKON_RETURN_IF_ERROR(Explain(
-        causes_, simulator_, options_, [&] { return MayShrink(); }, report_));
+        causes_, workers_.losses(), simulator_, options_,
+        [&] { return MayShrink(); }, report_));
     if (fatal_) report_.failures.push_back(*std::move(fatal_));
     if (report_.schedules == 0 && report_.interruption.empty())
       RECKON_RETURN_IF_ERROR(ReportNoSchedules());
@@ -121,12 +128,6 @@ class Searcher {
            });
   }
 
-  std::unique_ptr<Executor> NewExecutor() {
-    return simulator_.NewExecutor(
-        options_.workers > 0 ? options_.workers : AvailableCores(),
-        [&] { return Interrupted(); });
-  }
-
   void AddFaultFree(const Plan& plan, const Findings& findings) {
     causes_.AddFaultFree(plan, findings);
     for (const Finding& finding : findings) {
@@ -138,7 +139,8 @@ class Searcher {
   }
 
   absl::Status ProbeEachRest() {
-    std::unique_ptr<Executor> executor = NewExecutor();
+    std::unique_ptr<Executor> executor =
+        simulator_.NewExecutor(1, [&] { return Interrupted(); });
     for (const Plan& plan : simulator_.shorter_plans()) {
       if (HasEnough() || Interrupted()) break;
       RECKON_ASSIGN_OR_RETURN(std::optional<RunSummary> summary,
@@ -169,49 +171,39 @@ class Searcher {
   }
 
   absl::Status RunSeeds() {
-    const auto [index, stride] = options_.shard;
-    const uint64_t skipped =
-        (index + stride - options_.first_seed % stride) % stride;
-    const uint64_t jobs = options_.seeds <= skipped
-                              ? 0
-                              : (options_.seeds - skipped - 1) / stride + 1;
-    const auto seed_of = [&, stride = stride](uint64_t job) {
-      return options_.first_seed + skipped + job * stride;
+    const Shard& shard = options_.shard;
+    const uint64_t jobs = shard.Size(options_.first_seed, options_.seeds);
+    const auto seed_of = [&](uint64_t job) {
+      return shard.FirstSeed(options_.first_seed) + job * shard.count;
     };
     const absl::Time deadline = absl::Now() + options_.time;
     // Before the workers are forked, so that they need not each derive them.
     simulator_.variants();
-    const std::unique_ptr<Executor> executor = NewExecutor();
+    const std::unique_ptr<Executor> executor =
+        workers_.NewSeedExecutor(simulator_, [&] { return Interrupted(); });
     uint64_t submitted = 0;
     for (uint64_t job = 0; job < jobs; ++job) {
       while (submitted < jobs && submitted - job < executor->capacity() &&
              !Interrupted()) {
-        RECKON_RETURN_IF_ERROR(
-            executor->Submit({.plan = {.seed = seed_of(submitted++)}}));
+        const uint64_t seed = seed_of(submitted++);
+        RECKON_RETURN_IF_ERROR(executor->Submit({.plan = {.seed = seed}},
+                                                simulator_.GroupOf(seed)));
       }
       if (job == submitted) break;
-      const std::optional<RunSummary> summary = executor->Next();
+      std::optional<RunSummary> summary = executor->Next();
       // The interruption itself may have ended the run with an error.
       if (!summary || (!summary->error.empty() && Interrupted())) continue;
-      if (summary->fatal) {
-        ++report_.schedules;
-        RECKON_ASSIGN_OR_RETURN(
-            const Run found,
-            simulator_.RunSeed(seed_of(job), {.fatal = summary->fatal}));
-        report_.notes.push_back(absl::StrCat("the search ended at seed ",
-                                             seed_of(job), ", whose worker ",
-                                             summary->fatal->what));
-        return ReportFatal(found.plan(), *summary->fatal);
+      if (const std::optional<FatalTurn> fatal = summary->fatal) {
+        // The same run, up to the turn that its worker did not come back from.
+        summary = simulator_.SummaryOf(
+            simulator_.RunSeed(seed_of(job), {.fatal = fatal}));
+        summary->fatal = fatal;
       }
       RECKON_RETURN_IF_ERROR(Count(seed_of(job), *summary));
-      if (options_.on_progress) options_.on_progress(report_);
-      if (summary->is_fatal) {
-        report_.notes.push_back(
-            absl::StrCat("the search ended at seed ", seed_of(job),
-                         ", whose variant kills or hangs a worker"));
+      TellProgress();
+      if (absl::Now() >= deadline || HasEnough() ||
+          workers_.has_waited_enough())
         break;
-      }
-      if (absl::Now() >= deadline || HasEnough()) break;
     }
     return absl::OkStatus();
   }
@@ -223,6 +215,7 @@ class Searcher {
     ++report_.schedules;
     for (const ChoiceKind kind : summary.fired) ++report_.fired[kind];
     coverage_.Add(seed, summary);
+    workers_.Count(seed, summary);
     Findings findings = summary.findings;
     // Another value of the same field may yet have an effect.
     std::erase_if(findings, [&](const Finding& each) {
@@ -234,28 +227,38 @@ class Searcher {
     });
     if (const Finding* lead = causes_.LeadOf(findings)) {
       // Most such warnings are only listed, and need no noise to be right.
-      const bool is_new = causes_.IsNew(*lead) && lead->check != Check::kDrift;
+      const bool is_new = causes_.IsNew(*lead) &&
+                          lead->check != Check::kDrift &&
+                          summary.loss == Loss::kNone;
       RECKON_ASSIGN_OR_RETURN(
           const Findings real,
           is_new ? Confirmed(summary.plan, *lead, findings) : findings);
       if (const Finding* first = causes_.LeadOf(real))
         causes_.Add(seed, summary.plan, *first);
     }
-    // For SearchOptions::on_progress, which sees them before they are
-    // explained.
-    const auto is_failure = [](const Cause& each) {
-      return each.finding.level == Level::kFailure;
-    };
-    if (static_cast<size_t>(absl::c_count_if(causes_.all(), is_failure)) ==
-        report_.failures.size())
-      return absl::OkStatus();
-    report_.failures.clear();
-    for (const Cause& cause : causes_.all()) {
-      if (is_failure(cause))
-        report_.failures.push_back(
-            {.finding = cause.finding, .seed = cause.seed});
-    }
     return absl::OkStatus();
+  }
+
+  void TellProgress() {
+    if (!options_.on_progress) return;
+    const std::vector<Cause>& causes = causes_.all();
+    const auto failures = absl::c_count_if(causes, [](const Cause& each) {
+      return each.finding.level == Level::kFailure;
+    });
+    if (failures != std::ssize(report_.failures) ||
+        causes.size() != report_.failures.size() + report_.warnings.size()) {
+      report_.failures.clear();
+      report_.warnings.clear();
+      if (!mask_) mask_ = simulator_.MaskFor({});
+      for (const Cause& cause : causes) {
+        Failure found = {.finding = cause.finding, .seed = cause.seed};
+        mask_->Hide(found.finding);
+        (found.finding.level == Level::kFailure ? report_.failures
+                                                : report_.warnings)
+            .push_back(std::move(found));
+      }
+    }
+    options_.on_progress(report_);
   }
 
   // Reports a run that killed or hung its worker, as it is: each try at
@@ -270,7 +273,8 @@ class Searcher {
               .schedules = 1,
               .choices = plan.choices,
               .choices_before_shrinking = plan.choices.size(),
-              .waivers = {Cause{*run.failure()}.ToWaiver()}};
+              .waivers = {Cause{*run.failure()}.ToWaiver()},
+              .is_fatal = true};
     return Illustrate(run, simulator_, *fatal_);
   }
 
@@ -300,6 +304,7 @@ class Searcher {
 
   void AddNotes() {
     std::vector<std::string>& notes = report_.notes;
+    for (std::string& note : workers_.Notes()) notes.push_back(std::move(note));
     for (std::string& note : confirmation_.Notes())
       notes.push_back(std::move(note));
     if (const absl::Duration period = simulator_.baseline().period();
@@ -342,6 +347,7 @@ class Searcher {
 
   Simulator& simulator_;
   Confirmation& confirmation_;
+  Workers& workers_;
   const SearchOptions& options_;
   Causes causes_;
   CoverageCounter coverage_;
@@ -349,6 +355,7 @@ class Searcher {
   std::set<std::string> noted_;
   std::map<size_t, Cause> without_effect_;  // By Variant::field.
   Report report_;
+  std::optional<RunMask> mask_;  // For the findings so far.
   // Once the search is interrupted.
   absl::Time shrink_until_;
 };
@@ -356,6 +363,7 @@ class Searcher {
 absl::StatusOr<Report> SearchWith(Scenario scenario, const Driver& driver,
                                   const SearchOptions& options) {
   scenario.cluster = scenario.cluster.OverriddenBy(options.cluster);
+  Workers workers(options);
   RECKON_ASSIGN_OR_RETURN(
       const std::unique_ptr<Simulator> simulator,
       Simulator::Create(scenario, driver,
@@ -366,11 +374,13 @@ absl::StatusOr<Report> SearchWith(Scenario scenario, const Driver& driver,
   Confirmation confirmation(*simulator, options.tries);
   RECKON_ASSIGN_OR_RETURN(const bool confirmed,
                           confirmation.ConfirmsFaultFree());
-  if (confirmed) return Searcher(*simulator, confirmation, options).Search();
+  if (confirmed)
+    return Searcher(*simulator, confirmation, workers, options).Search();
   // The fault-free run itself was cut short, so no run can be compared with it.
   RECKON_ASSIGN_OR_RETURN(
       Report report,
-      Searcher(confirmation.patient(), confirmation, options).Search());
+      Searcher(confirmation.patient(), confirmation, workers, options)
+          .Search());
   report.notes.emplace_back(
       "the controller acts after --quiet has passed, so every run waited "
       "longer; raise --quiet");
@@ -406,7 +416,7 @@ absl::StatusOr<Report> Search(const Scenario& scenario, const Driver& driver,
     return absl::InvalidArgumentError(
         "a shard's index must be below its count");
   }
-  Report none = {.scenario = scenario.name};
+  Report none = {.scenario = scenario.name, .shard = options.shard};
   const auto interrupted = [&] {
     if (options.interruption) none.interruption = options.interruption();
     return !none.interruption.empty();

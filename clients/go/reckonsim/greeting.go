@@ -3,11 +3,16 @@
 package reckonsim
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"time"
 
 	"example.com/reckon/clients/go/internal/gates"
 	"example.com/reckon/clients/go/internal/overlay"
 )
+
+func nanoseconds(span time.Duration) string { return fmt.Sprintf("%dns", span) }
 
 // greeting is the first message to reckon.
 func (s *session) greeting() map[string]any {
@@ -31,14 +36,19 @@ func (s *session) greeting() map[string]any {
 		"handles":      []string{"sigterm", "failed-discovery"},
 		"strict":       test.Strict,
 		"programs":     programs,
-		"name":         s.name,
+		"name":         s.search.Test,
+		"test":         s.search.String(),
+		"rawBodies":    true,
+		"progress":     true,
+		"workers":      test.Workers,
+		"patience":     nanoseconds(s.patience()),
 		"scenario":     test.Scenario,
 		"scenarioText": test.ScenarioText,
 		"files":        test.Manifests,
 		"outside":      len(test.Services) > 0,
 		"seeds":        test.Seeds,
 		"stopAtFirst":  test.StopAtFirst,
-		"logs":         test.Logs,
+		"logs":         cmp.Or(test.Logs, os.Getenv("RECKON_LOG_DIR")),
 		"replay":       test.Replay,
 		"guided":       test.Guided,
 		"rerun":        s.rerun,
@@ -48,7 +58,13 @@ func (s *session) greeting() map[string]any {
 		greeting["keep"] = fmt.Sprint(*test.Keep) // As text, since the number 0 means none.
 	}
 	if test.Time != 0 {
-		greeting["time"] = fmt.Sprintf("%dns", test.Time)
+		greeting["time"] = nanoseconds(test.Time)
+	}
+	if !s.stop.deadline.IsZero() {
+		greeting["timeLeft"] = nanoseconds(time.Until(s.stop.deadline))
+	}
+	if len(s.link.child.ExtraFiles) > 0 {
+		greeting["workerSocket"] = 3
 	}
 	if overlay.Active() {
 		greeting["likelyCauses"] = "state that outlives a run, as in a package's variables; real I/O; or a log made by a plain `go test`"
