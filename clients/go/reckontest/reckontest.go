@@ -123,9 +123,13 @@ func (o Options) serve(binary string, cluster *Cluster) (*server, error) {
 	if o.NoCollect {
 		arguments = append(arguments, "--no-collect")
 	}
-	arguments = append(arguments,
-		"--kubernetes-version", cmp.Or(os.Getenv("RECKON_KUBERNETES_VERSION"), o.KubernetesVersion),
-		"--feature-gates", gates.Text(o.FeatureGates)+","+os.Getenv("RECKON_FEATURE_GATES"))
+	// A flag overrides its variable, which is to override the test.
+	if o.KubernetesVersion != "" {
+		arguments = append(arguments, "--kubernetes-version", cmp.Or(os.Getenv("RECKON_KUBERNETES_VERSION"), o.KubernetesVersion))
+	}
+	if len(o.FeatureGates) > 0 {
+		arguments = append(arguments, "--feature-gates", gates.Text(o.FeatureGates)+","+os.Getenv("RECKON_FEATURE_GATES"))
+	}
 	return startServer(exec.Command(binary, arguments...), cluster.Kubeconfig)
 }
 

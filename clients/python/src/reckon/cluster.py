@@ -67,8 +67,11 @@ class Cluster:
             command += ["-f", as_argument(each, Path()) if isinstance(each, Mapping) else each]
         if not collect:
             command.append("--no-collect")
-        command += ["--kubernetes-version", os.environ.get("RECKON_KUBERNETES_VERSION") or kubernetes_version]
-        command += ["--feature-gates", f"{gates_text(feature_gates)},{os.environ.get('RECKON_FEATURE_GATES', '')}"]
+        if version := os.environ.get("RECKON_KUBERNETES_VERSION") or kubernetes_version:
+            command += ["--kubernetes-version", version]
+        if feature_gates:
+            # The flag overrides the variable, which is to override the test.
+            command += ["--feature-gates", f"{gates_text(feature_gates)},{os.environ.get('RECKON_FEATURE_GATES', '')}"]
         self.kubeconfig.unlink(missing_ok=True)
         with self._output.open("wb") as output:
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
