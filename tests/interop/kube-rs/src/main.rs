@@ -14,7 +14,7 @@ async fn reconcile(map: Arc<ConfigMap>, secrets: Arc<Api<Secret>>) -> Result<Act
     let secret = serde_json::json!({
         "apiVersion": "v1",
         "kind": "Secret",
-        "metadata": {"ownerReferences": [map.controller_owner_ref(&())]},
+        "metadata": {"name": map.name_any(), "ownerReferences": [map.controller_owner_ref(&())]},
         "stringData": map.data,
     });
     let options = PatchParams::apply("copier").force();
