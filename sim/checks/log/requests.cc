@@ -169,7 +169,7 @@ class RequestCheck final : public LogCheck {
     }
   }
 
-  TraceBuilder builder_{{}, {}, {}};
+  TraceBuilder builder_{{}, CatalogCache(facts().catalog->release()), {}};
   State state_;
   size_t events_ = 0;  // In this stretch.
   size_t kept_effects_ = 0;
