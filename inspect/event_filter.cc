@@ -47,7 +47,9 @@ bool EventFilter::MayAdmit(const ObjectKey& key, const std::string& actor,
                            bool wrote, bool refused) const {
   return ((!writes && !refusals) || (writes && wrote) ||
           (refusals && refused)) &&
-         selection.Admits(key) && (actors.empty() || actors.contains(actor) || actors.contains(std::string(WithoutPart(actor))));
+         selection.Admits(key) &&
+         (actors.empty() || actors.contains(actor) ||
+          actors.contains(std::string(WithoutPart(actor))));
 }
 
 bool IsRefused(const proto::Event& event) {

@@ -97,7 +97,7 @@ MemoryLog Story() {
 }
 
 TEST(DescribeEvent, PutsEveryTypeOfEventInWords) {
-  const Catalog no_kinds({});
+  const Catalog no_kinds({}, Release());
   std::set<int> types;
   Moment moment;
   const auto check = [&](const proto::Event& event, const Change* change) {

@@ -69,7 +69,8 @@ std::shared_ptr<const Catalog> UndefinedKinds::AddedTo(
     const Value status =
         Json(R"({"conditions": [{"type": "Established", "status": "True"}]})")
             .With("acceptedNames", definition["spec"]["names"]);
-    for (auto& kind : KindsOf(definition.With("status", status), defined.release()))
+    for (auto& kind :
+         KindsOf(definition.With("status", status), defined.release()))
       kinds.push_back(std::move(kind));
   }
   return std::make_shared<const Catalog>(std::move(kinds), defined.release());

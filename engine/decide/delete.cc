@@ -40,8 +40,16 @@ class Deletion {
     if (stored_.is_null())
       return ApiStatus::NotFound(kind_.AsResource(key_.name));
     RECKON_RETURN_IF_ERROR(CheckPreconditions());
-    if (options_["ignoreStoreReadErrorWithClusterBreakingPotential"].as_bool() && kind_.release.Has("AllowUnsafeMalformedObjectDeletion"))
-      return ApiStatus::Conflict(kind_.AsResource(key_.name), absl::StrCat("StorageError: invalid object, Code: 4, Key: /registry/", kind_.plural, "/", State::PlaceOf(key_.ns, key_.name), ", ResourceVersion: 0, AdditionalErrorMsg: ", "unsafe deletion is not allowed because the object is decodable from storage"));
+    if (options_["ignoreStoreReadErrorWithClusterBreakingPotential"]
+            .as_bool() &&
+        kind_.release.Has("AllowUnsafeMalformedObjectDeletion"))
+      return ApiStatus::Conflict(
+          kind_.AsResource(key_.name),
+          absl::StrCat("StorageError: invalid object, Code: 4, Key: /registry/",
+                       kind_.plural, "/", State::PlaceOf(key_.ns, key_.name),
+                       ", ResourceVersion: 0, AdditionalErrorMsg: ",
+                       "unsafe deletion is not allowed because the object is "
+                       "decodable from storage"));
     if (admit) RECKON_RETURN_IF_ERROR(Admit());
 
     // Namespaces and definitions wait for their contents in a way of their own.

@@ -1,7 +1,7 @@
-#include "engine/actor_parts.h"
 #include "engine/decide/write.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/actor_parts.h"
 #include "engine/admission/admission.h"
 #include "engine/auth/auth.h"
 #include "engine/catalog.h"
@@ -225,9 +225,10 @@ class Writer {
     }
     const std::string& manager = request_.options.field_manager;
     ManagedWrite write{
-        .manager = manager.empty() ? WithoutPart(request_.caller.actor)
-                                         .substr(0, kMaxManagerBytes)
-                                   : manager,
+        .manager =
+            manager.empty()
+                ? WithoutPart(request_.caller.actor).substr(0, kMaxManagerBytes)
+                : manager,
         .subresource = request_.subresource,
         .api_version = body_kind_.api_version,
         .now = context_.now,

@@ -108,7 +108,8 @@ void ValidateScalingRules(Field rules) {
   if (window.number() > 3600)
     window.Invalid("must be less than or equal to 3600");
   rules["selectPolicy"].OneOf({"Disabled", "Max", "Min"});
-  if (Quantity::Of(rules["tolerance"].value()).sign() < 0) rules["tolerance"].Invalid("must be greater than or equal to 0");
+  if (Quantity::Of(rules["tolerance"].value()).sign() < 0)
+    rules["tolerance"].Invalid("must be greater than or equal to 0");
   // Decoding has taken an empty list for none, and filled in the default.
   const Value& sent = rules.mutation().context.request.body;
   if (sent["spec"]["behavior"][rules.key()]["policies"] == Value::Array())

@@ -9,8 +9,8 @@
 #include "engine/kinds/defaults.h"
 #include "engine/kinds/pod_spec.h"
 #include "engine/kinds/rules.h"
-#include "model/object.h"
 #include "model/json.h"
+#include "model/object.h"
 
 namespace reckon {
 namespace {
@@ -193,11 +193,14 @@ void ValidatePriorityClass(Field object) {
 }
 
 void ValidateRuntimeClass(Field object) {
-  if (!object.release().Since(35) || object["handler"].Require()) object["handler"].Must(CheckDnsLabel);
+  if (!object.release().Since(35) || object["handler"].Require())
+    object["handler"].Must(CheckDnsLabel);
   object["handler"].Immutable();
   std::set<std::string> seen;
   for (const Field toleration : object["scheduling"]["tolerations"].items()) {
-    if (!seen.insert(ToJson(toleration.value().Without("tolerationSeconds"))).second) toleration.Duplicate();
+    if (!seen.insert(ToJson(toleration.value().Without("tolerationSeconds")))
+             .second)
+      toleration.Duplicate();
   }
   ValidateOverhead(object["overhead"], object.value()["overhead"]["podFixed"]);
   object["scheduling"]["nodeSelector"].Labels();

@@ -49,11 +49,18 @@ void ValidateAttribute(Field attribute) {
     version.Invalid("must be a string compatible with semver.org spec 2.0.0");
   version.MaxBytes(64);
   if (attribute.release().Since(36) && attribute.size() != 1) {
-    constexpr char kTypes[] = " one of: `int`, `bool`, `string`, `version`, `ints`, `bools`, `strings`, `versions`";
-    if (attribute.empty()) return attribute.Invalid("", absl::StrCat("must specify", kTypes));
-    std::vector<absl::string_view> given = {"int", "bool", "string", "version", "ints", "bools", "strings", "versions"};
-    std::erase_if(given, [&](absl::string_view type) { return !attribute[type]; });
-    return attribute.Invalid(absl::StrCat("{", absl::StrJoin(given, ", "), "}"), absl::StrCat("must specify exactly", kTypes));
+    constexpr char kTypes[] =
+        " one of: `int`, `bool`, `string`, `version`, `ints`, `bools`, "
+        "`strings`, `versions`";
+    if (attribute.empty())
+      return attribute.Invalid("", absl::StrCat("must specify", kTypes));
+    std::vector<absl::string_view> given = {"int",     "bool",    "string",
+                                            "version", "ints",    "bools",
+                                            "strings", "versions"};
+    std::erase_if(given,
+                  [&](absl::string_view type) { return !attribute[type]; });
+    return attribute.Invalid(absl::StrCat("{", absl::StrJoin(given, ", "), "}"),
+                             absl::StrCat("must specify exactly", kTypes));
   }
   const bool is_older = !attribute.release().Since(35);
   if (attribute.empty())

@@ -210,7 +210,9 @@ class Printer {
         Collect(member, *field->schema, fields);
       } else if (!tagged) {
         // Inside, an object has no type.
-        if (schema.FindField("metadata") != nullptr && (field->name == "apiVersion" || field->name == "kind")) continue;
+        if (schema.FindField("metadata") != nullptr &&
+            (field->name == "apiVersion" || field->name == "kind"))
+          continue;
         fields.push_back({GoName(field->name), &member, field});
       } else if (!member.is_null() || (tagged_ && !field->omit_empty)) {
         fields.push_back({field->name, &member, field});

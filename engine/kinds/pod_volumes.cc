@@ -4,10 +4,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/kinds/checks.h"
+#include "engine/kinds/in_tree_volumes.h"
 #include "engine/kinds/pod_spec.h"
 #include "model/meta/quantity.h"
 #include "model/object.h"
-#include "engine/kinds/in_tree_volumes.h"
 
 namespace reckon {
 namespace {
@@ -130,7 +130,8 @@ void ValidateBundleProjection(Field bundle) {
     bundle.Invalid("only one of name and signerName may be used");
   } else if (name) {
     name.Require("must be a valid object name");
-    for (const std::string& complaint : CheckDnsSubdomain(name.text().substr(name.text().rfind(':') + 1)))
+    for (const std::string& complaint :
+         CheckDnsSubdomain(name.text().substr(name.text().rfind(':') + 1)))
       name.Invalid("not a valid clustertrustbundlename: " + complaint);
     if (bundle["labelSelector"])
       bundle["labelSelector"].Invalid(

@@ -466,13 +466,23 @@ void ValidateExtendedClaimStatus(Field status, Field spec) {
   status["requestMappings"].Require("at least one request mapping is required");
   const std::vector<Field> containers = AllContainers(spec);
   for (const Field mapping : status["requestMappings"].items()) {
-    const auto container = absl::c_find_if(containers, [&](Field each) { return each["name"] == mapping["containerName"].text(); });
+    const auto container = absl::c_find_if(containers, [&](Field each) {
+      return each["name"] == mapping["containerName"].text();
+    });
     if (container == containers.end()) {
-      mapping["containerName"].Invalid("must match the name of an entry in spec.initContainers.name or spec.containers.name");
-    } else if (!container->value()["resources"]["requests"].Has(mapping["resourceName"].text())) {
-      mapping["resourceName"].Invalid("must match the extended resource name of an entry in spec.initContainers.resources.requests or spec.containers.resources.requests");
+      mapping["containerName"].Invalid(
+          "must match the name of an entry in spec.initContainers.name or "
+          "spec.containers.name");
+    } else if (!container->value()["resources"]["requests"].Has(
+                   mapping["resourceName"].text())) {
+      mapping["resourceName"].Invalid(
+          "must match the extended resource name of an entry in "
+          "spec.initContainers.resources.requests or "
+          "spec.containers.resources.requests");
     }
-    status["requestName"].Holding(mapping.value()["requestName"]).Must(CheckDnsLabel);
+    status["requestName"]
+        .Holding(mapping.value()["requestName"])
+        .Must(CheckDnsLabel);
   }
   status["resourceClaimName"].Require(CheckDnsSubdomain);
 }
@@ -503,7 +513,8 @@ void ValidatePodStatus(Field pod) {
         .Holding(claim.value()["resourceClaimName"])
         .Check(CheckDnsSubdomain);
   }
-  ValidateExtendedClaimStatus(status["extendedResourceClaimStatus"], pod["spec"]);
+  ValidateExtendedClaimStatus(status["extendedResourceClaimStatus"],
+                              pod["spec"]);
   ValidateAddresses(status["podIPs"]);
   const Field host = status["hostIPs"].Item(0)["ip"];
   if (host && host != status["hostIP"].text()) {

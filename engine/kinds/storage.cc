@@ -35,12 +35,14 @@ void ValidateStorageClass(Field object) {
   object["volumeBindingMode"].OneOf({"Immediate", "WaitForFirstConsumer"});
   std::set<std::string> terms = {"{}"};
   for (const Field term : object["allowedTopologies"].items()) {
-    if (!terms.insert(ToJson(term.value())).second) term["matchLabelExpressions"].Duplicate("");
+    if (!terms.insert(ToJson(term.value())).second)
+      term["matchLabelExpressions"].Duplicate("");
     TextSet keys;
     for (const Field expression : term["matchLabelExpressions"].items()) {
       expression["values"].Require();
       TextSet values;
-      for (const Field value : expression["values"].items()) value.Unique(values);
+      for (const Field value : expression["values"].items())
+        value.Unique(values);
       expression["key"].Must(CheckQualifiedName);
       expression["key"].Unique(keys);
     }
@@ -88,7 +90,8 @@ void ValidateAttachment(Field object) {
 void ValidateDriver(Field object) {
   const Field spec = object["spec"];
   spec["fsGroupPolicy"].OneOf({"File", "None", "ReadWriteOnceWithFSType"});
-  if (const Field period = spec["nodeAllocatableUpdatePeriodSeconds"]; period && period.number() < 10)
+  if (const Field period = spec["nodeAllocatableUpdatePeriodSeconds"];
+      period && period.number() < 10)
     period.Invalid("must be greater than or equal to 10 seconds");
   TextSet audiences;
   for (const Field request : spec["tokenRequests"].items()) {

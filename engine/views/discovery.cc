@@ -34,10 +34,16 @@ absl::string_view StorageVersion(const Kind& kind) {
   }
   // A server stores the version that the release before it can read.
   const int minor = kind.release.minor();
-  if (kind.group == "resource.k8s.io" && minor <= (kind.kind == "DeviceTaintRule" ? 37 : 34)) return "v1beta2";
+  if (kind.group == "resource.k8s.io" &&
+      minor <= (kind.kind == "DeviceTaintRule" ? 37 : 34))
+    return "v1beta2";
   constexpr std::pair<absl::string_view, int> kLastInBeta[] = {
-      {"ClusterTrustBundle", 37}, {"MutatingAdmissionPolicy", 36}, {"MutatingAdmissionPolicyBinding", 36},
-      {"PodCertificateRequest", 37}, {"StorageVersionMigration", 37}, {"VolumeAttributesClass", 34}};
+      {"ClusterTrustBundle", 37},
+      {"MutatingAdmissionPolicy", 36},
+      {"MutatingAdmissionPolicyBinding", 36},
+      {"PodCertificateRequest", 37},
+      {"StorageVersionMigration", 37},
+      {"VolumeAttributesClass", 34}};
   for (const auto& [name, last] : kLastInBeta) {
     if (name == kind.kind && minor <= last) return "v1beta1";
   }

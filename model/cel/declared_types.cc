@@ -79,8 +79,15 @@ Type NamespaceType() {
 Type DeviceType(bool can_be_shared) {
   const Type attributes = MapOf(MapOf(Kind::kDyn));
   const Type capacity = MapOf(MapOf(Kind::kQuantity));
-  static const Type* const plain = new Type(NewObject("DRADevice", {{"driver", Kind::kString}, {"attributes", attributes}, {"capacity", capacity}}));
-  static const Type* const shared = new Type(NewObject("DRADevice", {{"driver", Kind::kString}, {"attributes", attributes}, {"capacity", capacity}, {"allowMultipleAllocations", Kind::kBool}}));
+  static const Type* const plain =
+      new Type(NewObject("DRADevice", {{"driver", Kind::kString},
+                                       {"attributes", attributes},
+                                       {"capacity", capacity}}));
+  static const Type* const shared = new Type(
+      NewObject("DRADevice", {{"driver", Kind::kString},
+                              {"attributes", attributes},
+                              {"capacity", capacity},
+                              {"allowMultipleAllocations", Kind::kBool}}));
   return can_be_shared ? *shared : *plain;
 }
 

@@ -10,8 +10,9 @@ absl::Status CheckDeviceSelector(absl::string_view text, Release release,
                                  PatternSet& patterns) {
   Dialect dialect = Dialect::Of(release);
   dialect.bind = true;
-  const absl::StatusOr<Program> program =
-      Program::Compile(text, {{"device", DeviceType(release.Has("DRAConsumableCapacity"))}}, dialect, patterns);
+  const absl::StatusOr<Program> program = Program::Compile(
+      text, {{"device", DeviceType(release.Has("DRAConsumableCapacity"))}},
+      dialect, patterns);
   if (!program.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat("compilation failed: ", program.status().message()));

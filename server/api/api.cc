@@ -33,7 +33,8 @@ HttpResponse Api::Handle(const HttpRequest& http, Caller caller,
   // default.
   std::string& manager = call.request.options.field_manager;
   if (manager.empty() && call.request.patch_type != PatchType::kApply &&
-      call.request.caller.user && WithoutPart(call.request.caller.actor) != ActorOf(http))
+      call.request.caller.user &&
+      WithoutPart(call.request.caller.actor) != ActorOf(http))
     manager = ActorOf(http);
   if (!call.refusal.ok()) {
     return EncodeAnswer(call, Response::Refusal(RefusalOfUndecoded(call)), now);

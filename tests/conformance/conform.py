@@ -138,7 +138,9 @@ class Run:
                 return None
 
         def holds(found: Json, value: Json) -> bool:
-            return value["contains"] in str(found) if isinstance(value, dict) and "contains" in value else found == value
+            return (
+                value["contains"] in str(found) if isinstance(value, dict) and "contains" in value else found == value
+            )
 
         return all(holds(at(path), value) for path, value in self.expand(wanted).items())
 

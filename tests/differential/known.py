@@ -2,9 +2,9 @@
 
 import json
 
-import conform
 import edits
 from conform import Json
+from recording import same
 from trial import Disagreement, differing_path
 
 EMPTY: tuple[Json, ...] = (None, "", [], {})
@@ -26,18 +26,27 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return why_refusals_differ(steps, codes, expected, actual)
     if "DELETE" in step and "dryRun" in json.dumps(step) and codes == (200, 200) and has_blank_answer(expected):
         return "a dry run of a delete that drops the last finalizer answers with an empty object"
-    if path and codes == (200, 200) and {} in expected.get("secrets", []) and conform.same(without_owners(expected), without_owners(actual)):
+    if (
+        path
+        and codes == (200, 200)
+        and {} in expected.get("secrets", [])
+        and same(without_owners(expected), without_owners(actual))
+    ):
         return "a ServiceAccount with a nameless secret has no more changes of ownership tracked"
-    if "taint" in json.dumps(steps) and codes[0] == codes[1] and differing_path(expected, actual).endswith(".f:taint.f:timeAdded"):
+    if (
+        "taint" in json.dumps(steps)
+        and codes[0] == codes[1]
+        and differing_path(expected, actual).endswith(".f:taint.f:timeAdded")
+    ):
         return "a taint's default time belongs to the manager that left it out"
     if lost_owners_on_scale(steps, expected, actual):
         return "a write to a custom object's scale can drop its managedFields"
     if not path or codes != (200, 200):
         return None
-    if has_empty_value(step["body"]) and conform.same(expected, actual):
+    if has_empty_value(step["body"]) and same(expected, actual):
         return "an empty list or map repeats a template's warnings"
     if expected["kind"].endswith("Role") and "[]" in json.dumps(step["body"]):
-        same_rules = conform.same(without_owners(expected), without_owners(actual))
+        same_rules = same(without_owners(expected), without_owners(actual))
         return "an empty list changes the owner of a role's rules" if same_rules else None
     if differing_path(expected, actual) == ".metadata.resourceVersion":
         return why_version_moved(steps, expected, actual)
@@ -50,10 +59,10 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     ):
         return "an empty list or map moves a NetworkPolicy's generation"
     templates = json.dumps(step["body"]).partition("volumeClaimTemplates")[2]
-    if "1024Mi" in templates and conform.same(without_owners(expected), without_owners(actual)):
+    if "1024Mi" in templates and same(without_owners(expected), without_owners(actual)):
         return "a respelled quantity changes the owner of claim templates"
     removed = "deletionTimestamp" in metadata and not metadata.get("finalizers")
-    if removed and conform.same(without_empties(expected), without_empties(actual)):
+    if removed and same(without_empties(expected), without_empties(actual)):
         return "the answer to removing the last finalizer keeps empty values"
     if removed and expected["kind"] == "Job" and differing_path(expected, actual) == ".metadata.labels":
         return "the answer to removing a Job's last finalizer lacks defaulted labels"
@@ -81,16 +90,16 @@ def why_refusals_differ(steps: list[Json], codes: tuple[int, int], expected: Jso
 
 
 def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> bool:
-    """Whether the answers differ only in that the reference's custom objects have lost their managedFields, or the entry for scale."""
+    """Whether the answers differ only in that the reference's custom objects have lost managedFields."""
     if not any("${group}" in path and "/scale?" in path for step in steps for path in map(str, step.values())):
         return False
-    if not isinstance(expected, dict) or conform.same(expected, actual):
+    if not isinstance(expected, dict) or same(expected, actual):
         return False
     theirs, ours = (body.get("items", [body]) for body in (expected, actual))
     return len(theirs) == len(ours) and all(
-        conform.same(left, right)
-        or conform.same(left, edits.overlaid(right, {"metadata": {"managedFields": None}}))
-        or (owns_scale(right) and not owns_scale(left) and conform.same(without_owners(left), without_owners(right)))
+        same(left, right)
+        or same(left, edits.overlaid(right, {"metadata": {"managedFields": None}}))
+        or (owns_scale(right) and not owns_scale(left) and same(without_owners(left), without_owners(right)))
         for left, right in zip(theirs, ours, strict=True)
     )
 

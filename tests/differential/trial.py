@@ -8,6 +8,7 @@ from http.client import RemoteDisconnected
 
 import conform
 from conform import Json, Run, Server
+from recording import same
 
 # What a server chooses freely. Which of these values are equal is still compared.
 CHOSEN = re.compile(
@@ -77,10 +78,10 @@ def differing_path(left: Json, right: Json) -> str:
         for key in sorted(left.keys() | right.keys()):
             if key not in left or key not in right:
                 return f".{key}"
-            if not conform.same(left[key], right[key]):
+            if not same(left[key], right[key]):
                 return f".{key}{differing_path(left[key], right[key])}"
     if isinstance(left, list) and isinstance(right, list) and len(left) == len(right):
-        return "[]" + next(differing_path(*pair) for pair in zip(left, right, strict=True) if not conform.same(*pair))
+        return "[]" + next(differing_path(*pair) for pair in zip(left, right, strict=True) if not same(*pair))
     return ""
 
 
@@ -134,9 +135,9 @@ class Trial:
         if texts[0] == texts[1]:
             return None
         expected, actual = (settled(json.loads(text)) for text in texts)
-        if conform.same(expected, actual):
+        if same(expected, actual):
             return None
-        return Disagreement(expected, actual, conform.same(*map(conform.without_wording, (expected, actual))))
+        return Disagreement(expected, actual, same(*map(conform.without_wording, (expected, actual))))
 
     def close(self) -> None:
         """Gives back Services' addresses, of which the reference has few."""

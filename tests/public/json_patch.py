@@ -9,8 +9,8 @@ import json
 import sys
 from pathlib import Path
 
-import conform
 from conform import Json, Run, Server
+from recording import same
 from served import serve
 
 REFUSED = "refused"
@@ -76,7 +76,7 @@ def check(server: Server, collection: Path) -> int:
         departed += name in DEPARTURES
         expected = DEPARTURES[name][1] if name in DEPARTURES else test.get("expected", REFUSED)
         actual = outcome(run, f"d{number}", test)
-        if not conform.same(expected, actual):
+        if not same(expected, actual):
             failed += 1
             print(
                 f"FAIL {name}: {json.dumps(test['patch'])}\n  wanted {json.dumps(expected)}, got {json.dumps(actual)}"
