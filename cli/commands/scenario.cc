@@ -53,7 +53,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
         "ones");
   if (scenario.document["steps"].empty())
     PrintWarning(
-        "no user changed anything in that span, so the scenario has no steps");
+        "the scenario has no steps: that span has no write by a user whose "
+        "content is known");
 
   std::string text(kHeading);
   for (const std::string& note : scenario.notes)

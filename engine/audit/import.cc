@@ -87,6 +87,8 @@ class Importer {
 
  private:
   void Report(absl::string_view fault) {
+    // A line that has lost its start reads as several entries.
+    if (std::exchange(last_fault_, std::string(fault)) == fault) return;
     ++summary_.faults;
     if (options_.on_fault) options_.on_fault(fault);
   }
@@ -220,6 +222,7 @@ class Importer {
   const ImportOptions& options_;
   SortedSpool& spool_;
   ImportSummary summary_;
+  std::string last_fault_;
 
   // From reading the files. A user's program is empty if it has several.
   std::map<std::string, std::string> programs_;

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "engine/actor_parts.h"
 #include "engine/history/history.h"
 #include "engine/history/unknown.h"
@@ -40,6 +41,19 @@ bool IsClustersOwn(const ObjectKey& key, const Value& object) {
           key.name == "kubernetes");
 }
 
+// A scenario's cluster section.
+Value ClusterOf(Release release) {
+  Value cluster = Value().With("kubernetesVersion", release.version());
+  for (const absl::string_view item :
+       absl::StrSplit(release.switched_gates(), ',', absl::SkipEmpty())) {
+    const std::pair<absl::string_view, absl::string_view> gate =
+        absl::StrSplit(item, '=');
+    cluster =
+        cluster.WithPath({"featureGates", gate.first}, gate.second == "true");
+  }
+  return cluster;
+}
+
 class Extractor {
  public:
   Extractor(const Survey& survey, const ExtractOptions& options)
@@ -66,6 +80,9 @@ class Extractor {
     });
     Value document = Value::Object(
         {{"objects", Objects()}, {"steps", Value::Array(std::move(steps_))}});
+    if (const Release release = survey_.catalog()->release();
+        release != Release())
+      document = document.With("cluster", ClusterOf(release));
     if (needs_workloads_)
       document = document.With("workloads", Value::Object());
     // The scenario has only a part of the cluster's roles.

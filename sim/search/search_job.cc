@@ -63,6 +63,15 @@ int ExitStatusOf(const Report& report) {
   return kBySignal + (signal != 0 ? signal : SIGTERM);
 }
 
+std::string ReleaseFlags(const ReleaseChoice& choice) {
+  return absl::StrCat(
+      choice.version.empty()
+          ? ""
+          : " --kubernetes-version " + ShellWord(choice.version),
+      choice.gates.empty() ? ""
+                           : " --feature-gates " + ShellWord(choice.gates));
+}
+
 }  // namespace
 
 absl::StatusOr<int> RunSearchJob(const SearchJob& job, const Scenario& scenario,
@@ -88,7 +97,8 @@ absl::StatusOr<int> RunSearchJob(const SearchJob& job, const Scenario& scenario,
         "replay: ", ShellWord(program),
         failure.log_path.empty()
             ? absl::StrCat(" explore ", ShellWord(scenario_path),
-                           " --seeds 1 --first-seed ", failure.seed)
+                           " --seeds 1 --first-seed ", failure.seed,
+                           ReleaseFlags(options.cluster))
             : absl::StrCat(" replay ", ShellWord(failure.log_path)),
         tail);
   }) << std::flush;

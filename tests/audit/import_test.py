@@ -189,6 +189,11 @@ class ImportTest(unittest.TestCase):
         self.assertEqual(self.objects("widgets"), [self.last])
         self.assertIn("entries that could not be read: 7", self.read("log"))
 
+    def test_a_line_that_lacks_its_start_is_named_once(self):
+        self.story()
+        text = self.imported('{"a": 1} {"b": 2} {"c": 3}\n' + lines(self.audit.events), status=1)
+        self.assertEqual(text.count("error: "), 1)
+
     def test_a_gzip_file_that_is_cut_short_keeps_its_start(self):
         self.story()
         text = self.imported(gzip.compress(lines(self.audit.events).encode())[:-60], status=1)

@@ -21,11 +21,20 @@ class ReleasesTest(unittest.TestCase):
         with serve(*arguments) as server:
             return server.ask("GET", "/version")[1]["minor"]
 
-    def search(self, cluster, *arguments):
+    def search(self, cluster, *arguments, controllers="fixed", seeds="1"):
         scenario = self.home / "scenario.yaml"
         text = (EXAMPLE / "scenario.yaml").read_text().replace("database_crd", f"{EXAMPLE}/database_crd")
         scenario.write_text(f"{text}cluster: {cluster}\n")
-        command = [EXAMPLE / "database", "explore", scenario, "--controllers", "fixed", "--seeds", "1", *arguments]
+        command = [
+            EXAMPLE / "database",
+            "explore",
+            scenario,
+            "--controllers",
+            controllers,
+            "--seeds",
+            seeds,
+            *arguments,
+        ]
         done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
         return done.stdout + done.stderr
 
@@ -42,6 +51,7 @@ class ReleasesTest(unittest.TestCase):
             self.assertEqual(self.minor(self.log), "34")
         self.assertEqual(reckon("apply", self.log, "-f", self.home / "pod.yaml").returncode, 0)
         self.assertIn("hostnameOverride: b", reckon("get", self.log, "pod/a", "-o", "yaml").stdout)
+        self.assertRegex(reckon("scenario", self.log).stdout, r"HostnameOverride: true\n  kubernetesVersion: .1\.34.\n")
         refused = reckon("apply", self.log, "-f", self.home / "pod.yaml", "--kubernetes-version", "1.37")
         self.assertEqual(refused.returncode, 1)
         self.assertIn("a log keeps its release", refused.stderr)
@@ -56,6 +66,10 @@ class ReleasesTest(unittest.TestCase):
         self.assertIn("on Kubernetes 1.34 with ImageVolume=true\n", self.search(cluster))
         self.assertIn("on Kubernetes 1.36\n", self.search(cluster, "--kubernetes-version", "1.36"))
         self.assertIn("cluster.kubernetesVersion", self.search("{kubernetesVersion: 1.2}"))
+
+    def test_the_command_that_repeats_a_finding_names_the_release(self):
+        report = self.search("{}", "--kubernetes-version", "1.35", "--stop-at-first", controllers="racy", seeds="100")
+        self.assertRegex(report, r"replay: .* --kubernetes-version 1\.35 ")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include "engine/kind.h"
 #include "engine/state.h"
 #include "log/open_log.h"
+#include "model/builtin/release.h"
 #include "model/builtin/table.h"
 #include "model/cel/expression.h"
 #include "model/fields/field_manager.h"
