@@ -159,7 +159,8 @@ TEST(Kinds, WhatHasNoEffectSaysSo) {
   EXPECT_THAT(
       cluster
           .Send(Verb::kCreate, "flowcontrol.apiserver.k8s.io/v1/flowschemas",
-                "", R"({"metadata": {"name": "a"}})")
+                "", R"({"metadata": {"name": "a"},
+                           "spec": {"priorityLevelConfiguration": {"name": "a"}}})")
           .warnings,
       ElementsAre(HasSubstr("does not queue or throttle requests")));
 }

@@ -223,7 +223,10 @@ void ValidateQuota(Field object) {
   }
   if (Conflict(selected))
     expressions.Invalid(scopes.value(), "conflicting scopes");
-  scopes.Immutable();
+  TextSet before;
+  for (const Value& scope : scopes.old().items())
+    before.insert(scope.as_string());
+  if (before != named) scopes.Immutable();
 }
 
 void ValidateQuotaStatus(Field object) {

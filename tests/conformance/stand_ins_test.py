@@ -122,7 +122,7 @@ class StandInsTest(unittest.TestCase):
         tokens = self.directory / "tokens.csv"
         tokens.write_text('secret,ann,1,"a,b"\r\n')
         flags = ["--authorization-mode=AlwaysAllow", f"--token-auth-file={tokens}", "--v=4", "--event-ttl=60m"]
-        flags += ["--feature-gates=WatchList=true, kube:ImageVolume=false", "--runtime-config=batch/v1,api/alpha=false"]
+        flags += ["--feature-gates=WatchList=true, kube:EnvFiles=false", "--runtime-config=batch/v1,api/alpha=false"]
         flags += ["--enable-admission-plugins=ResourceQuota", "--disable-admission-plugins=NamespaceLifecycle"]
         self.start_api_server(*flags, "--service-cluster-ip-range=10.9.0.0/24")
         services = "/api/v1/namespaces/default/services"
@@ -156,7 +156,7 @@ class StandInsTest(unittest.TestCase):
 
     def test_a_flag_that_would_change_answers_is_refused_by_name(self):
         flags = [
-            "--feature-gates=ImageVolume=true",
+            "--feature-gates=ImageVolume=false",
             "--feature-gates=WatchList=false",
             "--feature-gates=NoSuchGate=true",
             "--runtime-config=api/all=true",
@@ -171,7 +171,7 @@ class StandInsTest(unittest.TestCase):
             "--no-such-flag=1",
         ]
         self.assertIn(" ".join(flags), self.refusal(*flags))
-        self.assertNotIn("WatchList", self.refusal("--feature-gates=WatchList=true,ImageVolume=true"))
+        self.assertNotIn("WatchList", self.refusal("--feature-gates=WatchList=true,ImageVolume=false"))
         self.assertIn("--service-cluster-ip-range", self.refusal("--service-cluster-ip-range=ten"))
         self.assertIn("RECKON_COLLECT", self.refusal(RECKON_WORKLOADS="0", RECKON_COLLECT="maybe"))
 

@@ -35,8 +35,9 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return "a ServiceAccount with a nameless secret has no more changes of ownership tracked"
     if (
         "taint" in json.dumps(steps)
+        and isinstance(expected, dict)
         and codes[0] == codes[1]
-        and differing_path(expected, actual).endswith(".f:taint.f:timeAdded")
+        and differ_in_owning_time(expected, actual)
     ):
         return "a taint's default time belongs to the manager that left it out"
     if lost_owners_on_scale(steps, expected, actual):
@@ -45,9 +46,9 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         return None
     if has_empty_value(step["body"]) and same(expected, actual):
         return "an empty list or map repeats a template's warnings"
-    if expected["kind"].endswith("Role") and "[]" in json.dumps(step["body"]):
-        same_rules = same(without_owners(expected), without_owners(actual))
-        return "an empty list changes the owner of a role's rules" if same_rules else None
+    has_rules = expected["kind"].endswith(("Role", "AdmissionPolicy"))
+    if has_rules and "[]" in json.dumps(step["body"]) and same(without_owners(expected), without_owners(actual)):
+        return "an empty list changes the owner of a role's or a policy's rules"
     if differing_path(expected, actual) == ".metadata.resourceVersion":
         return why_version_moved(steps, expected, actual)
     metadata = expected["metadata"]
@@ -82,7 +83,7 @@ def why_refusals_differ(steps: list[Json], codes: tuple[int, int], expected: Jso
         return "a DaemonSet's template generation must be a number"
     if codes == (422, 422) and "volumeClaimTemplates" in request and "claimName: Required value" in theirs:
         return "a claim template without a name is blamed on the Pod's volumes too"
-    if codes == (422, 422) and '"storage": null' in request and "spec is immutable" in ours:
+    if codes == (422, 422) and "spec.resources[storage]: Required" in theirs and '"Requests": null' in ours:
         return "a bound claim whose last request is removed is not also blamed for its spec"
     if codes == (500, 200) and "/scale?" in request and "invalid group/version: autoscaling/v1" in theirs:
         return "a write to a custom object's scale can drop its managedFields"
@@ -102,6 +103,11 @@ def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> boo
         or (owns_scale(right) and not owns_scale(left) and same(without_owners(left), without_owners(right)))
         for left, right in zip(theirs, ours, strict=True)
     )
+
+
+def differ_in_owning_time(expected: Json, actual: Json) -> bool:
+    theirs, ours = (json.dumps(body).count("f:timeAdded") for body in (expected, actual))
+    return theirs > ours and same(without_owners(expected), without_owners(actual))
 
 
 def has_blank_answer(body: Json) -> bool:

@@ -35,7 +35,8 @@ class ReleasesTest(unittest.TestCase):
             seeds,
             *arguments,
         ]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+        # Without Bazel's variables it saves no log.
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False, env={})
         return done.stdout + done.stderr
 
     def test_a_flag_overrides_the_environment_which_overrides_the_newest(self):

@@ -277,3 +277,9 @@ cases:
   - POST: ${apps}/replicasets
     body: {metadata: {name: a}, spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
   - {PATCH: "${apps}/replicasets/a/status", type: merge, body: {status: {terminatingReplicas: -1}}, only: [status, details.causes]}
+
+- name: a quota's scopes are fixed as a set
+  steps:
+  - {POST: "${core}/resourcequotas", body: {metadata: {name: a}, spec: {scopes: [NotTerminating, BestEffort]}}}
+  - {PATCH: "${core}/resourcequotas/a", type: merge, body: {spec: {scopes: [BestEffort, NotTerminating, BestEffort]}}}
+  - {PATCH: "${core}/resourcequotas/a", type: merge, body: {spec: {scopes: [BestEffort]}}}
