@@ -120,11 +120,13 @@ FieldSet UnchangedSinceLastApplied(const ManagedWrite& write,
 // Keeps the annotation true, so that client-side apply can take over again.
 Value WithLastApplied(const Value& object, const Value& configuration) {
   if (AnnotationsOf(object)[kLastApplied].empty()) return object;
+  Value sent = AnnotationsOf(configuration);
+  for (const Member& annotation : AnnotationsOf(configuration).members()) {
+    if (annotation.value.is_null()) sent = sent.With(annotation.key(), "");
+  }
   const Value recorded =
       WithMetadata(configuration, "annotations",
-                   AnnotationsOf(configuration).is_null()
-                       ? Value()
-                       : AnnotationsOf(configuration).Without(kLastApplied));
+                   sent.is_null() ? Value() : sent.Without(kLastApplied));
   Value annotations =
       AnnotationsOf(object).With(kLastApplied, GoJson(recorded) + "\n");
   size_t bytes = 0;

@@ -283,3 +283,9 @@ cases:
   - {POST: "${core}/resourcequotas", body: {metadata: {name: a}, spec: {scopes: [NotTerminating, BestEffort]}}}
   - {PATCH: "${core}/resourcequotas/a", type: merge, body: {spec: {scopes: [BestEffort, NotTerminating, BestEffort]}}}
   - {PATCH: "${core}/resourcequotas/a", type: merge, body: {spec: {scopes: [BestEffort]}}}
+
+- name: kubectl's apply records a null annotation as an empty one
+  steps:
+  - {POST: "${core}/configmaps", body: {metadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}}}}
+  - {PATCH: "${core}/configmaps/a?fieldManager=kubectl&force=true", type: apply,
+     body: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {a: null}}}}
