@@ -173,7 +173,8 @@ Value DefaultPodSpec(const Value& spec) {
       .With("serviceAccount", account);
 }
 
-Value DefaultImageVolume(const Value& source) {
+Value DefaultImageVolume(const Value& source, Release release) {
+  if (!release.Has("ImageVolume")) return source;
   return WithDefault(source, "pullPolicy",
                      ImageTagOf(source["reference"].as_string()) == "latest"
                          ? "Always"
@@ -320,7 +321,7 @@ Defaults::Defaults(Release release) : release_(release) {
       {"autoscaling.HorizontalPodAutoscalerBehavior", {DefaultScalingBehavior}},
       {"core.Container", {DefaultContainer}},
       {"core.EphemeralContainer", {DefaultContainer}},
-      {"core.ImageVolumeSource", {DefaultImageVolume}},
+      {"core.ImageVolumeSource", {.compute_by_release = DefaultImageVolume}},
       {"core.LimitRangeItem", {DefaultLimitRangeItem}},
       {"core.NodeStatus", {DefaultNodeStatus}},
       {"core.PersistentVolumeClaim", {DefaultClaim}},

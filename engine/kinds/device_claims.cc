@@ -157,9 +157,13 @@ void ValidateAdminAccess(Field place, const Value& asking) {
 
 void ValidateClaim(Field claim) {
   const Field spec = claim["spec"];
-  if (claim.updating()) return spec.Immutable();
-  const Field requests = spec["devices"]["requests"];
-  ValidateAdminAccess(requests, requests.value());
+  if (claim.updating()) {
+    spec.Immutable();
+    if (claim.release().Since(35)) return;
+  } else {
+    const Field requests = spec["devices"]["requests"];
+    ValidateAdminAccess(requests, requests.value());
+  }
   ValidateDeviceClaim(spec);
 }
 

@@ -29,7 +29,7 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
     if (
         path
         and codes == (200, 200)
-        and {} in expected.get("secrets", [])
+        and any(map(has_nameless_secret, [expected, *(each.get("body") for each in steps)]))
         and same(without_owners(expected), without_owners(actual))
     ):
         return "a ServiceAccount with a nameless secret has no more changes of ownership tracked"
@@ -59,6 +59,13 @@ def known_reason(steps: list[Json], found: Disagreement) -> str | None:
         and has_empty_value(step["body"])
     ):
         return "an empty list or map moves a NetworkPolicy's generation"
+    if (
+        expected["kind"] == "ResourceSlice"
+        and metadata["generation"] == actual["metadata"]["generation"] + 1
+        and same(expected["spec"], actual["spec"])
+        and "taints" in json.dumps(step["body"])
+    ):
+        return "a field that a gate drops moves a ResourceSlice's generation"
     templates = json.dumps(step["body"]).partition("volumeClaimTemplates")[2]
     if "1024Mi" in templates and same(without_owners(expected), without_owners(actual)):
         return "a respelled quantity changes the owner of claim templates"
@@ -108,6 +115,11 @@ def lost_owners_on_scale(steps: list[Json], expected: Json, actual: Json) -> boo
 def differ_in_owning_time(expected: Json, actual: Json) -> bool:
     theirs, ours = (json.dumps(body).count("f:timeAdded") for body in (expected, actual))
     return theirs > ours and same(without_owners(expected), without_owners(actual))
+
+
+def has_nameless_secret(body: Json) -> bool:
+    secrets = body.get("secrets") if isinstance(body, dict) else None
+    return isinstance(secrets, list) and {} in secrets
 
 
 def has_blank_answer(body: Json) -> bool:

@@ -289,3 +289,15 @@ cases:
   - {POST: "${core}/configmaps", body: {metadata: {name: a, annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}}}}
   - {PATCH: "${core}/configmaps/a?fieldManager=kubectl&force=true", type: apply,
      body: {apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {a: null}}}}
+
+- name: an image volume gets a pull policy only where its gate is on
+  managedFields: true
+  steps:
+  - POST: ${core}/podtemplates?fieldManager=one
+    body: {metadata: {name: a}, template: {spec: {containers: [{name: a, image: a}], volumes: [{name: x, image: {reference: "c:1"}}]}}}
+
+- name: an update of a claim is checked as a whole only in the first release
+  wording: ["1.34", "1.37"]
+  steps:
+  - {POST: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims", body: {metadata: {name: a}}}
+  - {PATCH: "/apis/resource.k8s.io/v1/namespaces/${ns}/resourceclaims/a", type: merge, body: {spec: {devices: {requests: [{name: p}]}}}, only: [details.causes]}
