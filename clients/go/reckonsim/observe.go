@@ -22,6 +22,12 @@ import (
 // its informer factories or informers; their work queues and indexers are wrapped in place.
 //
 //	reckonsim.Observe(&samplev1.Foo{}, controller, kubeFactory, fooFactory)
+//
+// A custom kind must be in the test's Scheme. A queue must be a rate-limiting one of strings,
+// cache.ObjectNames, types.NamespacedNames or reconcile.Requests.
+//
+// A reconcile lasts from Get to Done, and AddAfter counts as RequeueAfter. AddRateLimited counts as an
+// error after utilruntime.HandleError or a failed request, and otherwise as polling.
 func Observe(kind runtime.Object, parts ...any) {
 	p := thisProcess()
 	if p == nil {

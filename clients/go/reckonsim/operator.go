@@ -16,7 +16,7 @@ import (
 // Operator is a further process beside the test's own. It crashes apart from the others, and
 // serves its own webhooks.
 type Operator struct {
-	// Name is its name in stories, and its field manager.
+	// Name is its name in stories, and its field manager. Its controllers appear as "backup/schedule".
 	Name string
 	// Trusted makes it part of the surroundings, such as a stand-in for cert-manager. It suffers
 	// no faults, and no check holds its writes against it.

@@ -79,6 +79,7 @@ type Finding struct {
 	// Scenario is the smallest scenario that shows it, as YAML, or empty.
 	Scenario string `json:"scenario"`
 	// Reproduced says that a second run had the same events as the log, or differed harmlessly.
+	// The order of a JSON patch, and the host's name in an Event or a Lease, are no difference.
 	Reproduced bool `json:"reproduced"`
 }
 
@@ -109,7 +110,7 @@ type Coverage struct {
 	Variants []VariantCoverage `json:"variants"`
 	// Fields says what came of editing each field of the custom resources.
 	Fields []FieldCoverage `json:"fields"`
-	// ServiceAccounts are those that the operators ran as.
+	// ServiceAccounts are those that the operators ran as. It is empty if RBAC was not checked.
 	ServiceAccounts []string `json:"serviceAccounts"`
 	// UnusedPermissions are what their roles grant, and no request needed.
 	UnusedPermissions []string `json:"unusedPermissions"`

@@ -16,6 +16,10 @@ import (
 // Service is a fake of something outside the cluster, such as a cloud API or a database. Its calls
 // are logged, and are delayed and failed like any request. List it in Test.Services, and make its
 // state anew in Test.BeforeRun.
+//
+// It is an http.RoundTripper. A failed HTTP call gets a response with the status, and a failed Call a
+// *Fault. After 504 the call may have been carried out, except for GET, HEAD, OPTIONS and Read. A call
+// that the test itself makes, as in BeforeRun, just runs.
 type Service struct {
 	// Name is its name in stories.
 	Name string
@@ -24,7 +28,12 @@ type Service struct {
 	// Host, such as "api.example.com", has http.DefaultTransport send that host's requests to Handler.
 	Host string
 	// Resources gives all that it holds now: each ID, with anything that describes it as JSON, or
-	// nil. The checks treat these as objects, so one that outlives its parent is a LEAK.
+	// nil. The checks treat these as objects, so one that outlives its parent is a LEAK. Without it,
+	// the report notes that leftovers were not checked.
+	//
+	// They are logged after each call as the kind OutsideResource, whose `service` and `attributes` an
+	// assertion can read. An ID is in `id` if it is the parent's name or a value in its spec. Any other
+	// is in `inventedId`, and may differ between runs wherever it appears in a value.
 	Resources func() map[string]any
 }
 

@@ -18,6 +18,9 @@ class Operator:
     `name` is its process's in reports and scenarios. A `trusted` one is a stand-in for something else in the cluster:
     it suffers no faults and is not judged. `manifests` are initial objects, and it gets the webhook calls that they
     configure.
+
+    By default the first is named "operator", and the others after their files. A trusted one gets its own prefix for
+    kopf's annotations and finalizer. Two others that handle the same objects must set their own, as on a real cluster.
     """
 
     path: str | Path | Sequence[str | Path] = ()

@@ -2,6 +2,7 @@
 
 kopf logs a 403 and carries on when it watches for new CRDs and namespaces, and when it posts an Event. The same
 requests are not optional when they serve a handler, so they are told apart by the task that makes them.
+`settings.scanning.disabled` and `settings.posting.enabled` turn them off.
 """
 
 import contextlib

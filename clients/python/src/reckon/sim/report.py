@@ -81,6 +81,8 @@ class Coverage:
 
 @dataclasses.dataclass(frozen=True)
 class Report:
+    """`ok` is the verdict that `survives` would give, and `text` what it would print."""
+
     ok: bool
     text: str
     details: dict[str, Any]  # As `--json` writes it.

@@ -59,7 +59,11 @@ class Simulator:
     _searches: Iterator[int] = dataclasses.field(default_factory=lambda: itertools.count(1), init=False, repr=False)
 
     def survives(self, operator: str | Path | Operator, scenario: str | Path, **options: Any) -> None:
-        """Fails the test, with the shrunk story, if `search` finds a failure, or with `strict` a warning."""
+        """Fails the test, with the shrunk story, if `search` finds a failure, or with `strict` a warning.
+
+        A pass with warnings, a kept log or a fault that no longer fires has its report in pytest's summary, and in the
+        JUnit property `reckon report`.
+        """
         __tracebackhide__ = True
         try:
             report = self.search(operator, scenario, **options)
@@ -94,7 +98,36 @@ class Simulator:
         patience: float = 60,
         **kopf_options: Any,
     ) -> Report:
-        """Searches within `seeds` and `time`, or replays a log. Raises ReckonError if there is no result."""
+        """Searches within `seeds` and `time`, or replays a log. Raises ReckonError if there is no result.
+
+        Logs go to pytest's temporary directory, or to RECKON_LOG_DIR. Ctrl-C or SIGTERM ends the search with the
+        findings so far, and stops pytest. Under pytest-timeout the search ends shortly before the test's time is up,
+        and the other tests go on. RECKON_* variables override the arguments.
+
+        Args:
+            operator: The file that `kopf run` would be given, or an `Operator`.
+            scenario: The path of the scenario.
+            files: More initial objects: files, kustomize directories or Helm charts.
+            kubernetes_version: Overrides the scenario's, as "1.35".
+            feature_gates: Override the scenario's.
+            operators: More operators, and stand-ins for other controllers.
+            services: Fakes of what the operators call outside the cluster.
+            before_run: Called before each run, to reset what outlives a crash.
+            seeds: How many schedules to try; 200 by default, and no limit if `time` is given.
+            time: Ends the search after this many seconds.
+            workers: How many forks make the runs; by default one for each core, shared out under pytest-xdist, and
+                none for under 50 seeds. Fault-free runs, replays, RECKON_SEED and a test under a debugger use none.
+            in_process: Makes every run in the test's own process.
+            stop_at_first: Ends the search at its first failure.
+            strict: Has a warning fail the test too.
+            keep: A seed whose log is saved even if it passes.
+            replay: A log to run again in place of a search.
+            guided: Lets that replay carry on where the code has changed. A fault that no longer fires is tried at
+                similar requests, and the replay fails if the finding shows there or if there are none.
+            patience: Seconds of real time after which an operator that never waits has stalled. That fails the test
+                with the stuck thread's stack. In a worker it is a finding, and the search goes on.
+            **kopf_options: Go to `kopf.operator`, as `namespaces=["team"]`. The default is cluster-wide and standalone.
+        """
         first, *others = (each if isinstance(each, Operator) else Operator(each) for each in (operator, *operators))
         first = dataclasses.replace(first, options={**first.options, **kopf_options})
         programs = Programs([first, *others], self.directory)

@@ -38,6 +38,10 @@ class Service:
     `handler` answers the HTTP requests for `host`, which may have a port and `*`s. `resources` lists what the fake now
     holds, as IDs or as a mapping from ID to attributes. `error` makes the exception for a wrapped call that reckon
     fails with that HTTP status.
+
+    The handler may be `async`, and an error in it ends the test. A wrapped function's own exceptions reach the
+    operator. After a 504 the fake may have done the work. Resources are logged as `OutsideResource` objects, which the
+    checks LEAK, END and CHURN cover.
     """
 
     name: str
