@@ -1,4 +1,49 @@
-"""The disagreements that are left on purpose. docs/conformance.md lists them."""
+"""The disagreements that are left on purpose. docs/conformance.md counts them, and names the likeliest."""
+
+# Each says what kube-apiserver does, and then what reckon does.
+#
+# Go tells an empty collection from a nil one, and reckon does not:
+# - An empty list or map, where the stored spec has none, moves a NetworkPolicy's generation. Not in reckon.
+# - The answer to the write that removes the last finalizer keeps the empty values that were sent. reckon drops them.
+# - After a null for bytes in a Secret or ConfigMap, a no-op moves the resourceVersion. Not in reckon.
+# - An empty list in a role's or policy's rule changes its owner, and an empty map repeats a template's warnings.
+#   reckon does neither.
+#
+# reckon stores at once the defaults that kube-apiserver fills in on reading:
+# - A no-op moves the resourceVersion if reading defaulted a Job's labels or a claim's phase. Not in reckon.
+# - The answer to the write that removes a Job lacks its defaulted labels. reckon shows them.
+#
+# Versions and ownership:
+# - Respelling a quantity (1024Mi for 1Gi) takes over a StatefulSet's volumeClaimTemplates, since Go's cached text is
+#   compared. reckon leaves the owner.
+# - A no-op on /scale, and the next write, move the resourceVersion if managedFields has keys such as ports 80 and 443,
+#   which the two paths sort differently. Not in reckon.
+# - Applying the same empty labels or the like to a custom object usually moves the resourceVersion, depending on how
+#   fresh the server's cache is. In reckon it does only if the manager's time has moved on.
+# - A write to a custom object's /scale can drop its managedFields, for an unknown cause, and an apply there then gets
+#   500. reckon keeps them, and applies.
+# - Ownership is no longer tracked for a ServiceAccount with a nameless secret, which lacks its key. reckon tracks it.
+# - A device taint's default timeAdded goes to the manager that left it out. reckon sets it later, so to no one.
+# - A field that a gate drops moves a ResourceSlice's generation, since the specs are compared first. Not in reckon.
+#
+# Invalid either way:
+# - Unnamed ports of an updated Service that inherit one node port get 500. reckon answers 422.
+# - A Service with no name gets 500. reckon answers 422.
+# - A JSON patch whose op is no string gets 422 under fieldValidation=Ignore. reckon always answers 400.
+# - A claim template without a name is blamed on the Pod's volumes too. reckon gives fewer causes.
+# - The spec of a bound claim is not blamed when a patch removes its last request. reckon gives that cause too.
+#
+# The rest:
+# - A delete with a resourceVersion precondition that drops the last finalizer gets 409, since the precondition is
+#   checked again after the server's own write. reckon deletes the object.
+# - A dry run of a delete that drops the last finalizer answers with an empty object. reckon answers with a Status.
+# - A CronJob's /status takes a finalizer without a domain, since no check runs there. reckon refuses it.
+# - A DaemonSet whose template-generation annotation is no number is refused in decoding. reckon replaces it.
+# - An apply to /status creates a missing ValidatingAdmissionPolicy. reckon answers 404, as for other kinds.
+# - A write to /status creates a missing Service, which skips address allocation. reckon answers 404.
+#
+# kube-apiserver also drops the connection on a few malformed patches. reckon answers those, and the test sends them to
+# kube-apiserver alone.
 
 import json
 
