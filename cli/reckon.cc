@@ -41,7 +41,11 @@ absl::StatusOr<Exit> Run(int argc, char** argv) {
   const Command program = {
       .name = "reckon",
       .summary =
-          "An event-sourced simulation engine for Kubernetes controllers.",
+          "Finds races in Kubernetes operators by running them against a "
+          "simulated cluster.\n"
+          "To start, run `reckon init` in a Go or kopf operator's project.\n"
+          "A LOG holds every request of a run, in order, as events: @68 is the "
+          "68th event.",
       .examples = {"reckon apply cluster.log -f manifests/",
                    "reckon log cluster.log", "reckon get --help"},
   };

@@ -66,13 +66,13 @@ absl::StatusOr<Block> TakeBlock(absl::string_view& rest) {
   rest.remove_prefix(packed);
   if (TakeNumber(kShort, rest) !=
       CheckOf(start.substr(0, kBlockHeaderBytes + packed))) {
-    return absl::DataLossError("a block fails its check");
+    return absl::DataLossError("a block fails its checksum");
   }
   if (block.size > kMaxExpansion * packed ||
       (block.size > kMaxBlockBytes && block.count > 1) ||
       block.count * kShort > block.size ||
       (block.count == 0) != (block.kind == BlockKind::kEnd)) {
-    return absl::DataLossError("a block claims a size that it cannot have");
+    return absl::DataLossError("a block has an invalid size");
   }
   return block;
 }
@@ -86,7 +86,7 @@ absl::StatusOr<bool> ScanBlock(
   if (uncompress(reinterpret_cast<Bytef*>(content.data()), &size,
                  ForZlib(block.packed), block.packed.size()) != Z_OK ||
       size != content.size()) {
-    return absl::DataLossError("a block cannot be inflated");
+    return absl::DataLossError("a block cannot be decompressed");
   }
   absl::string_view rest = content;
   proto::Event event;
@@ -161,7 +161,7 @@ absl::Status ReadBlocks(absl::string_view rest, ExportedLog& log,
         absl::StartsWith(kExportHeading, rest) ? "it is truncated"
         : rest[kExportMagic.size()] == '\r'
             ? "its line ends were converted, as if it were text"
-            : "its heading names no format");
+            : "its header is malformed");
   }
   while (true) {
     RECKON_ASSIGN_OR_RETURN(const Block block, TakeBlock(rest));
@@ -170,7 +170,7 @@ absl::Status ReadBlocks(absl::string_view rest, ExportedLog& log,
     } else if (block.kind == BlockKind::kFaultFree) {
       RECKON_RETURN_IF_ERROR(fault_free.Add(block));
     } else if (block.kind != BlockKind::kEnd) {
-      return absl::DataLossError("a block is of no known kind");
+      return absl::DataLossError("a block has an unknown type");
     } else if (block.preceding != log.head() + fault_free.head()) {
       return absl::DataLossError(
           absl::StrCat("it holds ", log.head() + fault_free.head(),

@@ -124,10 +124,9 @@ TEST(Export, EveryCutAndEveryChangedBitIsRefused) {
 TEST(Export, DamageNamesTheLastGoodResourceVersion) {
   std::string file = EncodeExport(LogOf(12, 60'000)).value();
   file[file.size() - 50] ^= 1;
-  ExpectRefused(
-      file, Code::kDataLoss,
-      "the exported log F is damaged: a block fails its check; the last good "
-      "resourceVersion is 5 (event 10)");
+  ExpectRefused(file, Code::kDataLoss,
+                "the exported log F is damaged: a block fails its checksum; "
+                "the last good resourceVersion is 5 (event 10)");
 }
 
 // Gives how many events are salvaged, which must be the first of `log`.
@@ -194,9 +193,9 @@ TEST(Export, BlocksThatPassTheirChecksMustAlsoFit) {
       {FileOf(Events(0, 1, "\xff\xff\xff\xff"), 1), "cannot be decoded"},
       {FileOf(Events(0, 2, Bare(1) + "ab"), 2), "event 2 cannot be decoded"},
       {FileOf(Events(0, 1, Bare(1) + Bare(2)), 1), "more than its events"},
-      {FileOf(Events(0, UINT32_MAX, Bare(1)), UINT32_MAX), "claims a size"},
-      {FileOf(Events(0, 2, std::string(65 << 20, 0)), 2), "claims a size"},
-      {FileOf(ExportBlock(BlockKind{'x'}, 0, 1, Bare(1)), 1), "no known kind"},
+      {FileOf(Events(0, UINT32_MAX, Bare(1)), UINT32_MAX), "invalid size"},
+      {FileOf(Events(0, 2, std::string(65 << 20, 0)), 2), "invalid size"},
+      {FileOf(ExportBlock(BlockKind{'x'}, 0, 1, Bare(1)), 1), "unknown type"},
   };
   for (const auto& [file, cause] : kCases) {
     ExpectRefused(file, Code::kDataLoss, cause);

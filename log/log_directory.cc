@@ -196,7 +196,7 @@ absl::StatusOr<HeadRecord> LogDirectory::ReadHead() const {
   }
   head.closed = closed != 0;
   if (text != FormatHead(head)) {
-    return absl::DataLossError("its HEAD file fails its check");
+    return absl::DataLossError("its HEAD file fails its checksum");
   }
   return head;
 }

@@ -103,7 +103,9 @@ absl::StatusOr<Assertion> ParseAssertion(const Value& value,
     assertion.each = Type::Of(object);
     assertion.only = NamespacedName::Of(object);
   } else if (value.Has("condition")) {
-    return Bad(where, "a condition needs `object` or `each`, to say whose");
+    return Bad(where,
+               "a condition needs `object` or `each`, to say which objects "
+               "must have it");
   }
   return assertion;
 }

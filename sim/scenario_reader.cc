@@ -48,7 +48,9 @@ absl::StatusOr<Waiver> ParseWaiver(const Value& value,
   RECKON_RETURN_IF_ERROR(
       CheckKeys(value, where, {"finding", "kind", "object", "field", "actor"}));
   if (value.empty())
-    return Bad(where, "an empty waiver would accept everything");
+    return Bad(where,
+               "an empty waiver would accept everything; set finding, kind, "
+               "object, field or actor");
   Waiver waiver;
   for (const auto& [key, part] : kWaiverParts) {
     if (!value.Has(key)) continue;
@@ -95,8 +97,8 @@ absl::StatusOr<std::map<std::string, std::string>> ParseAccounts(
   for (const Member& member : by_process.members()) {
     if (member.value.as_string().empty()) {
       return Bad("serviceAccount",
-                 "expected a name, namespace/name or none, or such names by "
-                 "process");
+                 "expected a name, namespace/name or none, or a mapping from "
+                 "process names to those");
     }
     accounts[member.name.copy_string()] = member.value.copy_string();
   }

@@ -70,14 +70,16 @@ CLI::App* DeclareExplore(CLI::App& app, Flags& flags) {
 }
 
 CLI::App* DeclareReplay(CLI::App& app, Flags& flags) {
-  CLI::App* replay = app.add_subcommand("replay", "Run a logged run again");
+  CLI::App* replay =
+      app.add_subcommand("replay", "Repeat the run that a log recorded");
   replay->add_option("LOG", flags.path)->required();
   replay->add_flag("--guided", flags.replay.guided,
-                   "Carry on past differences");
+                   "Follow only the log's choices of faults, so that it works "
+                   "after the code has changed");
   replay->add_option("--stop-at", flags.stop_at,
                      "End at this event, such as @120");
   replay->add_flag("--break", flags.trap,
-                   "Raise SIGTRAP there, for a debugger");
+                   "Raise SIGTRAP at the --stop-at event, for a debugger");
   replay->add_option("--log", flags.log, "Save the new run's log here");
   return replay;
 }

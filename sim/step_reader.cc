@@ -54,7 +54,7 @@ absl::StatusOr<Kind> VerbOf(const Value& value, const std::string& where) {
     if (member.key() != verb &&
         !absl::c_linear_search(KeysOf(verbs[0]), member.key())) {
       return Bad(absl::StrCat(where, ".", member.key()),
-                 absl::StrCat("it does not go with ", verb));
+                 absl::StrCat("this key cannot be used with ", verb));
     }
   }
   return verbs[0];
@@ -116,7 +116,9 @@ absl::Status ParseSelector(const Value& value, const std::string& where,
   }
   if (value.Has("limit") &&
       (value["limit"].as_int() < 1 || step.selector.empty())) {
-    return Bad(where + ".limit", "expected a number from 1, beside a selector");
+    return Bad(
+        where + ".limit",
+        "expected a number of 1 or more, in a step that has a `selector`");
   }
   step.limit = value["limit"].as_int();
   return absl::OkStatus();
@@ -139,12 +141,15 @@ absl::Status ParseRequest(const Value& value, const std::string& where,
     for (const Value& object : step.objects()) {
       if (object.Without("metadata").size() > 2 ||
           !object["metadata"].Without("name").Without("namespace").empty())
-        return Bad(where, "beside jsonPatch, patch only names its object");
+        return Bad(where,
+                   "with jsonPatch, patch may have only apiVersion, kind, "
+                   "metadata.name and metadata.namespace");
     }
   }
   const Value& refused = value["refused"];
   if (value.Has("refused") && !refused.is_bool() && !refused.is_string())
-    return Bad(where + ".refused", "expected true, or a part of the message");
+    return Bad(where + ".refused",
+               "expected true, or a part of the error message");
   if (refused.is_string() || refused.as_bool())
     step.refusal = refused.copy_string();
   if (value.Has("derived")) {
@@ -202,7 +207,9 @@ absl::Status AppendSteps(const Value& value, const std::string& where,
   const int64_t times = value["repeat"].as_int();
   const absl::Span<const Value> items = value["steps"].items();
   if (times < 1 || items.empty())
-    return Bad(where, "expected `repeat`, a number from 1, and its `steps`");
+    return Bad(where,
+               "expected `repeat` with a number of 1 or more, and `steps` with "
+               "the steps to repeat");
   std::vector<Step> once;
   for (size_t index = 0; index < items.size(); ++index) {
     RECKON_RETURN_IF_ERROR(AppendSteps(
@@ -210,7 +217,8 @@ absl::Status AppendSteps(const Value& value, const std::string& where,
   }
   for (int64_t count = 0; count < times; ++count) {
     if (steps.size() + once.size() > kMostSteps)
-      return Bad(where, absl::StrCat("it gives over ", kMostSteps, " steps"));
+      return Bad(where, absl::StrCat("the repeat expands to more than ",
+                                     kMostSteps, " steps"));
     steps.insert(steps.end(), once.begin(), once.end());
   }
   return absl::OkStatus();

@@ -11,7 +11,7 @@ namespace reckon {
 Parameter KubernetesVersionParameter() {
   return {.names = "--kubernetes-version",
           .help = absl::StrCat(
-              "The release of a new log, from ",
+              "The Kubernetes version of a new log, from ",
               Release::All().front().version(), " to ", Release().version(),
               " (default: RECKON_KUBERNETES_VERSION, or the newest)"),
           .value_name = "VERSION"};
@@ -19,7 +19,9 @@ Parameter KubernetesVersionParameter() {
 
 Parameter FeatureGatesParameter() {
   return {.names = "--feature-gates",
-          .help = "Gates of a new log to switch, as A=true,B=false",
+          .help =
+              "The feature gates of a new log, as A=true,B=false (default: "
+              "RECKON_FEATURE_GATES)",
           .value_name = "GATES",
           .takes = Parameter::Takes::kMany};
 }

@@ -186,8 +186,11 @@ Parameter FromParameter() {
 }
 
 Parameter ToParameter() {
-  return {
-      .names = "--at,--to", .help = "End with this one", .value_name = "RV"};
+  return {.names = "--at,--to",
+          .help =
+              "End at this resourceVersion, or with @N at the Nth event "
+              "(default: the end of the log)",
+          .value_name = "RV"};
 }
 
 absl::StatusOr<EventRange> RangeOf(const Arguments& arguments,

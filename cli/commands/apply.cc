@@ -108,7 +108,9 @@ Exit ReportApplied(absl::Span<const Applied> results) {
 Command ApplyCommand() {
   return {
       .name = "apply",
-      .summary = "Apply manifests to a log, making the log if there is none",
+      .summary =
+          "Apply manifests to a log's cluster, creating the log if there is "
+          "none",
       .parameters =
           {LogParameter(),
            {.names = "-f,--filename",
@@ -118,12 +120,14 @@ Command ApplyCommand() {
             .takes = Parameter::Takes::kMany,
             .required = true},
            {.names = "-n,--namespace",
-            .help = "For objects that name none (default: default)",
+            .help =
+                "The namespace for objects that have none (default: default)",
             .value_name = "NS"},
            KubernetesVersionParameter(),
            FeatureGatesParameter(),
            {.names = "--sync",
-            .help = "Make each write survive a loss of power",
+            .help =
+                "Flush each write to disk, so that it survives a power loss",
             .takes = Parameter::Takes::kNothing}},
       .examples = {"reckon apply cluster.log -f config/crd -f config/samples",
                    "reckon apply cluster.log -f '{chart: ./chart, values: "

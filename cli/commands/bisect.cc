@@ -98,7 +98,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
        .last_event = range.last});
   if (absl::IsInvalidArgument(found.status())) {
     // The compiler points at the fault on a line of its own.
-    PrintError("EXPR is no condition over object, oldObject and objects:");
+    PrintError(
+        "EXPR must be a boolean CEL expression over object, oldObject and "
+        "objects:");
     for (const absl::string_view line :
          absl::StrSplit(found.status().message(), '\n'))
       PrintNote(line);
@@ -127,9 +129,9 @@ Command BisectCommand() {
           "Find the first resourceVersion at which a CEL expression holds",
       .parameters = {LogParameter(),
                      {.names = "EXPR",
-                      .help =
-                          "Over `object` and `oldObject`, which a write leaves "
-                          "and found, or null; and `objects`, the list of all",
+                      .help = "A CEL condition over `object` (after a write) "
+                              "and `oldObject` (before it), each null if "
+                              "absent, and `objects`, the list of all",
                       .required = true},
                      {.names = "KIND",
                       .help = "Only this kind, or with /NAME this object"},

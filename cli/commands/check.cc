@@ -143,20 +143,23 @@ Command CheckCommand() {
   return {
       .name = "check",
       .summary =
-          "Find hot loops, fights, stuck finalizers, leaks and lints in a log",
-      .parameters = {LogParameter(),
-                     FromParameter(),
-                     ToParameter(),
-                     TestParameter(),
-                     {.names = "--patience",
-                      .help = "How long a controller may take to act (default: "
-                              "a tenth of the log's span, from 1s to 5m)",
-                      .value_name = "DURATION"},
-                     {.names = "--strict",
-                      .help = "Fail on a warning too",
-                      .takes = Parameter::Takes::kNothing},
-                     ShowSecretsParameter(),
-                     JsonParameter()},
+          "Check a log for hot loops, fighting controllers, stuck finalizers, "
+          "leaks and lints",
+      .parameters =
+          {LogParameter(),
+           FromParameter(),
+           ToParameter(),
+           TestParameter(),
+           {.names = "--patience",
+            .help =
+                "How long a controller may take to act, such as 30s (default: "
+                "a tenth of the time that the log covers, from 1s to 5m)",
+            .value_name = "DURATION"},
+           {.names = "--strict",
+            .help = "Fail on a warning too",
+            .takes = Parameter::Takes::kNothing},
+           ShowSecretsParameter(),
+           JsonParameter()},
       .examples = {"reckon check cluster.log",
                    "reckon check suite.log --test 'cleans up' --strict"},
       .run = Run,

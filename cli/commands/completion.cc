@@ -35,7 +35,7 @@ void PrintCompletions(absl::Span<const Command> commands,
 Command CompletionCommand() {
   return {
       .name = "completion",
-      .summary = "Print a shell's script that completes commands and names",
+      .summary = "Print a shell completion script for commands and names",
       .parameters = {{.names = "SHELL",
                       .help = "Your shell",
                       .required = true,

@@ -49,8 +49,7 @@ absl::StatusOr<Words> SortWords(const Arguments& arguments) {
   }
   if (sorted.moments.empty()) {
     return UsageError(
-        "say from when: a resourceVersion, such as 12, or an event, such as "
-        "@30");
+        "FROM must be a resourceVersion, such as 12, or an event, such as @30");
   }
   if (arguments.Has("--at")) sorted.moments.push_back(arguments.Get("--at"));
   if (sorted.moments.size() > 2) return UsageError("give either TO or --at");
@@ -143,13 +142,16 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command DiffCommand() {
   return {
       .name = "diff",
-      .summary = "Print what differs between two moments, field by field",
+      .summary =
+          "Print what changed between two resourceVersions, field by field",
       .parameters =
           {LogParameter(),
            {.names = "FROM",
             .help = "A resourceVersion, or @N for the Nth event",
             .required = true},
-           {.names = "TO", .help = "Another (default: the end of the log)"},
+           {.names = "TO",
+            .help =
+                "The same, to compare with FROM (default: the end of the log)"},
            {.names = "KIND",
             .help = "Only this kind, or with /NAME this object"},
            {.names = "NAME", .help = "Only this object"},

@@ -12,7 +12,7 @@ Command DriveCommand() {
   return {
       .name = "drive",
       .summary =
-          "Simulate for a Go or Python test, over standard input and "
+          "Run the simulator for a Go or Python test, over standard input and "
           "output",
       .examples = {"# Test libraries start it: see docs/driver-protocol.md.",
                    "reckon drive"},

@@ -79,7 +79,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command EnvtestAssetsCommand() {
   return {
       .name = "envtest-assets",
-      .summary = "Fill a directory so that envtest suites run on reckon",
+      .summary =
+          "Fill a directory for KUBEBUILDER_ASSETS, so that envtest suites run "
+          "on reckon",
       .parameters = {{.names = "DIR",
                       .help = "The directory. Its absolute path is printed",
                       .required = true}},

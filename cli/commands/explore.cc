@@ -34,31 +34,34 @@ struct TimingFlag {
 };
 constexpr TimingFlag kTimingFlags[] = {
     {"--quiet", &CommandTiming::quiet,
-     "It has settled once nothing has changed for this long"},
+     "The controller counts as settled once nothing has changed for this long"},
     {"--backoff", &CommandTiming::backoff,
-     "How long it may wait before it retries a failure"},
+     "How long the controller may wait before it retries a failed request"},
     {"--confirm", &CommandTiming::confirm,
-     "--quiet for the run that confirms a finding (5 times it, at least 6s)"},
+     "Replaces --quiet in the run that confirms a finding (default: 5 times "
+     "--quiet, at least 6s)"},
     {"--idle", &CommandTiming::idle,
-     "The pause after which it gets the next event or answer"},
+     "How long the controller must be idle before it gets the next watch event "
+     "or response"},
     {"--patience", &CommandTiming::patience,
-     "How long it may take to connect, or to pause"},
+     "How long the controller may take to connect, or to become idle"},
 };
 
 // Adds the parameters that both commands end with.
 std::vector<Parameter> WithCommand(std::vector<Parameter> parameters) {
   for (const TimingFlag& flag : kTimingFlags) {
     const absl::Duration usual = CommandTiming().*flag.field;
-    parameters.push_back(
-        {flag.name,
-         usual == absl::ZeroDuration()
-             ? flag.help
-             : absl::StrCat(flag.help, " (", absl::FormatDuration(usual), ")"),
-         "TIME"});
+    parameters.push_back({flag.name,
+                          usual == absl::ZeroDuration()
+                              ? flag.help
+                              : absl::StrCat(flag.help, " (default: ",
+                                             absl::FormatDuration(usual), ")"),
+                          "TIME"});
   }
   parameters.push_back(
       {.names = kTrailingCommand,
-       .help = absl::StrCat("After --, the controller. KUBECONFIG is set, and ",
+       .help = absl::StrCat("After --, the command that runs the controller. "
+                            "KUBECONFIG is set, and ",
                             kKubeconfigWord, " stands for its value"),
        .takes = Parameter::Takes::kMany});
   return parameters;
@@ -182,7 +185,8 @@ absl::StatusOr<Exit> WithLastOutput(const absl::StatusOr<Exit>& result) {
 Command ExploreCommand() {
   std::vector<Parameter> parameters = {
       {.names = "SCENARIO",
-       .help = "The objects to start from, and the user's steps",
+       .help =
+           "A YAML file with the objects to start from, and the user's steps",
        .required = true}};
   for (const sim::SearchFlag& flag : sim::SearchFlags()) {
     const bool takes_value = flag.value_name != nullptr;
@@ -192,7 +196,9 @@ Command ExploreCommand() {
   }
   return {
       .name = "explore",
-      .summary = "Search for the faults and orders that break a controller",
+      .summary =
+          "Search for faults and event orders that break a controller in any "
+          "language",
       .parameters = WithCommand(std::move(parameters)),
       .examples = {"reckon explore scenario.yaml --log race.log -- ./operator",
                    "reckon explore scenario.yaml --time 5m -- ./operator "
@@ -205,13 +211,17 @@ Command ExploreCommand() {
 Command ReplayCommand() {
   return {
       .name = "replay",
-      .summary = "Put a controller through the faults of a logged run again",
+      .summary = "Run a controller again with the faults that a log recorded",
       .parameters = WithCommand(
           {{.names = "LOG",
-            .help = "From explore, or a fork or an export of one",
+            .help = "A log that explore saved, or a fork or an export of one",
             .required = true},
-           {"--tries", absl::StrCat("How many runs (", kReplayTries, ")"), "N"},
-           {"--log", "Save the log of the try that is shown here", "NEW"}}),
+           {"--tries",
+            absl::StrCat("How many times to run it (default: ", kReplayTries,
+                         ")"),
+            "N"},
+           {"--log", "Save the log of the run that is printed, at this path",
+            "NEW"}}),
       .examples = {"reckon replay race.log --tries 10 -- ./operator"},
       .run = [](const Arguments& typed) {
         return WithLastOutput(Replay(typed));

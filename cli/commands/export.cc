@@ -97,7 +97,9 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command ExportCommand() {
   return {
       .name = "export",
-      .summary = "Write a log as one compressed file, which reads as a LOG",
+      .summary =
+          "Write a log as one compressed file, which other commands can read "
+          "as a LOG",
       .parameters = {LogParameter(),
                      {.names = "FILE",
                       .help = "The file to write",
@@ -106,8 +108,8 @@ Command ExportCommand() {
                       .help = "Replace FILE if it exists",
                       .takes = Parameter::Takes::kNothing},
                      {.names = "--show-secrets",
-                      .help = "Keep the values of Secrets, which otherwise get "
-                              "stand-ins",
+                      .help = "Keep the values of Secrets, which are otherwise "
+                              "replaced with stand-in values",
                       .takes = Parameter::Takes::kNothing},
                      {.names = "-o,--output",
                       .help = "One JSON document",

@@ -125,7 +125,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command ForkCommand() {
   return {
       .name = "fork",
-      .summary = "Copy a log up to a moment, or recover a damaged one",
+      .summary = "Copy a log up to a resourceVersion, or recover a damaged one",
       .parameters = {LogParameter(),
                      {.names = "NEW",
                       .help = "The log to make",
@@ -134,13 +134,14 @@ Command ForkCommand() {
                      {.names = "-o,--output",
                       .help = "One JSON document",
                       .choices = {"json"}}},
-      .examples = {"# Try a fixed controller on the cluster as it was.",
-                   "reckon fork cluster.log --at 250 retry.log",
-                   "reckon serve retry.log --kubeconfig kubeconfig",
-                   "# Recover what precedes the damage, and hear what is lost.",
-                   "reckon fork damaged.log recovered.log",
-                   "# Turn an exported file back into a log.",
-                   "reckon fork failure.reckon failure.log"},
+      .examples =
+          {"# Try a fixed controller on the cluster as it was.",
+           "reckon fork cluster.log --at 250 retry.log",
+           "reckon serve retry.log --kubeconfig kubeconfig",
+           "# Recover the events before the damage, and print what is lost.",
+           "reckon fork damaged.log recovered.log",
+           "# Turn an exported file back into a log.",
+           "reckon fork failure.reckon failure.log"},
       .run = Run,
   };
 }

@@ -215,7 +215,8 @@ Command GetCommand() {
   using Takes = Parameter::Takes;
   return {
       .name = "get",
-      .summary = "Print objects as kubectl does, at any moment of a log",
+      .summary =
+          "Print objects as kubectl does, at any resourceVersion of a log",
       .parameters = {LogParameter(),
                      {.names = "KIND",
                       .help = "As for kubectl: pods, deploy/web, svc,cm or all",
@@ -234,7 +235,7 @@ Command GetCommand() {
                       .value_name = "SEL"},
                      AtParameter(),
                      {.names = "-o,--output",
-                      .help = "The form of the output (default: a table)",
+                      .help = "The output format (default: a table)",
                       .choices = {"json", "yaml", "name", "wide"}},
                      {.names = "--show-managed-fields",
                       .help = "Keep metadata.managedFields in JSON and YAML",

@@ -100,7 +100,7 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command ImportCommand() {
   return {
       .name = "import",
-      .summary = "Make a log of a real cluster's audit logs",
+      .summary = "Make a log from a real cluster's audit logs",
       .parameters =
           {{.names = "LOG", .help = "The log to make", .required = true},
            {.names = "PATH",
@@ -113,8 +113,8 @@ Command ImportCommand() {
             .takes = Parameter::Takes::kMany,
             .required = true},
            {.names = "--state",
-            .help = "A dump by kubectl get -o yaml, as the starting state; may "
-                    "be repeated",
+            .help = "The output of kubectl get -o yaml, to use as the starting "
+                    "state; may be repeated",
             .value_name = "PATH",
             .takes = Parameter::Takes::kMany},
            {.names = "-o,--output",

@@ -257,7 +257,7 @@ Command LogCommand() {
            {.names = "NAME", .help = "Only this object"},
            NamespaceFilterParameter(),
            {.names = "--actor",
-            .help = "Only what this actor did; may be repeated",
+            .help = "Only requests by this user or controller; may be repeated",
             .value_name = "ACTOR",
             .takes = Parameter::Takes::kMany},
            FieldParameter(),
@@ -269,11 +269,15 @@ Command LogCommand() {
            Switch("-p,--patch",
                   "Show each change, and what a refused write sent"),
            Switch("-f,--follow", "Keep printing as the log grows"),
-           Switch("--no-fold", "Show every round of a loop"),
-           Switch("--all", "Also the events that made the new cluster"),
+           Switch("--no-fold",
+                  "Show every event of a repeating loop, which is otherwise "
+                  "summarized"),
+           Switch("--all",
+                  "Also the events that created the objects that every cluster "
+                  "starts with"),
            ShowSecretsParameter(),
-           JsonParameter(
-               "One event a line, whole, with none folded or left out")},
+           JsonParameter("One JSON event per line, in full, with none "
+                         "summarized or left out")},
       .examples =
           {"reckon log cluster.log deploy/web --patch",
            "reckon log cluster.log --actor my-operator --writes --refusals",

@@ -85,13 +85,13 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command MergeCommand() {
   return {
       .name = "merge",
-      .summary = "Make one report of those of a search's shards",
+      .summary = "Merge the reports of a search's shards into one",
       .parameters = {{.names = "REPORT",
-                      .help = "A JSON report, or a directory that holds some",
+                      .help = "A shard's JSON report, or a directory of them",
                       .takes = Parameter::Takes::kMany,
                       .required = true},
                      {.names = "--json",
-                      .help = "Write the report to this file",
+                      .help = "Write the merged report to this file, as JSON",
                       .value_name = "FILE"},
                      {.names = "--junit",
                       .help = "Write JUnit XML to this file",

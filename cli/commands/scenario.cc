@@ -53,8 +53,8 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
         "ones");
   if (scenario.document["steps"].empty())
     PrintWarning(
-        "the scenario has no steps: that span has no write by a user whose "
-        "content is known");
+        "the scenario has no steps: that part of the log has no write by a "
+        "user whose content was recorded");
 
   std::string text(kHeading);
   for (const std::string& note : scenario.notes)
@@ -78,8 +78,7 @@ Command ScenarioCommand() {
   return {
       .name = "scenario",
       .summary =
-          "Write a span of a log as a scenario: its objects, and what users "
-          "did",
+          "Turn part of a log into a scenario: its objects, and what users did",
       .parameters =
           {LogParameter(),
            {.names = "FILE",
@@ -91,16 +90,18 @@ Command ScenarioCommand() {
            ToParameter(),
            TestParameter(),
            {.names = "--controller",
-            .help = "The actor under test, whose writes are left out; may be "
-                    "repeated (default: all that seem to be controllers)",
+            .help = "The controller under test, as `reckon log` names it, "
+                    "whose writes are left out; may be repeated (default: all "
+                    "that seem to be controllers)",
             .value_name = "ACTOR",
             .takes = Parameter::Takes::kMany},
            {.names = "-n,--namespace",
-            .help = "Only this namespace (default: those that the span's users "
-                    "and controllers touch)",
+            .help = "Only this namespace (default: those that users and "
+                    "controllers touch in that part of the log)",
             .value_name = "NS"},
            {.names = "--show-secrets",
-            .help = "Keep the values of Secrets, which otherwise get stand-ins",
+            .help = "Keep the values of Secrets, which are otherwise replaced "
+                    "with stand-in values",
             .takes = Parameter::Takes::kNothing}},
       .examples = {"reckon scenario cluster.log --from 4120 --to 4388 "
                    "--controller my-operator > incident.yaml",

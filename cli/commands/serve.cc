@@ -30,10 +30,13 @@ absl::Status CheckUsage(const Arguments& arguments) {
   if (!arguments.Has("--at")) return absl::OkStatus();
   if (!arguments.Has("LOG")) return UsageError("--at needs a LOG");
   if (arguments.Has("--filename")) {
-    return UsageError("--at serves the past, which -f cannot change");
+    return UsageError(
+        "--at serves the past read-only, so it cannot be used with -f");
   }
   if (arguments.Has("--workloads") || arguments.Has("--workloads-config")) {
-    return UsageError("--at serves the past, where no workload can run");
+    return UsageError(
+        "--at serves the past read-only, so it cannot be used with --workloads "
+        "or --workloads-config");
   }
   return absl::OkStatus();
 }
@@ -201,11 +204,11 @@ Command ServeCommand() {
       .summary = "Serve the Kubernetes API of a log, to kubectl or any client",
       .parameters =
           {{.names = "LOG",
-            .help = "The log to make or carry on (default: one that is "
-                    "removed at the end)"},
+            .help = "The log to create or continue (default: a temporary one, "
+                    "removed at exit)"},
            {.names = "--kubeconfig",
-            .help =
-                "Written once the server is ready, and removed when it ends",
+            .help = "Where to write a kubeconfig once the server is ready; "
+                    "removed at exit (required)",
             .value_name = "FILE",
             .required = true},
            PortParameter(),
@@ -223,18 +226,20 @@ Command ServeCommand() {
                     "read-only",
             .value_name = "RV"},
            {.names = "--no-collect",
-            .help = "Leave dependents and terminating namespaces, as envtest "
-                    "does",
+            .help = "Turn off garbage collection and namespace deletion, as "
+                    "under envtest",
             .takes = Takes::kNothing},
            {.names = "--workloads",
             .help = "Run models of the workload controllers, a scheduler and a "
                     "kubelet",
             .takes = Takes::kNothing},
            {.names = "--workloads-config",
-            .help = "The same, with Pods that behave as FILE says",
+            .help = "Like --workloads, with Pods that behave as this YAML file "
+                    "says",
             .value_name = "FILE"},
            {.names = "--sync",
-            .help = "Make each write survive a loss of power",
+            .help =
+                "Flush each write to disk, so that it survives a power loss",
             .takes = Takes::kNothing}},
       .examples = {"reckon serve cluster.log --kubeconfig kubeconfig -f crds/",
                    "# Let kubectl look at the past.",

@@ -66,16 +66,20 @@ absl::StatusOr<Exit> Run(const Arguments& arguments) {
 Command ShowCommand() {
   return {
       .name = "show",
-      .summary = "Print one reconcile: what woke it, read, missed and wrote",
+      .summary =
+          "Print one reconcile: its trigger, what it read, what its cache "
+          "missed and what it wrote",
       .parameters = {LogParameter(),
                      {.names = "RECONCILE",
                       .help = "Its number, or @N for the one that the Nth "
                               "event belongs to or points at"},
                      {.names = "--at",
-                      .help = "The one that made this resourceVersion",
+                      .help =
+                          "Show the reconcile that wrote this resourceVersion",
                       .value_name = "RV"},
                      {.names = "--bodies",
-                      .help = "Also each patch, and each refused object",
+                      .help = "Also print each patch, and each object that the "
+                              "server refused",
                       .takes = Parameter::Takes::kNothing},
                      ShowSecretsParameter(),
                      {.names = "-o,--output",

@@ -33,9 +33,10 @@ constexpr uint64_t kMostReported = 20000;
 constexpr uint64_t kManyEvents = 100000;
 
 Parameter BesideParameter() {
-  return {"--beside",
-          "Show this log beside it, and not a finding's fault-free run",
-          "OTHER"};
+  return {
+      "--beside",
+      "Show this other log beside LOG (default: a finding's fault-free run)",
+      "OTHER"};
 }
 
 // Without its directory, which a shared report should not give away.
@@ -171,16 +172,16 @@ Command UiCommand() {
 Command ReportCommand() {
   return {
       .name = "report",
-      .summary = "Write a log's timeline as one page that needs no server",
+      .summary = "Write a log's timeline as one HTML page that needs no server",
       .parameters =
           {LogParameter(),
            {.names = "FILE",
             .help = "The .html file to write",
             .required = true},
            {"--from",
-            "The first moment: a resourceVersion, or @N for the Nth event",
-            "RV"},
-           {"--at,--to", "The last moment", "RV"},
+            "Start at this resourceVersion, or with @N at the Nth event", "RV"},
+           {"--at,--to",
+            "End at this resourceVersion, or with @N at the Nth event", "RV"},
            BesideParameter(),
            ShowSecretsParameter()},
       .examples =

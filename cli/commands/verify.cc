@@ -47,7 +47,8 @@ Command VerifyCommand() {
   return {
       .name = "verify",
       .summary =
-          "Replay a log from nothing, check its snapshots and print digests",
+          "Check a log's integrity: rebuild its state, compare its snapshots "
+          "and print digests",
       .parameters = {LogParameter(),
                      AtParameter(),
                      {.names = "-o,--output",

@@ -40,9 +40,9 @@ absl::StatusOr<Exit> PrintOverlay(const Arguments& arguments) {
   if (!overlay.linked_root.empty()) {
     PrintWarning(absl::StrCat(
         toolchain.version,
-        " is in the module cache, where Go overlays nothing. Use `reckon "
-        "test`, or first run: export GOROOT=\"$(reckon go-overlay --goroot)\"; "
-        "PATH=\"$GOROOT/bin:$PATH\""));
+        " is in the module cache, where Go does not apply overlays. Use "
+        "`reckon test`, or first run: export GOROOT=\"$(reckon go-overlay "
+        "--goroot)\"; PATH=\"$GOROOT/bin:$PATH\""));
   }
   PrintLine(overlay.path);
   return Exit::kSuccess;
@@ -133,9 +133,12 @@ absl::StatusOr<Exit> Test(const Arguments& arguments) {
 Command GoOverlayCommand() {
   return {
       .name = "go-overlay",
-      .summary = "Print the path of the overlay that makes Go replay exactly",
+      .summary =
+          "Print the path of the `go test -overlay` file that makes Go runs "
+          "replay exactly",
       .parameters = {{.names = "-C",
-                      .help = "Use the toolchain that this directory selects",
+                      .help = "Use the Go toolchain that this directory "
+                              "selects (default: the current directory)",
                       .value_name = "DIR"},
                      {.names = "--goroot",
                       .help = "Print the GOROOT that the overlay applies to",
@@ -149,9 +152,11 @@ Command GoOverlayCommand() {
 Command GoTestCommand() {
   return {
       .name = "test",
-      .summary = "Run `go test` with that overlay and this binary",
+      .summary =
+          "Run `go test` with reckon's overlay and this binary, so that "
+          "findings replay exactly",
       .parameters = {{.names = kForeignArguments,
-                      .help = "Those of `go test`. The defaults include "
+                      .help = "Arguments for `go test`. The defaults include "
                               "-count=1 and -timeout=0",
                       .takes = Parameter::Takes::kMany}},
       .examples = {"reckon test ./...",

@@ -148,8 +148,10 @@ absl::StatusOr<GoSources> EditGoSources(
         absl::StrReplaceAll(edit.replacement, {{"@", edit.anchor}});
     if (absl::StrReplaceAll({{edit.anchor, replacement}}, &source->second) !=
         edit.count) {
-      return Unknown(version, absl::StrCat("its src/", edit.path,
-                                           " is not as in Go's releases"));
+      return Unknown(
+          version,
+          absl::StrCat("its src/", edit.path,
+                       " differs from that of Go's official releases"));
     }
   }
   return sources;

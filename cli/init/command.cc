@@ -94,7 +94,7 @@ void PrintMarks(const Plan& plan, const Project& project) {
       ++number;
       const size_t start = line.find(kMark);
       if (start == absl::string_view::npos) continue;
-      if (is_first) Print("\nMarked with TODO(reckon), for you to settle:\n");
+      if (is_first) Print("\nMarked with TODO(reckon), for you to resolve:\n");
       is_first = false;
       PrintLine(absl::StrCat("  ", path, ":", number, ": ",
                              line.substr(start + kMark.size())));
@@ -126,16 +126,17 @@ Command InitCommand() {
   return {
       .name = "init",
       .summary = "Write a simulation test for a Go or kopf operator",
-      .parameters = {{.names = "DIR",
-                      .help = "The operator's project; by default this one"},
-                     {.names = "--client",
-                      .help = "Depend on this checkout of reckon, and not on "
-                              "a copy of its client in the project",
-                      .value_name = "DIR"},
-                     {.names = "--own-module",
-                      .help = "Give a Go test a module of its own, and leave "
-                              "go.mod alone",
-                      .takes = Parameter::Takes::kNothing}},
+      .parameters =
+          {{.names = "DIR",
+            .help = "The operator's project (default: the current directory)"},
+           {.names = "--client",
+            .help = "Use the client library in this checkout of reckon "
+                    "(default: copy the library into the project's .reckon)",
+            .value_name = "DIR"},
+           {.names = "--own-module",
+            .help = "Put the Go test in its own module, and leave your go.mod "
+                    "unchanged",
+            .takes = Parameter::Takes::kNothing}},
       .examples = {"reckon init && reckon test ./...",
                    "reckon init my-operator --client ~/src/reckon"},
       .run = Run,

@@ -46,10 +46,11 @@ Parameter LogParameter() {
 }
 
 Parameter AtParameter() {
-  return {
-      .names = "--at",
-      .help = "An earlier moment: a resourceVersion, or @N for the Nth event",
-      .value_name = "RV"};
+  return {.names = "--at",
+          .help =
+              "As of this resourceVersion, or @N for the Nth event (default: "
+              "the end of the log)",
+          .value_name = "RV"};
 }
 
 std::string LastMomentAsked(const Arguments& arguments) {
@@ -79,8 +80,8 @@ RocksLog::Opened OpenLogToWrite(const std::string& path,
   if (IsExportedFile(path)) {
     return absl::InvalidArgumentError(
         absl::StrCat(path,
-                     " is an exported file, which is only read; \"reckon "
-                     "fork\" makes a log of it"));
+                     " is an exported file, which is read-only; \"reckon "
+                     "fork\" makes a writable log from it"));
   }
   RocksLog::Opened log = RocksLog::OpenOrCreate(path, options);
   if (log.ok() && !(*log)->notice().empty()) PrintWarning((*log)->notice());
@@ -127,8 +128,8 @@ absl::StatusOr<Moment> MomentBeforeDamage(const SalvagedLog& good,
   if (!absl::IsOutOfRange(moment.status())) return moment;
   return absl::DataLossError(
       absl::StrCat(damage.message(), "; ", address,
-                   " is past its good part, which ends at @", good.end.sequence,
-                   ", rv ", good.end.resource_version));
+                   " is past its undamaged part, which ends at @",
+                   good.end.sequence, ", rv ", good.end.resource_version));
 }
 
 absl::StatusOr<Cluster> Cluster::Open(const std::string& path, Secrets secrets,

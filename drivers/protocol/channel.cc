@@ -29,7 +29,7 @@ absl::StatusOr<Value> Channel::Receive() {
   absl::StatusOr<Value> message = ParseJson(line);
   if (message.ok() && message->is_object()) return message;
   return absl::InvalidArgumentError(
-      absl::StrCat("the driver sent a line that is no JSON object: ",
+      absl::StrCat("the driver sent a line that is not a JSON object: ",
                    ToJson(line.substr(0, kQuotedBytes))));
 }
 

@@ -68,7 +68,7 @@ std::string ReplayRemarks(const sim::Failure& failure,
   if (failure.seed != 0 && failure.choices.empty() && failure.reproduced &&
       !failure.variant) {
     text =
-        "no fault is needed: it comes of the controller's own order of maps, "
+        "no fault is needed: it comes from the controller's own order of maps, "
         "threads or random numbers\n";
   }
   if (again.divergence.empty()) return text;

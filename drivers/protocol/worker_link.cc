@@ -61,7 +61,7 @@ absl::Status WorkerLink::AwaitStart(const Impatience& gives_up) {
   pid_ = static_cast<pid_t>(first["pid"].as_int());
   if (pid_ > 0) return absl::OkStatus();
   return absl::UnavailableError(absl::StrCat(
-      "a worker process did not come to the search: ",
+      "a worker process did not join the search: ",
       given_up_ ? "it took too long" : first["error"].as_string()));
 }
 

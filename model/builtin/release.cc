@@ -74,6 +74,17 @@ bool IsOnByDefault(const Words& states, size_t column) {
   return states[column] == "on" || states[column] == "always";
 }
 
+// As Go's strconv.ParseBool, which refuses "yes" and "tRUE".
+std::optional<bool> ParseGoBool(absl::string_view text) {
+  for (const char* word : {"1", "t", "T", "true", "True", "TRUE"}) {
+    if (text == word) return true;
+  }
+  for (const char* word : {"0", "f", "F", "false", "False", "FALSE"}) {
+    if (text == word) return false;
+  }
+  return std::nullopt;
+}
+
 // Those that differ from the defaults.
 absl::StatusOr<Switches> ReadSwitches(absl::string_view list, size_t column) {
   const Tables& tables = Tables::Get();
@@ -90,9 +101,10 @@ absl::StatusOr<Switches> ReadSwitches(absl::string_view list, size_t column) {
       return absl::InvalidArgumentError(
           absl::StrCat("feature gate ", Printable(name), ": ", why));
     };
-    bool on = false;
-    if (!absl::SimpleAtob(absl::StripAsciiWhitespace(halves.second), &on))
-      return refuse("expected NAME=true or NAME=false");
+    const std::optional<bool> value =
+        ParseGoBool(absl::StripAsciiWhitespace(halves.second));
+    if (!value.has_value()) return refuse("expected NAME=true or NAME=false");
+    const bool on = *value;
     const auto gate = tables.gates.find(name);
     if (gate == tables.gates.end() || gate->second[column] == "-")
       return refuse(release + " has no such gate");

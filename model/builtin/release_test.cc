@@ -53,6 +53,18 @@ TEST(ReleaseTest, SaysWhyAGateCannotBeSwitched) {
               HasSubstr("cannot switch"));
 }
 
+TEST(ReleaseTest, AGateTakesOnlyWhatGoParsesAsABool) {
+  const std::string gate = "HostnameOverride=";
+  for (const char* on : {"1", "t", "T", "true", "True", "TRUE"})
+    EXPECT_TRUE(Release::Parse("1.34", gate + on)->Has("HostnameOverride"))
+        << on;
+  for (const char* off : {"0", "f", "F", "false", "False", "FALSE"})
+    EXPECT_FALSE(Release::Parse("1.35", gate + off)->Has("HostnameOverride"))
+        << off;
+  for (const char* other : {"yes", "y", "no", "n", "tRUE", ""})
+    EXPECT_THAT(Refusal("1.35", gate + other), HasSubstr("NAME=true")) << other;
+}
+
 TEST(ReleaseTest, ALaterChoiceOverridesOnlyWhatItNames) {
   const ReleaseChoice choice =
       ReleaseChoice{"1.34", "ImageVolume=true,HostnameOverride=true"}

@@ -159,7 +159,7 @@ class ManagerProcess final : public Process {
       if (kind == nullptr) {
         throw std::logic_error(absl::StrCat(
             "controller ", spec.name, ": ", NoKindMatch(source.type).message(),
-            "; put its definition among the scenario's objects"));
+            "; add its CRD to the scenario's objects"));
       }
       controller.informers.push_back(&InformerOf(*kind));
       if (source.role == Source::Role::kFor) {

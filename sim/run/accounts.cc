@@ -136,8 +136,9 @@ absl::StatusOr<std::string> Resolve(const Scenario& scenario,
   if (fitting.size() == 1) return fitting[0];
   return absl::InvalidArgumentError(absl::StrCat(
       "serviceAccount: ",
-      fitting.empty() ? "no binding names \"" : "several are named \"", name,
-      "\"; ",
+      fitting.empty() ? "no RoleBinding or ClusterRoleBinding names \""
+                      : "add the namespace, since several are named \"",
+      name, "\"; ",
       bound.empty() ? "the manifests bind none" : "those that are bound are ",
       absl::StrJoin(bound, ", ")));
 }

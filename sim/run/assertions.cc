@@ -60,7 +60,8 @@ absl::Status Assertions::Add(const Assertion& assertion, bool is_invariant) {
     error = "only an invariant has `oldObject`";
   } else if (rule.ok() && (rule->Uses("object") || rule->Uses("oldObject")) &&
              !assertion.each) {
-    error = "`object` needs `each`, to say of which kind";
+    error =
+        "`object` needs `each`, to say which kind of object the rule is for";
   }
   if (!error.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(

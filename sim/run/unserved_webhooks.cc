@@ -62,7 +62,7 @@ absl::StatusOr<Value> UnservedWebhooks::Call(const WebhookCall& call) {
   note_(absl::StrCat(
       "no program serves the webhook ", config["url"].as_string(),
       config["service"]["path"].as_string(),
-      has_none ? ", so it is passed over"
+      has_none ? ", so it is skipped"
                : ", so the initial objects were placed without it"));
   return AllowingReview(call.review);
 }

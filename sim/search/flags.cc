@@ -11,11 +11,14 @@ namespace {
 
 // Besides the search's options.
 constexpr SearchFlag kFlags[] = {
-    {"--shards", "N", "An Indexed Job's completions", "TEST_TOTAL_SHARDS"},
+    {"--shards", "N",
+     "Like --shard in an Indexed Job: N is its completions, and I is "
+     "JOB_COMPLETION_INDEX",
+     "TEST_TOTAL_SHARDS"},
     {"--log", "LOG", "Save the first finding's log here"},
-    {"--logs", "DIR", "Save every finding's log under here",
+    {"--logs", "DIR", "Save every finding's log in this directory",
      "TEST_UNDECLARED_OUTPUTS_DIR"},
-    {"--json", "FILE", "Write the report to this file"},
+    {"--json", "FILE", "Write the report to this file, as JSON"},
     {"--junit", "FILE", "Write JUnit XML to this file", "XML_OUTPUT_FILE"},
 };
 
@@ -53,7 +56,7 @@ absl::StatusOr<SearchJob> ReadSearchFlags(
   const bool saves = !job.log.empty() || !job.logs.empty();
   if (!saves && !values["--keep"].empty())
     return absl::InvalidArgumentError(
-        "--keep needs --log or --logs, to say where");
+        "--keep needs --log or --logs, to say where to save the log");
   if (saves && job.options.seeds == 1 && !job.options.keep_seed)
     job.options.keep_seed = job.options.first_seed;
   return job;

@@ -210,7 +210,7 @@ absl::StatusOr<Value> MergeShards(const std::string& name,
     if (report["kubernetes"] != shards[0]["kubernetes"])
       return refusal("are of different releases of Kubernetes");
     if (index < 0 || index >= count)
-      return refusal("have a shard ", index, "/", count);
+      return refusal("include the invalid shard ", index, "/", count);
     if (!by_index.try_emplace(index, report).second)
       return refusal("have shard ", index, "/", count, " twice");
     if (!report["coverage"]["steps"].empty())

@@ -33,18 +33,21 @@ const char* SetEvent(Text text, uint64_t& sequence) {
 // In the order in which they are applied.
 constexpr SearchOption kOptions[] = {
     {"time", "RECKON_TIME", "--time", "TIME",
-     "Stop after this long, such as 30s",
+     "Stop after this long, such as 30s (default: no time limit)",
      [](Text text, SearchOptions& options) -> const char* {
        options.seeds = uint64_t{1} << 62;
        return absl::ParseDuration(text, &options.time)
                   ? nullptr
                   : "a duration such as 30s";
      }},
-    {"seeds", "RECKON_SEEDS", "--seeds", "N", "How many schedules to try",
+    {"seeds", "RECKON_SEEDS", "--seeds", "N",
+     "How many schedules of faults to try, one per seed (default: 50 for "
+     "`reckon explore`, otherwise 1000; no limit with --time)",
      [](Text text, SearchOptions& options) {
        return SetCount(text, options.seeds);
      }},
-    {"firstSeed", "RECKON_FIRST_SEED", "--first-seed", "N", "The first of them",
+    {"firstSeed", "RECKON_FIRST_SEED", "--first-seed", "N",
+     "The seed to start from (default: 0)",
      [](Text text, SearchOptions& options) {
        return SetCount(text, options.first_seed);
      }},
@@ -58,16 +61,17 @@ constexpr SearchOption kOptions[] = {
        return SetSwitch(text, options.strict);
      }},
     {"keep", "RECKON_KEEP", "--keep", "SEED",
-     "Save this seed's log too, even if it passes",
+     "Save this seed's log too, even if it passes; needs --log or --logs",
      [](Text text, SearchOptions& options) {
        return SetCount(text, options.keep_seed.emplace());
      }},
     {"workers", "RECKON_WORKERS", "--workers", "N",
-     "How many run at once; one a core by default",
+     "How many schedules to run in parallel (default: one per core)",
      [](Text text, SearchOptions& options) {
        return SetCount(text, options.workers);
      }},
-    {"shard", "RECKON_SHARD", "--shard", "I/N", "Try every Nth seed, from I",
+    {"shard", "RECKON_SHARD", "--shard", "I/N",
+     "Run shard I of N: every Nth seed, from I, which counts from 0",
      [](Text text, SearchOptions& options) -> const char* {
        const absl::StatusOr<Shard> shard = Shard::Parse(text);
        options.shard = shard.value_or(Shard());
@@ -75,7 +79,7 @@ constexpr SearchOption kOptions[] = {
      }},
     {"kubernetesVersion", "RECKON_KUBERNETES_VERSION", "--kubernetes-version",
      "VERSION",
-     "The release of Kubernetes; by default the scenario's, or the newest",
+     "The Kubernetes version (default: the scenario's, or the newest)",
      [](Text text, SearchOptions& options) -> const char* {
        static const std::string& known = *new std::string(
            absl::StrCat("a release from ", Release::All().front().version(),
@@ -84,7 +88,7 @@ constexpr SearchOption kOptions[] = {
        return Release::Parse(text).ok() ? nullptr : known.c_str();
      }},
     {"featureGates", "RECKON_FEATURE_GATES", "--feature-gates", "GATES",
-     "Feature gates to switch, as A=true,B=false",
+     "Feature gates to set, as A=true,B=false",
      [](Text text, SearchOptions& options) -> const char* {
        options.cluster =
            options.cluster.OverriddenBy({.gates = std::string(text)});

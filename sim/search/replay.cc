@@ -248,7 +248,9 @@ absl::StatusOr<Recording> ReadRecording(const EventLog& log) {
     return true;
   }));
   if (recording.start == 0) {
-    return absl::InvalidArgumentError("the log holds no simulated run");
+    return absl::InvalidArgumentError(
+        "the log holds no simulated run; only a log that a search or a "
+        "simulation test saved can be replayed");
   }
   const Value scenario = ParseJson(start.scenario()).value_or(nullptr);
   recording.stand_ins = scenario.Has(kStandInsKey);

@@ -38,8 +38,10 @@ absl::Status CheckFaultFreeRun(Simulator& simulator) {
   if (failure == nullptr ||
       FindLike(*failure, simulator.plain().findings) != nullptr)
     return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
-      "only in a worker does the fault-free run show ", failure->name));
+  return absl::FailedPreconditionError(
+      absl::StrCat("the fault-free run differs between processes: only in a "
+                   "worker does it show ",
+                   failure->name));
 }
 
 }  // namespace

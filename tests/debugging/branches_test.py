@@ -179,7 +179,9 @@ class ServedTest(Case):
         self.refused(1, "already exists", "fork", self.file, self.log)
         self.refused(1, "the log ends at", "fork", self.log, self.home / "new", "--at", "999")
         self.refused(3, "it is truncated", "export", cut, self.home / "new")
-        self.refused(1, '"reckon fork" makes a log of it', "serve", self.file, "--kubeconfig", self.home / "k")
+        self.refused(
+            1, '"reckon fork" makes a writable log from it', "serve", self.file, "--kubeconfig", self.home / "k"
+        )
         self.assertEqual(sorted(self.home.iterdir()), sorted([self.log, self.file, cut]))
         self.assertEqual((self.file.read_bytes(), cut.read_bytes()), (whole, whole[:-1]))
 

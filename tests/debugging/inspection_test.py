@@ -196,7 +196,7 @@ class ServedTest(Case):
         self.refused(1, f"not created until rv {self.versions[0]}", "blame", "deploy/web", "--at", "1")
         self.refused(2, "configmaps/odd -n default", "why", "cm")
         self.refused(1, "the log ends at", "diff", "1", "99999")
-        self.refused(2, "say from when", "diff", "deploy/web")
+        self.refused(2, "FROM must be", "diff", "deploy/web")
         self.refused(2, "after --to", "log", "--from", "5", "--to", "4")
         self.refused(2, "undeclared reference to 'self'", "bisect", "self.spec")
 

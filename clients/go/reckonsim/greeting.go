@@ -69,7 +69,7 @@ func (s *session) greeting() map[string]any {
 	if overlay.Active() {
 		greeting["likelyCauses"] = "state that outlives a run, as in a package's variables; real I/O; or a log made by a plain `go test`"
 	} else {
-		greeting["likelyCauses"] = "map order, select or math/rand/v2, which `reckon test` holds and `go test` does not; or state that outlives a run"
+		greeting["likelyCauses"] = "map order, select or math/rand/v2, which `reckon test` makes deterministic and `go test` does not; or state that outlives a run"
 	}
 	return greeting
 }

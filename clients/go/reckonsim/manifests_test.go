@@ -88,7 +88,7 @@ func TestAnInitialObjectIsDefaultedUnlessItIsFromADump(t *testing.T) {
 func TestWebhooksArePassedOverIfNoneIsRegisteredButNotIfAPathIsWrong(t *testing.T) {
 	test := onParents(oneMap, 1, idle)
 	test.Manifests = []string{project(t, webhookLayout)}
-	mustSay(t, clean(t, test).Text, "no program serves the webhook /mutate, so it is passed over")
+	mustSay(t, clean(t, test).Text, "no program serves the webhook /mutate, so it is skipped")
 	test = with(test, func(mgr ctrl.Manager) error {
 		mgr.GetWebhookServer().Register("/mutant", http.NotFoundHandler())
 		return nil

@@ -25,7 +25,7 @@ import (
 func Observe(kind runtime.Object, parts ...any) {
 	p := thisProcess()
 	if p == nil {
-		panic("reckonsim.Observe is for an operator's Main or Setup")
+		panic("reckonsim.Observe must be called from an operator's Main or Setup")
 	}
 	known := cmp.Or(p.program.Scheme, scheme.Scheme)
 	subject := kindOf(kind, known)

@@ -156,7 +156,7 @@ func (test Test) explore(t T, search searchID) (Report, error) {
 		return Report{}, errors.New("each of Services needs a Name")
 	}
 	if test.Offline && !overlay.Active() {
-		return Report{}, errors.New("only `reckon test` can keep a test Offline")
+		return Report{}, errors.New("Test.Offline needs `reckon test`: run that in place of `go test`")
 	}
 	s := &session{test: test, programs: programs, search: search}
 	if thisWorker != nil {

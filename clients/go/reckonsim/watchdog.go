@@ -65,7 +65,7 @@ type stallError struct {
 
 func (s *stallError) cause() string {
 	if !overlay.Active() && slices.ContainsFunc(s.goroutines, func(each goroutine) bool { return strings.Contains(each.header, "Mutex.") }) {
-		return "A goroutine waits for a mutex that is held across a request or a timer, which `go test` does not take for idle. " +
+		return "A goroutine waits for a mutex that is held across a request or a timer, which `go test` does not count as idle. " +
 			"`reckon test` does: run it in place of `go test`."
 	}
 	return "A goroutine that spins, uses a real socket, or waits on a channel that was made outside the run is never idle."

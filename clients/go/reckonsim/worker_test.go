@@ -111,7 +111,7 @@ func TestWorkersThatDifferFromTheTestAreNotUsed(t *testing.T) {
 			test.Setup = func(ctrl.Manager) error { return os.ErrNotExist }
 		}
 		report := mustExplore(t, test)
-		mustSay(t, report.Text, "1 finding in 16 schedules", "only in a worker does the fault-free run show PANIC")
+		mustSay(t, report.Text, "1 finding in 16 schedules", "only in a worker does it show PANIC")
 	})
 }
 

@@ -24,7 +24,8 @@ class Source:
         for name in self._modules:
             if name in sys.modules:
                 raise ReckonError(
-                    f"the test has imported {name}, so the operator cannot import it to register its handlers"
+                    f"the test has imported {name}, so the operator cannot import it to register its handlers; "
+                    "remove the test's import"
                 )
         self._code = [_compile(file) for file in self._files]
         roots = [directory / path for path in operator.python_path]
