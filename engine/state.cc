@@ -17,7 +17,10 @@ const State::Collection& State::collection(absl::string_view resource) const {
 
 const Value& State::Get(const ObjectKey& key) const {
   static const Value* const none = new Value;
-  const Value* found = collection(key.resource).Find(PlaceOf(key.ns, key.name));
+  const Collection& objects = collection(key.resource);
+  if (objects.empty()) return *none;
+  const Value* found = key.ns.empty() ? objects.Find(key.name)
+                                      : objects.Find(PlaceOf(key.ns, key.name));
   return found != nullptr ? *found : *none;
 }
 

@@ -24,7 +24,7 @@ namespace reckon::sim {
 // Searches for a schedule that breaks the controllers. It holds unless there is
 // a failure, or a warning in a strict search. Each gives its seed, its story
 // and the command that runs it again, and leaves its log among Bazel's test
-// outputs. docs/simulator.md lists the RECKON_* variables that change the
+// outputs. docs/environment.md lists the variables that change the
 // search, or replay a log in its place.
 ::testing::AssertionResult Survives(const absl::StatusOr<Scenario>& scenario,
                                     const Driver& driver,

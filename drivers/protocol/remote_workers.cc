@@ -49,7 +49,7 @@ absl::StatusOr<int> RemoteWorkers::Enter() {
   });
   entered_ = !links_.empty();
   if (!entered_) return why;
-  return static_cast<int>(links_.size());
+  return count_ = static_cast<int>(links_.size());
 }
 
 void RemoteWorkers::Leave() {

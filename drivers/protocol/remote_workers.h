@@ -36,6 +36,9 @@ class RemoteWorkers final : public sim::DriverWorkers {
   void Forked(bool in_fork) override;
   std::vector<std::string> TakeNotes() override;
 
+  // How many may work at once; 0 while the driver's own process makes the runs.
+  int count() const { return entered_ ? count_ : 0; }
+
   // Before each run. It replaces a worker that was lost.
   absl::Status Prepare();
   // Gives the reply. One from a worker may have `lost`, which ends that worker.
@@ -53,6 +56,7 @@ class RemoteWorkers final : public sim::DriverWorkers {
   Channel& own_;
   const Options options_;
   bool entered_ = false;
+  int count_ = 0;
   bool in_fork_ = false;
   // The first makes this process's runs.
   std::deque<std::unique_ptr<WorkerLink>> links_;

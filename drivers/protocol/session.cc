@@ -11,6 +11,7 @@
 #include "absl/time/clock.h"
 #include "drivers/protocol/greeting.h"
 #include "drivers/protocol/remote_driver.h"
+#include "drivers/protocol/second_runs.h"
 #include "log/open_log.h"
 #include "model/base/check.h"
 #include "model/base/printable.h"
@@ -30,52 +31,6 @@ namespace {
 // Each version only adds to the one before.
 constexpr int kOldestProtocol = 1;
 constexpr int kProtocol = 2;
-// A finding that hangs on an order which the driver does not hold may need a
-// few runs to come again.
-constexpr int kTries = 5;
-constexpr char kLikelyCauses[] =
-    "the order of a map or set, a random number, a race between the "
-    "controller's\nown threads, or state that outlives its process";
-
-// What is to be said of a strict replay beyond its first difference.
-std::string AfterDifference(const sim::Replayed& replayed,
-                            const Value& greeting) {
-  if (replayed.divergence.empty()) return "";
-  std::string text;
-  if (!replayed.difference_at_rest.empty()) {
-    text = absl::StrCat("  at rest:    ", replayed.difference_at_rest, "\n");
-  }
-  absl::StrAppend(&text, "it carried on by the log's choices, and ");
-  if (!replayed.same_verdict) {
-    absl::StrAppend(&text, "the same finding did not come again in ", kTries,
-                    " tries\n");
-  } else if (replayed.findings.empty()) {
-    absl::StrAppend(&text, "again there was no finding\n");
-  } else {
-    absl::StrAppend(&text, "the same finding came again\n");
-  }
-  return absl::StrCat(text, "likely cause: ",
-                      greeting["likelyCauses"].empty()
-                          ? kLikelyCauses
-                          : Printable(greeting["likelyCauses"].as_string()),
-                      "\n");
-}
-
-// The lines under a story that say how its second run went.
-std::string ReplayRemarks(const sim::Failure& failure,
-                          const sim::Replayed& again, const Value& greeting) {
-  std::string text;
-  if (failure.seed != 0 && failure.choices.empty() && failure.reproduced &&
-      !failure.variant) {
-    text =
-        "no fault is needed: it comes from the controller's own order of maps, "
-        "threads or random numbers\n";
-  }
-  if (again.divergence.empty()) return text;
-  return absl::StrCat(
-      text, again.harmless ? "replayed in another order: " : "NOT REPLAYED: ",
-      again.divergence, "\n", AfterDifference(again, greeting));
-}
 
 absl::Duration DurationIn(const Value& field, absl::Duration otherwise) {
   absl::Duration given;
@@ -127,14 +82,9 @@ absl::StatusOr<Value> Explore(const Value& greeting,
                               RemoteWorkers& workers) {
   RECKON_ASSIGN_OR_RETURN(sim::Report report,
                           sim::Search(scenario, driver, options));
-  std::map<const sim::Failure*, sim::Replayed> replays;
-  for (const sim::Failure* failure : report.findings()) {
-    if (failure->finding.check == sim::Check::kUntested || failure->is_fatal)
-      continue;
-    RECKON_ASSIGN_OR_RETURN(replays[failure],
-                            sim::ReplayLog(failure->log, scenario, driver,
-                                           {.tries_past_difference = kTries}));
-  }
+  RECKON_ASSIGN_OR_RETURN(
+      auto second_runs, RunFindingsAgain(report, scenario, driver, workers,
+                                         greeting["likelyCauses"].as_string()));
   for (std::string& note : workers.TakeNotes()) {
     report.mask->Hide(note);
     if (!absl::c_linear_search(report.notes, note))
@@ -143,7 +93,7 @@ absl::StatusOr<Value> Explore(const Value& greeting,
   absl::Status saved = Save(report, greeting["logs"].copy_string());
   const Value told = sim::ReportJson(report, [&](const sim::Failure& failure) {
     return absl::StrCat(
-        ReplayRemarks(failure, replays[&failure], greeting),
+        second_runs[&failure].remarks,
         saved.ok() ? absl::StrCat("view:   reckon ui ",
                                   sim::ShellWord(failure.log_path), "\n")
                    : "",
@@ -155,10 +105,8 @@ absl::StatusOr<Value> Explore(const Value& greeting,
   saved.Update(sim::SaveReportOfTest(
       told, greeting["test"].empty() ? report.scenario
                                      : greeting["test"].copy_string()));
-  for (sim::Failure* failure : report.findings()) {
-    const sim::Replayed& again = replays[failure];
-    failure->reproduced &= again.divergence.empty() || again.harmless;
-  }
+  for (sim::Failure* failure : report.findings())
+    failure->reproduced &= second_runs[failure].replayed;
   const bool interrupted = !report.interruption.empty();
   return Value::Object(
       {{"ok", report.passed()},
@@ -211,8 +159,9 @@ absl::StatusOr<Value> Replay(const Value& greeting,
   const bool reproduced = replayed.divergence.empty() || replayed.harmless;
   const bool passed =
       reproduced && !replayed.fails() && (findings.empty() || !strict);
-  std::string text = absl::StrCat(sim::ReplayText(replayed, options),
-                                  AfterDifference(replayed, greeting));
+  std::string text = absl::StrCat(
+      sim::ReplayText(replayed, options),
+      AfterDifference(replayed, greeting["likelyCauses"].as_string()));
   if (!reproduced) text += "If the code has changed, set RECKON_GUIDED=1.\n";
   for (const std::string& note : notes) {
     absl::StrAppend(&text, "note: ", Printable(note), "\n");

@@ -19,8 +19,8 @@
 namespace reckon {
 namespace {
 
-// What only the server sets on a new object. An update or an apply that creates
-// keeps the marks of deletion that it was sent, as on the real server.
+// What only the server sets on a new object. Before Kubernetes 1.35, an update
+// or an apply that creates keeps the marks of deletion that it was sent.
 Value WithoutSystemFields(Value object, const Context& context) {
   for (absl::string_view field : {"creationTimestamp", "selfLink", "uid"})
     object = WithMetadata(object, field, nullptr);

@@ -15,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "model/base/check.h"
+#include "model/base/go_bool.h"
 #include "model/base/printable.h"
 
 namespace reckon {
@@ -72,17 +73,6 @@ std::optional<int> MinorOf(absl::string_view version) {
 bool IsOnByDefault(const Words& states, size_t column) {
   while (column > 0 && states[column] == "-") --column;
   return states[column] == "on" || states[column] == "always";
-}
-
-// As Go's strconv.ParseBool, which refuses "yes" and "tRUE".
-std::optional<bool> ParseGoBool(absl::string_view text) {
-  for (const char* word : {"1", "t", "T", "true", "True", "TRUE"}) {
-    if (text == word) return true;
-  }
-  for (const char* word : {"0", "f", "F", "false", "False", "FALSE"}) {
-    if (text == word) return false;
-  }
-  return std::nullopt;
 }
 
 // Those that differ from the defaults.

@@ -45,9 +45,14 @@ class Writer {
     out_ += '\0';
     const size_t start = out_.size();
     write();
-    std::string size;
-    AppendVarint(out_.size() - start, size);
-    out_.replace(start - 1, 1, size);
+    const size_t size = out_.size() - start;
+    if (size < 0x80) {
+      out_[start - 1] = static_cast<char>(size);
+      return;
+    }
+    std::string varint;
+    AppendVarint(size, varint);
+    out_.replace(start - 1, 1, varint);
   }
 
   void Bytes(int number, absl::string_view bytes) {

@@ -6,11 +6,11 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/admission/plugin_names.h"
 #include "engine/kinds/builtin_kinds.h"
+#include "model/base/go_bool.h"
 
 namespace reckon {
 
@@ -47,7 +47,10 @@ std::optional<Switch> ReadSwitch(absl::string_view item) {
       absl::StrSplit(item, absl::MaxSplits('=', 1));
   Switch read{absl::StripAsciiWhitespace(halves.first)};
   const absl::string_view value = absl::StripAsciiWhitespace(halves.second);
-  if (!value.empty() && !absl::SimpleAtob(value, &read.on)) return std::nullopt;
+  if (value.empty()) return read;
+  const std::optional<bool> on = ParseGoBool(value);
+  if (!on) return std::nullopt;
+  read.on = *on;
   return read;
 }
 

@@ -13,6 +13,7 @@
 #include "absl/time/time.h"
 #include "engine/kinds/addresses.h"
 #include "model/base/check.h"
+#include "model/base/go_bool.h"
 #include "server/envtest/features.h"
 
 namespace reckon {
@@ -155,7 +156,9 @@ bool ReadFlag(const std::string& name, const std::string& value,
   }
   if (name == "secure-port") return ReadPort(value, flags.port);
   if (name == "allow-privileged") {
-    return absl::SimpleAtob(value, &settings.allow_privileged);
+    const std::optional<bool> allowed = ParseGoBool(value);
+    settings.allow_privileged = allowed.value_or(false);
+    return allowed.has_value();
   }
   if (name == "service-node-port-range") {
     const Halves ends = absl::StrSplit(value, '-');

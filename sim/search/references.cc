@@ -88,7 +88,7 @@ absl::Status Simulator::RunFaultFree(Variation variation) {
   Surveyor surveyor;
   RECKON_ASSIGN_OR_RETURN(plain_,
                           RunReference(base_plan_, variation, surveyor));
-  std::vector<SurveyedAction> actions = surveyor.actions();
+  std::vector<SurveyedAction> actions = surveyor.TakeActions();
   // Of a loop that never ends, the first turns stand for the rest.
   constexpr size_t kMostActionsOfLoop = 300;
   const Trace& trace = plain_.trace();

@@ -137,6 +137,7 @@ absl::Status Simulator::Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage,
   const absl::Status prepared = [&]() -> absl::Status {
     RECKON_ASSIGN_OR_RETURN(stage_, std::move(stage));
     RECKON_ASSIGN_OR_RETURN(baseline_, Baseline::Create(scenario()));
+    trials_ = NewExecutor(1);
     RECKON_RETURN_IF_ERROR(RunReferences());
     RECKON_RETURN_IF_ERROR(Judge(plain_));
     unmatched_paths_ = baseline_->ignored().UsersPaths();
@@ -145,6 +146,7 @@ absl::Status Simulator::Prepare(absl::StatusOr<std::unique_ptr<Stage>> stage,
       std::erase(unmatched_paths_, path);
     return CheckSteps();
   }();
+  trials_.reset();
   if (prepared.ok()) return prepared;
   std::vector<const EventLog*> logs;
   if (plain_.world) logs.push_back(&plain_.log());
@@ -167,7 +169,9 @@ std::unique_ptr<Executor> Simulator::NewExecutor(int workers,
   Runner runner = std::bind_front(&Simulator::Summarize, this);
   if (!driver_.Forks())
     return NewInlineExecutor(std::move(stop), std::move(runner));
-  return NewForkExecutor({workers, options_.patience, std::move(stop)},
+  return NewForkExecutor({.workers = workers,
+                          .patience = options_.patience,
+                          .stop = std::move(stop)},
                          std::move(runner));
 }
 
@@ -211,8 +215,9 @@ absl::StatusOr<std::optional<FatalTurn>> Simulator::FindFatalTurn(
     const RunSpec& spec) {
   // Such a controller cannot harm this process.
   if (!driver_.Forks() || driver_.real_time()) return std::nullopt;
-  RECKON_ASSIGN_OR_RETURN(const std::optional<RunSummary> summary,
-                          NewExecutor(1)->Execute(spec));
+  RECKON_ASSIGN_OR_RETURN(
+      const std::optional<RunSummary> summary,
+      trials_ ? trials_->Execute(spec) : NewExecutor(1)->Execute(spec));
   if (!summary) return std::nullopt;
   if (summary->worker_died && !summary->fatal)
     return absl::InternalError(summary->error);
@@ -314,7 +319,7 @@ absl::StatusOr<std::vector<SingleFault>> Simulator::FaultsAfter(
   if (plan.choices.empty()) return shape_.faults;
   Surveyor surveyor(plan.choices);
   RECKON_ASSIGN_OR_RETURN(const Run run, RunReference(plan, {}, surveyor));
-  return RankSingleFaults(scenario(), run.trace(), surveyor.actions());
+  return RankSingleFaults(scenario(), run.trace(), surveyor.TakeActions());
 }
 
 }  // namespace reckon::sim

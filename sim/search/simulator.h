@@ -177,6 +177,8 @@ class Simulator {
   bool can_search_ = true;
   Effort effort_ = Effort::kCareful;
   std::unique_ptr<VariantRuns> variant_runs_;
+  // While it prepares, one fork tries all the fault-free runs.
+  std::unique_ptr<Executor> trials_;
 };
 
 }  // namespace reckon::sim

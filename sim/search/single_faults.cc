@@ -123,27 +123,30 @@ std::optional<int> CostAt(const Choice& choice, const SurveyedAction& at,
 // With the same again where it may last longer.
 void AddCandidates(const Scenario& scenario, const Choice& choice,
                    Candidate candidate, std::vector<Candidate>& candidates) {
-  candidate.fault.choices = {choice};
-  candidates.push_back(candidate);
-  const std::vector<Choice>& others = candidate.at->choices;
+  candidate.fault.choices.push_back(choice);
+  candidates.push_back(std::move(candidate));
+  const std::vector<Choice>& others = candidates.back().at->choices;
   const auto crash = absl::c_find_if(others, [](const Choice& each) {
     return each.kind == ChoiceKind::kCrash;
   });
+  Choice second;
   if (choice.kind == ChoiceKind::kCrash &&
       scenario.Allows(ChoiceKind::kReorder)) {
     // The process stays down while the cluster moves on.
-    candidate.fault.choices.push_back({ChoiceKind::kReorder,
-                                       {.verb = ActionId::Verb::kStart,
-                                        .process = choice.process,
-                                        .occurrence = 2}});
+    second = {ChoiceKind::kReorder,
+              {.verb = ActionId::Verb::kStart,
+               .process = choice.process,
+               .occurrence = 2}};
   } else if (choice.kind == ChoiceKind::kLateWrite && crash != others.end()) {
     // The write lands after its process has crashed.
-    candidate.fault.choices.push_back(*crash);
+    second = *crash;
   } else {
     return;
   }
-  candidate.cost *= 2;
-  candidates.push_back(std::move(candidate));
+  Candidate longer = candidates.back();
+  longer.fault.choices.push_back(std::move(second));
+  longer.cost *= 2;
+  candidates.push_back(std::move(longer));
 }
 
 // The first, the last, and then the middle of each gap that is left.
@@ -248,7 +251,7 @@ std::vector<SingleFault> RankSingleFaults(
              choice.resource}]
         .push_back(&each);
   }
-  std::vector<std::tuple<uint64_t, uint64_t, const Candidate*>> ranked;
+  std::vector<std::tuple<uint64_t, uint64_t, size_t>> ranked;
   for (const auto& [key, members] : classes) {
     uint64_t rank = 0;
     for (const Candidate* each : OrderClass(members)) {
@@ -256,19 +259,16 @@ std::vector<SingleFault> RankSingleFaults(
       // it.
       const uint64_t score =
           each->cost * (rank + 1) * (each->cost > 1 ? 4 + rank : 4);
-      ranked.emplace_back(
-          score, StableHash(0, static_cast<uint64_t>(each - candidates.data())),
-          each);
+      const auto index = static_cast<size_t>(each - candidates.data());
+      ranked.emplace_back(score, StableHash(0, uint64_t{index}), index);
       ++rank;
     }
   }
-  absl::c_sort(ranked, [](const auto& a, const auto& b) {
-    return std::tie(std::get<0>(a), std::get<1>(a)) <
-           std::tie(std::get<0>(b), std::get<1>(b));
-  });
+  absl::c_sort(ranked);
   std::vector<SingleFault> faults;
   faults.reserve(ranked.size());
-  for (const auto& each : ranked) faults.push_back(std::get<2>(each)->fault);
+  for (const auto& [score, lot, index] : ranked)
+    faults.push_back(std::move(candidates[index].fault));
   return faults;
 }
 

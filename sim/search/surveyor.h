@@ -36,7 +36,7 @@ class Surveyor final : public GuidedChooser {
   std::optional<Choice> Inject(const Action& last, bool idle,
                                Options options) override;
 
-  const std::vector<SurveyedAction>& actions() const { return actions_; }
+  std::vector<SurveyedAction> TakeActions() { return std::move(actions_); }
 
  private:
   SurveyedAction& EntryOf(const Action& action);

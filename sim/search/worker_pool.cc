@@ -24,8 +24,6 @@ namespace {
 
 // How often a silent worker is looked at.
 constexpr absl::Duration kPollInterval = absl::Milliseconds(100);
-// With more than one, a worker need not wait for this process.
-constexpr size_t kJobsInHand = 3;
 
 // Shared with the parent.
 struct Progress {
@@ -249,7 +247,7 @@ WorkerPool::Job* WorkerPool::JobFor(size_t worker) {
 }
 
 absl::Status WorkerPool::HandOutJobs() {
-  for (size_t load = 0; load < kJobsInHand && !stopped_; ++load) {
+  for (size_t load = 0; load < options_.jobs_in_hand && !stopped_; ++load) {
     for (size_t index = 0; index < workers_.size(); ++index) {
       Worker& worker = *workers_[index];
       Job* job = worker.load() == load ? JobFor(index) : nullptr;

@@ -31,6 +31,9 @@ struct WorkerFailure {
 
 struct WorkerOptions {
   int workers = 1;
+  // How many jobs each is given at once. With several it need not wait for this
+  // process, which may be making runs of its own.
+  size_t jobs_in_hand = 8;
   // How long a job may stay in foreign code.
   absl::Duration patience = absl::Seconds(20);
   // Asked while waiting for a job. Once it holds, the workers are killed.

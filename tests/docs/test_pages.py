@@ -66,7 +66,7 @@ def test_the_contents_list_every_page():
 def test_the_table_has_every_variable_that_a_page_names():
     table = set(re.findall(r"^\| `(RECKON_\w+)`", (ROOT / "docs/environment.md").read_text(), re.MULTILINE))
     named = {name for page in tracked("README.md", "docs/*.md") for name in re.findall(r"RECKON_\w+", prose(page))}
-    assert named - table <= {"RECKON_ROUNDS"}  # That is of reckon's own tests.
+    assert named <= table
 
 
 def test_actionlint_accepts_the_workflow():

@@ -59,10 +59,15 @@ func (*Frames) ReckonSeed(seed uint64) {
 		gp.reckon.lineage = 1
 		gp.bubble.root.reckon.epoch = 0 // It may have been the root of another bubble.
 		b.turns.start(gp)
+		// Each run starts hundreds of goroutines, which would otherwise copy their stacks as they grow.
+		debug.adaptivestackstart, startingStackSize = 0, 32<<10
 	}
 	b.seed = seed
 	b.epoch++
 }
+
+// ReckonGoroutine is what the driver's overlay.Goroutine calls.
+func (*Frames) ReckonGoroutine() uint64 { return getg().goid }
 
 // reckonBubbleOf gives nil unless gp is in a bubble that has a seed.
 //

@@ -9,6 +9,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/bytealg"
+	"internal/runtime/atomic"
 	"unsafe"
 )
 
@@ -180,11 +181,48 @@ func (b *reckonBubble) compareInterfaces(t *_type, p, q unsafe.Pointer) int {
 	return b.comparePointers(uintptr(unsafe.Pointer(left)), uintptr(unsafe.Pointer(right)))
 }
 
+// reckonSorted is an array of keys, which never changes, and their indexes in sorted order.
+type reckonSorted struct {
+	typ   *_type
+	keys  unsafe.Pointer
+	order []uint32
+}
+
+// A large map that does not change, such as a scheme's table of types, is sorted once for all runs.
+var reckonLatestSorted [16]atomic.Pointer[reckonSorted]
+
+const reckonFewestKeysToKeep = 32
+
+// reckonSortsByContent says whether keys of this type sort alike in every bubble.
+func reckonSortsByContent(t *_type) bool {
+	if t.Kind() == abi.Struct {
+		for _, field := range t.StructType().Fields {
+			if !reckonSortsByContent(field.Typ) {
+				return false
+			}
+		}
+		return true
+	}
+	return t.Kind() == abi.String || !t.Pointers()
+}
+
 // reckonOrderKeys fills order with the indexes of an array of keys, in the order to visit them.
+// If the keys sort by content, the array must be on the heap, and never change.
 //
 //go:linkname reckonOrderKeys
 func reckonOrderKeys(t *_type, keys unsafe.Pointer, order []uint32) {
 	b := &getg().bubble.reckon
+	slot := &reckonLatestSorted[(uint(len(order))+uint(t.Hash))%uint(len(reckonLatestSorted))]
+	if known := slot.Load(); known != nil && known.typ == t && len(known.order) == len(order) &&
+		memequal(known.keys, keys, uintptr(len(order))*t.Size_) {
+		copy(order, known.order)
+	} else if b.sort(t, keys, order); len(order) >= reckonFewestKeysToKeep && reckonSortsByContent(t) {
+		slot.Store(&reckonSorted{t, keys, append([]uint32(nil), order...)})
+	}
+	reckonShuffle(order, reckonMix(b.seed, uint64(len(order))))
+}
+
+func (b *reckonBubble) sort(t *_type, keys unsafe.Pointer, order []uint32) {
 	before := func(i, j uint32) bool {
 		result := b.compare(t, add(keys, uintptr(i)*t.Size_), add(keys, uintptr(j)*t.Size_))
 		return result < 0 || result == 0 && i < j
@@ -201,5 +239,4 @@ func reckonOrderKeys(t *_type, keys unsafe.Pointer, order []uint32) {
 			}
 		}
 	}
-	reckonShuffle(order, reckonMix(b.seed, uint64(len(order))))
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"example.com/reckon/clients/go/internal/overlay"
 )
 
 // goroutine is one entry of a dump of stacks.
@@ -43,6 +45,13 @@ func thisGoroutine() goroutine {
 	var buffer [256]byte
 	header, _, _ := strings.Cut(string(buffer[:runtime.Stack(buffer[:], false)]), "\n")
 	return goroutine{header: header}
+}
+
+func thisGoroutineName() string {
+	if overlay.Active() {
+		return "goroutine " + strconv.FormatUint(overlay.Goroutine(), 10)
+	}
+	return thisGoroutine().name()
 }
 
 func goroutinesOf(bubble string) []goroutine {

@@ -109,7 +109,7 @@ const linkBuffer = 64 << 10
 // link leads to `reckon drive`, which ends when its input does.
 type link struct {
 	child  *exec.Cmd // Nil in a worker.
-	input  io.WriteCloser
+	input  io.Writer
 	pipe   syscall.RawConn // Of output.
 	output *bufio.Reader
 	stderr bytes.Buffer
@@ -128,21 +128,24 @@ func dial(requests *os.File) (*link, error) {
 	if requests != nil {
 		l.child.ExtraFiles = []*os.File{requests}
 	}
-	if l.input, err = l.child.StdinPipe(); err != nil {
+	input, err := l.child.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	output, err := l.child.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	if l.pipe, err = output.(syscall.Conn).SyscallConn(); err != nil {
-		return nil, err
-	}
-	l.output = bufio.NewReaderSize(output, linkBuffer)
+	l.connect(input.(*os.File), output.(*os.File))
 	if err := l.child.Start(); err != nil {
 		return nil, fmt.Errorf("reckon drive did not start: %w", err)
 	}
 	return l, nil
+}
+
+func (l *link) connect(input, output *os.File) {
+	l.input, l.output = direct(input), bufio.NewReaderSize(direct(output), linkBuffer)
+	l.pipe, _ = output.SyscallConn()
 }
 
 // exchange sends a line and waits for the next. The bubble's clock stands still meanwhile.

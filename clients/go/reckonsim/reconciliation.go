@@ -69,7 +69,7 @@ func (c *observedController) begin(key types.NamespacedName) (*reconciliation, e
 	if err != nil {
 		return nil, err
 	}
-	current := &reconciliation{id: turn.ID, lane: ask.lane, goroutine: thisGoroutine().name()}
+	current := &reconciliation{id: turn.ID, lane: ask.lane, goroutine: thisGoroutineName()}
 	// A breakpoint would end a test that no debugger holds.
 	if current.breaks = turn.Break && debugging(); turn.Break && !current.breaks {
 		fmt.Fprintf(os.Stderr, "reckon: RECKON_BREAK_AT is where %s reconciles %s, but no debugger is attached\n", c.name, key)
@@ -111,7 +111,7 @@ func (p *process) reconciliationOf(ctx context.Context) *reconciliation {
 	if controller.ReconcileIDFromContext(ctx) != "" {
 		p.noteUnmanaged()
 	}
-	goroutine := thisGoroutine().name()
+	goroutine := thisGoroutineName()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.reconciles[goroutine]

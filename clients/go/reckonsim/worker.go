@@ -3,7 +3,6 @@
 package reckonsim
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -106,8 +105,8 @@ func (w *workerProcess) makeRuns(t T, s *session) error {
 	_ = debug.SetCrashOutput(w.status, debug.CrashOptions{})
 	_ = syscall.SetNonblock(connectionDescriptor, true)
 	connection := os.NewFile(connectionDescriptor, "reckon")
-	s.link = &link{input: connection, output: bufio.NewReaderSize(connection, linkBuffer)}
-	s.link.pipe, _ = connection.SyscallConn()
+	s.link = new(link)
+	s.link.connect(connection, connection)
 	_, err = s.watch(bubbleParent(t), w.dismissed, func(parent *testing.T) (Report, error) {
 		next, err := s.link.exchange(map[string]int{"pid": os.Getpid()})
 		for err == nil && s.inBubble(parent, next) == nil {

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
+#include "model/base/go_bool.h"
 #include "model/base/utf8.h"
 #include "model/cel/library/library.h"
 #include "model/cel/text.h"
@@ -63,13 +64,8 @@ Datum ToDouble(const Arguments& args) {
 }
 
 Datum ToBool(const Arguments& args) {
-  for (const char* yes : {"1", "t", "T", "true", "TRUE", "True"}) {
-    if (args[0].text() == yes) return Datum::Bool(true);
-  }
-  for (const char* no : {"0", "f", "F", "false", "FALSE", "False"}) {
-    if (args[0].text() == no) return Datum::Bool(false);
-  }
-  return Unconvertible(Kind::kBool);
+  const std::optional<bool> value = ParseGoBool(args[0].text());
+  return value ? Datum::Bool(*value) : Unconvertible(Kind::kBool);
 }
 
 Datum ToString(const Arguments& args) {

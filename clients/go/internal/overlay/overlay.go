@@ -7,9 +7,12 @@ import (
 	"runtime"
 )
 
-// The edits add this method to a type of the runtime. Unlike a function, a method can be looked
+// The edits add these methods to a type of the runtime. Unlike a function, a method can be looked
 // for without a build tag.
-var edited, active = any(new(runtime.Frames)).(interface{ ReckonSeed(seed uint64) })
+var edited, active = any(new(runtime.Frames)).(interface {
+	ReckonSeed(seed uint64)
+	ReckonGoroutine() uint64
+})
 
 // Active reports whether this binary was built with the overlay.
 func Active() bool { return active }
@@ -25,6 +28,9 @@ func Seed(seed uint64) {
 		edited.ReckonSeed(seed)
 	}
 }
+
+// Goroutine gives the caller's ID, for which Go would otherwise walk its stack. It needs the overlay.
+func Goroutine() uint64 { return edited.ReckonGoroutine() }
 
 // Guard has guard asked before each connection that package net makes, and with the network "ip"
 // before it looks up a host. An error refuses it. Nil ends that. It does nothing without the overlay.
