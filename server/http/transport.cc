@@ -29,6 +29,9 @@ using Acceptor = Tcp::acceptor::rebind_executor<FiberLoop::Executor>::other;
 
 constexpr int kMaxConnections = 4096;
 constexpr size_t kMaxAnswerBytes = 64 << 20;
+// A stream that is behind sends this many before it gives way. With only one,
+// many writers would outrun their watchers.
+constexpr int kPiecesInOneTurn = 32;
 constexpr absl::Duration kHandshakeTime = absl::Seconds(30);
 // Longer than Go's 90 seconds, so that its clients close first.
 constexpr absl::Duration kIdleTime = absl::Minutes(5);
@@ -253,7 +256,7 @@ class Session {
       idle->has_input = true;
       idle->timer.cancel();
     });
-    while (!loop_.stopped()) {
+    for (int pieces = 1; !loop_.stopped(); ++pieces) {
       if (idle->has_input) return Pumped::kUntilInput;
       const uint64_t wakes = loop_.wakes();
       BodyStream::Piece piece = stream.Next(absl::Now());
@@ -264,6 +267,9 @@ class Session {
         socket.cancel(ignored);
         return Pumped::kToItsEnd;
       }
+      if (piece.next == absl::InfinitePast() && pieces < kPiecesInOneTurn)
+        continue;
+      pieces = 0;
       // Either step may have been suspended, and so have missed a wake.
       const bool missed = wakes != loop_.wakes() || idle->has_input;
       loop_.Sleep(idle->timer, missed ? absl::InfinitePast() : piece.next);
