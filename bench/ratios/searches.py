@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -153,9 +153,16 @@ def cores(setup: Setup) -> Iterator[Figure]:
 
     prepare = "source tests/interop/tools.sh && use_python_clients >&2 && command -v pytest"
     pytest = subprocess.check_output(["bash", "-c", prepare], text=True).strip()
-    command = [pytest, "-q", "-rP", "-p", "no:cacheprovider", "bench/kopf_search.py"]
+    command = [pytest, "-q", "-rP", "--durations=1", "-p", "no:cacheprovider", "bench/kopf_search.py"]
     variables = {"RECKON_SEEDS": str(seeds), "PYTHONDONTWRITEBYTECODE": "1"}
-    rounds = [[_run(command, Path.cwd(), variables, count) for count in (1, 2)] for _ in range(setup.repetitions)]
+
+    def under_pytest(count: int) -> Outcome:
+        """The test's own time, without pytest's start and exit."""
+        outcome = _run(command, Path.cwd(), variables, count)
+        require(outcome.status == 0, f"the search under pytest failed:\n{outcome.output}")
+        return replace(outcome, seconds=float(re.findall(r"([\d.]+)s call ", outcome.output)[0]))
+
+    rounds = [[under_pytest(count) for count in (1, 2)] for _ in range(setup.repetitions)]
     yield _on_two_cores("schedules under pytest", seeds, rounds, rf" in {seeds} schedules.*?\ntried: [^\n]*")
 
 
@@ -172,3 +179,4 @@ def first_finding(setup: Setup) -> Iterator[Figure]:
         old.append(1e3 * before.cpu_seconds)
     work = f"first finding, median of {len(ours)} bugs"
     yield Figure(work, " ms", statistics.median(ours), baseline.COMMIT, statistics.median(old), at_most(1 / 10))
+    yield Figure("the same, their mean", " ms", statistics.mean(ours), baseline.COMMIT, statistics.mean(old))

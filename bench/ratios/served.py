@@ -1,4 +1,4 @@
-"""The rows that are measured over HTTPS, on reckon and on the reference in turn."""
+"""The rows that are measured over HTTPS, on reckon and on kube-apiserver in turn."""
 
 import json
 import os
@@ -18,14 +18,14 @@ from .servers import Server
 
 DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments"
 CONNECTIONS = 8
-# The reference retries patches that meet at one object, which flatters reckon. The targets are for this many.
+# kube-apiserver retries patches that meet at one object, which flatters reckon. The targets are for this many.
 OBJECTS = 100
 WATCHERS = 100
-PEER = "the reference"
+PEER = "kube-apiserver"
 
 
 def _on_both(setup: Setup, measure: Callable[[Server], list[float]]) -> list[tuple[float, float]]:
-    """For each amount, reckon's median and the reference's. Every repetition has a new server."""
+    """For each amount, reckon's median and kube-apiserver's. Every repetition has a new server."""
     ours: list[list[float]] = []
     theirs: list[list[float]] = []
     for _ in range(setup.repetitions):

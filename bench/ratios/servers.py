@@ -1,4 +1,4 @@
-"""Starts reckon or the reference on loopback, and talks to it."""
+"""Starts reckon or kube-apiserver on loopback, and talks to it."""
 
 import base64
 import contextlib
