@@ -17,3 +17,7 @@ def test_the_bug_is_found(reckon_sim, name, finding):
     print(report.text)
     assert [failure.name for failure in report.failures] == [finding]
     assert "NOT REPLAYED" not in report.text
+
+
+def test_the_fixed_workspace_survives_a_search_that_gets_to_its_recreation(reckon_sim):
+    reckon_sim.survives("workspace_fixed.py", "workspace.yaml", seeds=400)

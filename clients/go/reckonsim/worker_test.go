@@ -60,6 +60,30 @@ func TestTheReportDoesNotDependOnTheWorkers(t *testing.T) {
 	}
 }
 
+func TestEachFindingGetsItsOwnSecondRun(t *testing.T) {
+	strays := 0
+	test := onMaps(oneMap+"faults: [server-error, timeout]\n", 16, func(ctx context.Context, c client.Client, _ ctrl.Request) (ctrl.Result, error) {
+		result, err := createSecret(ctx, c, "wanted", "")
+		if apierrors.IsInternalError(err) {
+			panic("oops")
+		} else if err != nil {
+			strays++
+			_, _ = createSecret(ctx, c, fmt.Sprintf("stray-%d-%d", os.Getpid(), strays), "")
+		}
+		return result, err
+	})
+	test.StopAtFirst, test.Workers, test.Logs = false, 2, t.TempDir()
+	report := mustExplore(t, test)
+	replayed := map[string]bool{}
+	for _, found := range report.Findings {
+		replayed[found.Name] = found.Reproduced
+	}
+	if want := map[string]bool{"PANIC/configmap": true, "END/secrets/extra": false}; !reflect.DeepEqual(replayed, want) {
+		t.Errorf("replayed %v, want %v:\n%s", replayed, want, report.Text)
+	}
+	mustSay(t, report.Text, "NOT REPLAYED")
+}
+
 func spinForEver() {
 	for {
 		time.Now()

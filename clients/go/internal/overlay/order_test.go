@@ -3,6 +3,7 @@
 package overlay_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -373,6 +374,32 @@ func TestMapsKeepTheLanguagesRules(t *testing.T) {
 		}
 		if got := keys(map[[40]string]int{{"a"}: 1, {"b"}: 2}); got[0][0]+got[1][0] != "ab" && got[0][0]+got[1][0] != "ba" {
 			t.Errorf("with large keys, got %v", got)
+		}
+	})
+}
+
+func TestALargeMapIsSortedAgainOnceItHasChanged(t *testing.T) {
+	inBubble(t, 1, func() {
+		changed, fresh := map[string]bool{}, map[string]bool{}
+		for i := range 100 {
+			changed[fmt.Sprint(i)], fresh[fmt.Sprint(100-i)] = true, true
+		}
+		if first, again := keys(changed), keys(changed); !slices.Equal(first, again) {
+			t.Errorf("first %v, and then %v", first, again)
+		}
+		delete(changed, "0")
+		changed["100"] = true
+		if got, want := keys(changed), keys(fresh); !slices.Equal(got, want) {
+			t.Errorf("got %v, but a new map with those keys gives %v", got, want)
+		}
+	})
+}
+
+func TestGoroutineIsTheNumberInAStackTrace(t *testing.T) {
+	inBubble(t, 1, func() {
+		stack := make([]byte, 64)
+		if runtime.Stack(stack, false); !bytes.HasPrefix(stack, fmt.Appendf(nil, "goroutine %d [", overlay.Goroutine())) {
+			t.Errorf("got %d for %s", overlay.Goroutine(), stack)
 		}
 	})
 }
