@@ -1,4 +1,4 @@
-// Times `reckon ui` on the million events of busy_log.cc. docs/performance.md has the figures.
+// Times `reckon ui` on the million events of busy_log.cc.
 
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
