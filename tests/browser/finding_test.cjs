@@ -95,6 +95,12 @@ for (const [way, serve] of Object.entries(WAYS)) {
       const pinned = `#at=${extra.sequence}&object=jobs.batch/default/${extra.key.name}`;
       const page = await open(t, (await serve(t, DEMO)) + pinned);
       const view = async () => `${await momentOf(page, 0)} ${await page.textContent("#object h2")}`;
+      const leaves = async (earlier) => {
+        for (const end = Date.now() + 60_000; (await view()) === earlier; ) {
+          assert.ok(Date.now() < end, `the page stays at ${earlier}`);
+          await page.waitForTimeout(5);
+        }
+      };
       const views = [];
       for (const target of [
         '[aria-label="Had not seen"] button',
@@ -106,7 +112,7 @@ for (const [way, serve] of Object.entries(WAYS)) {
       ]) {
         views.push(await view());
         await page.click(target);
-        while ((await view()) === views.at(-1)) await page.waitForTimeout(5);
+        await leaves(views.at(-1));
         await idle(page);
       }
       assert.equal(views[1], `${first.sequence} Job default/${first.key.name}`);
@@ -117,7 +123,7 @@ for (const [way, serve] of Object.entries(WAYS)) {
       for (const earlier of views.toReversed()) {
         const later = await view();
         await page.goBack();
-        while ((await view()) === later) await page.waitForTimeout(5);
+        await leaves(later);
         assert.equal(await view(), earlier);
       }
     });

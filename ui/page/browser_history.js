@@ -23,6 +23,8 @@ export class BrowserHistory {
     const onKey = (/** @type {KeyboardEvent} */ { key, target }) =>
       begin(key === "Enter" ? "" : target instanceof HTMLInputElement ? "typing" : key);
     addEventListener("keydown", onKey, { capture: true });
+    // The page hears of Back a moment later, and until then must not write over its entry.
+    addEventListener("popstate", () => clearTimeout(this.#timer));
   }
 
   /** @param {string} hash Of a view that the user has moved to. */
@@ -46,6 +48,7 @@ export class BrowserHistory {
   replace(hash) {
     this.#hash = hash;
     clearTimeout(this.#timer);
+    if (hash === location.hash) return;
     this.#timer = setTimeout(() => history.replaceState(null, "", hash), ADDRESS_DELAY_MS);
   }
 }
