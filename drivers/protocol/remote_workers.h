@@ -39,6 +39,8 @@ class RemoteWorkers final : public sim::DriverWorkers {
   // How many may work at once; 0 while the driver's own process makes the runs.
   int count() const { return entered_ ? count_ : 0; }
 
+  bool interrupted() const { return options_.interrupted(); }
+
   // Before each run. It replaces a worker that was lost.
   absl::Status Prepare();
   // Gives the reply. One from a worker may have `lost`, which ends that worker.

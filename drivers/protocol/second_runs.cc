@@ -34,7 +34,8 @@ std::string ReplayRemarks(const sim::Failure& failure,
       again.divergence, "\n", AfterDifference(again, likely_causes));
 }
 
-// Makes `run(0)` to `run(count - 1)` in forks. Nothing for those that failed.
+// Makes `run(0)` to `run(count - 1)` in forks. Nothing for those that failed,
+// or that an interruption cut short.
 std::vector<std::optional<SecondRun>> InWorkers(
     size_t count, RemoteWorkers& workers,
     const std::function<absl::StatusOr<SecondRun>(size_t)>& run) {
@@ -42,6 +43,7 @@ std::vector<std::optional<SecondRun>> InWorkers(
   sim::WorkerPool pool(
       {.workers = workers.count(),
        .jobs_in_hand = 1,
+       .stop = [&] { return workers.interrupted(); },
        .on_fork = std::bind_front(&RemoteWorkers::Forked, &workers)},
       [&](const std::string& job, const sim::ProgressCallback&) {
         const absl::StatusOr<SecondRun> second = run(std::stoul(job));
@@ -85,7 +87,7 @@ absl::StatusOr<std::map<const sim::Failure*, SecondRun>> RunFindingsAgain(
   };
   std::vector<std::optional<SecondRun>> made(failures.size());
   // After an interruption there is no time to start another worker.
-  if (workers.count() > 1 && failures.size() > 1 && report.interruption.empty())
+  if (workers.count() > 1 && failures.size() > 1 && !workers.interrupted())
     made = InWorkers(failures.size(), workers, run);
   std::map<const sim::Failure*, SecondRun> runs;
   for (size_t index = 0; index < failures.size(); ++index) {
