@@ -3,16 +3,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 
 namespace reckon {
 namespace {
 
-// These are counted, and the clock not read, so that a search may be suspended.
+// No wait counts for more than this, so that a search may be suspended.
 constexpr absl::Duration kWait = absl::Milliseconds(200);
 
 bool SendDescriptor(int socket, int descriptor) {
@@ -78,13 +80,15 @@ Value WorkerLink::Receive(const Impatience& gives_up) {
 
 WorkerLink::int_type WorkerLink::underflow() {
   for (absl::Duration silence; !given_up_;) {
+    const absl::Time start = absl::Now();
     const ssize_t count = read(socket_, buffer_.data(), buffer_.size());
     if (count > 0) {
       setg(buffer_.data(), buffer_.data(), buffer_.data() + count);
       return traits_type::to_int_type(buffer_[0]);
     }
     if (count == 0 || (errno != EAGAIN && errno != EINTR)) break;
-    if (errno == EAGAIN) given_up_ = (*gives_up_)(silence += kWait);
+    // A driver may repeat its signal so often that no wait runs out.
+    given_up_ = (*gives_up_)(silence += std::min(absl::Now() - start, kWait));
   }
   return traits_type::eof();
 }

@@ -20,7 +20,7 @@ def test_long(reckon_sim):
     runs = itertools.count()
 
     def before_run():
-        if next(runs) == 20:
+        if next(runs) == {at}:
             {interrupt}
 
     reckon_sim.survives({operator!r}, {scenario!r}, seeds=10**4, stop_at_first=False, before_run=before_run)
@@ -35,9 +35,9 @@ def run(pytester, monkeypatch):
     for name in [name for name in os.environ if name.startswith("RECKON_SEED")]:
         monkeypatch.delenv(name)
 
-    def run(operator, interrupt, *arguments):
+    def run(operator, interrupt, *arguments, at=20):
         paths = {"operator": str(EXAMPLES / operator), "scenario": str(EXAMPLES / "workspace.yaml")}
-        pytester.makepyfile(TESTS.format(interrupt=interrupt, **paths))
+        pytester.makepyfile(TESTS.format(interrupt=interrupt, at=at, **paths))
         return pytester.runpytest_subprocess(*arguments)
 
     return run
@@ -56,9 +56,27 @@ def test_a_signal_ends_the_search(run, name, arguments, passed):
 def test_a_search_that_was_cut_short_is_no_pass(run, monkeypatch):
     # Workers each count their own runs, and so would get as far as a warning.
     monkeypatch.setenv("RECKON_IN_PROCESS", "1")
-    result = run("workspace_fixed.py", "os.kill(os.getpid(), signal.SIGINT)")
+    result = run("workspace_fixed.py", "os.kill(os.getpid(), signal.SIGINT)", at=10)
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*no findings in * schedules*"])
+
+
+def test_a_signal_ends_the_wait_for_a_worker_that_hangs(pytester):
+    operator, scenario = str(EXAMPLES / "workspace_fixed.py"), str(EXAMPLES / "workspace.yaml")
+    pytester.makepyfile(f"""
+        import os, signal
+
+        def test_long(reckon_sim):
+            own = os.getpid()
+
+            def before_run():
+                if os.getpid() != own:
+                    os.kill(own, signal.SIGTERM)
+                    signal.pause()
+
+            reckon_sim.survives({operator!r}, {scenario!r}, workers=2, patience=3600, before_run=before_run)
+    """)
+    pytester.runpytest_subprocess(timeout=300).stdout.fnmatch_lines(["*INTERRUPTED*"])
 
 
 def test_a_search_ends_ahead_of_the_tests_timeout(pytester):
