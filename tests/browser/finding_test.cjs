@@ -96,7 +96,7 @@ for (const [way, serve] of Object.entries(WAYS)) {
       const page = await open(t, (await serve(t, DEMO)) + pinned);
       const view = async () => `${await momentOf(page, 0)} ${await page.textContent("#object h2")}`;
       const leaves = async (earlier) => {
-        for (const end = Date.now() + 60_000; (await view()) === earlier; ) {
+        for (const end = Date.now() + 60_000; (await view()) === earlier;) {
           assert.ok(Date.now() < end, `the page stays at ${earlier}`);
           await page.waitForTimeout(5);
         }
