@@ -47,13 +47,13 @@ absl::StatusOr<int> RemoteWorkers::Enter() {
     why.Update(started);
     return !started.ok();
   });
-  entered_ = !links_.empty();
-  if (!entered_) return why;
-  return count_ = static_cast<int>(links_.size());
+  count_ = static_cast<int>(links_.size());
+  if (count_ == 0) return why;
+  return count_;
 }
 
 void RemoteWorkers::Leave() {
-  entered_ = false;
+  count_ = 0;
   links_.clear();
 }
 
@@ -76,7 +76,7 @@ std::vector<std::string> RemoteWorkers::TakeNotes() {
 }
 
 absl::Status RemoteWorkers::Prepare() {
-  if (!entered_) return absl::OkStatus();
+  if (count_ == 0) return absl::OkStatus();
   if (links_.empty()) RECKON_RETURN_IF_ERROR(Request());
   absl::Status started = AwaitStart(*links_.front());
   if (started.ok() || in_fork_) return started;
@@ -86,7 +86,7 @@ absl::Status RemoteWorkers::Prepare() {
 }
 
 absl::StatusOr<Value> RemoteWorkers::Exchange(const Value& message) {
-  if (!entered_) {
+  if (count_ == 0) {
     own_.Send(message);
     return own_.Receive();
   }

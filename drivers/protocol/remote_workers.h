@@ -37,7 +37,7 @@ class RemoteWorkers final : public sim::DriverWorkers {
   std::vector<std::string> TakeNotes() override;
 
   // How many may work at once; 0 while the driver's own process makes the runs.
-  int count() const { return entered_ ? count_ : 0; }
+  int count() const { return count_; }
 
   bool interrupted() const { return options_.interrupted(); }
 
@@ -57,7 +57,6 @@ class RemoteWorkers final : public sim::DriverWorkers {
 
   Channel& own_;
   const Options options_;
-  bool entered_ = false;
   int count_ = 0;
   bool in_fork_ = false;
   // The first makes this process's runs.
